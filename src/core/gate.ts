@@ -1,0 +1,47 @@
+/** A command that must exit 0. */
+export interface Gate {
+  name: string;
+  command: string;
+  /** A JUnit XML report that the command writes, relative to the project's root. */
+  junit?: string;
+}
+
+/** The outcome of each test in a report, by its full name. */
+export type TestReport = Record<string, 'passed' | 'failed' | 'skipped'>;
+
+export interface GateResult extends Gate {
+  /** `flaky` failed once and then passed on the same tree. */
+  status: 'pass' | 'flaky' | 'fail' | 'timeout';
+  ms: number;
+  exitCode?: number;
+  /** The start and the end of a red gate's output. */
+  output?: string;
+  /** Where the whole output is. */
+  log?: string;
+  /** Present when the gate wrote its JUnit report. `report` is the key of the stored outcomes. */
+  tests?: { passed: number; failed: number; skipped: number; report: string };
+  /** Red, but let through by `--allow-red`. */
+  tolerated?: boolean;
+}
+
+export const isGreen = ({ status }: Pick<GateResult, 'status'>): boolean => status === 'pass' || status === 'flaky';
+
+/** A file that decides what a gate does, relative to the project's root. */
+export interface GateFile {
+  path: string;
+  /** The scripts or targets that the gate reaches. Absent when the whole file counts. */
+  parts?: string[];
+}
+
+/** One file's text before and after a change. A side is absent where the file is. */
+export interface FileEdit {
+  path: string;
+  before?: string;
+  after?: string;
+}
+
+/** A change that makes the tests prove less, such as "2 assertions removed". */
+export interface Weakening {
+  path: string;
+  what: string;
+}

@@ -1,0 +1,64 @@
+/** A story as its plan file has it. */
+export interface Story {
+  /** Unique within its plan. */
+  id: string;
+  /** Where the id came from, which decides the commit subject: `task` is a Markdown `Task 1.2:` heading. */
+  idKind: 'declared' | 'task' | 'position';
+  title: string;
+  description?: string;
+  criteria: string[];
+  /** Lower goes first. */
+  priority?: number;
+  /** Ids of stories in the same plan. */
+  dependsOn: string[];
+  /** Commands that must pass for this story alone. */
+  verify: string[];
+  notes?: string;
+  /** Spec-kit's `[P]`: it may run beside its neighbours. */
+  independent?: boolean;
+  state: 'open' | 'done' | 'skipped';
+}
+
+export interface NewStory {
+  /** Default: the next in the plan's own pattern. */
+  id?: string;
+  title: string;
+  description?: string;
+  criteria?: string[];
+  priority?: number;
+  dependsOn?: string[];
+  verify?: string[];
+  notes?: string;
+}
+
+/** A parsed plan file. Edits return a new plan whose bytes differ only where they must. */
+export interface Plan {
+  /** The name that messages use. */
+  readonly file: string;
+  readonly bytes: Uint8Array;
+  readonly project?: string;
+  readonly branchName?: string;
+  readonly stories: readonly Story[];
+  /** Commands that the file itself asks of every story. */
+  readonly gates: readonly { name: string; command: string }[];
+  readonly warnings: readonly string[];
+  mark(id: string, state: 'done' | 'open'): Plan;
+  /** Appends, so that no other story's position changes. */
+  add(story: NewStory): Plan;
+  /** Returns the plan unchanged where its format has no place for notes. */
+  annotate(id: string, notes: string): Plan;
+  /** Puts `parts` in the story's place. Its dependants then depend on all of them. */
+  split(id: string, parts: NewStory[]): Plan;
+}
+
+/** What an agent did to its copy of the plan. */
+export interface PlanEdits {
+  /** Stories that it marked done. */
+  marked: string[];
+  /** New open stories. */
+  added: NewStory[];
+  /** Changed notes, by story id. */
+  notes: Record<string, string>;
+  /** Every other change, such as "deleted US-002" or "left the file unreadable". */
+  damage: string[];
+}

@@ -1,0 +1,1 @@
+export { RalphError } from './core/errors.ts';

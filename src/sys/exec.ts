@@ -1,0 +1,41 @@
+import { spawn } from 'node:child_process';
+
+export interface ExecOptions {
+  cwd?: string;
+  /** Added to the environment. An undefined value removes the variable. */
+  env?: Record<string, string | undefined>;
+  input?: string | Uint8Array;
+  timeoutMs?: number;
+}
+
+export interface ExecResult {
+  /** -1 where a signal ended it. */
+  code: number;
+  stdout: Buffer;
+  stderr: string;
+}
+
+/** Runs a short, trusted command such as git and collects its output. Rejects only if it cannot be started. */
+export function exec(command: string, args: readonly string[], options: ExecOptions = {}): Promise<ExecResult> {
+  const { cwd, env, input, timeoutMs } = options;
+  return new Promise((resolve, reject) => {
+    const child = spawn(command, args, {
+      cwd,
+      env: { ...process.env, ...env },
+      timeout: timeoutMs,
+      // In a session of its own, a Ctrl+C meant for Ralph cannot cut it off half-way.
+      detached: true,
+      stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
+    });
+    const stdout: Buffer[] = [];
+    const stderr: Buffer[] = [];
+    child.stdout?.on('data', (chunk: Buffer) => stdout.push(chunk));
+    child.stderr?.on('data', (chunk: Buffer) => stderr.push(chunk));
+    // A command may exit without reading its input; its exit code tells the rest.
+    child.stdin?.on('error', () => {}).end(input);
+    child.on('error', reject);
+    child.on('close', (code) =>
+      resolve({ code: code ?? -1, stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr).toString('utf8') }),
+    );
+  });
+}
