@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { markedEnvironment } from './marks.ts';
 
 export interface ExecOptions {
   cwd?: string;
@@ -21,7 +22,7 @@ export function exec(command: string, args: readonly string[], options: ExecOpti
   return new Promise((resolve, reject) => {
     const child = spawn(command, args, {
       cwd,
-      env: { ...process.env, ...env },
+      env: markedEnvironment(env).env,
       timeout: timeoutMs,
       // In a session of its own, a Ctrl+C meant for Ralph cannot cut it off half-way.
       detached: true,

@@ -1,0 +1,134 @@
+import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import { type Readable, Writable } from 'node:stream';
+import { errnoOf, messageOf } from '../core/errors.ts';
+import { openLog } from './log-file.ts';
+import { markedEnvironment } from './marks.ts';
+import { trackFamily } from './survivors.ts';
+
+export interface Launch {
+  command: string;
+  args: string[];
+  cwd: string;
+  /** The whole environment. */
+  env: Record<string, string>;
+}
+
+/** Rewrites a launch so that it happens inside a sandbox. */
+export type Confinement = (launch: Launch) => Launch;
+
+export interface SuperviseOptions {
+  command: string;
+  args: readonly string[];
+  cwd: string;
+  /** Added to the environment. An undefined value removes the variable. */
+  env?: Record<string, string | undefined>;
+  input?: string;
+  /** Leaves stdin open after `input`, for a conversation. */
+  keepStdin?: boolean;
+  /** Both streams are appended to it. */
+  logFile?: string;
+  sandbox?: Confinement;
+  onStdout?(chunk: Buffer): void;
+  onStderr?(chunk: Buffer): void;
+}
+
+export interface Exit {
+  code: number | null;
+  signal: string | null;
+  /** Why the process never ran. It holds the system's code, such as `ENOENT`. */
+  startError?: string;
+}
+
+export interface Supervised {
+  stdin: Writable;
+  /** Ends the process and all that it started. Safe to call at any time, and again. */
+  stop(): void;
+  /**
+   * Settles once the process has exited, all that it started has ended and its output has been delivered.
+   * It rejects only with what an output callback threw, which also stops the process.
+   */
+  done: Promise<Exit>;
+}
+
+/** How long to read on from a pipe that is held open by a process that could not be traced. */
+const DRAIN_MS = 250;
+
+/** Runs a command that may hang, flood or leave processes behind: an agent, a gate or a hook. */
+export function supervise(options: SuperviseOptions): Supervised {
+  const { env, mark } = markedEnvironment(options.env);
+  let launch: Launch = { command: options.command, args: [...options.args], cwd: options.cwd, env };
+  let child: ChildProcessWithoutNullStreams;
+  try {
+    launch = options.sandbox?.(launch) ?? launch;
+    // In a session of its own it has no terminal to wait on, and Ralph alone decides what Ctrl+C means for it.
+    child = spawn(launch.command, launch.args, { cwd: launch.cwd, env: launch.env, detached: true });
+  } catch (error) {
+    return notStarted(launch, Promise.resolve([error]));
+  }
+  if (child.pid === undefined) return notStarted(launch, once(child, 'error'));
+
+  const reaped = () => child.exitCode !== null || child.signalCode !== null;
+  const family = trackFamily({ pid: child.pid, mark, reaped });
+  const stop = () => void family.end();
+  const log = options.logFile === undefined ? undefined : openLog(options.logFile);
+  const faults: unknown[] = [];
+
+  function forward(stream: Readable, listener?: (chunk: Buffer) => void): void {
+    stream.on('error', stop).on('data', (chunk: Buffer) => {
+      log?.write(chunk);
+      try {
+        if (faults.length === 0) listener?.(chunk);
+      } catch (error) {
+        faults.push(error);
+        stop();
+      }
+    });
+  }
+  forward(child.stdout, options.onStdout);
+  forward(child.stderr, options.onStderr);
+
+  // A command may exit without reading its input; its exit code tells the rest.
+  child.stdin.on('error', () => {});
+  if (options.input) child.stdin.write(options.input);
+  if (!options.keepStdin) child.stdin.end();
+
+  async function finish(): Promise<Exit> {
+    // Not 'close', which waits for every daemon that inherited a pipe.
+    const [code, signal] = await once(child, 'exit');
+    await family.end();
+    await Promise.all([drain(child.stdout), drain(child.stderr)]);
+    log?.close();
+    if (faults.length > 0) throw faults[0];
+    return { code, signal };
+  }
+  return { stdin: child.stdin, stop, done: finish() };
+}
+
+function drain(stream: Readable): Promise<void> | undefined {
+  if (stream.destroyed) return undefined;
+  return new Promise((resolve) => {
+    // After the timer the event loop gets one more turn to read, however busy it has been.
+    const timer = setTimeout(() => setImmediate(() => stream.destroy()), DRAIN_MS);
+    stream.once('close', () => {
+      clearTimeout(timer);
+      resolve();
+    });
+  });
+}
+
+function notStarted({ command, cwd }: Launch, failure: Promise<unknown[]>): Supervised {
+  const explain = (error: unknown): string => {
+    // The system gives the same error for a missing folder as for a missing command.
+    if (!fs.existsSync(cwd)) return `the folder ${cwd} does not exist`;
+    if (errnoOf(error) === 'ENOENT') return `${command} was not found (ENOENT)`;
+    if (errnoOf(error) === 'EACCES') return `${command} is not executable (EACCES)`;
+    return messageOf(error);
+  };
+  return {
+    stdin: new Writable({ write: (_chunk, _encoding, next) => next() }),
+    stop() {},
+    done: failure.then(([error]) => ({ code: null, signal: null, startError: explain(error) })),
+  };
+}
