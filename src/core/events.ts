@@ -1,0 +1,112 @@
+import type { Activity, Quota, Role, Usage } from './agent.ts';
+import type { Gate, GateResult } from './gate.ts';
+import type { AttemptOutcome, Ending, LandOutcome, ShelveOutcome } from './outcome.ts';
+import type { NewStory, Story } from './plan.ts';
+import type { RunOptions, Settings } from './settings.ts';
+import type { Memory } from './state.ts';
+
+/** Raised only for a change that an older Ralph would misread. New event types and fields are not such a change. */
+export const JOURNAL_VERSION = 1;
+
+/** As much of a story as scheduling and the views need. */
+export type Outline = Pick<Story, 'id' | 'title' | 'priority' | 'dependsOn' | 'independent' | 'state'>;
+
+export const outlineOf = ({ id, title, priority, dependsOn, independent, state }: Story): Outline => ({
+  id,
+  title,
+  priority,
+  dependsOn,
+  independent,
+  state,
+});
+
+/** A request that changes the plan or the branch, so it waits until neither is in use. */
+export type Amendment =
+  | { kind: 'add'; story: NewStory }
+  | { kind: 'done'; story: string }
+  | { kind: 'reopen'; story: string }
+  | { kind: 'split'; story: string; parts: NewStory[] }
+  | { kind: 'reject'; story: string; reason: string };
+
+/** What the user can ask of a run. */
+export type Control =
+  | { kind: 'pause' }
+  | { kind: 'continue' }
+  | { kind: 'stop'; now?: boolean }
+  | { kind: 'say'; text: string }
+  | { kind: 'skip'; story: string }
+  | { kind: 'retry'; story: string; note?: string }
+  | Amendment;
+
+export type Step = 'prepare' | 'agent' | 'guard' | 'gates' | 'review' | 'queue' | 'land' | 'shelve';
+
+export type ShelveCause = 'attempts' | 'blocked' | 'withdrawn';
+
+export interface RunStart {
+  version: number;
+  run: string;
+  project: string;
+  /** Absent where the run makes no commits. */
+  branch?: string;
+  /** Ids mean nothing outside their plan, so what is remembered about stories is filed under this. */
+  planKey: string;
+  options: RunOptions;
+  settings: Settings;
+  gates: Gate[];
+  stories: Outline[];
+  /** The story whose unfinished work is in the checkout. */
+  held?: string;
+  memory: Memory;
+}
+
+export type EventBody =
+  | ({ type: 'run-started' } & RunStart)
+  | { type: 'plan-changed'; stories: Outline[]; by: 'user' | 'agent' }
+  | { type: 'gates-surveyed'; results: GateResult[] }
+  | { type: 'attempt-started'; story: string; slot: number; iteration: number; attempt: number; engine: string }
+  | { type: 'story-chosen'; story: string; insteadOf: string }
+  | { type: 'step-started'; story: string; step: Step; worker?: string }
+  | {
+      type: 'agent-ended';
+      story: string;
+      role: Role;
+      engine: string;
+      ms: number;
+      /** The engine did its job, whatever the agent made of it. */
+      healthy: boolean;
+      usage: Usage;
+      quota?: Quota;
+      conversation?: string;
+      log?: string;
+    }
+  /** `saved` says where the undone change is kept. */
+  | { type: 'guard-acted'; story?: string; text: string; saved?: string }
+  | { type: 'gate-started'; story?: string; gate: Gate }
+  | { type: 'gate-ended'; story?: string; result: GateResult }
+  | { type: 'review-ended'; story: string; verdict: 'pass' | 'fail' | 'none'; reason?: string }
+  /** `stall` describes how an iteration that changed nothing ended. */
+  | { type: 'attempt-ended'; story: string; outcome: AttemptOutcome; stall?: string }
+  | { type: 'land-ended'; story: string; outcome: LandOutcome }
+  | { type: 'story-shelved'; story: string; cause: ShelveCause; reason: string; outcome: ShelveOutcome }
+  | { type: 'control-received'; control: Control }
+  | { type: 'amendment-ended'; amendment: Amendment; refusal?: string }
+  | { type: 'wait-started'; until: number; reason: string }
+  | { type: 'run-paused' }
+  | { type: 'notice'; level: 'info' | 'warning'; story?: string; text: string }
+  | ({ type: 'run-ended' } & Ending);
+
+/** One line of the journal. `at` is in epoch milliseconds. Readers skip types that they do not know. */
+export type RunEvent = EventBody & { at: number };
+
+export type EventOf<Type extends RunEvent['type']> = Extract<RunEvent, { type: Type }>;
+
+/** What an agent is doing. It is shown and logged, but nothing depends on it, so it stays out of the journal. */
+export interface ActivityEvent {
+  type: 'activity';
+  at: number;
+  story: string;
+  role: Role;
+  activity: Activity;
+}
+
+export type LiveEvent = RunEvent | ActivityEvent;

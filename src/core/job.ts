@@ -1,0 +1,81 @@
+import type { EngineChoice } from './agent.ts';
+import type { Gate } from './gate.ts';
+import type { Claim, Failure } from './outcome.ts';
+import type { Settings } from './settings.ts';
+import type { RunState, StoryRecord } from './state.ts';
+
+/** What every effect is told about the run. Plain data, so it can travel to another machine. */
+export interface Context {
+  run: string;
+  settings: Settings;
+  slot: number;
+  /** Makes the names of this effect's logs unique. */
+  sequence: number;
+  gates: Gate[];
+  green: string[];
+  baselines: Record<string, string>;
+}
+
+export interface StoryJob extends Context {
+  story: string;
+  title: string;
+  /** Stories whose text the user has not approved. */
+  unapproved: string[];
+  work?: string;
+}
+
+export interface AttemptJob extends StoryJob {
+  /** With `--pick agent`, the stories to choose from. */
+  choices?: string[];
+  iteration: number;
+  attempt: number;
+  engine: EngineChoice;
+  reviewer: EngineChoice;
+  conversation?: string;
+  /** An earlier agent made this claim, and only its verification is left. */
+  claim?: Claim;
+  failure?: Failure;
+  redAtStart?: Failure;
+  advice?: string;
+  /** The ref of work that an earlier run shelved. */
+  shelf?: string;
+  notes: string[];
+  blocked: { id: string; title: string; reason: string }[];
+}
+
+export function contextOf(state: RunState, slot: number): Context {
+  const { run, settings, sequence, gates, green, baselines } = state;
+  return { run, settings, slot, sequence, gates: [...gates], green: [...green], baselines: { ...baselines } };
+}
+
+export const storyJob = (state: RunState, story: StoryRecord, slot: number): StoryJob => ({
+  ...contextOf(state, slot),
+  story: story.id,
+  title: story.title,
+  unapproved: state.stories.filter((other) => other.addedByAgent).map(({ id }) => id),
+  work: story.work,
+});
+
+export function attemptJob(
+  state: RunState,
+  story: StoryRecord,
+  assignment: Pick<AttemptJob, 'slot' | 'engine' | 'reviewer' | 'choices'>,
+): AttemptJob {
+  const { settings } = state;
+  const continues = state.usage.calls === 0 && state.active.length === 0 && assignment.engine === settings.engines[0];
+  return {
+    ...storyJob(state, story, assignment.slot),
+    ...assignment,
+    sequence: state.sequence + 1,
+    iteration: state.iterations + 1,
+    attempt: story.attempts + 1,
+    conversation: continues && state.sequence === 0 ? settings.conversation : undefined,
+    claim: story.claim,
+    failure: story.failure,
+    redAtStart: state.redAtStart,
+    advice: story.advice,
+    shelf: story.shelf?.ref,
+    notes: [...state.notes],
+    blocked: state.stories.flatMap(({ id, title, blocked }) => (blocked ? [{ id, title, reason: blocked }] : [])),
+  };
+}

@@ -1,0 +1,97 @@
+import type { EngineFailure } from './agent.ts';
+import type { Gate, GateResult, Weakening } from './gate.ts';
+
+/** Why a claim needs a second opinion. */
+export type Doubt = 'no-gate' | 'no-change' | 'tests-weakened' | 'gate-changed' | 'story-unnamed';
+
+/** What is known about a piece of work. */
+export interface Evidence {
+  gates: GateResult[];
+  doubts: Doubt[];
+  /** Present when a reviewer passed it. */
+  review?: { engine: string; summary: string };
+  weakened: Weakening[];
+  /** Gate files that the work changed, with leave or under review. */
+  gateFiles: string[];
+  /** The gates also saw the user's uncommitted files. */
+  dirty: boolean;
+  files: number;
+  engine: string;
+}
+
+/** The agent's word that its story is finished. */
+export interface Claim {
+  /** Its final message. */
+  summary: string;
+  engine: string;
+  wroteProgress: boolean;
+  /** False for an iteration of a prompt that has more to do. */
+  complete: boolean;
+}
+
+/** Verified work, ready to land. */
+export interface Candidate {
+  claim: Claim;
+  evidence: Evidence;
+}
+
+export interface Failure {
+  cause: 'no-claim' | 'timeout' | 'crash' | 'guard' | 'gate' | 'review' | 'hook' | 'conflict';
+  /** One line for the user. */
+  reason: string;
+  /** What else the next attempt needs, such as a gate's output. */
+  detail?: string;
+  /** The red gate, unless it is the story's own. */
+  gate?: Gate;
+}
+
+/** `work` is a commit that holds the story's changes, where they do not simply stay in the checkout. */
+type WithWork<T> = T & { work?: string };
+
+export type AttemptOutcome = WithWork<
+  | { kind: 'verified'; candidate: Candidate }
+  | { kind: 'failed'; failure: Failure }
+  | { kind: 'blocked'; reason: string }
+  /** The engine could not serve. With a claim, only the review is still to do. */
+  | { kind: 'deferred'; engine: string; failure: EngineFailure; claim?: Claim }
+  | { kind: 'interrupted' }
+>;
+
+export type LandOutcome = WithWork<
+  /** `gates` are those that detection finds after the landing. */
+  | { kind: 'landed'; commit?: string; complete: boolean; evidence: Evidence; gates?: Gate[] }
+  /** It was good on an older tip, and is not on this one. */
+  | { kind: 'returned'; failure: Failure }
+  | { kind: 'failed'; failure: Failure }
+  | { kind: 'interrupted' }
+>;
+
+export interface Shelf {
+  ref: string;
+  files: string[];
+}
+
+export interface ShelveOutcome {
+  /** Absent when there was no work to keep. */
+  shelf?: Shelf;
+  /** The gate that is red even without the story's work. */
+  brokenGate?: GateResult;
+}
+
+export interface Ending {
+  reason:
+    | 'done'
+    | 'blocked'
+    | 'cap'
+    | 'budget'
+    | 'deadline'
+    | 'stopped'
+    | 'stalled'
+    | 'red-gate'
+    | 'engine'
+    | 'interrupted'
+    | 'error';
+  exitCode: number;
+  message: string;
+  next?: string;
+}

@@ -1,0 +1,123 @@
+import { isGreen } from './gate.ts';
+import { DOUBTS, isUnproven } from './judge.ts';
+import type { Evidence } from './outcome.ts';
+import { restingState, type StoryRecord } from './state.ts';
+import { listOf, plural } from './text.ts';
+import type { RunStatus } from './views.ts';
+
+export interface Concern {
+  id: string;
+  title: string;
+  state: 'blocked' | 'open';
+  reason: string;
+  /** Brings its shelved work back into the tree. */
+  restore?: string;
+}
+
+export interface LandedStory {
+  id: string;
+  title: string;
+  commit?: string;
+  risk: 'high' | 'medium' | 'low';
+  /** What speaks for the work. */
+  proof: string[];
+  /** What to look at. */
+  flags: string[];
+  attempts: number;
+  costUsd?: number;
+  worker?: string;
+  evidence: Evidence;
+}
+
+/** What `ralph report --json` prints. It covers the whole plan, whichever run did each story. */
+export interface Report {
+  project: string;
+  branch: string | null;
+  total: number;
+  done: number;
+  run: RunStatus | null;
+  /** What needs the user. */
+  concerns: Concern[];
+  /** The riskiest first. */
+  landed: LandedStory[];
+  /** Ids of the stories that are marked done, with no evidence on record. */
+  unverified: string[];
+  skipped: string[];
+  open: string[];
+}
+
+export const restoreCommand = (ref: string): string => `git cherry-pick -n ${ref}`;
+
+export const isStoryCheck = ({ name }: { name: string }): boolean => /^verify(-\d+)?$/.test(name);
+
+export function proofOf({ gates, review }: Evidence): string[] {
+  const green = gates.filter(isGreen);
+  const shared = green.filter((gate) => !isStoryCheck(gate));
+  const names = shared.map(({ name, tests }) => (tests ? `${name} (${plural(tests.passed, 'test')})` : name));
+  return [
+    green.some(isStoryCheck) && 'story check passed',
+    names.length > 0 && `gates passed: ${names.join(', ')}`,
+    review && `review passed (${review.engine})`,
+  ].filter((line) => typeof line === 'string');
+}
+
+/** Each flag has a weight, and their sum orders the report. */
+function weighedFlags(evidence: Evidence): [weight: number, text: string][] {
+  const { gates, doubts, weakened, gateFiles, dirty } = evidence;
+  const named = (wanted: (gate: Evidence['gates'][number]) => unknown) =>
+    listOf(gates.filter(wanted).map(({ name }) => name));
+  const [red, flaky] = [named(({ tolerated }) => tolerated), named(({ status }) => status === 'flaky')];
+  const thin = doubts
+    .filter((doubt) => doubt !== 'tests-weakened' && doubt !== 'gate-changed')
+    .map((doubt) => DOUBTS[doubt]);
+  const flags: ([number, string] | false)[] = [
+    thin.length > 0 &&
+      (isUnproven(evidence) ? [100, `unproven: ${thin.join('; ')}`] : [10, `review only: ${thin.join('; ')}`]),
+    ...weakened.map(({ path, what }): [number, string] => [50, `tests changed: ${path}: ${what}`]),
+    gateFiles.length > 0 && [50, `gate changed: ${listOf(gateFiles)}`],
+    red !== '' && [20, `still red: ${red}`],
+    flaky !== '' && [10, `flaky: ${flaky}`],
+    dirty && [10, 'the gates also saw your uncommitted files'],
+  ];
+  return flags.filter((flag) => flag !== false);
+}
+
+export const flagsOf = (evidence: Evidence): string[] => weighedFlags(evidence).map(([, text]) => text);
+
+function landedStories(stories: readonly StoryRecord[]): LandedStory[] {
+  const scored = stories.flatMap(({ id, title, landed, costUsd }) => {
+    if (!landed) return [];
+    const { evidence, commit, attempts, worker } = landed;
+    const weight = weighedFlags(evidence).reduce((sum, [one]) => sum + one, 0);
+    const risk = weight >= 50 ? 'high' : weight > 0 ? 'medium' : 'low';
+    const [proof, flags] = [proofOf(evidence), flagsOf(evidence)];
+    const story: LandedStory = { id, title, commit, risk, proof, flags, attempts, costUsd, worker, evidence };
+    // Among equals, less proof and more struggle go first.
+    return [{ story, score: weight - proof.length + Math.min(attempts, 5) / 10 }];
+  });
+  return scored.sort((a, b) => b.score - a.score).map(({ story }) => story);
+}
+
+function concernOf(story: StoryRecord): Concern[] {
+  const { id, title, blocked, shelf, failure } = story;
+  const state = restingState(story);
+  const restore = shelf && restoreCommand(shelf.ref);
+  if (state === 'blocked') return [{ id, title, state, reason: blocked ?? '', restore }];
+  return state === 'open' && shelf
+    ? [{ id, title, state, reason: failure?.reason ?? 'it is not finished', restore }]
+    : [];
+}
+
+export function reportOn(stories: readonly StoryRecord[]): Omit<Report, 'project' | 'branch' | 'run'> {
+  const inState = (wanted: string) => stories.filter((story) => restingState(story) === wanted);
+  const ids = (some: StoryRecord[]) => some.map(({ id }) => id);
+  return {
+    total: stories.length,
+    done: inState('done').length,
+    concerns: stories.flatMap(concernOf),
+    landed: landedStories(stories),
+    unverified: ids(inState('done').filter(({ landed }) => !landed)),
+    skipped: ids(inState('skipped')),
+    open: ids(inState('open')),
+  };
+}

@@ -1,0 +1,149 @@
+import type { EngineFailure, Quota } from './agent.ts';
+import type { Amendment, Outline, Step } from './events.ts';
+import type { Gate } from './gate.ts';
+import type { Candidate, Claim, Ending, Evidence, Failure, Shelf } from './outcome.ts';
+import type { RunOptions, Settings } from './settings.ts';
+
+/** What is known about a story beyond its plan, and outlives a run. */
+export interface StoryMemory {
+  id: string;
+  title: string;
+  skipped?: boolean;
+  /** Its text is not the user's, so it unlocks no gate file and its `verify` is not run. */
+  addedByAgent?: boolean;
+  /** Why it was blocked last. */
+  blocked?: string;
+  /** Why its last attempt failed. */
+  failure?: Failure;
+  /** The user's answer to it, or their reason for rejecting it. */
+  advice?: string;
+  /** A commit that holds its unfinished work, from a worktree. */
+  work?: string;
+  shelf?: Shelf;
+  landed?: { commit?: string; evidence: Evidence; at: number; attempts: number; worker?: string };
+  costUsd?: number;
+}
+
+export interface StoryRecord extends Outline, StoryMemory {
+  /** In this run. */
+  attempts: number;
+  /** It has had its one free return from the lander. */
+  returned?: boolean;
+  /** A claim whose review is still to do. */
+  claim?: Claim;
+  /** The user asked for it to be marked done, and that is still to do. */
+  withdrawn?: boolean;
+}
+
+export interface EngineHealth {
+  engine: string;
+  /** Failures in a row. */
+  strikes: number;
+  /** When the first of them happened. */
+  since?: number;
+  failure?: EngineFailure;
+  /** Not to be called before then. */
+  until?: number;
+  /** Not to be called again in this run. */
+  unusable?: boolean;
+  quota?: Quota & { at: number };
+}
+
+export interface PlanMemory {
+  key: string;
+  stories: StoryMemory[];
+  notes: string[];
+  amendments: Amendment[];
+}
+
+/** What one run hands to the next. */
+export interface Memory {
+  /** The most recently used plan comes first. */
+  plans: PlanMemory[];
+  engines: EngineHealth[];
+  green: string[];
+  baselines: Record<string, string>;
+}
+
+/** A story that occupies a slot. */
+export interface Active {
+  story: string;
+  slot: number;
+  step: Step;
+  /** When the attempt started. */
+  since: number;
+  iteration: number;
+  attempt: number;
+  engine: string;
+  /** The gate that is running. */
+  gate?: string;
+  worker?: string;
+  /** Present from the `queue` step on. */
+  candidate?: Candidate;
+}
+
+/** Everything that the journal says about a run. Plain data, so it can be stored and sent. */
+export interface RunState {
+  run: string;
+  project: string;
+  branch?: string;
+  planKey: string;
+  options: RunOptions;
+  settings: Settings;
+  startedAt: number;
+  /** The time of the latest event. */
+  updatedAt: number;
+  stories: StoryRecord[];
+  active: Active[];
+  /** The story whose unfinished work is in the checkout. */
+  held?: string;
+
+  gates: Gate[];
+  surveyed: boolean;
+  /** Commands of the gates that have passed on accepted work. */
+  green: string[];
+  /** The latest accepted test report of each gate, by the gate's name. */
+  baselines: Record<string, string>;
+  /** Why gates were red at the start. */
+  redAtStart?: Failure;
+
+  iterations: number;
+  /** The default cap on iterations. */
+  allowance: number;
+  /** Agents started, whether or not they counted. */
+  sequence: number;
+  /** `unpriced` counts the calls whose engine reported no cost. */
+  usage: { costUsd: number; inputTokens: number; outputTokens: number; calls: number; unpriced: number };
+  engines: EngineHealth[];
+  conversation?: { engine: string; id: string };
+  /** Stories in a row that used up their attempts. */
+  exhausted: number;
+  stall?: { ending: string; count: number };
+  brokenGate?: { gate: Gate; story: string };
+
+  notes: string[];
+  amendments: Amendment[];
+  pause?: 'requested' | 'paused';
+  stop?: 'requested' | 'now';
+  wait?: { until: number; reason: string };
+  ending?: Ending;
+  otherPlans: PlanMemory[];
+}
+
+export type StoryState = 'open' | 'running' | 'done' | 'blocked' | 'skipped';
+
+export const storyIn = (state: RunState, id: string): StoryRecord | undefined =>
+  state.stories.find((story) => story.id === id);
+
+export const activeIn = (state: RunState, id: string | undefined): Active | undefined =>
+  state.active.find((active) => active.story === id);
+
+/** A story's state, leaving aside whether an agent is on it. */
+export function restingState(story: StoryRecord): Exclude<StoryState, 'running'> {
+  if (story.state !== 'open') return story.state;
+  if (story.skipped) return 'skipped';
+  return story.blocked === undefined ? 'open' : 'blocked';
+}
+
+export const storyState = (state: RunState, story: StoryRecord): StoryState =>
+  activeIn(state, story.id) ? 'running' : restingState(story);

@@ -1,0 +1,62 @@
+import type { Step } from './events.ts';
+import type { Ending } from './outcome.ts';
+import type { RunState, StoryState } from './state.ts';
+
+export type RunPhase = 'running' | 'waiting' | 'paused' | 'interrupted' | 'ended';
+
+/** `alive` says whether the run's process still is: a killed run could not record its end. */
+export function phaseOf(state: RunState, alive: boolean): RunPhase {
+  if (state.ending) return state.ending.reason === 'interrupted' ? 'interrupted' : 'ended';
+  if (!alive) return 'interrupted';
+  if (state.pause === 'paused') return 'paused';
+  return state.wait && state.active.length === 0 ? 'waiting' : 'running';
+}
+
+/** Null where no engine reported a cost. */
+export const knownCost = ({ usage }: RunState): number | null =>
+  usage.unpriced > 0 && usage.costUsd === 0 ? null : usage.costUsd;
+
+export function formatCost(costUsd: number | null, partial = false): string {
+  return costUsd === null ? 'cost unknown' : `${partial ? 'at least ' : ''}$${costUsd.toFixed(2)}`;
+}
+
+export interface StoryStatus {
+  id: string;
+  title: string;
+  state: StoryState;
+  /** Why it is blocked, or what it waits for. */
+  reason?: string;
+  commit?: string;
+  /** The machine that has it or had it, in a fleet. */
+  worker?: string;
+}
+
+/** Times are epoch milliseconds. */
+export interface RunStatus {
+  id: string;
+  state: RunPhase;
+  startedAt: number;
+  updatedAt: number;
+  iterations: number;
+  costUsd: number | null;
+  /** Some calls reported no cost, so the real figure is higher. */
+  costPartial: boolean;
+  active: { story: string; step: Step; attempt: number; engine: string; since: number }[];
+  lastAction?: { text: string; at: number };
+  /** A pause or a stop that takes effect after the current iteration. */
+  pending?: 'pause' | 'stop';
+  wait?: { until: number; reason: string };
+  ending?: Ending;
+}
+
+/** What `ralph status --json` prints. */
+export interface Status {
+  project: string;
+  branch: string | null;
+  plan: string | null;
+  total: number;
+  done: number;
+  stories: StoryStatus[];
+  run: RunStatus | null;
+  warnings: string[];
+}

@@ -1,0 +1,35 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Control } from '../core/events.ts';
+import { makePrivateDir, PRIVATE_FILE, readJson, writeAtomic } from '../sys/files.ts';
+
+/** A request on its way to a run. One that no run takes waits for the next run that it fits. */
+export interface Letter {
+  control: Control;
+  /** Only for this run. */
+  run?: string;
+  /** Only for a run of this plan. */
+  planKey?: string;
+  /** The story's title when the request was made, in case its id has come to mean another. */
+  title?: string;
+}
+
+export const inboxDir = (stateDir: string): string => path.join(stateDir, 'inbox');
+
+/** Returns a function that tells whether the letter is still waiting. */
+export function post(stateDir: string, letter: Letter): () => boolean {
+  const name = `${Date.now()}-${String(process.hrtime.bigint()).padStart(20, '0')}-${process.pid}.json`;
+  const file = path.join(makePrivateDir(inboxDir(stateDir)), name);
+  writeAtomic(file, JSON.stringify(letter), { mode: PRIVATE_FILE });
+  return () => fs.existsSync(file);
+}
+
+/** Oldest first. */
+export function readInbox(stateDir: string): (Letter & { discard(): void })[] {
+  const dir = inboxDir(stateDir);
+  const names = fs.existsSync(dir) ? fs.readdirSync(dir).filter((name) => /^\d.*\.json$/.test(name)) : [];
+  return names.sort().flatMap((name) => {
+    const letter = readJson<Letter>(path.join(dir, name));
+    return letter ? [{ ...letter, discard: () => fs.rmSync(path.join(dir, name), { force: true }) }] : [];
+  });
+}
