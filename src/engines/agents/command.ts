@@ -1,0 +1,36 @@
+import { StringDecoder } from 'node:string_decoder';
+import type { Engine } from '../engine.ts';
+import { describeExit } from '../verdict.ts';
+
+/** What a shell exits with when it cannot find or cannot execute a program. */
+const NOT_RUNNABLE = [126, 127];
+
+/** Any line of shell: the prompt on stdin, and stdout as the final message. */
+export const command: Engine = {
+  name: 'command',
+  executable: '',
+  installHint: 'Check the command given with --engine-command, or as engines.command.command in the config.',
+  loginHint: 'Log in to the agent that the command starts.',
+  stateDirs: [],
+  readsAgentsFile: () => false,
+  isShellLine: true,
+  args: ({ extra }) => extra,
+
+  listen(transcript, call) {
+    const decoder = new StringDecoder('utf8');
+    return {
+      stdout: (chunk) => transcript.sayMore(decoder.write(chunk)),
+      close(ending) {
+        const { code, signal, stopped, stderr } = ending;
+        const said = /\S/.test(transcript.message);
+        if (said && call.isConclusive?.(transcript.message)) return transcript.finish();
+        if (stopped) return;
+        // An unknown program may put its agent's words on stderr, so no limit or login is read from there.
+        const message = `${describeExit('The command', ending)}\n${stderr}`;
+        if (NOT_RUNNABLE.includes(code ?? 0)) transcript.fail({ kind: 'missing', message: stderr || message });
+        else if (code === 0 || (said && !signal)) transcript.finish();
+        else transcript.fail({ kind: 'crash', message });
+      },
+    };
+  },
+};

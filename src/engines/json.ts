@@ -1,0 +1,31 @@
+// The CLIs change their events from one release to the next, so nothing here trusts a shape.
+
+export type Json = Record<string, unknown>;
+
+const isObject = (value: unknown): value is Json =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+export const object = (value: unknown): Json => (isObject(value) ? value : {});
+
+export const objects = (value: unknown): Json[] => (Array.isArray(value) ? value.filter(isObject) : []);
+
+export const string = (value: unknown): string => (typeof value === 'string' ? value : '');
+
+/** A count, a price or a time: never negative. */
+export const number = (value: unknown): number | undefined =>
+  typeof value === 'number' && Number.isFinite(value) && value >= 0 ? value : undefined;
+
+/** Undefined where none of the values is a number. */
+export function sum(...values: unknown[]): number | undefined {
+  const known = values.map(number).filter((value) => value !== undefined);
+  return known.length > 0 ? known.reduce((a, b) => a + b) : undefined;
+}
+
+export function parseObject(text: string): Json | undefined {
+  if (!/^\s*\{/.test(text)) return undefined;
+  try {
+    return object(JSON.parse(text));
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,46 @@
+import { lineSplitter } from '../sys/output.ts';
+import type { Listener } from './engine.ts';
+import { eventLines } from './event-lines.ts';
+import { parseObject } from './json.ts';
+import type { Transcript } from './transcript.ts';
+
+const MAX_STDERR_LINE = 4096;
+const KEPT_STDERR_LINES = 30;
+/** The two pipes are read in no fixed order, so a line this much older than the model's last word may be newer. */
+const PIPE_SKEW_MS = 500;
+const NOISE = /^\s*$|^\s+at \S/;
+
+export interface OutputReader {
+  stdout(chunk: Buffer): void;
+  stderr(chunk: Buffer): void;
+  /** Returns the end of stderr, without what the model has since recovered from. */
+  end(): string;
+}
+
+/** Hands a process's two streams to an engine's listener. */
+export function outputReader(listener: Listener, transcript: Transcript): OutputReader {
+  const recent: { line: string; at: number }[] = [];
+  const stdout = eventLines((line) => {
+    const event = parseObject(line);
+    if (event) listener.event?.(event, line);
+    else listener.line?.(line);
+  });
+  const stderr = lineSplitter(
+    (line) => {
+      listener.stderrLine?.(line);
+      if (NOISE.test(line)) return;
+      if (recent.push({ line, at: performance.now() }) > KEPT_STDERR_LINES) recent.shift();
+    },
+    { maxBytes: MAX_STDERR_LINE },
+  );
+  return {
+    stdout: (chunk) => (listener.stdout ? listener.stdout(chunk) : stdout.push(chunk)),
+    stderr: (chunk) => stderr.push(chunk),
+    end() {
+      stdout.end();
+      stderr.end();
+      const since = transcript.progressedAt - PIPE_SKEW_MS;
+      return recent.flatMap(({ line, at }) => (at >= since ? [line] : [])).join('\n');
+    },
+  };
+}

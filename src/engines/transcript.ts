@@ -1,0 +1,163 @@
+import type { Activity, AgentCall, Quota, Usage } from '../core/agent.ts';
+import { clip, clipMiddle, oneLine, printable } from '../core/text.ts';
+import { type ErrorReport, kindOf } from './failures.ts';
+import { toolTarget } from './tool-target.ts';
+
+const MAX_MESSAGE = 256 * 1024;
+const MAX_FINAL_MESSAGES = 16;
+const MAX_SHOWN = 4000;
+const MAX_LABEL = 400;
+
+/** V8 keeps a whole string alive for as long as any slice of it is. */
+const copy = (text: string): string => Buffer.from(text).toString();
+const label = (text: string): string => copy(clip(oneLine(text.slice(0, 4 * MAX_LABEL)), MAX_LABEL));
+
+/** Whoever decides when the process has to end. */
+export interface Watcher {
+  progressed(): void;
+  retrying(report: ErrorReport, delayMs?: number): void;
+  concluded(): void;
+  /** Nothing more is to come of the process. */
+  hangUp(): void;
+}
+
+/** What happened in one call, in the same terms for every engine, and in bounded memory. Engines write to it. */
+export class Transcript {
+  readonly finalMessages: string[] = [];
+  readonly usage: Usage = {};
+  conversation?: string;
+  quota?: Quota;
+  responded = false;
+  /** When the model last did anything, by `performance.now()`. */
+  progressedAt = 0;
+  /** One of the final messages was conclusive. */
+  concluded = false;
+  /** The agent gave a final message and has done nothing since. */
+  resting = false;
+  /** The error that ended the last turn. It is forgotten if the model carries on. */
+  error?: ErrorReport;
+  /** The error that the engine is retrying or waiting out. It too is forgotten if the model carries on. */
+  trouble?: ErrorReport;
+
+  readonly #call: AgentCall;
+  readonly #watcher: Watcher;
+  /** What the agent has said since its last tool call. */
+  #message = '';
+  /** The unfinished last line of a message that comes in pieces. */
+  #unshown = '';
+
+  constructor(call: AgentCall, watcher: Watcher) {
+    this.#call = call;
+    this.#watcher = watcher;
+  }
+
+  get message(): string {
+    return this.#message;
+  }
+
+  /** The id comes back as an argument, so one that could pass for a flag is not kept. */
+  identify(conversation: unknown): void {
+    if (typeof conversation === 'string' && /^\w[!-~]{0,255}$/.test(conversation)) this.conversation = conversation;
+  }
+
+  /** The model is at work, even if there is nothing to show. */
+  progress(): void {
+    this.responded = true;
+    this.progressedAt = performance.now();
+    this.resting = false;
+    this.error = undefined;
+    this.trouble = undefined;
+    this.#watcher.progressed();
+  }
+
+  /** A whole message. */
+  say(text: string): void {
+    if (!/\S/.test(text)) return;
+    this.progress();
+    this.flush();
+    this.#message = text;
+    this.#showText(text);
+  }
+
+  /** The next piece of a message. It is shown by whole lines. */
+  sayMore(piece: string): void {
+    if (piece === '') return;
+    this.progress();
+    this.#message += piece;
+    if (this.#message.length > 2 * MAX_MESSAGE) this.#message = clipMiddle(this.#message, MAX_MESSAGE);
+    const text = this.#unshown + piece;
+    const cut = text.length > MAX_SHOWN ? text.length : text.lastIndexOf('\n') + 1;
+    this.#unshown = text.slice(cut);
+    this.#showText(text.slice(0, cut));
+  }
+
+  flush(): void {
+    this.#showText(this.#unshown);
+    this.#unshown = '';
+  }
+
+  /** `input` is the tool's arguments, or its target as a string. */
+  tool(id: string, name: string, input: unknown): void {
+    this.progress();
+    this.flush();
+    this.#message = '';
+    this.#show({ kind: 'tool', id: label(id), name: label(name), target: label(toolTarget(input, this.#call.cwd)) });
+  }
+
+  toolResult(id: string, ok: boolean): void {
+    this.#show({ kind: 'tool-result', id: label(id), ok });
+  }
+
+  /** The agent has ended its turn. By default its final message is what it said since its last tool call. */
+  finish(text = this.#message): void {
+    this.progress();
+    this.flush();
+    const message = copy(clipMiddle(text, MAX_MESSAGE));
+    const conclusive = this.#call.isConclusive?.(message) ?? true;
+    // At the cap, the newest gives way, so that an early claim is not lost.
+    const full = this.finalMessages.length === MAX_FINAL_MESSAGES;
+    if (!full || conclusive || !this.concluded) this.finalMessages.splice(MAX_FINAL_MESSAGES - 1, 1, message);
+    this.#message = '';
+    this.resting = true;
+    if (!conclusive) return;
+    this.concluded = true;
+    this.#watcher.concluded();
+  }
+
+  /** The turn has ended in an error. */
+  fail(report: ErrorReport): void {
+    this.resting = false;
+    this.error = report;
+  }
+
+  /** The engine met an error and means to try again, after `delayMs` where it says so. */
+  retry(report: ErrorReport, delayMs?: number): void {
+    this.flush();
+    this.resting = false;
+    this.trouble = { ...report, kind: kindOf(report) };
+    this.#show({ kind: 'retry', text: label(report.message) });
+    this.#watcher.retrying(this.trouble, delayMs);
+  }
+
+  /** Ends a process that would otherwise wait for ever. */
+  hangUp(): void {
+    this.#watcher.hangUp();
+  }
+
+  /** Adds to the call's usage. Input tokens include cached ones. */
+  spend(usage: Usage): void {
+    for (const key of ['inputTokens', 'outputTokens', 'costUsd'] as const) {
+      const amount = usage[key];
+      if (amount !== undefined) this.usage[key] = (this.usage[key] ?? 0) + amount;
+    }
+  }
+
+  #showText(text: string): void {
+    const shown = printable(clipMiddle(text, MAX_SHOWN)).replace(/^\n+/, '').trimEnd();
+    if (shown !== '') this.#show({ kind: 'text', text: copy(shown) });
+  }
+
+  #show(activity: Activity): void {
+    this.#call.onActivity?.(activity);
+  }
+}

@@ -1,0 +1,38 @@
+import type { AgentResult } from '../core/agent.ts';
+import type { Ending, Engine } from './engine.ts';
+import { type ErrorReport, failureOf } from './failures.ts';
+import type { Transcript } from './transcript.ts';
+
+/** How a call went. Exit codes mislead, so the transcript decides. */
+export function verdictOf(engine: Engine, transcript: Transcript, ending: Ending): AgentResult {
+  const { finalMessages, responded, conversation, usage, quota } = transcript;
+  const facts = { finalMessages, responded, usage, ...(conversation && { conversation }), ...(quota && { quota }) };
+  const outcome = outcomeOf(engine, transcript, ending);
+  return typeof outcome === 'string'
+    ? { end: outcome, ...facts }
+    : { end: 'failed', failure: failureOf(outcome, engine), ...facts };
+}
+
+function outcomeOf(engine: Engine, transcript: Transcript, ending: Ending): AgentResult['end'] | ErrorReport {
+  const { stopped, stderr } = ending;
+  if (transcript.concluded) return 'finished';
+  if (stopped === 'aborted') return 'aborted';
+  if (transcript.resting) return 'finished';
+  const reported =
+    stopped === 'stuck' ? (transcript.trouble ?? transcript.error) : (transcript.error ?? transcript.trouble);
+  if (reported) return reported;
+  if (stopped === 'idle' && !transcript.responded) {
+    return {
+      kind: 'outage',
+      message: `${engine.name} stayed silent: nothing came from the model.\n${stderr}`,
+      remedy: 'It may be waiting out a limit, or for a login. If it is only slow, raise --idle-timeout.',
+    };
+  }
+  if (stopped === 'idle' || stopped === 'timeout') return stopped;
+  // A process that was killed did not get to say why, so whatever is on its stderr is about something else.
+  if (ending.signal) return { kind: 'crash', message: `${describeExit(engine.name, ending)}\n${stderr}` };
+  return { message: stderr || describeExit(engine.name, ending) };
+}
+
+export const describeExit = (name: string, { code, signal }: Ending): string =>
+  `${name} ${signal ? `was ended by ${signal}` : `exited with code ${code}`} without a final message.`;
