@@ -1,0 +1,99 @@
+// Finds the stories in a tree: by the name of their list first, since decoys have done keys too.
+import type { Source } from '../source.ts';
+import { KEYS } from '../words.ts';
+import { fieldsOf, type List, type Node } from './tree.ts';
+
+const STRONG = ['userstories', 'stories', 'tasks'];
+const WEAK = ['features', 'items', 'requirements', 'backlog', 'todos', 'todo', 'issues', 'tickets', 'priorities'];
+const NAMES = [...STRONG, ...WEAK];
+const SET_ASIDE = /^(?:archive|example|sample|template|mock)/;
+const MARKERS = [...KEYS.flag, ...KEYS.status];
+const MAX_DEPTH = 6;
+
+export interface Container {
+  /** `phases[].tasks` */
+  path: string;
+  name: string;
+  depth: number;
+  /** Several where the stories come in groups. */
+  lists: List[];
+  /** The object that holds the first list, where the plan's own settings may be. */
+  owner?: Node;
+}
+
+const hasMarkers = (list: List) => list.items.some((item) => fieldsOf(item, MARKERS).length > 0);
+const holdsObjects = (node: Node) => node.kind === 'list' && node.items.some((item) => item.kind === 'map');
+const sizeOf = ({ lists }: Container) => lists.reduce((sum, list) => sum + list.items.length, 0);
+
+function candidates(root: Node): Container[] {
+  const found = new Map<string, Container>();
+  function visit(node: Node, place: Omit<Container, 'lists'>): void {
+    const { path, name, depth } = place;
+    if (depth > MAX_DEPTH || node.kind === 'scalar' || SET_ASIDE.test(name)) return;
+    if (node.kind === 'map') {
+      for (const child of node.fields) {
+        // In `tasks: {high: [...], low: [...]}` the inner keys only name groups.
+        const isGroup = NAMES.includes(name) && !NAMES.includes(child.name) && holdsObjects(child.value);
+        const step = isGroup ? { path: `${path}.*`, name } : { path: `${path}.${child.key}`, name: child.name };
+        visit(child.value, { ...step, depth: depth + 1, owner: node });
+      }
+      return;
+    }
+    const named = depth === 0 || NAMES.includes(name);
+    const wraps = node.items.some((item) =>
+      fieldsOf(item, NAMES).some(({ value }) => holdsObjects(value) && leads(item, value)),
+    );
+    if (!wraps && (named ? node.items.length === 0 || holdsObjects(node) : depth === 1 && hasMarkers(node))) {
+      const container = found.get(path) ?? { ...place, lists: [] };
+      container.lists.push(node);
+      found.set(path, container);
+    } else {
+      for (const item of node.items) visit(item, { path: `${path}[]`, name: '', depth: depth + 1 });
+    }
+    /** Whether the list inside an item holds the stories, and the item is only their group. */
+    function leads(item: Node, inner: Node): boolean {
+      if (inner.kind === 'list' && hasMarkers(inner))
+        return !STRONG.includes(name) && fieldsOf(item, KEYS.flag).length === 0;
+      return !STRONG.includes(name) && fieldsOf(item, MARKERS).length === 0 && fieldsOf(item, STRONG).length > 0;
+    }
+  }
+  visit(root, { path: '', name: '', depth: 0 });
+  return [...found.values()];
+}
+
+function score(container: Container): number {
+  const { name, depth, lists, path } = container;
+  const rank = NAMES.indexOf(name);
+  const byName = rank < 0 ? 0 : (STRONG.includes(name) ? 60 : 30) - rank;
+  const byContent = sizeOf(container) === 0 ? -10 : lists.some(hasMarkers) ? 35 : 0;
+  // Task Master keeps a list for each tag, and works on `master` unless told otherwise.
+  return byName + byContent + (depth <= 1 ? 20 : 0) + (path === '.master.tasks' ? 40 : 0);
+}
+
+export function findContainer(source: Source, root: Node): Container & { warnings: string[] } {
+  const ranked = candidates(root)
+    .map((container) => ({ container, score: score(container) }))
+    .sort((a, b) => b.score - a.score);
+  const [first, second] = ranked;
+  if (!first) {
+    throw source.fault(
+      root.start,
+      'no list of stories found',
+      'Put them under "userStories", each as an object: {"id": "US-001", "title": "...", "passes": false}.',
+    );
+  }
+  const best = first.container;
+  const shown = ({ path }: Container) => `"${path.replace(/^\./, '')}"`;
+  const twin = best.path.includes('*') || best.path.includes('[]') ? undefined : best.lists[1];
+  const rival = twin ? best : second?.score === first.score && sizeOf(best) > 0 ? second.container : undefined;
+  if (rival) {
+    const problem = `both ${shown(best)} and ${shown(rival)} could be the list of stories`;
+    throw source.fault((twin ?? rival.lists[0])?.start, problem, 'Merge them, or move one to a file of its own.');
+  }
+  source.checkCount(sizeOf(best));
+  const warnings = ranked
+    .map(({ container }) => container)
+    .filter((other) => other !== best && NAMES.includes(other.name) && other.lists.some(hasMarkers))
+    .map((other) => `${source.file}: the stories are read from ${shown(best)}; ${shown(other)} is left alone.`);
+  return { ...best, warnings };
+}

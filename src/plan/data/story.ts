@@ -1,0 +1,104 @@
+// One object of the tree as a story.
+import { isCommand, mayBeCommand, withoutBackticks } from '../commands.ts';
+import type { Entry } from '../format.ts';
+import { judgeMarkers, type Marker } from '../markers.ts';
+import { isNothing, KEYS, priorityOf, stateOf } from '../words.ts';
+import { type Field, fieldsOf, flatten, itemsOf, type Mapping, type Node, textAt, textField, textOf } from './tree.ts';
+
+export const LABELS = [...KEYS.title, ...KEYS.description];
+const MARKERS = [...KEYS.flag, ...KEYS.status];
+const COMMANDS = [...KEYS.command, 'command', 'cmd', 'run'];
+
+export interface FieldMarker extends Marker {
+  field: Field;
+  /** The object that holds it: the story, or its `status: {state: "todo"}`. */
+  owner: Mapping;
+}
+
+export function markersOf(owner: Mapping): FieldMarker[] {
+  return fieldsOf(owner, MARKERS).flatMap((field) => {
+    if (field.value.kind === 'map' && KEYS.status.includes(field.name)) return markersOf(field.value);
+    return field.value.kind === 'scalar' ? [{ key: field.key, word: textOf(field.value), field, owner }] : [];
+  });
+}
+
+export const skipFlagsOf = (story: Mapping): Field[] =>
+  fieldsOf(story, KEYS.skip).filter(({ value }) => stateOf(textOf(value)) === 'done');
+
+/** A criterion or a sub-task can be an object. Its own done key is not part of its text. */
+function criterionOf(node: Node): string {
+  if (node.kind !== 'map') return flatten(node);
+  const labels = fieldsOf(node, [...LABELS, 'criterion', 'step']).map(({ value }) => textOf(value));
+  const rest = { ...node, fields: node.fields.filter(({ name }) => !MARKERS.includes(name)) };
+  return labels.filter(Boolean).join(': ') || flatten(rest);
+}
+
+function checksOf(story: Mapping): Pick<Entry, 'criteria' | 'verify' | 'warnings'> {
+  const items = fieldsOf(story, KEYS.criteria).flatMap(({ value }) => itemsOf(value));
+  const criteria = items.map(criterionOf);
+  const verify: string[] = [];
+  const warnings: string[] = [];
+  for (const { name, value } of fieldsOf(story, [...KEYS.check, ...KEYS.command])) {
+    for (const item of itemsOf(value)) {
+      const text = textAt(item, COMMANDS) ?? criterionOf(item);
+      const command = withoutBackticks(text);
+      const runs = item.kind === 'map' ? textAt(item, COMMANDS) && mayBeCommand(command) : accepts(name, command);
+      if (runs) verify.push(command);
+      else if (text !== '' && !(item.kind === 'scalar' && typeof item.value === 'boolean')) {
+        criteria.push(text);
+        if (name === 'verify') warnings.push(PROSE_IN_VERIFY);
+      }
+    }
+  }
+  for (const item of items) verify.push(textAt(item, KEYS.command) ?? '');
+  return { criteria: criteria.filter(Boolean), verify: verify.filter(Boolean), warnings: warnings.slice(0, 1) };
+}
+
+const PROSE_IN_VERIFY =
+  'has a "verify" that reads as prose, so it is a criterion and is not run. If it is a command, name the key "verifyCommand".';
+
+export function accepts(name: string, text: string): boolean {
+  if (KEYS.command.includes(name)) return text !== '';
+  return name === 'verify' ? mayBeCommand(text) : isCommand(text);
+}
+
+function referencesOf({ value }: Field): string[] {
+  const texts =
+    value.kind === 'scalar'
+      ? textOf(value).split(',')
+      : itemsOf(value).map((item) => textAt(item, KEYS.id) ?? textOf(item));
+  return texts.map((text) => text.trim()).filter((text) => !isNothing(text) && text !== 'false');
+}
+
+export function readStory(story: Mapping): Omit<Entry, 'mark' | 'annotate' | 'setDependencies'> {
+  const id = textAt(story, KEYS.id);
+  const label = textField(story, LABELS);
+  const details = fieldsOf(story, KEYS.description).filter((field) => field !== label);
+  const judged = judgeMarkers(markersOf(story));
+  const checks = checksOf(story);
+  const rank = textAt(story, KEYS.priority);
+  const priority = rank === undefined ? undefined : priorityOf(rank);
+  const unranked = rank !== undefined && priority === undefined;
+  const notes = fieldsOf(story, KEYS.notes)[0];
+  return {
+    id,
+    offset: story.start,
+    title: textOf(label?.value) || id || checks.criteria[0] || '',
+    description:
+      details
+        .map(({ value }) => flatten(value))
+        .filter(Boolean)
+        .join('\n\n') || undefined,
+    ...checks,
+    ...judged,
+    state: judged.state === 'open' && skipFlagsOf(story).length > 0 ? 'skipped' : judged.state,
+    priority,
+    dependsOn: fieldsOf(story, KEYS.dependsOn).flatMap(referencesOf),
+    notes: (notes && flatten(notes.value)) || undefined,
+    warnings: [
+      ...judged.warnings,
+      ...checks.warnings,
+      ...(unranked ? [`has the priority "${rank}", which is ignored. Use a number, or high, medium or low.`] : []),
+    ],
+  };
+}

@@ -1,0 +1,32 @@
+import type { NewStory, Plan, Story } from '../core/plan.ts';
+import type { Splice } from './decode.ts';
+import type { Source } from './source.ts';
+
+/** A story as it is written: its id may be missing or taken, and `dependsOn` may name anything. */
+export interface Entry extends Omit<Story, 'id' | 'idKind'> {
+  id?: string;
+  /** The id is that of a `Task 1.2:` heading. */
+  isTask?: boolean;
+  /** Ids of entries that the layout makes a part of this one. It waits for them. */
+  parts?: string[];
+  /** Where it starts in the text. */
+  offset: number;
+  /** One done marker says done, and another says open. */
+  conflicted?: boolean;
+  /** Each continues a sentence that begins with the story's id. */
+  warnings: string[];
+  mark(state: 'done' | 'open'): Splice[];
+  annotate(notes: string): Splice[];
+  /** Only asked of an entry that has dependencies. */
+  setDependencies(references: string[]): Splice[];
+}
+
+/** What a format finds in a file. Ids, dependencies, encodings and the checking of edits are not its concern. */
+export interface Outline extends Pick<Plan, 'project' | 'branchName' | 'gates' | 'warnings'> {
+  entries: Entry[];
+  append(story: NewStory): Splice[];
+  replace(index: number, stories: NewStory[]): Splice[];
+}
+
+/** Throws `source.fault(...)` where the text is no plan in its format. */
+export type Reader = (source: Source) => Outline;

@@ -1,0 +1,5 @@
+export { decodeText } from './decode.ts';
+export { readEdits } from './edits.ts';
+export { findPlans } from './find.ts';
+export { parsePlan } from './parse.ts';
+export { type PlanDraft, renderPlan } from './render.ts';

@@ -1,0 +1,26 @@
+import { RalphError } from '../core/errors.ts';
+import type { Plan } from '../core/plan.ts';
+import { formatsFor } from './formats/index.ts';
+import { open, SplicedPlan } from './plan.ts';
+
+export async function parseSpliced(file: string, bytes: Uint8Array): Promise<SplicedPlan> {
+  const decoded = open(file, bytes);
+  const refuse = (problem: string, next: string) => new RalphError('plan', `${file}: ${problem}`, { next });
+  if (decoded.text.trim() === '')
+    throw refuse('the file is empty', 'Restore it from git, or write a plan with `ralph prd create`.');
+  if (decoded.text.includes('\0')) throw refuse('not a text file', 'Save the plan as UTF-8 text.');
+  let fault: RalphError | undefined;
+  for (const format of formatsFor(file, decoded.text)) {
+    const { read } = await format.load();
+    try {
+      return new SplicedPlan(file, bytes, { read, decoded });
+    } catch (error) {
+      if (!(error instanceof RalphError)) throw error;
+      fault ??= error;
+    }
+  }
+  throw fault ?? refuse('not a plan in JSON, YAML or Markdown', 'Turn it into one with `ralph prd convert`.');
+}
+
+/** Reads a plan in any dialect. `file` names it in messages, and its extension suggests the format. */
+export const parsePlan: (file: string, bytes: Uint8Array) => Promise<Plan> = parseSpliced;

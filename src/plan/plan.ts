@@ -1,0 +1,159 @@
+import { RalphError } from '../core/errors.ts';
+import type { NewStory, Plan, Story } from '../core/plan.ts';
+import { listOf } from '../core/text.ts';
+import { type Decoded, decode, type Splice } from './decode.ts';
+import type { Entry, Outline, Reader } from './format.ts';
+import { type Identified, identify, nextId, partId } from './ids.ts';
+import { LIMITS, Source } from './source.ts';
+
+/** Decodes a file that is within the size limit. */
+export function open(file: string, bytes: Uint8Array): Decoded {
+  if (bytes.length <= LIMITS.bytes) return decode(bytes);
+  throw new RalphError('plan', `${file}: larger than 20 MB`, { next: 'Split it into several plans.' });
+}
+
+/** A plan in any format. Each edit is a splice that is read back, so that a wrong one never reaches the disk. */
+export class SplicedPlan implements Plan {
+  readonly file: string;
+  readonly bytes: Uint8Array;
+  readonly project?: string;
+  readonly branchName?: string;
+  readonly stories: readonly Story[];
+  readonly gates: Plan['gates'];
+  readonly warnings: readonly string[];
+  readonly #read: Reader;
+  readonly #decoded: Decoded;
+  readonly #outline: Outline;
+  readonly #targets: Identified['targets'];
+
+  constructor(
+    file: string,
+    bytes: Uint8Array,
+    { read, decoded = open(file, bytes) }: { read: Reader; decoded?: Decoded },
+  ) {
+    const source = new Source(file, decoded.text);
+    const outline = read(source);
+    source.checkCount(outline.entries.length);
+    const { stories, warnings, targets } = identify(source, outline.entries);
+    this.file = file;
+    this.bytes = bytes;
+    this.project = outline.project;
+    this.branchName = outline.branchName;
+    this.stories = stories;
+    this.gates = outline.gates;
+    this.warnings = [...outline.warnings, ...warnings];
+    this.#read = read;
+    this.#decoded = decoded;
+    this.#outline = outline;
+    this.#targets = targets;
+  }
+
+  /** The stories as they are written, in the same order. */
+  get entries(): readonly Entry[] {
+    return this.#outline.entries;
+  }
+
+  /** The references of a story's that name nothing. */
+  unknownDependencies(index: number): string[] {
+    return this.entries[index]?.dependsOn.filter((_, at) => this.#targets[index]?.[at] === undefined) ?? [];
+  }
+
+  mark(id: string, state: 'done' | 'open'): Plan {
+    const { index, entry } = this.#find(id);
+    if (entry.state === state && !entry.conflicted) return this;
+    return this.#edit(`mark ${id} ${state}`, entry.mark(state), this.entries.with(index, { ...entry, state }));
+  }
+
+  annotate(id: string, notes: string): Plan {
+    const { entry } = this.#find(id);
+    if ((entry.notes ?? '') === notes.trim()) return this;
+    return this.#edit(`write the notes of ${id}`, entry.annotate(notes.trim()), this.entries);
+  }
+
+  add(story: NewStory): Plan {
+    const ids = this.stories.map(({ id }) => id);
+    const usesIds = ids.length === 0 || this.entries.filter(({ id }) => id !== undefined).length * 2 >= ids.length;
+    const isPosition = !usesIds && story.id === String(ids.length + 1);
+    const id = isPosition ? undefined : (story.id ?? (usesIds ? nextId(ids) : undefined));
+    const added = this.#checked({ ...story, id, priority: story.priority ?? this.#lastPriority() }, ids);
+    return this.#edit('add a story', this.#outline.append(added), [...this.entries, { state: 'open' }]);
+  }
+
+  split(id: string, parts: NewStory[]): Plan {
+    const { index, entry, story } = this.#find(id);
+    if (parts.length === 0) throw this.#fault(`${id} cannot be split into nothing`, 'Give at least one part.');
+    const ids = this.stories.map((other) => other.id);
+    const namesAfter = (at: number): string[] => {
+      if (at === index) return named.map((part, offset) => part.id ?? String(index + offset + 1));
+      const moves = at > index && this.entries[at]?.id === undefined;
+      return [moves ? String(at + parts.length) : (ids[at] ?? '')];
+    };
+    const referencesAfter = (at: number): string[] =>
+      (this.entries[at]?.dependsOn ?? []).flatMap((reference, position) => {
+        const target = this.#targets[at]?.[position];
+        const stays = target === undefined || (target !== index && namesAfter(target)[0] === ids[target]);
+        return stays ? [reference] : namesAfter(target);
+      });
+
+    const named: NewStory[] = [];
+    for (const part of parts) {
+      const taken = [...ids.toSpliced(index, 1), ...named.flatMap((other) => other.id ?? [])];
+      const fresh =
+        entry.id === undefined ? undefined : partId(id, [id, ...taken, ...parts.flatMap((p) => p.id ?? [])]);
+      named.push(this.#checked({ ...part, id: part.id ?? fresh }, taken));
+    }
+    // What the whole had to wait for, every part waits for; what proved the whole must pass after the last part.
+    const written = named.map((part, offset) => ({
+      ...part,
+      priority: part.priority ?? story.priority,
+      dependsOn: [...new Set([...referencesAfter(index), ...(part.dependsOn ?? [])])],
+      verify: [...new Set([...(part.verify ?? []), ...(offset === parts.length - 1 ? story.verify : [])])],
+      notes: part.notes ?? (offset === 0 ? story.notes : undefined),
+    }));
+    const redirected = this.entries.flatMap((other, at) => {
+      const references = referencesAfter(at);
+      return at === index || references.join() === other.dependsOn.join() ? [] : other.setDependencies(references);
+    });
+    const expected = [...this.entries.slice(0, index), ...parts.map(() => OPEN), ...this.entries.slice(index + 1)];
+    return this.#edit(`split ${id}`, [...this.#outline.replace(index, written), ...redirected], expected);
+  }
+
+  /** Where every story has a priority, a new one goes last. */
+  #lastPriority(): number | undefined {
+    const priorities = this.stories.flatMap(({ priority }) => priority ?? []);
+    if (priorities.length === 0 || priorities.length < this.stories.length) return undefined;
+    const isSequence = new Set(priorities).size === priorities.length;
+    return Math.max(...priorities) + (isSequence ? 1 : 0);
+  }
+
+  #checked(story: NewStory, taken: readonly string[]): NewStory {
+    const id = story.id?.trim() || undefined;
+    if (story.title.trim() === '') throw this.#fault('a new story needs a title', 'Give it one.');
+    if (id !== undefined && taken.includes(id)) {
+      throw this.#fault(`there is already a story ${id}`, 'Choose another id, or leave it out to get the next one.');
+    }
+    return { ...story, id, title: story.title.trim() };
+  }
+
+  #find(id: string): { index: number; entry: Entry; story: Story } {
+    const index = this.stories.findIndex((story) => story.id === id);
+    const [entry, story] = [this.entries[index], this.stories[index]];
+    if (entry && story) return { index, entry, story };
+    throw this.#fault(`there is no story ${id}`, `Use one of: ${listOf(this.stories.map((other) => other.id))}.`);
+  }
+
+  #edit(purpose: string, splices: Splice[], expected: readonly Pick<Entry, 'id' | 'state'>[]): Plan {
+    if (splices.length === 0) return this;
+    const plan = new SplicedPlan(this.file, this.#decoded.splice(splices), { read: this.#read });
+    const agrees = ({ id, state }: Entry, at: number) =>
+      state === expected[at]?.state && id === (expected[at].id ?? id);
+    if (plan.entries.length === expected.length && plan.entries.every(agrees)) return plan;
+    throw this.#fault(`cannot ${purpose} without changing how other stories read`, 'Make this change by hand.');
+  }
+
+  #fault(problem: string, next: string): RalphError {
+    return new RalphError('plan', `${this.file}: ${problem}`, { next });
+  }
+}
+
+const OPEN = { state: 'open' } as const;

@@ -1,0 +1,83 @@
+// The vocabulary that every format shares: what keys are called, and what their values mean.
+import type { Story } from '../core/plan.ts';
+
+/** `acceptanceCriteria`, `acceptance_criteria` and `Acceptance Criteria` are one word. */
+export const fold = (word: string): string => word.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
+
+const words = (list: string) => list.split(' ');
+
+/** Folded, and best first. */
+export const KEYS = {
+  id: words('id storyid taskid featureid'),
+  title: words('title name story feature task summary subject'),
+  description: words('description desc text content details'),
+  criteria: words(
+    'acceptancecriteria acceptance criteria successcriteria definitionofdone donewhen steps verificationsteps stepstoverify testcases teststrategy subtasks',
+  ),
+  /** True or false. */
+  flag: words('passes passed pass passing done completed complete isdone iscompleted iscomplete finished implemented'),
+  /** A word. */
+  status: words('status state'),
+  skip: words('skipped skip cancelled canceled'),
+  priority: words('priority'),
+  dependsOn: words('dependson dependencies depends deps blockedby requires'),
+  /** Their name says that they hold commands. */
+  command: words('verifycommands verifycommand verificationcommands verificationcommand testcommand testcommands'),
+  /** These hold commands in some plans and prose in others. */
+  check: words('verify verification validation teststeps tests test'),
+  notes: words('notes note'),
+  project: words('project projectname name title'),
+  branch: words('branchname branch'),
+  gates: words('qualitygates gates validationcommands verify'),
+};
+
+const DONE = words(
+  'true yes y 1 x done complete completed finished pass passed passes passing closed resolved implemented verified shipped merged fixed',
+);
+const UNSTARTED = words(
+  'false no n 0 pending todo open notstarted planned new ready backlog queued notdone incomplete',
+);
+const STARTED = words(
+  'inprogress wip doing started running partial partiallycomplete partiallydone review inreview needsreview blocked waiting onhold fail failed failing error',
+);
+const SKIPPED = words('skipped skip cancelled canceled wontdo wontfix dropped obsolete deferred abandoned superseded');
+
+const STATES = new Map<string, Story['state']>([
+  ...DONE.map((word) => [word, 'done'] as const),
+  ...[...UNSTARTED, ...STARTED].map((word) => [word, 'open'] as const),
+  ...SKIPPED.map((word) => [word, 'skipped'] as const),
+]);
+
+/** Undefined for a word that says nothing about being done, such as `active`. */
+export function stateOf(word: string): Story['state'] | undefined {
+  if (/^[✅✔✓☑]\ufe0f?$/u.test(word.trim())) return 'done';
+  return /^-\d/.test(word) ? undefined : STATES.get(fold(word));
+}
+
+export const isUnstarted = (word: string): boolean => UNSTARTED.includes(fold(word));
+
+const PRIORITIES = [
+  words('critical urgent highest blocker'),
+  words('high must musthave'),
+  words('medium med normal should shouldhave'),
+  words('low could couldhave nicetohave'),
+  words('lowest'),
+];
+
+/** `2`, `"2"`, `P2` and `medium` are all 2. */
+export function priorityOf(value: string): number | undefined {
+  const number = /^p?(-?\d+(?:\.\d+)?)(?![\w.])/i.exec(value.trim())?.[1];
+  if (number !== undefined) return Number(number);
+  const names = [fold(value), fold(/\p{L}+/u.exec(value)?.[0] ?? '')];
+  const rank = PRIORITIES.findIndex((level) => names.some((name) => level.includes(name)));
+  return rank < 0 ? undefined : rank;
+}
+
+/** What people write for "no dependencies". */
+export const isNothing = (text: string): boolean => /^(?:none\b|n\/a\b|null$|nothing\b|[\s\p{P}]*$)/iu.test(text);
+
+export function commonest<T>(values: readonly T[]): T | undefined {
+  const counts = new Map<T, number>();
+  for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
+  return [...counts].sort((a, b) => b[1] - a[1])[0]?.[0];
+}
