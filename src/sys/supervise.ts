@@ -1,10 +1,12 @@
-import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
+import { Socket } from 'node:net';
 import { type Readable, Writable } from 'node:stream';
-import { errnoOf, messageOf } from '../core/errors.ts';
+import { errnoOf, messageOf, RalphError } from '../core/errors.ts';
 import { openLog } from './log-file.ts';
 import { markedEnvironment } from './marks.ts';
+import { takePipe } from './pipes.ts';
 import { trackFamily } from './survivors.ts';
 
 export interface Launch {
@@ -13,6 +15,10 @@ export interface Launch {
   cwd: string;
   /** The whole environment. */
   env: Record<string, string>;
+  /** The command only waits for the real one and would take it down abruptly, so it is never asked to stop. */
+  wraps?: boolean;
+  /** Called once everything that was launched has ended. */
+  release?(): void;
 }
 
 /** Rewrites a launch so that it happens inside a sandbox. */
@@ -59,18 +65,18 @@ const DRAIN_MS = 250;
 export function supervise(options: SuperviseOptions): Supervised {
   const { env, mark } = markedEnvironment(options.env);
   let launch: Launch = { command: options.command, args: [...options.args], cwd: options.cwd, env };
-  let child: ChildProcessWithoutNullStreams;
+  let started: Started;
   try {
     launch = options.sandbox?.(launch) ?? launch;
-    // In a session of its own it has no terminal to wait on, and Ralph alone decides what Ctrl+C means for it.
-    child = spawn(launch.command, launch.args, { cwd: launch.cwd, env: launch.env, detached: true });
+    started = start(launch);
   } catch (error) {
     return notStarted(launch, Promise.resolve([error]));
   }
+  const { child, stdin, stdout, stderr } = started;
   if (child.pid === undefined) return notStarted(launch, once(child, 'error'));
 
   const reaped = () => child.exitCode !== null || child.signalCode !== null;
-  const family = trackFamily({ pid: child.pid, mark, reaped });
+  const family = trackFamily({ pid: child.pid, mark, reaped, wraps: launch.wraps });
   const stop = () => void family.end();
   const log = options.logFile === undefined ? undefined : openLog(options.logFile);
   const faults: unknown[] = [];
@@ -86,24 +92,50 @@ export function supervise(options: SuperviseOptions): Supervised {
       }
     });
   }
-  forward(child.stdout, options.onStdout);
-  forward(child.stderr, options.onStderr);
+  forward(stdout, options.onStdout);
+  forward(stderr, options.onStderr);
 
   // A command may exit without reading its input; its exit code tells the rest.
-  child.stdin.on('error', () => {});
-  if (options.input) child.stdin.write(options.input);
-  if (!options.keepStdin) child.stdin.end();
+  stdin.on('error', () => {});
+  if (options.input) stdin.write(options.input);
+  if (!options.keepStdin) stdin.end();
 
   async function finish(): Promise<Exit> {
     // Not 'close', which waits for every daemon that inherited a pipe.
     const [code, signal] = await once(child, 'exit');
     await family.end();
-    await Promise.all([drain(child.stdout), drain(child.stderr)]);
+    await Promise.all([drain(stdout), drain(stderr)]);
     log?.close();
+    launch.release?.();
     if (faults.length > 0) throw faults[0];
     return { code, signal };
   }
-  return { stdin: child.stdin, stop, done: finish() };
+  return { stdin, stop, done: finish() };
+}
+
+interface Started {
+  child: ChildProcess;
+  stdin: Writable;
+  stdout: Readable;
+  stderr: Readable;
+}
+
+function start({ command, args, cwd, env }: Launch): Started {
+  const pipes = [takePipe(), takePipe()];
+  // A reader closes itself when the last writer has, also where the child never starts.
+  const [stdout, stderr] = pipes.map((pipe) => pipe && new Socket({ fd: pipe.read, writable: false }).resume());
+  try {
+    // In a session of its own it has no terminal to wait on, and Ralph alone decides what Ctrl+C means for it.
+    const child = spawn(command, args, {
+      cwd,
+      env,
+      detached: true,
+      stdio: ['pipe', ...pipes.map((pipe) => pipe?.write ?? 'pipe')],
+    });
+    return { child, stdin: child.stdin, stdout: stdout ?? child.stdout, stderr: stderr ?? child.stderr } as Started;
+  } finally {
+    for (const pipe of pipes) if (pipe) fs.closeSync(pipe.write);
+  }
 }
 
 function drain(stream: Readable): Promise<void> | undefined {
@@ -118,13 +150,14 @@ function drain(stream: Readable): Promise<void> | undefined {
   });
 }
 
-function notStarted({ command, cwd }: Launch, failure: Promise<unknown[]>): Supervised {
+function notStarted({ command, cwd, release }: Launch, failure: Promise<unknown[]>): Supervised {
+  release?.();
   const explain = (error: unknown): string => {
     // The system gives the same error for a missing folder as for a missing command.
     if (!fs.existsSync(cwd)) return `the folder ${cwd} does not exist`;
     if (errnoOf(error) === 'ENOENT') return `${command} was not found (ENOENT)`;
     if (errnoOf(error) === 'EACCES') return `${command} is not executable (EACCES)`;
-    return messageOf(error);
+    return error instanceof RalphError ? `${error.message} ${error.next}` : messageOf(error);
   };
   return {
     stdin: new Writable({ write: (_chunk, _encoding, next) => next() }),

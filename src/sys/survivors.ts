@@ -46,7 +46,7 @@ function send(info: ProcessInfo, signal: NodeJS.Signals, table: ProcessTable): b
 }
 
 /** Asks, then forces, until nobody is left. Returns how many processes there were. */
-async function endAll(find: Finder, table: ProcessTable): Promise<number> {
+async function endAll(find: Finder, table: ProcessTable, neverAsk?: number): Promise<number> {
   const began = performance.now();
   const asked = new Set<string>();
   const beyondReach = new Set<string>();
@@ -58,7 +58,7 @@ async function endAll(find: Finder, table: ProcessTable): Promise<number> {
     for (const info of left) {
       const identity = identityOf(info);
       // To many programs a second SIGTERM means "skip the clean-up".
-      if (asked.has(identity) && !force) continue;
+      if (!force && (asked.has(identity) || info.pid === neverAsk)) continue;
       asked.add(identity);
       if (!send(info, force ? 'SIGKILL' : 'SIGTERM', table)) beyondReach.add(identity);
     }
@@ -73,8 +73,16 @@ export interface Family {
   end(): Promise<void>;
 }
 
+interface Leader {
+  pid: number;
+  mark: string;
+  reaped(): boolean;
+  /** It ends by itself when the command that it wraps has ended. */
+  wraps?: boolean;
+}
+
 /** Follows a child that was just started, with `mark`, in a session of its own. */
-export function trackFamily(leader: { pid: number; mark: string; reaped(): boolean }, table = processTable): Family {
+export function trackFamily(leader: Leader, table = processTable): Family {
   const { pid, mark } = leader;
   const born = performance.now();
   const find = finder(
@@ -90,7 +98,7 @@ export function trackFamily(leader: { pid: number; mark: string; reaped(): boole
   families.add(find);
   let ending: Promise<void> | undefined;
   async function end(): Promise<void> {
-    await endAll(find, table);
+    await endAll(find, table, leader.wraps ? pid : undefined);
     families.delete(find);
     if (families.size === 0) process.off('exit', killAllNow);
   }

@@ -1,0 +1,47 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { Excerpt, lineSplitter } from '../../src/sys/output.ts';
+
+const text = fc.string({ unit: fc.constantFrom('a', 'b', '\n', 'é', '€', '😀'), maxLength: 80, size: 'max' });
+const chunkSize = fc.integer({ min: 1, max: 50 });
+const check = (...args) => fc.assert(fc.property(...args), { seed: 1, numRuns: 500 });
+
+function feed(sink, content, size) {
+  const bytes = Buffer.from(content);
+  for (let at = 0; at < bytes.length; at += size) sink.push(bytes.subarray(at, at + size));
+}
+
+function split(content, size, maxBytes) {
+  const lines = [];
+  const splitter = lineSplitter((line, cut) => lines.push({ line, cut }), { maxBytes });
+  feed(splitter, content, size);
+  splitter.end();
+  return lines;
+}
+
+test('lines are whole, or cut between characters and flagged, however the chunks fall', () => {
+  check(text, chunkSize, fc.integer({ min: 1, max: 40 }), (content, size, maxBytes) => {
+    const expected = (content.match(/.*\n|.+/g) ?? []).map((whole) => {
+      const characters = [...whole.trimEnd()];
+      while (Buffer.byteLength(characters.join('')) > maxBytes) characters.pop();
+      return { line: characters.join(''), cut: characters.join('') !== whole.trimEnd() };
+    });
+    expect(split(content, size, maxBytes)).toEqual(expected);
+  });
+});
+
+test('a carriage return before the newline is dropped', () => {
+  expect(split('a\r\n\r\nb', 1, 10).map(({ line }) => line)).toEqual(['a', '', 'b']);
+});
+
+test('an excerpt is the whole text, or a true start and end within the limit', () => {
+  check(text, chunkSize, fc.integer({ min: 8, max: 200 }), (content, size, maxBytes) => {
+    const excerpt = new Excerpt(maxBytes);
+    feed(excerpt, content, size);
+    if (Buffer.byteLength(content) <= maxBytes) return void expect(excerpt.text()).toBe(content);
+    const [head, tail] = excerpt.text().split(/\n\[… \d+ bytes left out …\]\n/);
+    expect([content.startsWith(head), content.endsWith(tail)]).toEqual([true, true]);
+    expect(Buffer.byteLength(head + tail)).toBeLessThanOrEqual(maxBytes);
+    expect(Buffer.byteLength(head + tail)).toBeGreaterThanOrEqual(maxBytes - 6);
+  });
+});
