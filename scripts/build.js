@@ -2,11 +2,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { build } from 'esbuild';
+import { writeLicences } from './licences.js';
+import { dist, manifest, root } from './root.js';
 
-const root = path.join(import.meta.dirname, '..');
-fs.rmSync(path.join(root, 'dist'), { recursive: true, force: true });
+fs.rmSync(dist, { recursive: true, force: true });
 
-await build({
+const program = await build({
   absWorkingDir: root,
   entryPoints: { ralph: 'src/cli/ralph.ts', 'ralph-loop': 'src/cli/ralph-loop.ts', index: 'src/index.ts' },
   outdir: 'dist',
@@ -16,6 +17,7 @@ await build({
   format: 'esm',
   platform: 'node',
   target: 'node20',
+  metafile: true,
   // The `main` of jsonc-parser is a UMD file whose requires a bundler cannot follow.
   mainFields: ['module', 'main'],
   // CommonJS dependencies require Node's own modules.
@@ -24,3 +26,6 @@ await build({
   },
   logLevel: 'warning',
 });
+
+for (const bin of Object.values(manifest.bin)) fs.chmodSync(path.join(root, bin), 0o755);
+writeLicences([program]);
