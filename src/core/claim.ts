@@ -23,9 +23,9 @@ function ownWords(message: string, prompt: string): string {
  */
 function statements(tag: string, message: string, prompt: string): string[] {
   const text = ownWords(message, prompt);
-  const tags = new RegExp(`<${tag}>((?:(?!</?${tag}>)[^]){0,8000})</${tag}>`, 'g');
+  const tags = new RegExp(`<${tag}>((?:(?!</?${tag}>)[\\s\\S]){0,8000})</${tag}>`, 'g');
   return [...text.matchAll(tags)].flatMap(({ 0: whole, 1: content = '', index }) => {
-    const before = text.slice(Math.max(0, index - 200), index).replace(/[^]*\n/, '');
+    const before = text.slice(Math.max(0, index - 200), index).replace(/[\s\S]*\n/, '');
     const after = text.slice(index + whole.length, index + whole.length + 200);
     const ownLine = /^[\s*_]*$/.test(before) && /^[ \t*_.]*(\n|$)/.test(after);
     const closing = /(?<!\b(?:e\.g|i\.e))[.!?。！][)"'*_]*[\s*_]*$/.test(before) && /^[\s*_.]*$/.test(after);
@@ -39,7 +39,7 @@ export type Stance = { kind: 'done' } | { kind: 'blocked'; reason: string };
 export function stanceOf(message: string, prompt: string, promises: readonly string[]): Stance | undefined {
   const stances = statements('promise', message, prompt).flatMap((content): Stance[] => {
     if (promises.some((promise) => oneLine(promise) === oneLine(content))) return [{ kind: 'done' }];
-    const blocked = /^BLOCKED\b[\s:-]*([^]*)$/.exec(content);
+    const blocked = /^BLOCKED\b[\s:-]*([\s\S]*)$/.exec(content);
     return blocked ? [{ kind: 'blocked', reason: clip(oneLine(blocked[1] ?? ''), 1000) || 'no reason given' }] : [];
   });
   return stances.at(-1);

@@ -1,0 +1,34 @@
+import { type Command, Option } from 'commander';
+import type { Project } from '../app/project.ts';
+
+/** What every command is given. */
+export interface Invocation<Flags = object> {
+  flags: Flags;
+  /** The positional arguments, as typed. */
+  args: string[];
+  json: boolean;
+  /** The project named by `-p`, else the one that the current folder is in. */
+  project(): Promise<Project>;
+}
+
+/** A command returns its exit code, or nothing for 0. */
+// biome-ignore lint/suspicious/noConfusingVoidType: most commands return nothing
+export type Handler<Flags = object> = (invocation: Invocation<Flags>) => Promise<number | void>;
+
+/** An action whose code is loaded when it is used. */
+export function lazy<Flags>(load: () => Promise<Handler<Flags>>) {
+  return async function (this: Command): Promise<void> {
+    const { json = false } = this.optsWithGlobals<{ json?: boolean }>();
+    const project = async () => (await import('../app/project.ts')).openProject();
+    const handler = await load();
+    process.exitCode = (await handler({ flags: this.opts() as Flags, args: this.args, json, project })) ?? 0;
+  };
+}
+
+export const examples = (...lines: string[]): string => `\nExamples:\n${lines.map((line) => `  ${line}`).join('\n')}`;
+
+export const prdOption = (): Option => new Option('--prd <file>', 'the plan (default: found in the usual places)');
+
+export function printJson(value: unknown): void {
+  process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
+}

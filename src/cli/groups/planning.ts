@@ -1,0 +1,3 @@
+import type { Command } from 'commander';
+
+export function addPlanningCommands(_program: Command, _story: Command): void {}

@@ -1,0 +1,15 @@
+export type Values = Record<string, string | number | false | undefined>;
+
+/**
+ * Fills `{{name}}`, and keeps `{{#name}}...{{/name}}` only where `name` has a value. Values are inserted as they are
+ * and never read as template, so a story may well be titled `{{name}}`.
+ */
+export function fill(template: string, values: Values): string {
+  const sections = (text: string): string =>
+    text.replace(/\{\{#(\w+)\}\}\n?([\s\S]*?)\{\{\/\1\}\}\n?/g, (_, name: string, body: string) =>
+      values[name] ? sections(body) : '',
+    );
+  return sections(template)
+    .replace(/\n{3,}/g, '\n\n')
+    .replace(/\{\{(\w+)\}\}/g, (_, name: string) => String(values[name] || ''));
+}
