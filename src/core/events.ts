@@ -52,6 +52,8 @@ export interface RunStart {
   planKey: string;
   options: RunOptions;
   settings: Settings;
+  /** Why this engine, such as "the first one installed". */
+  engineReason?: string;
   gates: Gate[];
   stories: Outline[];
   /** The story whose unfinished work is in the checkout. */

@@ -20,11 +20,11 @@ export function readJsonLines<T extends { type: string }>(file: string, from: nu
   const items = bytes
     .toString('utf8', 0, length)
     .split('\n')
-    .flatMap(parse<T>);
+    .flatMap(parseLine<T>);
   return { items, offset: start + length };
 }
 
-function parse<T extends { type: string }>(line: string): T[] {
+export function parseLine<T extends { type: string }>(line: string): T[] {
   if (!line.startsWith('{')) return [];
   try {
     const item = JSON.parse(line) as T;

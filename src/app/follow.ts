@@ -1,0 +1,86 @@
+import fs from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { JOURNAL_VERSION, type LiveEvent } from '../core/events.ts';
+import { readEvents } from '../store/journal.ts';
+import { readLock } from '../store/lock.ts';
+import { listRuns, runFiles } from '../store/runs.ts';
+import { BEGINNING, type Position, readAfter, recentPosition } from '../store/tail.ts';
+import type { Project } from './project.ts';
+
+const POLL_MS = 100;
+const RECENT_BYTES = 256 * 1024;
+
+export interface Followed {
+  event: LiveEvent;
+  /** Opaque. As `after`, it resumes with the next event. */
+  cursor: string;
+}
+
+type Where = Pick<Project, 'stateDir'>;
+
+interface Place {
+  run: string;
+  position: Position;
+}
+
+/** The ids of the runs that got as far as their first event, oldest first. Only those after `after`, if given. */
+export const recordedRuns = ({ stateDir }: Where, after = ''): string[] =>
+  listRuns(stateDir).filter(
+    (run) => run > after && fs.statSync(runFiles(stateDir, run).journal, { throwIfNoEntry: false })?.size,
+  );
+
+/** A killed run could not record its end, so only its lock tells. */
+export const isAlive = ({ stateDir }: Where, run: string): boolean => readLock(stateDir)?.run === run;
+
+/** The folder with the raw output of a run's agents and gates. */
+export const logFolder = ({ stateDir }: Where, run: string): string => runFiles(stateDir, run).logs;
+
+function placeOf(project: Where, cursor = ''): Place | undefined {
+  const [, run, journal, generation = '', activity] = /^([\w-]+)\.(\d+)\.(\w*)\.(\d+)$/.exec(cursor) ?? [];
+  if (run === undefined || !recordedRuns(project).includes(run)) return undefined;
+  return { run, position: { journal: Number(journal), generation, activity: Number(activity) } };
+}
+
+function recentPlace(project: Where, run = recordedRuns(project).at(-1)): Place | undefined {
+  return run === undefined ? undefined : { run, position: recentPosition(project.stateDir, run, RECENT_BYTES) };
+}
+
+/** Reads what there is, and moves `place` along. */
+function* advance({ stateDir }: Where, place: Place): Generator<Followed> {
+  for (const { event, position } of readAfter(stateDir, place.run, place.position)) {
+    // The store refuses a newer format, and says what to do about it.
+    if (event.type === 'run-started' && event.version > JOURNAL_VERSION) readEvents(stateDir, place.run);
+    place.position = position;
+    yield { event, cursor: [place.run, position.journal, position.generation, position.activity].join('.') };
+  }
+}
+
+/**
+ * A run's journal and its recent activity, merged by time. Default: the latest run.
+ * With `whole`, all the activity that is still kept.
+ */
+export function history(project: Where, run?: string, { whole = false } = {}): Followed[] {
+  const place = recentPlace(project, run);
+  return place ? [...advance(project, whole ? { ...place, position: BEGINNING } : place)] : [];
+}
+
+/**
+ * The latest run's history, then its events as they happen, then those of each later run. It ends only on `signal`.
+ * A cursor that this project does not know starts afresh, with a `run-started` event.
+ */
+export async function* follow(
+  project: Where,
+  { after, signal }: { after?: string; signal?: AbortSignal } = {},
+): AsyncGenerator<Followed> {
+  let place = placeOf(project, after) ?? recentPlace(project);
+  while (!signal?.aborted) {
+    // Asked before reading: once a later run has started, this one has written all it ever will.
+    const [later] = recordedRuns(project, place?.run);
+    for (const followed of place ? advance(project, place) : []) {
+      if (signal?.aborted) return;
+      yield followed;
+    }
+    if (later) place = { run: later, position: BEGINNING };
+    else await sleep(POLL_MS, undefined, { signal }).catch(() => {});
+  }
+}

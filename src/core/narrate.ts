@@ -1,0 +1,222 @@
+// The one wording of events, for every front end.
+import type { Activity } from './agent.ts';
+import { formatDuration, formatTime } from './duration.ts';
+import type { Amendment, Control, EventOf, LiveEvent } from './events.ts';
+import type { GateResult } from './gate.ts';
+import { type Line, line } from './line.ts';
+import { closing, opening } from './narrate-run.ts';
+import type { AttemptOutcome, LandOutcome } from './outcome.ts';
+import { flagsOf, restoreCommand } from './report.ts';
+import { type RunState, storyIn } from './state.ts';
+import { clip, listOf, oneLine, plural, printable } from './text.ts';
+
+export type { Line, Tone } from './line.ts';
+
+export type ToolCall = Extract<Activity, { kind: 'tool' }>;
+
+const OUTPUT_LINES = 12;
+
+/**
+ * What to say about an event, given the state after it. Many events need no words.
+ * A tool's result names only its call's id: pass that `call` to have it named. `createNarrator` keeps track of both.
+ */
+export function narrate(event: LiveEvent, state: RunState | undefined, call?: ToolCall): Line[] {
+  const story = 'story' in event ? event.story : undefined;
+  const lines = wordsFor(event, state, call);
+  return story === undefined ? lines : lines.map((one) => ({ ...one, story }));
+}
+
+function wordsFor(event: LiveEvent, state: RunState | undefined, call: ToolCall | undefined): Line[] {
+  switch (event.type) {
+    case 'run-started':
+      return opening(event);
+    case 'run-ended':
+      return closing(event, state);
+    case 'activity':
+      return activity(event.activity, call);
+    case 'plan-changed':
+      return event.by === 'agent'
+        ? [line('info', `The agent changed the plan: it has ${plural(event.stories.length, 'story', 'stories')}`)]
+        : [];
+    case 'attempt-started':
+      return [line('title', attemptTitle(event, state))];
+    case 'story-chosen':
+      return [line('info', `The agent chose ${named(event.story, state)}`)];
+    case 'step-started':
+      if (event.step === 'review') return [line('info', 'A fresh agent reviews the work')];
+      return event.step === 'agent' && event.worker ? [line('quiet', `On ${event.worker}`)] : [];
+    case 'agent-ended':
+      return event.healthy ? [line('quiet', effort(event))] : [];
+    case 'guard-acted':
+      return [line('warning', `Guard: ${event.text}`), ...when(event.saved, 'quiet', `Saved in ${event.saved}`)];
+    case 'gate-ended':
+      return gateLines(event.result);
+    case 'review-ended':
+      if (event.verdict === 'pass') return [line('good', 'Review passed')];
+      return [line('bad', event.verdict === 'none' ? 'The review gave no verdict' : 'Review failed')];
+    case 'attempt-ended':
+      return attemptEnd(event.outcome, event.at, state);
+    case 'land-ended':
+      return landing(event.outcome, state?.settings.source === 'plan' ? event.story : undefined);
+    case 'story-shelved':
+      return shelving(event);
+    case 'control-received':
+      return received(event.control);
+    case 'amendment-ended':
+      return amended(event);
+    case 'wait-started': {
+      const until = `${formatTime(event.until, event.at)} (${formatDuration(event.until - event.at)})`;
+      return [line('warning', `Waiting until ${until}: ${event.reason}`)];
+    }
+    case 'run-paused':
+      return [line('warning', 'Paused. Go on with: ralph continue')];
+    case 'notice':
+      return [line(event.level, event.text)];
+    default:
+      return [];
+  }
+}
+
+const when = (fact: unknown, tone: Line['tone'], text: string): Line[] => (fact ? [line(tone, text)] : []);
+
+function named(id: string, state: RunState | undefined): string {
+  const title = clip(oneLine((state && storyIn(state, id)?.title) ?? ''), 200);
+  return state?.settings.source === 'task' ? title : `${id} ${title}`.trim();
+}
+
+function attemptTitle(event: EventOf<'attempt-started'>, state: RunState | undefined): string {
+  if (!state) return event.story;
+  const { source, maxIterations, maxAttempts, engines } = state.settings;
+  const notes = [
+    source !== 'prompt' && event.attempt > 1 && `attempt ${event.attempt} of ${maxAttempts}`,
+    event.engine.split(':')[0] !== engines[0]?.name && `with ${event.engine}`,
+  ].filter(Boolean);
+  const iteration = `Iteration ${event.iteration}${maxIterations ? ` of ${maxIterations}` : ''}`;
+  const what = source === 'prompt' ? iteration : named(event.story, state);
+  return notes.length > 0 ? `${what} (${notes.join(', ')})` : what;
+}
+
+function activity(what: Activity, call: ToolCall | undefined): Line[] {
+  const describe = ({ name, target }: ToolCall) => oneLine(`${name} ${target}`);
+  switch (what.kind) {
+    case 'text':
+      return [line('speech', what.text)].filter(({ text }) => text !== '');
+    case 'tool':
+      return [line('tool', describe(what))];
+    case 'tool-result':
+      if (what.ok) return call ? [line('tool-ok', describe(call))] : [];
+      return [line('tool-failed', `${call ? describe(call) : 'A tool call'} (failed)`)];
+    case 'retry':
+      return [line('warning', what.text)];
+    default:
+      return [];
+  }
+}
+
+function effort({ role, ms, usage }: EventOf<'agent-ended'>): string {
+  const cost = usage.costUsd === undefined ? '' : `, $${usage.costUsd.toFixed(2)}`;
+  return `The ${role === 'review' ? 'reviewer' : 'agent'} took ${formatDuration(ms)}${cost}`;
+}
+
+/** A gate's verdict, and the end of a red one's output. */
+export function gateLines({ name, command, status, ms, exitCode, output, log, tests, tolerated }: GateResult): Line[] {
+  const facts = [tests && plural(tests.passed, 'test'), formatDuration(ms)].filter(Boolean).join(', ');
+  if (status === 'pass') return [line('good', `${name} passed (${facts})`)];
+  if (status === 'flaky') return [line('warning', `${name} is flaky: it failed, then passed on the same tree`)];
+  if (tolerated) return [line('warning', `${name} is still red, which --allow-red lets through`)];
+
+  const exit = exitCode === undefined ? '' : `exit ${exitCode}, `;
+  const verdict = status === 'timeout' ? 'timed out (' : `failed (${exit}`;
+  const end = printable(output ?? '')
+    .split('\n')
+    .filter((text) => text.trim() !== '')
+    .slice(-OUTPUT_LINES);
+  return [
+    line('bad', `${name} ${verdict}${formatDuration(ms)}): ${command}`),
+    ...end.map((text): Line => ({ tone: 'output', text: clip(text.trimEnd(), 400) })),
+    ...when(log && end.length === OUTPUT_LINES, 'quiet', `All of it: ${log}`),
+  ];
+}
+
+function attemptEnd(outcome: AttemptOutcome, now: number, state: RunState | undefined): Line[] {
+  switch (outcome.kind) {
+    case 'failed': {
+      const { cause, reason } = outcome.failure;
+      // A prompt is meant to take many iterations.
+      const expected = state?.settings.source === 'prompt' && (cause === 'no-claim' || cause === 'gate');
+      return [expected ? line('info', `Not finished: ${reason}`) : line('bad', `Not accepted: ${reason}`)];
+    }
+    case 'blocked':
+      return [line('bad', `Blocked: ${outcome.reason}`)];
+    case 'deferred': {
+      const { message, resetsAt } = outcome.failure;
+      const until = resetsAt ? ` until ${formatTime(resetsAt, now)}` : '';
+      return [line('warning', `${outcome.engine} cannot serve${until}: ${message}`)];
+    }
+    default:
+      return [];
+  }
+}
+
+function landing(outcome: LandOutcome, story: string | undefined): Line[] {
+  switch (outcome.kind) {
+    case 'landed': {
+      const commit = outcome.commit?.slice(0, 7);
+      if (!outcome.complete) return when(commit, 'good', `Committed ${commit}`);
+      const done = story === undefined ? 'Done' : `${story} is done`;
+      const flags = flagsOf(outcome.evidence).map((flag) => line('warning', flag));
+      return [line('good', commit ? `${done}: committed ${commit}` : done), ...flags];
+    }
+    case 'returned':
+      return [line('warning', `Sent back to a fresh agent: ${outcome.failure.reason}`)];
+    case 'failed':
+      return [line('bad', `Not committed: ${outcome.failure.reason}`)];
+    default:
+      return [];
+  }
+}
+
+function shelving({ story, cause, reason, outcome: { shelf, brokenGate } }: EventOf<'story-shelved'>): Line[] {
+  const lines = brokenGate
+    ? [line('bad', `${brokenGate.name} is red even without this work, so ${story} stays open`)]
+    : when(cause === 'attempts', 'bad', `${story} is blocked, with no attempt left: ${reason}`);
+  if (!shelf) return lines;
+  return [
+    ...lines,
+    line('warning', `Shelved ${plural(shelf.files.length, 'file')}: ${listOf(shelf.files, 20)}`),
+    line('info', 'Bring the work back with:'),
+    line('command', restoreCommand(shelf.ref)),
+  ];
+}
+
+function received(control: Control): Line[] {
+  switch (control.kind) {
+    case 'pause':
+      return [line('info', 'Pausing after the current iteration')];
+    case 'continue':
+      return [line('info', 'Going on')];
+    case 'stop':
+      return [line('info', control.now ? 'Stopping now' : 'Stopping after the current iteration')];
+    case 'say':
+      return [line('info', `Your note, for the next agent: ${control.text}`)];
+    case 'skip':
+      return [line('info', `Skipping ${control.story}`)];
+    case 'retry':
+      return [line('info', `Trying ${control.story} afresh${control.note ? `: ${control.note}` : ''}`)];
+    default:
+      return [];
+  }
+}
+
+function amended({ amendment, refusal }: EventOf<'amendment-ended'>): Line[] {
+  const what = amendment.kind === 'add' ? `"${amendment.story.title}"` : amendment.story;
+  const words: Record<Amendment['kind'], [asked: string, done: string]> = {
+    add: [`add ${what}`, `Added ${what}`],
+    done: [`mark ${what} done`, `Marked ${what} done`],
+    reopen: [`reopen ${what}`, `Reopened ${what}`],
+    split: [`split ${what}`, `Split ${what}`],
+    reject: [`reject ${what}`, `Reverted and reopened ${what}`],
+  };
+  const [asked, done] = words[amendment.kind];
+  return [refusal ? line('warning', `Could not ${asked}: ${refusal}`) : line('info', `${done}, as you asked`)];
+}

@@ -1,0 +1,60 @@
+import type { Concern, LandedStory, Report } from './report.ts';
+import { effortOf, factsOf, outcomeOf, remainders } from './report-words.ts';
+import { oneLine, shellQuote } from './text.ts';
+
+/**
+ * Text that GitHub shows as it is: no markup, and no mention, emoji or reference that could close an issue.
+ * Those are found after escapes are resolved, so only a word joiner keeps them from being read.
+ */
+const text = (raw: string): string =>
+  oneLine(raw)
+    .replace(/[\\`*_[\]<>|~&$#]/g, '\\$&')
+    .replace(/^[-+=]|(?<=^\d+)[.)]/, '\\$&')
+    .replace(/@(?=\w)|#(?=\d)|\bGH-(?=\d)|:(?=\/\/|[\w\\+-]+:)|\bwww(?=\.)/gi, '$&&#8288;');
+
+const fenceFor = (raw: string, least: number): string =>
+  '`'.repeat(Math.max(least, ...(raw.match(/`+/g) ?? []).map((run) => run.length + 1)));
+
+function code(raw: string): string {
+  const [fence, padding] = [fenceFor(raw, 1), raw.includes('`') ? ' ' : ''];
+  return fence + padding + oneLine(raw) + padding + fence;
+}
+
+function concern({ id, title, state, reason, restore }: Concern): string {
+  const lines = [
+    `- **${text(id)}** ${text(title)}`,
+    `  - ${state === 'blocked' ? 'Blocked' : 'Still open'}: ${text(reason)}`,
+    state === 'blocked' && `  - Answer it: ${code(`ralph story retry ${shellQuote(id)} "ANSWER"`)}`,
+    restore && `  - Restore its work: ${code(restore)}`,
+  ];
+  return lines.filter(Boolean).join('\n');
+}
+
+function row(story: LandedStory): string {
+  const evidence = [
+    ...story.flags.map((flag) => `**${text(flag)}**`),
+    ...[...story.proof, ...factsOf(story)].map(text),
+  ];
+  const cells = [
+    story.commit?.slice(0, 7) ?? '',
+    text(`${story.id} ${story.title}`),
+    story.risk,
+    evidence.join('<br>'),
+  ];
+  return `| ${cells.join(' | ')} |`;
+}
+
+/** The report as GitHub-flavoured Markdown, fit for the body of a pull request. */
+export function reportMarkdown(report: Report): string {
+  const { project, branch, done, total, run, concerns, landed } = report;
+  const table = ['| Commit | Story | Risk | Evidence |', '| --- | --- | --- | --- |', ...landed.map(row)];
+  const blocks = [
+    `# ${text(project)}: ${done}/${total} stories complete`,
+    text(outcomeOf(run).text),
+    [branch && `Branch ${code(branch)}`, run && text(effortOf(run))].filter(Boolean).join(' · '),
+    ...(concerns.length > 0 ? ['## Needs you', concerns.map(concern).join('\n')] : []),
+    ...(landed.length > 0 ? ['## Landed, riskiest first', table.join('\n')] : []),
+    ...remainders(report).flatMap(({ heading, ids }) => [`## ${heading}`, text(ids.join(', '))]),
+  ];
+  return `${blocks.filter(Boolean).join('\n\n')}\n`;
+}

@@ -1,0 +1,49 @@
+// What `status` and `report` say alike, in a terminal and in Markdown.
+import { formatDuration, formatTime } from './duration.ts';
+import { type Line, line } from './line.ts';
+import { toneOfEnding } from './narrate-run.ts';
+import type { LandedStory, Report } from './report.ts';
+import { plural } from './text.ts';
+import { formatCost, type RunStatus } from './views.ts';
+
+export const KILLED = 'The run was killed before it could finish. The work so far is kept.';
+
+/** How the run ended, or where it is. */
+export function outcomeOf(run: RunStatus | null): Line {
+  if (!run) return line('info', 'No run yet.');
+  if (run.ending) return line(toneOfEnding(run.ending), run.ending.message);
+  if (run.state === 'interrupted') return line('warning', KILLED);
+  if (run.state === 'paused') return line('warning', 'Paused.');
+  if (run.state === 'waiting' && run.wait) {
+    return line('warning', `Waiting until ${formatTime(run.wait.until, run.updatedAt)}: ${run.wait.reason}`);
+  }
+  return line('info', run.pending ? `Running. It will ${run.pending} after the current iteration.` : 'Running.');
+}
+
+export const isLive = ({ state }: RunStatus): boolean => state !== 'ended' && state !== 'interrupted';
+
+/** With `now`, a live run's time counts up to then. */
+export function effortOf(run: RunStatus, now = run.updatedAt): string {
+  const time = formatDuration((isLive(run) ? now : run.updatedAt) - run.startedAt);
+  return `${plural(run.iterations, 'iteration')} in ${time}, ${formatCost(run.costUsd, run.costPartial)}`;
+}
+
+/** What a story took, as one phrase or none. */
+export function factsOf({ attempts, costUsd, worker, evidence }: LandedStory): string[] {
+  const facts = [
+    evidence.files > 0 && plural(evidence.files, 'file'),
+    attempts > 1 && `${attempts} attempts`,
+    costUsd !== undefined && formatCost(costUsd),
+    worker && `on ${worker}`,
+  ].filter(Boolean);
+  return facts.length > 0 ? [facts.join(', ')] : [];
+}
+
+/** The stories that neither landed nor need the user. */
+export function remainders({ unverified, skipped, open, concerns }: Report): { heading: string; ids: string[] }[] {
+  return [
+    { heading: 'Marked done, with no evidence', ids: unverified },
+    { heading: 'Skipped', ids: skipped },
+    { heading: 'Still open', ids: open.filter((id) => !concerns.some((concern) => concern.id === id)) },
+  ].filter(({ ids }) => ids.length > 0);
+}
