@@ -1,4 +1,5 @@
 import { RalphError } from '../core/errors.ts';
+import { acp } from './agents/acp.ts';
 import { amp } from './agents/amp.ts';
 import { claude } from './agents/claude.ts';
 import { codex } from './agents/codex.ts';
@@ -12,7 +13,7 @@ import { pi } from './agents/pi.ts';
 import type { Engine } from './engine.ts';
 
 /** In the order in which they are tried when none is named. */
-const ALL = [claude, amp, opencode, kiro, codex, gemini, copilot, pi, cursor, command];
+const ALL = [claude, amp, opencode, kiro, codex, gemini, copilot, pi, cursor, acp, command];
 
 export const engines: Readonly<Record<string, Engine>> = Object.fromEntries(ALL.map((engine) => [engine.name, engine]));
 

@@ -6,6 +6,7 @@ import type { Transcript } from './transcript.ts';
 export function sessionUpdateReader(transcript: Transcript, cwd: string): (update: Json) => void {
   /** Calls that were announced before their arguments were known. */
   const unshown = new Map<string, Json>();
+  let messageId: unknown;
 
   function readTool(update: Json): void {
     const id = string(update.toolCallId);
@@ -24,6 +25,8 @@ export function sessionUpdateReader(transcript: Transcript, cwd: string): (updat
   return (update) => {
     switch (update.sessionUpdate) {
       case 'agent_message_chunk':
+        if (update.messageId && update.messageId !== messageId) transcript.startMessage();
+        messageId = update.messageId;
         return transcript.sayMore(string(object(update.content).text));
       case 'agent_thought_chunk':
         return transcript.progress();

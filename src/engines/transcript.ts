@@ -91,6 +91,12 @@ export class Transcript {
     this.#showText(text.slice(0, cut));
   }
 
+  /** What was said so far is no part of the final message. */
+  startMessage(): void {
+    this.flush();
+    this.#message = '';
+  }
+
   flush(): void {
     this.#showText(this.#unshown);
     this.#unshown = '';
@@ -99,8 +105,7 @@ export class Transcript {
   /** `input` is the tool's arguments, or its target as a string. */
   tool(id: string, name: string, input: unknown): void {
     this.progress();
-    this.flush();
-    this.#message = '';
+    this.startMessage();
     this.#show({ kind: 'tool', id: label(id), name: label(name), target: label(toolTarget(input, this.#call.cwd)) });
   }
 

@@ -1,6 +1,6 @@
 import type { AgentResult } from '../core/agent.ts';
 import type { Ending, Engine } from './engine.ts';
-import { type ErrorReport, failureOf } from './failures.ts';
+import { type ErrorReport, failureOf, kindOf } from './failures.ts';
 import type { Transcript } from './transcript.ts';
 
 /** How a call went. Exit codes mislead, so the transcript decides. */
@@ -30,8 +30,8 @@ function outcomeOf(engine: Engine, transcript: Transcript, ending: Ending): Agen
   }
   if (stopped === 'idle' || stopped === 'timeout') return stopped;
   // A process that was killed did not get to say why, so whatever is on its stderr is about something else.
-  if (ending.signal) return { kind: 'crash', message: `${describeExit(engine.name, ending)}\n${stderr}` };
-  return { message: stderr || describeExit(engine.name, ending) };
+  const kind = ending.signal ? 'crash' : kindOf({ message: stderr });
+  return { kind, message: kind === 'crash' ? `${describeExit(engine.name, ending)}\n${stderr}` : stderr };
 }
 
 export const describeExit = (name: string, { code, signal }: Ending): string =>

@@ -3,6 +3,10 @@ import { type Engine, option, unlessGiven } from '../engine.ts';
 import { kindOf } from '../failures.ts';
 import { type Json, object, string } from '../json.ts';
 import { sessionUpdateReader } from '../session-updates.ts';
+import { projectPath } from '../tool-target.ts';
+import type { Transcript } from '../transcript.ts';
+
+const EVENT_TYPES = ['runStarted', 'metadata', 'sessionUpdate', 'runFinished', 'runError'];
 
 export const kiro: Engine = {
   name: 'kiro',
@@ -28,50 +32,68 @@ export const kiro: Engine = {
 
   listen(transcript, call) {
     const readUpdate = sessionUpdateReader(transcript, call.cwd);
+    const readText = textReader(transcript, call.cwd);
     let streaming = false;
-    let tools = 0;
-    /** In text, what follows a tool's heading is its output, until the agent speaks again. */
-    let inTool = false;
-
-    function readEvent(type: unknown, data: Json): void {
-      transcript.identify(data.sessionId);
-      if (type === 'sessionUpdate') readUpdate(object(data.update));
-      else if (type === 'runError') transcript.fail({ message: string(data.message) });
-      else if (type === 'runFinished') {
-        if (/error|fail|cancel/i.test(string(data.status))) {
-          transcript.fail(transcript.error ?? { message: `The run ended as ${string(data.status)}.` });
-        } else transcript.finish(transcript.message || string(data.finalText));
-      }
-    }
-
-    function readText(raw: string): void {
-      const line = printable(raw);
-      const tool = /^(.*?)\s*\(using tool: ([\w-]+)[^)]*\)\s*$/.exec(line.slice(0, 4000));
-      if (tool) {
-        inTool = true;
-        transcript.tool(`tool-${++tools}`, tool[2] ?? '', tool[1]?.replace(/^[^:]*: /, ''));
-      } else if (inTool && /^ - Completed in [\d.]+s/.test(line)) {
-        inTool = false;
-        transcript.toolResult(`tool-${tools}`, true);
-      } else if (line.startsWith('> ')) {
-        inTool = false;
-        transcript.sayMore(`${line.slice(2)}\n`);
-      } else if (!inTool && (line.trim() || transcript.message)) transcript.sayMore(`${line}\n`);
-    }
-
     return {
       event(event, line) {
-        streaming ||= /^(run[A-Z]\w+|metadata|sessionUpdate)$/.test(string(event.type)) && !transcript.responded;
-        if (streaming) readEvent(event.type, object(event.data));
-        else readText(line);
+        // In text, a line of JSON is just something that the agent or a tool printed.
+        streaming ||= !transcript.responded && EVENT_TYPES.includes(string(event.type));
+        if (!streaming) return readText(line);
+        const data = object(event.data);
+        transcript.identify(data.sessionId);
+        if (event.type === 'sessionUpdate') readUpdate(object(data.update));
+        else if (event.type === 'runError') transcript.fail({ message: string(data.message) });
+        else if (event.type === 'runFinished') readEnd(transcript, data);
       },
       line: (line) => (streaming ? undefined : readText(line)),
       close({ code, stopped, stderr }) {
-        if (streaming || stopped || code !== 0 || !transcript.responded) return;
-        // Text has no end event, and a limit may end the run with exit code 0.
-        const concluded = call.isConclusive?.(transcript.message);
-        if (concluded || kindOf({ message: stderr }) === 'crash') transcript.finish(transcript.message.trimEnd());
+        if (streaming || !transcript.responded) return;
+        // Text has no end event, so an error on stderr outweighs exit code 0.
+        const endedWell = !stopped && code === 0 && kindOf({ message: stderr }) === 'crash';
+        const message = transcript.message.trim();
+        if (endedWell || (message && call.isConclusive?.(message))) transcript.finish(message);
       },
     };
   },
 };
+
+function readEnd(transcript: Transcript, { status = 'success', finalText, finalTextTruncated }: Json): void {
+  if (status !== 'success' && status !== 'completed') {
+    transcript.fail(transcript.error ?? { message: `The run ended with the status "${string(status)}".` });
+    return;
+  }
+  // `finalText` may be cut off, or run all the turn's messages together. The chunks since the last tool do neither.
+  const whole = string(finalText);
+  const chunked = transcript.message;
+  transcript.finish(chunked && (finalTextTruncated || !whole || whole.endsWith(chunked)) ? chunked : whole);
+}
+
+/** Reads the text that builds without a stream print: `> ` opens a message, and a heading opens a tool's output. */
+function textReader(transcript: Transcript, cwd: string): (line: string) => void {
+  let started = 0;
+  let completed = 0;
+  let inTool = false;
+  /** Where Kiro colours its own `> `, a plain one is a tool's: npm prints them. */
+  let coloured = false;
+
+  return (raw) => {
+    const line = printable(raw);
+    const marked = line.startsWith('> ');
+    coloured ||= marked && !inTool && !raw.startsWith('>');
+    const heading = line.includes('(using tool: ') && /^(.*?) ?\(using tool: ([\w-]+)/.exec(line.slice(0, 4000));
+    if (heading) {
+      const [, subject = '', name = ''] = heading;
+      inTool = true;
+      transcript.tool(`tool-${++started}`, name, projectPath(subject.replace(/^[^:]*: /, ''), cwd));
+    } else if (completed < started && /^ - Completed in [\d.]+s/.test(line)) {
+      transcript.startMessage();
+      transcript.toolResult(`tool-${++completed}`, true);
+      inTool = completed < started;
+    } else if (marked && !(coloured && raw.startsWith('>'))) {
+      inTool = false;
+      transcript.sayMore(`${line.slice(2)}\n`);
+    } else if (!inTool && !/^\s*▸ (Credits|Time)/.test(line) && (line.trim() || transcript.message)) {
+      transcript.sayMore(`${line}\n`);
+    }
+  };
+}
