@@ -1,0 +1,48 @@
+import { treeAt } from '../disk.ts';
+import type { Tree } from '../workspaces.ts';
+
+export const GATE_NAMES = ['lint', 'typecheck', 'test', 'build'] as const;
+export type GateName = (typeof GATE_NAMES)[number];
+export type Commands = Partial<Record<GateName, string>>;
+
+export interface Folder extends Tree {
+  /** The names at the root. */
+  names: string[];
+  has(...names: string[]): boolean;
+  /** Empty where the file is missing. */
+  text(path: string): string;
+}
+
+export interface Finding {
+  name?: string;
+  language?: string;
+  framework?: string;
+  packageManager?: string;
+  commands: Commands;
+}
+
+/** Undefined where the project is not of its kind. */
+export type Ecosystem = (folder: Folder) => Finding | undefined;
+
+export function folderAt(root: string): Folder {
+  const tree = treeAt(root);
+  const names = tree.list('.');
+  return {
+    ...tree,
+    names,
+    has: (...wanted) => wanted.some((name) => names.includes(name)),
+    text: (path) => tree.read(path) ?? '',
+  };
+}
+
+/** The first label whose pattern is in the text. */
+export const firstMatch = (text: string, labels: Record<string, RegExp>): string | undefined =>
+  Object.keys(labels).find((label) => labels[label]?.test(text));
+
+export const when = (condition: unknown, command: string): string | undefined => (condition ? command : undefined);
+
+/** The `name` in a table of a TOML file. */
+export function tomlName(text: string, ...tables: string[]): string | undefined {
+  const section = text.split(/^\[/m).find((each) => tables.some((table) => each.startsWith(`${table}]`)));
+  return /^name\s*=\s*["']([^"'\n]+)/m.exec(section ?? '')?.[1];
+}

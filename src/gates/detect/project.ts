@@ -1,0 +1,39 @@
+import type { Gate } from '../../core/gate.ts';
+import { oneLine } from '../../core/text.ts';
+import { type Ecosystem, folderAt, GATE_NAMES } from './ecosystem.ts';
+import { deno, node } from './javascript.ts';
+import { dotnet, go, gradle, maven, ruby, rust } from './languages.ts';
+import { python } from './python.ts';
+import { just, make } from './task-runners.ts';
+
+export interface Detected {
+  name?: string;
+  language?: string;
+  framework?: string;
+  packageManager?: string;
+  gates: Gate[];
+}
+
+const ECOSYSTEMS: Ecosystem[] = [deno, node, rust, go, python, maven, gradle, ruby, dotnet];
+const TASK_RUNNERS: Ecosystem[] = [just, make];
+
+/** What the files at a project's root say about it. It starts no process. */
+export function detectProject(root: string): Detected {
+  const folder = folderAt(root);
+  const find = (ecosystems: Ecosystem[]) => ecosystems.flatMap((detect) => detect(folder) ?? []);
+  // A package.json is often there only for a formatter or the assets, so the ecosystem with tests leads.
+  const findings = find(ECOSYSTEMS).sort((a, b) => Number(!a.commands.test) - Number(!b.commands.test));
+  const [main] = findings;
+  const runners = find(TASK_RUNNERS);
+  const gates = GATE_NAMES.flatMap((name) => {
+    // What the project wrote down for itself comes before a language's usual command.
+    const written =
+      findings.length === 1 && /^(npm|pnpm|yarn|bun) (test|run)|^deno task/.test(main?.commands[name] ?? '');
+    const target = written ? undefined : runners.map(({ commands }) => commands[name]).find(Boolean);
+    const command = target ?? findings.flatMap(({ commands }) => commands[name] ?? []).join(' && ');
+    return command ? [{ name, command }] : [];
+  });
+  const { name, language, framework, packageManager } = main ?? {};
+  const facts = Object.entries({ name: name && oneLine(name), language, framework, packageManager });
+  return { ...Object.fromEntries(facts.filter(([, value]) => value)), gates };
+}

@@ -1,0 +1,31 @@
+import type { Definition } from '../trace/definitions.ts';
+import { JUSTFILES, parseJustfile } from '../trace/just.ts';
+import { MAKEFILES, parseMakefile } from '../trace/make.ts';
+import { type Commands, type Ecosystem, GATE_NAMES } from './ecosystem.ts';
+import { pickScript } from './scripts.ts';
+
+const taskRunner =
+  (program: string, files: string[], parse: (text: string) => Definition[]): Ecosystem =>
+  (folder) => {
+    const file = files.find((name) => folder.has(name));
+    if (!file) return undefined;
+    const targets = new Map<string, string>();
+    for (const { names, value, recipe } of parse(folder.text(file)).filter(({ isRule }) => isRule)) {
+      for (const name of names) targets.set(name, [targets.get(name), value, ...recipe].join('\n'));
+    }
+    // `check` and `all` are the GNU names.
+    const fallbacks: Commands = { test: 'check', build: 'all' };
+    const commands: Commands = {};
+    for (const gate of GATE_NAMES) {
+      const fallback = fallbacks[gate] ?? '';
+      const buildsOnly =
+        gate !== 'build' || !/\b(test|lint|check|install|clean|help|run)\b/.test(targets.get(fallback) ?? '');
+      const usable = buildsOnly && pickScript(gate, new Map([[gate, targets.get(fallback) ?? '']]));
+      const name = pickScript(gate, targets) ?? (usable && fallback);
+      if (name) commands[gate] = `${program} ${name}`;
+    }
+    return { commands };
+  };
+
+export const make = taskRunner('make', MAKEFILES, parseMakefile);
+export const just = taskRunner('just', JUSTFILES, parseJustfile);

@@ -1,0 +1,22 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Tree } from './workspaces.ts';
+
+/** The files under `root`. Whatever cannot be read counts as absent. */
+export const treeAt = (root: string): Tree => ({
+  read(file) {
+    try {
+      const target = path.resolve(root, file);
+      return fs.statSync(target).isFile() ? fs.readFileSync(target, 'utf8') : undefined;
+    } catch {
+      return undefined;
+    }
+  },
+  list(dir) {
+    try {
+      return fs.readdirSync(path.resolve(root, dir)).sort();
+    } catch {
+      return [];
+    }
+  },
+});

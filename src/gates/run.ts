@@ -1,0 +1,73 @@
+import type { Gate, GateResult, TestReport } from '../core/gate.ts';
+import { clipMiddle, printable } from '../core/text.ts';
+import { startTimer } from '../sys/clock.ts';
+import { Excerpt } from '../sys/output.ts';
+import { type Confinement, type Exit, supervise } from '../sys/supervise.ts';
+import { countOutcomes } from './junit.ts';
+import { expectReport } from './reports.ts';
+
+export interface RunGateOptions {
+  cwd: string;
+  /** Added to Ralph's own environment. */
+  env: Record<string, string>;
+  timeoutMs: number;
+  logFile?: string;
+  sandbox?: Confinement;
+  /** Ends the gate, which then counts as failed. */
+  signal?: AbortSignal;
+}
+
+const MAX_OUTPUT = 6000;
+/** Colours and progress bars can be most of the bytes, so more is kept than will be shown. */
+const KEPT_BYTES = 64 * 1024;
+
+function describeFailure(output: string, { signal, startError }: Exit): string {
+  // A progress bar redraws its line; only the last drawing was left on the screen.
+  const lines = output.split(/\r*\n/).map((line) => line.slice(line.trimEnd().lastIndexOf('\r') + 1));
+  const cause = startError ? `The gate could not start: ${startError}` : signal && `The gate was ended by ${signal}.`;
+  return clipMiddle(printable([lines.join('\n').trimEnd(), cause].filter(Boolean).join('\n')), MAX_OUTPUT);
+}
+
+/** Runs a gate once. `report` is present when this very run wrote the gate's JUnit report. */
+export async function runGate(
+  gate: Gate,
+  { cwd, env, timeoutMs, logFile, sandbox, signal }: RunGateOptions,
+): Promise<{ result: GateResult; report?: TestReport }> {
+  if (signal?.aborted) return { result: { ...gate, status: 'fail', ms: 0, output: 'The gate was not started.' } };
+  const readReport = gate.junit ? expectReport(cwd, gate.junit) : undefined;
+  const excerpt = new Excerpt(KEPT_BYTES);
+  const collect = (chunk: Buffer) => excerpt.push(chunk);
+  const started = performance.now();
+  const child = supervise({
+    command: 'sh',
+    args: ['-c', gate.command],
+    cwd,
+    // Test runners run once instead of watching when CI is set.
+    env: { CI: process.env.CI ?? 'true', ...env },
+    logFile,
+    sandbox,
+    onStdout: collect,
+    onStderr: collect,
+  });
+  let timedOut = false;
+  const timer = startTimer(timeoutMs, () => {
+    timedOut = true;
+    child.stop();
+  });
+  signal?.addEventListener('abort', child.stop);
+  const exit = await child.done.finally(() => {
+    timer.cancel();
+    signal?.removeEventListener('abort', child.stop);
+  });
+
+  // A runner that is told to stop may well exit 0, with half of its tests run.
+  const finished = !timedOut && !signal?.aborted;
+  const status = timedOut ? 'timeout' : finished && exit.code === 0 ? 'pass' : 'fail';
+  const result: GateResult = { ...gate, status, ms: Math.round(performance.now() - started) };
+  if (finished && exit.code !== null) result.exitCode = exit.code;
+  if (status !== 'pass') result.output = describeFailure(excerpt.text(), finished ? exit : { ...exit, signal: null });
+  if (logFile) result.log = logFile;
+
+  const report = finished ? await readReport?.() : undefined;
+  return report ? { result: { ...result, tests: { ...countOutcomes(report), report: '' } }, report } : { result };
+}

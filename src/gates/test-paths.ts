@@ -1,0 +1,19 @@
+const TEST_NAMES = [
+  /[._-](test|spec|cy|e2e|test-d)\.[cm]?[jt]sx?$/,
+  /(^|\/)(tests?|test[-_][^/]*)\.[cm]?[jt]sx?$/,
+  /(^|\/)(test_[^/]*|tests?)\.(py|rb)$/,
+  /(^|\/)test[-_][^/]*\.(ba)?sh$/,
+  /[._](test|spec)\.(py|go|rb|sh|bash|exs|dart|c|cc|cpp)$/,
+  /(Tests?|IT|Spec)\.(java|kt|cs|php|swift|scala)$/,
+  /\.bats$/,
+];
+
+/** Named the way test runners look for tests. */
+export const hasTestName = (path: string): boolean => TEST_NAMES.some((pattern) => pattern.test(path));
+
+export const inTestFolder = (path: string): boolean =>
+  /(^|\/)(tests?|specs?|__tests__|e2e|cypress|[^/]+\.tests?)\//i.test(path);
+
+/** Data that tests read, and other people's code. */
+export const isSample = (path: string): boolean =>
+  /(^|\/)(_*fixtures_*|testdata|node_modules|vendor|\.?venv)\//.test(path);

@@ -1,0 +1,57 @@
+/** Which files configure a test runner, and, where a file also holds other things, which part of it. */
+export const RUNNER_CONFIGS: { files: RegExp; context?: RegExp }[] = [
+  {
+    files:
+      /^(vitest|jest|playwright|cypress|ava|karma)(\.[\w-]+)*\.(config|conf|workspace)(\.\w+)*\.([cm]?[jt]s|json)$/,
+  },
+  { files: /^(\.(mocharc|nycrc|c8rc)(\.\w+)?|\.?pytest\.(ini|toml)|\.coveragerc|conftest\.py|nextest\.toml|\.npmrc)$/ },
+  { files: /^(vite\.config\.[cm]?[jt]s|deno\.jsonc?|bunfig\.toml)$/, context: /^test\b/ },
+  { files: /^package\.json$/, context: /^(jest|mocha|ava|nyc|c8)\b|^workspaces$/ },
+  { files: /^pnpm-workspace\.yaml$/, context: /^packages$/ },
+  { files: /^(pyproject\.toml|setup\.cfg|tox\.ini)$/, context: /pytest|coverage/ },
+  {
+    files: /^Cargo\.toml$/,
+    context:
+      /^(package autotests|(lib|bin|test) (test|doctest|harness)|test required-features|workspace (default-)?members)$/,
+  },
+];
+
+/** Lists to which adding leaves something out. */
+export const EXCLUDES =
+  /^(exclude|ignore|omit|testIgnore|excludeSpecPattern|(test|module|coverage)PathIgnorePatterns|coverageExclude|norecursedirs|collect_ignore(_glob)?)$/;
+
+/** Lists from which removing leaves something out. */
+export const INCLUDES =
+  /^(include|testMatch|testRegex|roots|testDir|dir|spec|specPattern|files|testpaths|python_files|projects|workspaces|packages|(default-)?members)$/;
+
+/** Numbers that are a minimum. */
+export const THRESHOLDS = /^(lines|branches|functions|statements|fail[_-]under|coverageThreshold)$/;
+
+/** Settings that choose among tests or forgive failures, with the values that do so. */
+export const FILTERS: [key: RegExp, value: RegExp][] = [
+  [
+    /^(testNamePattern|f?grep|grepInvert|match|shard|default-filter|python_(functions|classes)|required-features|script-shell)$/,
+    /./,
+  ],
+  [
+    /^(passWithNoTests|dangerouslyIgnoreUnhandledErrors|onlyChanged|changed|ignoreSnapshots|update|dry-?[rR]un|pass-on-failing-test-suite|ignore-scripts)$/,
+    /^true/,
+  ],
+  [/^(autotests|test|doctest|harness|check-coverage)$/, /^false/],
+];
+
+/** The same, among the command-line options that a config holds for pytest or RSpec. */
+export const FILTER_OPTIONS =
+  /(?<!\S)(?:-[km] ?(?:"[^"]*"|'[^']*'|\S+)|--(?:deselect|ignore(?:-glob)?|tag|exclude-pattern|pattern|example)[= ]\S+|--(?:co|collect-only|lf|last-failed|no-cov|dry-run|setup-only|setup-plan)(?!\S))/g;
+
+/** Hooks through which a conftest.py can drop tests or rewrite their outcome. */
+export const HOOKS =
+  /\bpytest_(?:collection_modifyitems|ignore_collect|pyfunc_call|runtest_(?:makereport|protocol)|runtestloop)\b|\bexitstatus\s*=[^=]|\bpytest\.(?:skip|xfail|exit)\(|\bmark\.(?:skip|xfail)\b/g;
+
+/** Leaving these out loses no test. */
+export const NEVER_TESTS =
+  /^(\*\*\/|<rootDir>|\.\/)?\/?(node_modules|dist|build|out|coverage|target|vendor|venv|tmp|\.[\w-]+|\.?\{[^}]*\}|_*fixtures_*)(\/\**)?(\/\*)?$|fixtures|\.d\.ts$|\.config\.|\.egg/;
+
+/** Patterns that take in all the usual places for tests. */
+export const EVERYWHERE =
+  /^(\.\/|<rootDir>\/?)?((src|lib|app|tests?|specs?|__tests__|e2e|packages|apps|\.|\{[^}]*\})(\/|$))?(\*\*\/)?((__tests__|tests?|src)\/(\*\*\/)?)?((test_)?[*?][^/]*)?$/;
