@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { markedEnvironment } from './marks.ts';
 
 export interface ExecOptions {
@@ -39,4 +39,15 @@ export function exec(command: string, args: readonly string[], options: ExecOpti
       resolve({ code: code ?? -1, stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr).toString('utf8') }),
     );
   });
+}
+
+/** The output of a quick question to a trusted command, where waiting is not possible. `env` is the whole environment. */
+export function execNow(
+  command: string,
+  args: string[],
+  options: { cwd: string; env: Record<string, string> },
+): string {
+  const { stdout, error } = spawnSync(command, args, { ...options, encoding: 'utf8' });
+  if (error) throw error;
+  return stdout;
 }
