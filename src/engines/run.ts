@@ -48,7 +48,7 @@ async function watch(engine: Engine, call: AgentCall, commandLine: CommandLine):
     const output = outputReader(listener, transcript);
     child = supervise({
       ...commandLine,
-      ...(listener.talk ? { keepStdin: true } : { input: call.prompt }),
+      ...(listener.talk ? { keepStdin: true } : { input: call.prompt, inputAsFile: engine.isShellLine }),
       cwd: call.cwd,
       logFile: call.logFile,
       onStdout(chunk) {

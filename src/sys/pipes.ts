@@ -4,6 +4,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { PRIVATE_FILE } from './files.ts';
 
 /** Two open file descriptors, which whoever takes the pipe must close. */
 export interface Pipe {
@@ -38,4 +39,17 @@ export function takePipe(): Pipe | undefined {
     available = false;
   }
   return stock.pop();
+}
+
+/** A descriptor to read `text` from, which a child can also open as /dev/stdin. Undefined where no file can be made. */
+export function openText(text: string): number | undefined {
+  const file = path.join(os.tmpdir(), `ralph-input-${process.pid}-${Math.random().toString(36).slice(2)}`);
+  try {
+    fs.writeFileSync(file, text, { flag: 'wx', mode: PRIVATE_FILE });
+    return fs.openSync(file, 'r');
+  } catch {
+    return undefined;
+  } finally {
+    if (fs.existsSync(file)) fs.rmSync(file);
+  }
 }

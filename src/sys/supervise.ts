@@ -6,7 +6,7 @@ import { type Readable, Writable } from 'node:stream';
 import { errnoOf, messageOf, RalphError } from '../core/errors.ts';
 import { openLog } from './log-file.ts';
 import { markedEnvironment } from './marks.ts';
-import { takePipe } from './pipes.ts';
+import { openText, takePipe } from './pipes.ts';
 import { trackFamily } from './survivors.ts';
 
 export interface Launch {
@@ -31,6 +31,8 @@ export interface SuperviseOptions {
   /** Added to the environment. An undefined value removes the variable. */
   env?: Record<string, string | undefined>;
   input?: string;
+  /** Gives `input` as `< file` would, for a command that may open /dev/stdin. */
+  inputAsFile?: boolean;
   /** Leaves stdin open after `input`, for a conversation. */
   keepStdin?: boolean;
   /** Both streams are appended to it. */
@@ -68,7 +70,7 @@ export function supervise(options: SuperviseOptions): Supervised {
   let started: Started;
   try {
     launch = options.sandbox?.(launch) ?? launch;
-    started = start(launch);
+    started = start(launch, options.inputAsFile ? openText(options.input ?? '') : undefined);
   } catch (error) {
     return notStarted(launch, Promise.resolve([error]));
   }
@@ -113,6 +115,8 @@ export function supervise(options: SuperviseOptions): Supervised {
   return { stdin, stop, done: finish() };
 }
 
+const nowhere = (): Writable => new Writable({ write: (_chunk, _encoding, next) => next() });
+
 interface Started {
   child: ChildProcess;
   stdin: Writable;
@@ -120,7 +124,7 @@ interface Started {
   stderr: Readable;
 }
 
-function start({ command, args, cwd, env }: Launch): Started {
+function start({ command, args, cwd, env }: Launch, inputFd?: number): Started {
   const pipes = [takePipe(), takePipe()];
   // A reader closes itself when the last writer has, also where the child never starts.
   const [stdout, stderr] = pipes.map((pipe) => pipe && new Socket({ fd: pipe.read, writable: false }).resume());
@@ -130,11 +134,12 @@ function start({ command, args, cwd, env }: Launch): Started {
       cwd,
       env,
       detached: true,
-      stdio: ['pipe', ...pipes.map((pipe) => pipe?.write ?? 'pipe')],
+      stdio: [inputFd ?? 'pipe', ...pipes.map((pipe) => pipe?.write ?? 'pipe')],
     });
-    return { child, stdin: child.stdin, stdout: stdout ?? child.stdout, stderr: stderr ?? child.stderr } as Started;
+    const stdin = child.stdin ?? nowhere();
+    return { child, stdin, stdout: stdout ?? child.stdout, stderr: stderr ?? child.stderr } as Started;
   } finally {
-    for (const pipe of pipes) if (pipe) fs.closeSync(pipe.write);
+    for (const fd of [inputFd, ...pipes.map((pipe) => pipe?.write)]) if (fd !== undefined) fs.closeSync(fd);
   }
 }
 
@@ -160,7 +165,7 @@ function notStarted({ command, cwd, release }: Launch, failure: Promise<unknown[
     return error instanceof RalphError ? `${error.message} ${error.next}` : messageOf(error);
   };
   return {
-    stdin: new Writable({ write: (_chunk, _encoding, next) => next() }),
+    stdin: nowhere(),
     stop() {},
     done: failure.then(([error]) => ({ code: null, signal: null, startError: explain(error) })),
   };

@@ -43,6 +43,12 @@ describe('input and output', () => {
     }
   });
 
+  test('can give the input so that a script can open /dev/stdin', async () => {
+    const child = sh('cat /dev/stdin', { input: 'the prompt', inputAsFile: true });
+    await child.done;
+    expect(child.stdout).toBe('the prompt');
+  });
+
   test('keeps stdin open for a conversation', async () => {
     const child = sh('read a; echo "$a"; read b; echo "$b"', { input: 'one\n', keepStdin: true });
     await expect.poll(() => child.stdout, { timeout: 30_000 }).toBe('one\n');
