@@ -9,7 +9,12 @@ fs.rmSync(dist, { recursive: true, force: true });
 
 const program = await build({
   absWorkingDir: root,
-  entryPoints: { ralph: 'src/cli/ralph.ts', 'ralph-loop': 'src/cli/ralph-loop.ts', index: 'src/index.ts' },
+  entryPoints: {
+    ralph: 'src/cli/ralph.ts',
+    'ralph-loop': 'src/cli/ralph-loop.ts',
+    keeper: 'src/app/detach/keeper.ts',
+    index: 'src/index.ts',
+  },
   outdir: 'dist',
   chunkNames: 'chunks/[name]-[hash]',
   bundle: true,

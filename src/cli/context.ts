@@ -6,7 +6,11 @@ export interface Invocation<Flags = object> {
   flags: Flags;
   /** The positional arguments, as typed. */
   args: string[];
+  /** The whole command line after `ralph`. */
+  argv: string[];
   json: boolean;
+  /** What `-p` was given. */
+  projectName?: string;
   /** The project named by `-p`, else the one that the current folder is in. */
   project(): Promise<Project>;
 }
@@ -18,11 +22,19 @@ export type Handler<Flags = object> = (invocation: Invocation<Flags>) => Promise
 /** An action whose code is loaded when it is used. */
 export function lazy<Flags>(load: () => Promise<Handler<Flags>>) {
   return async function (this: Command): Promise<void> {
-    const { json = false } = this.optsWithGlobals<{ json?: boolean }>();
-    const project = async () => (await import('../app/project.ts')).openProject();
+    const { json = false, project: projectName } = this.optsWithGlobals<{ json?: boolean; project?: string }>();
+    const project = async () =>
+      projectName === undefined
+        ? (await import('../app/project.ts')).openProject()
+        : (await import('../app/projects.ts')).openNamedProject(projectName);
     const handler = await load();
-    process.exitCode = (await handler({ flags: this.opts() as Flags, args: this.args, json, project })) ?? 0;
+    const invocation = { flags: this.opts() as Flags, args: this.args, argv: argvOf(this), json, projectName, project };
+    process.exitCode = (await handler(invocation)) ?? 0;
   };
+}
+
+function argvOf(command: Command & { rawArgs?: string[] }): string[] {
+  return command.parent ? argvOf(command.parent) : (command.rawArgs ?? []);
 }
 
 export const examples = (...lines: string[]): string => `\nExamples:\n${lines.map((line) => `  ${line}`).join('\n')}`;

@@ -1,4 +1,6 @@
 import { CommanderError } from 'commander';
+import { type CommandLine, hasFlag, LOCAL, splitCommandLine } from '../app/arguments.ts';
+import { defaultHost } from '../app/config/layers.ts';
 import { messageOf, RalphError } from '../core/errors.ts';
 import { printable } from '../core/text.ts';
 import { createProgram } from './program.ts';
@@ -7,10 +9,26 @@ export async function main(argv: string[]): Promise<void> {
   // A closed pipe or terminal must not end a run in mid-step.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
   try {
-    await createProgram().parseAsync(argv, { from: 'user' });
+    const line = splitCommandLine(argv);
+    const host = line.host ?? (staysLocal(line) ? undefined : await defaultHost());
+    const isRemote = host !== undefined && host !== LOCAL;
+    // The other machine parses the command: its Ralph may know flags that this one does not.
+    const code = isRemote ? await (await import('./commands/host.ts')).runRemotely(host, line) : undefined;
+    if (code === undefined) await createProgram().parseAsync(argv, { from: 'user' });
+    else process.exitCode = code;
   } catch (error) {
     process.exitCode = explain(error, argv.includes('--json'));
   }
+}
+
+/** What a default host does not apply to: help, the tour, and whatever a detached run's own children ask. */
+function staysLocal({ rest }: CommandLine): boolean {
+  const [command = 'help'] = rest;
+  return (
+    /^(help|demo|completion|__.*)$/.test(command) ||
+    hasFlag(rest, '--help', '-h', '--version', '-V') ||
+    Boolean(process.env.RALPH_UNATTENDED)
+  );
 }
 
 /** Tells the user what went wrong, and returns the exit code. */
@@ -24,6 +42,8 @@ function explain(error: unknown, json: boolean): number {
           next: 'To see where this came from, run it again with RALPH_DEBUG=1.',
         });
   const { code, message, next } = fault;
+  // The keeper of a detached run passes it on to whoever started that.
+  if (process.env.RALPH_UNATTENDED) process.send?.({ code, message, next }, undefined, {}, () => {});
   if (json) process.stdout.write(`${JSON.stringify({ error: { code, message, next } })}\n`);
   process.stderr.write(printable(`ralph: ${message}\n${next}\n`));
   if (process.env.RALPH_DEBUG) console.error(error);

@@ -14,7 +14,7 @@ export function createProgram(): Command {
     .description('Runs coding agents unattended through a plan of stories, and verifies each one before it commits.')
     .version(manifest.version)
     .option('-p, --project <name>', 'work on a registered project, from any folder')
-    .option('--host <host>', 'run this command on another machine, through ssh')
+    .option('--host <host>', 'run this command on another machine, through ssh ("local": on this one)')
     .option('--json', 'print JSON')
     .configureHelp({ showGlobalOptions: true })
     .showHelpAfterError('Add --help to see the usage.')

@@ -12,6 +12,8 @@ export function runFiles(stateDir: string, run: string) {
     activity: path.join(dir, 'activity.jsonl'),
     earlierActivity: path.join(dir, 'activity.1.jsonl'),
     logs: path.join(dir, 'logs'),
+    /** What a detached run printed. */
+    output: path.join(dir, 'output.log'),
   };
 }
 

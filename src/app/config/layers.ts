@@ -19,6 +19,8 @@ export function userConfigDir(): string {
   return path.join(base && path.isAbsolute(base) ? base : path.join(os.homedir(), '.config'), 'ralph');
 }
 
+const userConfigFile = (): string => path.join(userConfigDir(), 'config.yaml');
+
 export const projectConfigFile = (root: string): string | undefined =>
   CONFIG_FILES.find((file) => fs.existsSync(path.join(root, file)));
 
@@ -27,11 +29,14 @@ export const isVaibhav = (file: string): boolean => file.startsWith('.vaibhav/')
 /** The config files that exist, the one that wins last. */
 export async function loadLayers(root: string): Promise<Layer[]> {
   const own = projectConfigFile(root);
-  const layers = [
-    await loadLayer(root, 'user', path.join(userConfigDir(), 'config.yaml')),
-    own && (await loadLayer(root, 'project', own)),
-  ];
+  const layers = [await loadLayer(root, 'user', userConfigFile()), own && (await loadLayer(root, 'project', own))];
   return layers.filter((layer) => typeof layer === 'object');
+}
+
+/** Every command asks, so the parser is loaded only for a file that may name one. */
+export async function defaultHost(): Promise<string | undefined> {
+  const file = userConfigFile();
+  return read('.', file)?.includes('host') ? (await loadLayer('.', 'user', file))?.values.host : undefined;
 }
 
 async function loadLayer(root: string, scope: Layer['scope'], file: string): Promise<Layer | undefined> {
@@ -42,7 +47,7 @@ async function loadLayer(root: string, scope: Layer['scope'], file: string): Pro
   // A cloned repository must not be able to send commands to another machine.
   if (scope === 'project' && values.host) {
     delete values.host;
-    warnings.push(`${file}: \`host\` is ignored here. Move it to ${path.join(userConfigDir(), 'config.yaml')}.`);
+    warnings.push(`${file}: \`host\` is ignored here. Move it to ${userConfigFile()}.`);
   }
   return { scope, file, values, warnings };
 }
