@@ -32,5 +32,19 @@ const program = await build({
   logLevel: 'warning',
 });
 
+const page = await build({
+  absWorkingDir: root,
+  entryPoints: ['page.tsx', 'styles/page.css', 'index.html', 'icon.svg'].map((file) => `src/web/client/${file}`),
+  outdir: 'dist/web',
+  entryNames: '[name]',
+  loader: { '.html': 'copy', '.svg': 'copy' },
+  bundle: true,
+  minify: true,
+  format: 'esm',
+  target: ['chrome111', 'firefox115', 'safari16.4'],
+  metafile: true,
+  logLevel: 'warning',
+});
+
 for (const bin of Object.values(manifest.bin)) fs.chmodSync(path.join(root, bin), 0o755);
-writeLicences([program]);
+writeLicences([program, page]);
