@@ -1,0 +1,59 @@
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { readText, writeAtomic } from '../../sys/files.ts';
+import { packageFile } from '../../sys/package.ts';
+import { keepCopy } from './backup.ts';
+
+/** Between them, these two are read by nearly every agent CLI. */
+const HOMES = ['.agents/skills', '.claude/skills'];
+
+/** An installed skill ends with the hash of its text, which tells an older version from one that the user edited. */
+const STAMP = /\n<!-- Installed by Ralph \((\w+)\)\. `ralph update-skills` keeps your edits\. -->\n*$/;
+const hashOf = (text: string) => createHash('sha256').update(text).digest('hex').slice(0, 12);
+const stamped = (text: string) =>
+  `${text}\n<!-- Installed by Ralph (${hashOf(text)}). \`ralph update-skills\` keeps your edits. -->\n`;
+
+const shipped = (skill: string) => fs.readFileSync(packageFile('skills', skill, 'SKILL.md'), 'utf8');
+
+/** The text under one `##` heading of a skill. Ralph's own prompts are made of these, so the two cannot drift apart. */
+export function skillSection(skill: string, heading: string): string {
+  const sections = shipped(skill).match(/^## (?:```[\s\S]*?```|(?!^## )[\s\S])*/gm) ?? [];
+  const title = `## ${heading}\n`;
+  const section = sections.find((each) => each.startsWith(title));
+  if (!section) throw new Error(`The skill ${skill} has no section "${heading}".`);
+  return section.slice(title.length).trim();
+}
+
+export interface SkillFile {
+  /** From the folder that they were installed in. */
+  file: string;
+  /** `kept` is a file that the user edited, and `replaced` one that was overwritten all the same. */
+  outcome: 'installed' | 'updated' | 'current' | 'kept' | 'replaced';
+  /** Where the user's version went. */
+  backup?: string;
+}
+
+/** Installs or updates the skills under `base`: a project's root, or the home folder. */
+export function installSkills(base: string, { force = false } = {}): SkillFile[] {
+  const skills = fs.readdirSync(packageFile('skills')).sort();
+  return HOMES.flatMap((home) =>
+    skills.map((skill): SkillFile => {
+      const file = `${home}/${skill}/SKILL.md`;
+      const target = path.join(base, file);
+      const outcome = compare(readText(target), shipped(skill));
+      if (outcome === 'current' || (outcome === 'kept' && !force)) return { file, outcome };
+      const backup = outcome === 'kept' ? path.relative(base, keepCopy(target)) : undefined;
+      writeAtomic(target, stamped(shipped(skill)), { durable: false });
+      return backup ? { file, outcome: 'replaced', backup } : { file, outcome };
+    }),
+  );
+}
+
+function compare(installed: string | undefined, latest: string): SkillFile['outcome'] {
+  if (installed === undefined) return 'installed';
+  const whole = installed.replaceAll('\r\n', '\n');
+  const text = whole.replace(STAMP, '');
+  if (text === latest) return 'current';
+  return STAMP.exec(whole)?.[1] === hashOf(text) ? 'updated' : 'kept';
+}
