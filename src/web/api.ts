@@ -22,6 +22,8 @@ export interface View {
   status?: Status;
   fault?: Fault;
   agents: Omit<Active, 'candidate'>[];
+  /** How many stories may run at once. */
+  slots: number;
   /** The gates are running before the first story. */
   surveying: boolean;
   /** What the user has told the agents. */
@@ -59,3 +61,6 @@ export interface Reply {
   message: string;
   warnings: string[];
 }
+
+/** The stream never stays silent for longer than this. */
+export const HEARTBEAT_MS = 10_000;

@@ -1,3 +1,48 @@
 import { render } from 'preact';
+import { useEffect } from 'preact/hooks';
+import type { ProjectSummary } from '../api.ts';
+import { useResource } from './hooks.ts';
+import { Problem } from './parts.tsx';
+import { ProjectScreen } from './project.tsx';
+import { ProjectList } from './projects.tsx';
+import { useRoute } from './route.ts';
+import { apiUrl } from './server.ts';
 
-render(<h1>Ralph</h1>, document.getElementById('page') ?? document.body);
+function Page() {
+  const route = useRoute();
+  const { data: projects, fault } = useResource<ProjectSummary[]>(apiUrl('projects'), { poll: true });
+  const project = route.project ?? (projects?.length === 1 ? projects[0]?.name : undefined);
+  const isKnown = project !== undefined && projects?.some(({ name }) => name === project);
+  useEffect(() => {
+    document.title = isKnown ? `${project} · Ralph` : 'Ralph';
+  }, [project, isKnown]);
+
+  // A project on show rides out a break in the connection, but not a new token.
+  if (fault && (fault.status === 401 || !projects)) {
+    return (
+      <main class="empty">
+        <Problem fault={fault} />
+      </main>
+    );
+  }
+  if (!projects) return null;
+  if (!isKnown) {
+    return (
+      <main class="home">
+        <ProjectList projects={projects} fault={fault} />
+      </main>
+    );
+  }
+  return (
+    <div class="shell">
+      {projects.length > 1 && (
+        <aside>
+          <ProjectList projects={projects} current={project} />
+        </aside>
+      )}
+      <ProjectScreen key={project} route={{ ...route, project }} alone={projects.length === 1} />
+    </div>
+  );
+}
+
+render(<Page />, document.getElementById('page') ?? document.body);

@@ -1,0 +1,115 @@
+// Small pieces that every screen uses.
+import type { ComponentChildren } from 'preact';
+import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
+import { formatDuration } from '../../core/duration.ts';
+import type { StoryState } from '../../core/state.ts';
+import type { RunStatus } from '../../core/views.ts';
+import type { Fault } from '../api.ts';
+import { useNow } from './hooks.ts';
+import { Icon, type IconName } from './icons.tsx';
+
+export const capital = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+
+export const isLive = (run: RunStatus | null | undefined): boolean =>
+  run?.state === 'running' || run?.state === 'waiting' || run?.state === 'paused';
+
+export const wholeSeconds = (ms: number): string => formatDuration(Math.floor(ms / 1000) * 1000);
+
+export const Since = ({ at }: { at: number }) => <>{wholeSeconds(useNow() - at)}</>;
+
+/** Ralph's messages put commands in backticks. */
+export const Prose = ({ text }: { text: string }) => (
+  <>{text.split(/`([^`\n]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}</>
+);
+
+export const Pill = ({ tone, children }: { tone: string; children: ComponentChildren }) => (
+  <span class={`pill ${tone}`}>{children}</span>
+);
+
+function phaseOf(run: RunStatus | null | undefined): [tone: string, word: string] {
+  if (!run) return ['quiet', 'No run yet'];
+  if (run.pending && isLive(run)) return ['warning', run.pending === 'stop' ? 'Stopping' : 'Pausing'];
+  if (run.state === 'running') return ['active', 'Running'];
+  if (run.state !== 'ended') return ['warning', capital(run.state)];
+  const reason = run.ending?.reason ?? 'error';
+  if (reason === 'done') return ['good', 'Finished'];
+  if (reason === 'blocked') return ['bad', 'Needs you'];
+  return ['engine', 'error', 'red-gate', 'stalled'].includes(reason) ? ['bad', 'Failed'] : ['quiet', 'Stopped'];
+}
+
+export function Phase({ run }: { run: RunStatus | null | undefined }) {
+  const [tone, word] = phaseOf(run);
+  return <Pill tone={`phase ${tone}`}>{word}</Pill>;
+}
+
+const MARKS: Partial<Record<StoryState, IconName>> = { done: 'check', blocked: 'alert', skipped: 'dash' };
+
+export function Mark({ state, label = state }: { state: StoryState; label?: string }) {
+  const icon = MARKS[state];
+  return (
+    <span class={`mark ${state}`} role="img" aria-label={label}>
+      {icon && <Icon name={icon} />}
+    </span>
+  );
+}
+
+export function Card(props: { title: string; name?: string; aside?: ComponentChildren; children: ComponentChildren }) {
+  return (
+    <section class={`card ${props.name ?? ''}`} aria-label={props.title}>
+      <header>
+        <h2>{props.title}</h2>
+        {props.aside}
+      </header>
+      {props.children}
+    </section>
+  );
+}
+
+export const Problem = ({ fault }: { fault: Fault }) => (
+  <div class="callout bad" role="alert">
+    <p>
+      <Prose text={fault.message} />
+    </p>
+    <p class="muted">
+      <Prose text={fault.next} />
+    </p>
+  </div>
+);
+
+/** A command's output, scrolled to its end, where tools put their verdict. */
+export function Output({ text }: { text: string }) {
+  const box = useRef<HTMLPreElement>(null);
+  useLayoutEffect(() => void box.current?.scrollTo(0, box.current.scrollHeight), [text]);
+  return (
+    <pre class="output" ref={box}>
+      {text.trimEnd()}
+    </pre>
+  );
+}
+
+/** A modal dialog, which on a phone rises from the bottom. */
+export function Sheet({ title, onClose, children }: { title: string; onClose(): void; children: ComponentChildren }) {
+  const dialog = useRef<HTMLDialogElement>(null);
+  useEffect(() => {
+    const element = dialog.current;
+    element?.showModal();
+    element?.addEventListener('pointerdown', ({ target }) => {
+      // A slip of the thumb must not throw away what has been typed.
+      const fields = element.querySelectorAll<HTMLInputElement>('input, textarea');
+      if (target === element && [...fields].every(({ value }) => value === '')) element.close();
+    });
+  }, []);
+  return (
+    <dialog class="sheet" ref={dialog} onClose={onClose} aria-label={title}>
+      <div>
+        <header>
+          <h2>{title}</h2>
+          <button type="button" class="round" aria-label="Close" onClick={() => dialog.current?.close()}>
+            <Icon name="close" />
+          </button>
+        </header>
+        {children}
+      </div>
+    </dialog>
+  );
+}

@@ -1,0 +1,105 @@
+import type { Attempt, StoryDetail } from '../../app/story-detail.ts';
+import { formatDuration, formatTime } from '../../core/duration.ts';
+import { restoreCommand } from '../../core/report.ts';
+import type { StoryState } from '../../core/state.ts';
+import { formatCost, type StoryStatus } from '../../core/views.ts';
+import { DiffCard } from './diff.tsx';
+import { EvidenceCard, GatePills } from './evidence.tsx';
+import { useNow, useResource } from './hooks.ts';
+import { Card, capital, Mark, Output, Pill, Problem } from './parts.tsx';
+import { apiUrl } from './server.ts';
+
+const TONES: Record<StoryState, string> = { open: 'quiet', running: 'active', done: 'good', blocked: 'bad', skipped: 'quiet' };
+
+export function StoryScreen({ project, story, version }: { project: string; story: StoryStatus; version: string }) {
+  const { id, title, state, reason } = story;
+  const url = apiUrl('story', { project, story: id });
+  const { data: detail, fault } = useResource<StoryDetail>(url, { version, poll: state === 'running' });
+  return (
+    <div class="columns story">
+      <div class="stack">
+        <section class="card" aria-label="Story">
+          <div class="spread">
+            <small>{id}</small>
+            <Pill tone={`phase ${TONES[state]}`}>{capital(state)}</Pill>
+          </div>
+          <h2 class="headline">{title}</h2>
+          {reason && <p class={`callout ${state === 'blocked' ? 'bad' : 'quiet'}`}>{capital(reason)}</p>}
+          {detail && <Brief detail={detail} />}
+        </section>
+        {fault && !detail && <Problem fault={fault} />}
+        {detail?.evidence && <EvidenceCard evidence={detail.evidence} />}
+        {detail && (
+          <Card title="Attempts">
+            {detail.attempts.length === 0 && <p class="muted">No agent has worked on it.</p>}
+            <ol class="attempts">
+              {detail.attempts.map((attempt, index) => (
+                <AttemptRow key={index} attempt={attempt} number={index + 1} />
+              ))}
+            </ol>
+          </Card>
+        )}
+      </div>
+      <div class="stack">{detail?.diff && <DiffCard diff={detail.diff} />}</div>
+    </div>
+  );
+}
+
+function Brief({ detail: { description, criteria, advice, shelf } }: { detail: StoryDetail }) {
+  return (
+    <>
+      {description && <p class="text">{description}</p>}
+      {criteria.length > 0 && (
+        <ul class="criteria">
+          {criteria.map((text, index) => (
+            <li key={index}>{text}</li>
+          ))}
+        </ul>
+      )}
+      {advice && <p class="quote">{advice}</p>}
+      {shelf && (
+        <p class="muted">
+          To bring its shelved work back: <code class="command">{restoreCommand(shelf)}</code>
+        </p>
+      )}
+    </>
+  );
+}
+
+const RESULTS: Record<Attempt['result'], [StoryState, string]> = {
+  running: ['running', 'under way'],
+  landed: ['done', 'landed'],
+  failed: ['blocked', 'failed'],
+  blocked: ['blocked', 'blocked'],
+  returned: ['blocked', 'sent back'],
+  deferred: ['skipped', 'put off'],
+  interrupted: ['skipped', 'interrupted'],
+};
+
+function AttemptRow({ attempt, number }: { attempt: Attempt; number: number }) {
+  const now = useNow();
+  const { result, startedAt, endedAt, engine, worker, costUsd, reason, output, summary, gates, guards } = attempt;
+  const [state, word] = RESULTS[result];
+  const took = formatDuration((endedAt ?? now) - startedAt);
+  const facts = [formatTime(startedAt, now), took, worker ? `${engine} on ${worker}` : engine];
+  return (
+    <li>
+      <Mark state={state} label={word} />
+      <div class="what">
+        <h3>
+          Attempt {number} {word}
+        </h3>
+        <small>{[...facts, ...(costUsd === undefined ? [] : [formatCost(costUsd)])].join(' · ')}</small>
+        {gates.length > 0 && <GatePills gates={gates} />}
+        {guards.map((text, index) => (
+          <p key={index} class="callout warning">
+            {text}
+          </p>
+        ))}
+        {reason && <p>{capital(reason)}</p>}
+        {output && <Output text={output} />}
+        {summary && <p class="quote">{summary}</p>}
+      </div>
+    </li>
+  );
+}
