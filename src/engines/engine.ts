@@ -20,8 +20,6 @@ export interface Invocation {
   resume?: string;
   /** The user's own arguments. */
   extra: string[];
-  /** What `helpArgs` printed. */
-  help?: string;
 }
 
 export interface Ending {
@@ -35,6 +33,8 @@ export interface Ending {
 
 /** Turns one process's output into calls on its transcript. Every part is optional. */
 export interface Listener {
+  /** An option that older builds reject. If this one does, it is started again without. */
+  newerArgs?: string[];
   /** A line of stdout that is a JSON object. */
   event?(event: Json, line: string): void;
   /** Any other line of stdout. */
@@ -44,6 +44,8 @@ export interface Listener {
   stderrLine?(line: string): void;
   /** Takes over stdin, for an agent that is not simply handed its prompt there. */
   talk?(stdin: Writable): Promise<void>;
+  /** For a CLI without an end event: asked once it has gone quiet. If it says yes, the process is ended. */
+  seemsDone?(): boolean;
   /** The process is gone, and all its output has been read. */
   close?(ending: Ending): void;
 }
@@ -61,10 +63,8 @@ export interface Engine {
   readsAgentsFile(hasFile: (name: string) => boolean): boolean;
   /** The setup's `command` is a line of shell, and gets the prompt exactly as it is. */
   isShellLine?: boolean;
-  /** For a CLI whose flags depend on its version: how to make it list them. */
-  helpArgs?: string[];
   args(invocation: Invocation): string[];
-  listen(transcript: Transcript, call: AgentCall): Listener;
+  listen(transcript: Transcript, call: AgentCall, setup: EngineSetup): Listener;
   /** A command that tells whether the CLI is logged in, without calling a model. Undefined is "cannot tell". */
   loginCheck?: { args: string[]; read(result: { code: number; stdout: string }): boolean | undefined };
 }

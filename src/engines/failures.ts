@@ -87,6 +87,7 @@ export function failureOf(report: ErrorReport, engine: Engine, now = Date.now())
     kind,
     message: message || `${engine.name} failed without saying why.`,
     remedy: report.remedy ?? remedyFor(kind, engine),
-    ...(resetsAt !== undefined && { resetsAt }),
+    // A limit that outlasts its own reset time has none to go by.
+    ...(resetsAt !== undefined && resetsAt > now && { resetsAt }),
   };
 }

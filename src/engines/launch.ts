@@ -2,56 +2,39 @@ import os from 'node:os';
 import path from 'node:path';
 import type { AgentCall } from '../core/agent.ts';
 import { shellQuote } from '../core/text.ts';
-import type { Confinement } from '../sys/supervise.ts';
 import { which } from '../sys/which.ts';
-import { ask } from './ask.ts';
 import type { Engine, EngineSetup } from './engine.ts';
-import type { ErrorReport } from './failures.ts';
-
-export interface CommandLine {
-  command: string;
-  args: string[];
-  env: Record<string, string>;
-  sandbox?: Confinement;
-}
 
 const executableOf = (engine: Engine, setup: EngineSetup): string =>
-  (setup.command || engine.executable).replace(/^~(?=\/)/, () => os.homedir());
+  (setup.command || engine.executable).trim().replace(/^~(?=\/)/, () => os.homedir());
 
 /** The program that runs the engine. A relative path in its setup starts from `cwd`. */
 export function locate(engine: Engine, setup: EngineSetup, cwd = process.cwd()): string | undefined {
   const executable = executableOf(engine, setup);
-  if (executable.trim() === '') return undefined;
+  if (executable === '') return undefined;
   if (engine.isShellLine) return '/bin/sh';
   return which(executable.includes('/') ? path.resolve(cwd, executable) : executable, { ...process.env, ...setup.env });
 }
 
-/** How to start a call, or why it cannot be started. */
-export async function commandLineOf(
-  engine: Engine,
-  call: AgentCall,
-  setup: EngineSetup,
-): Promise<CommandLine | ErrorReport> {
-  const { model } = call.engine;
-  // OpenCode works in $PWD, wherever it is started.
-  const env = { ...setup.env, ...call.env, PWD: call.cwd };
-  const command = locate(engine, { ...setup, env }, call.cwd);
-  if (!command) return { kind: 'missing', message: describeAbsence(engine, executableOf(engine, setup)) };
-  const extra = setup.args ?? [];
-  if (engine.isShellLine) {
-    const line = [setup.command?.trimEnd(), ...extra.map(shellQuote)].join(' ');
-    return {
-      command,
-      args: ['-c', line],
-      env: { ...env, ...(model && { RALPH_MODEL: model }) },
-      sandbox: setup.sandbox,
-    };
-  }
-  const help = engine.helpArgs && (await ask(command, engine.helpArgs, env))?.stdout;
-  return { command, args: engine.args({ model, resume: call.resume, extra, help }), env, sandbox: setup.sandbox };
+export function describeAbsence(engine: Engine, setup: EngineSetup): string {
+  const executable = executableOf(engine, setup);
+  if (executable === '') return `The engine "${engine.name}" has no command to run.`;
+  const absence = executable.includes('/') ? 'is not an executable file' : 'was not found on PATH';
+  const advice = /\s-/.test(executable) ? ` Its arguments belong in engines.${engine.name}.args.` : '';
+  return `${executable} ${absence}.${advice}`;
 }
 
-function describeAbsence(engine: Engine, executable: string): string {
-  if (executable.trim() === '') return `The engine "${engine.name}" has no command to run.`;
-  return executable.includes('/') ? `${executable} is not an executable file.` : `${executable} was not found on PATH.`;
+export function environmentOf(engine: Engine, call: AgentCall, setup: EngineSetup): Record<string, string> {
+  const { model } = call.engine;
+  // OpenCode works in $PWD, wherever it is started.
+  return { ...setup.env, ...call.env, ...(engine.isShellLine && model && { RALPH_MODEL: model }), PWD: call.cwd };
 }
+
+export function argumentsOf(engine: Engine, call: AgentCall, setup: EngineSetup): string[] {
+  const args = engine.args({ model: call.engine.model, resume: call.resume, extra: setup.args ?? [] });
+  return engine.isShellLine ? ['-c', [setup.command?.trimEnd(), ...args.map(shellQuote)].join(' ')] : args;
+}
+
+/** A CLI would run a prompt that starts with `/` or `!` as a command of its own, and never show it to the model. */
+export const promptFor = (engine: Engine, prompt: string): string =>
+  !engine.isShellLine && /^\s*[/!]/.test(prompt) ? `Your task:\n\n${prompt}` : prompt;

@@ -25,10 +25,10 @@ export function readResult(transcript: Transcript, result: Json, known: Partial<
     return;
   }
   const errors = Array.isArray(result.errors) ? result.errors.map(string).join('\n') : '';
-  const text = string(result.result);
   // A turn that was cut short may carry the agent's last words as its result.
-  const ownWords = text === transcript.message ? '' : text;
-  transcript.fail({ ...known, message: errors || string(result.error) || ownWords || subtype });
+  const cutShort = subtype.startsWith('error') && result.result === transcript.message;
+  const message = errors || string(result.error) || (cutShort ? '' : string(result.result)) || subtype;
+  transcript.fail({ ...known, message });
 }
 
 export function tokensOf(value: unknown): Usage {

@@ -18,7 +18,7 @@ export interface OutputReader {
 }
 
 /** Hands a process's two streams to an engine's listener. */
-export function outputReader(listener: Listener, transcript: Transcript): OutputReader {
+export function outputReader(listener: Listener, transcript: Transcript, onOutput: () => void): OutputReader {
   const recent: { line: string; at: number }[] = [];
   const stdout = eventLines((line) => {
     const event = parseObject(line);
@@ -34,8 +34,15 @@ export function outputReader(listener: Listener, transcript: Transcript): Output
     { maxBytes: MAX_STDERR_LINE },
   );
   return {
-    stdout: (chunk) => (listener.stdout ? listener.stdout(chunk) : stdout.push(chunk)),
-    stderr: (chunk) => stderr.push(chunk),
+    stdout(chunk) {
+      onOutput();
+      if (listener.stdout) listener.stdout(chunk);
+      else stdout.push(chunk);
+    },
+    stderr(chunk) {
+      onOutput();
+      stderr.push(chunk);
+    },
     end() {
       stdout.end();
       stderr.end();

@@ -1,8 +1,13 @@
 import { oneLine } from '../core/text.ts';
-import { ask } from './ask.ts';
+import { startTimer } from '../sys/clock.ts';
+import { Excerpt } from '../sys/output.ts';
+import { supervise } from '../sys/supervise.ts';
 import { engineNamed } from './catalog.ts';
 import type { EngineSetup } from './engine.ts';
 import { locate } from './launch.ts';
+
+const PATIENCE_MS = 15_000;
+const MAX_ANSWER = 64 * 1024;
 
 /** A field is absent where it cannot be told. No `path` means that the engine is not installed. */
 export interface EngineProbe {
@@ -23,10 +28,27 @@ export async function probeEngine(name: string, setup: EngineSetup = {}): Promis
   // There is no telling what a program of the user's own would do with `--version`.
   if (engine.executable === '') return { path: engine.isShellLine ? setup.command : path };
   const [about, login] = await Promise.all([
-    ask(path, ['--version'], setup.env),
-    engine.loginCheck && ask(path, engine.loginCheck.args, setup.env),
+    ask(path, ['--version'], setup),
+    engine.loginCheck && ask(path, engine.loginCheck.args, setup),
   ]);
-  const version = about?.code === 0 ? /\d+\.\d+(?:[.-]\w+)*/.exec(oneLine(about.stdout))?.[0] : undefined;
+  const version = about?.code === 0 && /\d+\.\d+(?:[.-]\w+)*/.exec(oneLine(about.stdout || about.stderr))?.[0];
   const loggedIn = login && engine.loginCheck?.read(login);
   return { path, ...(version && { version }), ...(loggedIn !== undefined && { loggedIn }) };
+}
+
+/** Undefined where the CLI gives no answer: some wait for a login instead. */
+async function ask(command: string, args: string[], { env }: EngineSetup) {
+  const stdout = new Excerpt(MAX_ANSWER);
+  const stderr = new Excerpt(MAX_ANSWER);
+  const child = supervise({
+    command,
+    args,
+    env,
+    cwd: process.cwd(),
+    onStdout: (chunk) => stdout.push(chunk),
+    onStderr: (chunk) => stderr.push(chunk),
+  });
+  const timer = startTimer(PATIENCE_MS, child.stop);
+  const { code } = await child.done.finally(timer.cancel);
+  return code === null ? undefined : { code, stdout: stdout.text(), stderr: stderr.text() };
 }

@@ -13,11 +13,16 @@ export function sessionUpdateReader(transcript: Transcript, cwd: string): (updat
     const over = update.status === 'completed' || update.status === 'failed';
     if (update.sessionUpdate === 'tool_call' || unshown.has(id)) {
       const call = { ...unshown.get(id), ...update };
-      const target = toolTarget(call.rawInput, cwd) || toolTarget(objects(call.locations)[0], cwd);
+      const target = toolTarget(call.rawInput, cwd);
+      const place = toolTarget(objects(call.locations)[0], cwd);
       unshown.delete(id);
       if (target || over || call.status === 'in_progress') {
-        transcript.tool(id, string(call.kind) || 'tool', target || string(call.title));
-      } else unshown.set(id, { kind: call.kind, title: call.title });
+        transcript.tool(id, string(call.kind) || 'tool', target || place || string(call.title));
+      } else {
+        transcript.progress();
+        transcript.startMessage();
+        unshown.set(id, { kind: call.kind, title: call.title, locations: call.locations });
+      }
     }
     if (over) transcript.toolResult(id, update.status === 'completed');
   }
@@ -28,6 +33,8 @@ export function sessionUpdateReader(transcript: Transcript, cwd: string): (updat
         if (update.messageId && update.messageId !== messageId) transcript.startMessage();
         messageId = update.messageId;
         return transcript.sayMore(string(object(update.content).text));
+      case 'user_message_chunk':
+        return transcript.startMessage();
       case 'agent_thought_chunk':
         return transcript.progress();
       case 'tool_call':

@@ -1,7 +1,9 @@
 import type { Activity, AgentCall, Quota, Usage } from '../core/agent.ts';
 import { clip, clipMiddle, oneLine, printable } from '../core/text.ts';
 import { type ErrorReport, kindOf } from './failures.ts';
+import { resetTimeIn } from './reset-time.ts';
 import { toolTarget } from './tool-target.ts';
+import { LONGEST_PAUSE_MS, type Watchdog } from './watchdog.ts';
 
 const MAX_MESSAGE = 256 * 1024;
 const MAX_FINAL_MESSAGES = 16;
@@ -11,15 +13,6 @@ const MAX_LABEL = 400;
 /** V8 keeps a whole string alive for as long as any slice of it is. */
 const copy = (text: string): string => Buffer.from(text).toString();
 const label = (text: string): string => copy(clip(oneLine(text.slice(0, 4 * MAX_LABEL)), MAX_LABEL));
-
-/** Whoever decides when the process has to end. */
-export interface Watcher {
-  progressed(): void;
-  retrying(report: ErrorReport, delayMs?: number): void;
-  concluded(): void;
-  /** Nothing more is to come of the process. */
-  hangUp(): void;
-}
 
 /** What happened in one call, in the same terms for every engine, and in bounded memory. Engines write to it. */
 export class Transcript {
@@ -40,19 +33,26 @@ export class Transcript {
   trouble?: ErrorReport;
 
   readonly #call: AgentCall;
-  readonly #watcher: Watcher;
+  readonly #watchdog: Watchdog;
   /** What the agent has said since its last tool call. */
   #message = '';
   /** The unfinished last line of a message that comes in pieces. */
   #unshown = '';
 
-  constructor(call: AgentCall, watcher: Watcher) {
+  constructor(call: AgentCall, watchdog: Watchdog) {
     this.#call = call;
-    this.#watcher = watcher;
+    this.#watchdog = watchdog;
   }
 
   get message(): string {
     return this.#message;
+  }
+
+  /** Whether what the agent has said since its last tool call would settle the matter, were it the final message. */
+  get soundsConclusive(): boolean {
+    const { isConclusive } = this.#call;
+    // A test that any text passes cannot tell a last word from a first.
+    return isConclusive !== undefined && !isConclusive('') && isConclusive(clipMiddle(this.#message, MAX_MESSAGE));
   }
 
   /** The id comes back as an argument, so one that could pass for a flag is not kept. */
@@ -67,7 +67,7 @@ export class Transcript {
     this.resting = false;
     this.error = undefined;
     this.trouble = undefined;
-    this.#watcher.progressed();
+    this.#watchdog.progressed();
   }
 
   /** A whole message. */
@@ -81,7 +81,7 @@ export class Transcript {
 
   /** The next piece of a message. It is shown by whole lines. */
   sayMore(piece: string): void {
-    if (piece === '') return;
+    if (this.#message === '' ? !/\S/.test(piece) : piece === '') return;
     this.progress();
     this.#message += piece;
     if (this.#message.length > 2 * MAX_MESSAGE) this.#message = clipMiddle(this.#message, MAX_MESSAGE);
@@ -126,7 +126,13 @@ export class Transcript {
     this.resting = true;
     if (!conclusive) return;
     this.concluded = true;
-    this.#watcher.concluded();
+    this.#watchdog.concluded();
+  }
+
+  /** For an engine whose end event runs all the turn's messages together, when only the last one counts. */
+  finishWithin(whole: string): void {
+    const last = this.#message.trim();
+    this.finish(whole === '' || (last !== '' && whole.trimEnd().endsWith(last)) ? last : whole);
   }
 
   /** The turn has ended in an error. */
@@ -138,15 +144,19 @@ export class Transcript {
   /** The engine met an error and means to try again, after `delayMs` where it says so. */
   retry(report: ErrorReport, delayMs?: number): void {
     this.flush();
-    this.resting = false;
-    this.trouble = { ...report, kind: kindOf(report) };
+    const kind = kindOf(report);
+    const now = Date.now();
+    const wakesAt = delayMs && delayMs > LONGEST_PAUSE_MS ? now + delayMs : undefined;
+    const resetsAt =
+      kind === 'limit' ? (report.resetsAt ?? wakesAt ?? resetTimeIn(label(report.message), now)) : undefined;
+    this.trouble = { ...report, kind, resetsAt };
     this.#show({ kind: 'retry', text: label(report.message) });
-    this.#watcher.retrying(this.trouble, delayMs);
+    this.#watchdog.retrying(this.trouble, delayMs);
   }
 
   /** Ends a process that would otherwise wait for ever. */
   hangUp(): void {
-    this.#watcher.hangUp();
+    this.#watchdog.hangUp();
   }
 
   /** Adds to the call's usage. Input tokens include cached ones. */

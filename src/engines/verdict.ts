@@ -17,10 +17,9 @@ function outcomeOf(engine: Engine, transcript: Transcript, ending: Ending): Agen
   const { stopped, stderr } = ending;
   if (transcript.concluded) return 'finished';
   if (stopped === 'aborted') return 'aborted';
-  if (transcript.resting) return 'finished';
-  const reported =
-    stopped === 'stuck' ? (transcript.trouble ?? transcript.error) : (transcript.error ?? transcript.trouble);
-  if (reported) return reported;
+  if (transcript.resting && stopped !== 'stuck') return 'finished';
+  const reported = transcript.error ?? transcript.trouble;
+  if (reported) return { ...reported, resetsAt: reported.resetsAt ?? transcript.trouble?.resetsAt };
   if (stopped === 'idle' && !transcript.responded) {
     return {
       kind: 'outage',

@@ -1,18 +1,18 @@
 import type { AgentCall } from '../core/agent.ts';
+import { startTimer, type Timer } from '../sys/clock.ts';
 import type { ErrorReport } from './failures.ts';
-import type { Watcher } from './transcript.ts';
 
 export type StopReason = 'timeout' | 'idle' | 'aborted' | 'lingering' | 'stuck' | 'hung-up';
 
-export interface Clock {
-  now(): number;
-  /** Returns a function that cancels the timer. */
-  after(ms: number, fire: () => void): () => void;
+export interface Ward {
+  stop(): void;
+  /** Asked of a process that has gone quiet without an end event. */
+  seemsDone(): boolean;
 }
 
 const LINGER_MS = 10_000;
 /** A longer pause is Ralph's to sit out: it can show the wait, and go to another engine meanwhile. */
-const LONGEST_PAUSE_MS = 60_000;
+export const LONGEST_PAUSE_MS = 60_000;
 /** Silence after a limit may be a sleep, or a retry that worked and a model that is thinking. */
 const SILENCE_AFTER_LIMIT_MS = 120_000;
 const LONGEST_RETRYING_MS = 300_000;
@@ -20,51 +20,50 @@ const LONGEST_RETRYING_MS = 300_000;
 const HOPELESS_RETRIES = 3;
 
 /** Decides when an agent has to be ended, and remembers why. */
-export class Watchdog implements Watcher {
+export class Watchdog {
   reason?: StopReason;
 
-  readonly #call: AgentCall;
-  readonly #clock: Clock;
-  readonly #stop: () => void;
-  readonly #timers = new Map<StopReason, () => void>();
-  #heardAt: number;
+  readonly #ward: Ward;
+  readonly #signal?: AbortSignal;
+  readonly #lingerMs: number;
+  readonly #timers: Partial<Record<StopReason | 'quiet', Timer>> = {};
   #retries?: { since: number; hopeless: number };
 
-  constructor(call: AgentCall, clock: Clock, stop: () => void) {
-    this.#call = call;
-    this.#clock = clock;
-    this.#stop = stop;
-    this.#heardAt = clock.now();
-    this.#set('timeout', call.timeoutMs);
-    this.#checkIdle(call.idleTimeoutMs);
-    call.signal?.addEventListener('abort', this.#abort);
+  constructor(call: AgentCall, ward: Ward) {
+    this.#ward = ward;
+    this.#signal = call.signal;
+    this.#lingerMs = Math.min(LINGER_MS, call.idleTimeoutMs);
+    this.#endAfter(call.timeoutMs, 'timeout');
+    this.#endAfter(call.idleTimeoutMs, 'idle');
+    this.#timers.quiet = startTimer(this.#lingerMs, () => ward.seemsDone() && this.#end('lingering'));
+    this.#signal?.addEventListener('abort', this.#abort);
   }
 
   /** The process wrote something, whatever it was. */
   heard(): void {
-    this.#heardAt = this.#clock.now();
+    this.#timers.idle?.restart();
+    this.#timers.quiet?.restart();
   }
 
   progressed(): void {
     this.#retries = undefined;
-    this.#clear('stuck');
+    this.#timers.stuck?.cancel();
   }
 
-  retrying(report: ErrorReport, delayMs?: number): void {
-    const now = this.#clock.now();
-    this.#retries ??= { since: now, hopeless: 0 };
-    if (report.kind === 'login' || report.kind === 'credit') this.#retries.hopeless++;
-    this.#clear('stuck');
-    const longPause = delayMs !== undefined && delayMs > LONGEST_PAUSE_MS;
-    if (longPause || this.#retries.hopeless >= HOPELESS_RETRIES || now - this.#retries.since >= LONGEST_RETRYING_MS) {
-      this.#end('stuck');
-    } else if (report.kind === 'limit' && delayMs === undefined) {
-      this.#set('stuck', SILENCE_AFTER_LIMIT_MS);
-    }
+  retrying({ kind, resetsAt = 0 }: ErrorReport, delayMs?: number): void {
+    this.#retries ??= { since: performance.now(), hopeless: 0 };
+    if (kind === 'login' || kind === 'credit') this.#retries.hopeless++;
+    this.#timers.stuck?.cancel();
+    const stuck =
+      Math.max(delayMs ?? 0, resetsAt - Date.now()) > LONGEST_PAUSE_MS ||
+      this.#retries.hopeless >= HOPELESS_RETRIES ||
+      performance.now() - this.#retries.since >= LONGEST_RETRYING_MS;
+    if (stuck) this.#end('stuck');
+    else if (kind === 'limit' && delayMs === undefined) this.#endAfter(SILENCE_AFTER_LIMIT_MS, 'stuck');
   }
 
   concluded(): void {
-    if (!this.#timers.has('lingering')) this.#set('lingering', Math.min(LINGER_MS, this.#call.idleTimeoutMs));
+    if (!this.#timers.lingering) this.#endAfter(this.#lingerMs, 'lingering');
   }
 
   hangUp(): void {
@@ -72,32 +71,19 @@ export class Watchdog implements Watcher {
   }
 
   dispose(): void {
-    for (const reason of this.#timers.keys()) this.#clear(reason);
-    this.#call.signal?.removeEventListener('abort', this.#abort);
+    for (const timer of Object.values(this.#timers)) timer.cancel();
+    this.#signal?.removeEventListener('abort', this.#abort);
   }
 
   readonly #abort = (): void => this.#end('aborted');
 
-  #checkIdle(afterMs: number): void {
-    this.#set('idle', afterMs, () => {
-      const left = this.#heardAt + this.#call.idleTimeoutMs - this.#clock.now();
-      if (left > 0) this.#checkIdle(left);
-      else this.#end('idle');
-    });
-  }
-
-  #set(reason: StopReason, ms: number, fire = () => this.#end(reason)): void {
-    this.#timers.set(reason, this.#clock.after(ms, fire));
-  }
-
-  #clear(reason: StopReason): void {
-    this.#timers.get(reason)?.();
-    this.#timers.delete(reason);
+  #endAfter(ms: number, reason: StopReason): void {
+    this.#timers[reason] = startTimer(ms, () => this.#end(reason));
   }
 
   #end(reason: StopReason): void {
     if (this.reason) return;
     this.reason = reason;
-    this.#stop();
+    this.#ward.stop();
   }
 }

@@ -48,10 +48,10 @@ export const claude: Engine = {
         if (event.type === 'rate_limit_event') {
           const info = object(event.rate_limit_info);
           transcript.quota = quotaOf(info, transcript.quota);
-          resetsAt = info.status === 'rejected' ? epochMs(info.resetsAt) : undefined;
+          resetsAt = info.status === 'rejected' && !info.isUsingOverage ? epochMs(info.resetsAt) : undefined;
         } else if (event.type === 'system' && event.subtype === 'api_retry') {
           transcript.retry({ ...retryOf(event), resetsAt }, number(event.retry_delay_ms));
-        } else if (event.type === 'assistant' && event.error) {
+        } else if (event.type === 'assistant' && (event.error || object(event.message).model === '<synthetic>')) {
           // Claude Code puts its own errors in the assistant's mouth.
           if (event.parent_tool_use_id) return;
           kind = KINDS.get(event.error);

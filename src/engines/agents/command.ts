@@ -16,19 +16,19 @@ export const command: Engine = {
   isShellLine: true,
   args: ({ extra }) => extra,
 
-  listen(transcript, call) {
+  listen(transcript) {
     const decoder = new StringDecoder('utf8');
     return {
       stdout: (chunk) => transcript.sayMore(decoder.write(chunk)),
+      seemsDone: () => transcript.soundsConclusive,
       close(ending) {
         const { code, signal, stopped, stderr } = ending;
-        const said = /\S/.test(transcript.message);
-        if (said && call.isConclusive?.(transcript.message)) return transcript.finish();
+        if (transcript.soundsConclusive) return transcript.finish();
         if (stopped) return;
         // An unknown program may put its agent's words on stderr, so no limit or login is read from there.
         const message = `${describeExit('The command', ending)}\n${stderr}`;
         if (NOT_RUNNABLE.includes(code ?? 0)) transcript.fail({ kind: 'missing', message: stderr || message });
-        else if (code === 0 || (said && !signal)) transcript.finish();
+        else if (code === 0 || (transcript.responded && !signal)) transcript.finish();
         else transcript.fail({ kind: 'crash', message });
       },
     };

@@ -1,6 +1,11 @@
+import { randomUUID } from 'node:crypto';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
 import { type Engine, option, unlessGiven } from '../engine.ts';
 import type { ErrorReport } from '../failures.ts';
-import { type Json, number, object, parseObject, string } from '../json.ts';
+import { type Json, number, object, objects, parseObject, string } from '../json.ts';
+import type { Transcript } from '../transcript.ts';
 
 export const copilot: Engine = {
   name: 'copilot',
@@ -18,17 +23,26 @@ export const copilot: Engine = {
     ...extra,
   ],
 
-  listen(transcript) {
+  listen(transcript, call, { sandbox, args = [] }) {
+    // Tokens are only in this file. After a resume it counts the earlier calls too, and a sandbox may forbid it.
+    const usageFile = path.join(os.tmpdir(), `ralph-usage-${randomUUID()}.json`);
+    const usageArgs = unlessGiven(args, ['--usage-output-file'], ['--usage-output-file', usageFile]);
+    let answered = false;
     let failedCall: ErrorReport | undefined;
     let aborted = false;
     return {
+      newerArgs: call.resume || sandbox ? [] : usageArgs,
       event(event) {
         const data = object(event.data);
         switch (event.type) {
           case 'assistant.message_delta':
           case 'assistant.reasoning_delta':
             return transcript.progress();
+          case 'assistant.turn_start':
+            answered = false;
+            return;
           case 'assistant.message':
+            answered = objects(data.toolRequests).length === 0 && !data.parentToolCallId;
             return transcript.say(string(data.content));
           case 'tool.execution_start':
             return transcript.tool(string(data.toolCallId), string(data.toolName), data.arguments);
@@ -57,9 +71,24 @@ export const copilot: Engine = {
             return event.exitCode === 0 && !aborted && !transcript.error ? transcript.finish() : undefined;
         }
       },
+      // Its result comes only as it exits, which a background task may put off.
+      seemsDone: () => answered && transcript.soundsConclusive,
+      close() {
+        if (answered && transcript.soundsConclusive) transcript.finish();
+        collectUsage(transcript, usageFile);
+      },
     };
   },
 };
+
+function collectUsage(transcript: Transcript, file: string): void {
+  if (!fs.existsSync(file)) return;
+  const models = object(parseObject(fs.readFileSync(file, 'utf8'))?.modelMetrics);
+  fs.rmSync(file, { force: true });
+  for (const usage of Object.values(models).map((model) => object(object(model).usage))) {
+    transcript.spend({ inputTokens: number(usage.inputTokens), outputTokens: number(usage.outputTokens) });
+  }
+}
 
 /** `errorMessage` is the provider's own error, as JSON. */
 function failedCallOf(data: Json): ErrorReport {

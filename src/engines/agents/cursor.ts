@@ -1,6 +1,6 @@
 import { type Engine, option } from '../engine.ts';
-import { type Json, number, object, string, sum } from '../json.ts';
-import { readBlocks, readResult } from '../message-stream.ts';
+import { type Json, number, object, objects, string, sum } from '../json.ts';
+import { readResult } from '../message-stream.ts';
 import type { Transcript } from '../transcript.ts';
 
 export const cursor: Engine = {
@@ -18,26 +18,30 @@ export const cursor: Engine = {
     ...extra,
   ],
 
-  listen(transcript) {
-    let spoke = false;
-    return {
-      event(event) {
-        transcript.identify(event.session_id);
-        spoke ||= event.type === 'assistant';
-        if (event.type === 'tool_call') readTool(transcript, event);
-        else if (event.type === 'thinking') transcript.progress();
-        else if (event.type === 'result') {
+  listen: (transcript) => ({
+    event(event) {
+      transcript.identify(event.session_id);
+      switch (event.type) {
+        case 'assistant': {
+          // Some builds send a message whole, and others in pieces.
+          const blocks = objects(object(event.message).content);
+          return transcript.sayMore(blocks.map((block) => string(block.text)).join(''));
+        }
+        case 'thinking':
+          return transcript.progress();
+        case 'tool_call':
+          return readTool(transcript, event);
+        case 'result': {
           const usage = object(event.usage);
           transcript.spend({
             inputTokens: sum(usage.inputTokens, usage.cacheReadTokens, usage.cacheWriteTokens),
             outputTokens: number(usage.outputTokens),
           });
-          // Its `result` is every message of the turn run together, and not just the last.
-          readResult(transcript, spoke && !event.is_error ? { ...event, result: '' } : event);
-        } else readBlocks(transcript, event);
-      },
-    };
-  },
+          return event.is_error ? readResult(transcript, event) : transcript.finishWithin(string(event.result));
+        }
+      }
+    },
+  }),
 };
 
 /** A call looks like `{ readToolCall: { args, result: { success } } }`. */

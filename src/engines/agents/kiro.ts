@@ -16,25 +16,21 @@ export const kiro: Engine = {
   stateDirs: ['.kiro', '.local/share/kiro-cli', '.aws/sso/cache'],
   readsAgentsFile: () => true,
   loginCheck: { args: ['whoami'], read: ({ code }) => code === 0 || undefined },
-  helpArgs: ['chat', '--help'],
 
-  args: ({ model, resume, extra, help = '' }) => [
+  args: ({ model, resume, extra }) => [
     ...['chat', '--no-interactive'],
     ...unlessGiven(extra, ['--trust-tools'], ['--trust-all-tools']),
-    // Older builds print text only, and reject the flag.
-    ...(help.includes('stream-json')
-      ? unlessGiven(extra, ['--output-format'], ['--output-format', 'stream-json'])
-      : []),
     ...option('--model', model),
     ...option('--resume-id', resume),
     ...extra,
   ],
 
-  listen(transcript, call) {
+  listen(transcript, call, { args = [] }) {
     const readUpdate = sessionUpdateReader(transcript, call.cwd);
     const readText = textReader(transcript, call.cwd);
     let streaming = false;
     return {
+      newerArgs: unlessGiven(args, ['--output-format'], ['--output-format', 'stream-json']),
       event(event, line) {
         // In text, a line of JSON is just something that the agent or a tool printed.
         streaming ||= !transcript.responded && EVENT_TYPES.includes(string(event.type));
@@ -46,12 +42,12 @@ export const kiro: Engine = {
         else if (event.type === 'runFinished') readEnd(transcript, data);
       },
       line: (line) => (streaming ? undefined : readText(line)),
+      seemsDone: () => !streaming && transcript.soundsConclusive,
       close({ code, stopped, stderr }) {
         if (streaming || !transcript.responded) return;
         // Text has no end event, so an error on stderr outweighs exit code 0.
         const endedWell = !stopped && code === 0 && kindOf({ message: stderr }) === 'crash';
-        const message = transcript.message.trim();
-        if (endedWell || (message && call.isConclusive?.(message))) transcript.finish(message);
+        if (endedWell || transcript.soundsConclusive) transcript.finish(transcript.message.trim());
       },
     };
   },
@@ -62,10 +58,7 @@ function readEnd(transcript: Transcript, { status = 'success', finalText, finalT
     transcript.fail(transcript.error ?? { message: `The run ended with the status "${string(status)}".` });
     return;
   }
-  // `finalText` may be cut off, or run all the turn's messages together. The chunks since the last tool do neither.
-  const whole = string(finalText);
-  const chunked = transcript.message;
-  transcript.finish(chunked && (finalTextTruncated || !whole || whole.endsWith(chunked)) ? chunked : whole);
+  transcript.finishWithin(finalTextTruncated && transcript.message ? '' : string(finalText));
 }
 
 /** Reads the text that builds without a stream print: `> ` opens a message, and a heading opens a tool's output. */

@@ -86,6 +86,7 @@ export const opencode: Engine = {
         const logged = /message="stream error".* small=false .*error\.error="(?:AI_\w+: )?(.*)"/.exec(line);
         if (logged?.[1]) transcript.retry({ message: logged[1] });
       },
+      seemsDone: () => stopped && transcript.soundsConclusive,
       close() {
         if (stopped) transcript.finish();
       },
