@@ -1,18 +1,19 @@
 // Tells commands from prose. A sentence run as a gate would fail for ever.
 import type { Plan } from '../core/plan.ts';
+import { KEYS } from './words.ts';
 
 const PROGRAMS =
   /^(?:npm|npx|pnpm|pnpx|yarn|bunx?|node|deno|tsc|tsx|eslint|biome|prettier|vitest|jest|playwright|turbo|nx|python[\d.]*|pytest|uvx?|poetry|tox|ruff|mypy|pyright|cargo|go|golangci-lint|make|just|task|mvn|gradle|dotnet|swift|xcodebuild|bundle|rake|rspec|ruby|php|composer|mix|flutter|dart|zig|cmake|ctest|bazel|docker|curl|git|grep|rg|diff|cmp|jq|bash|sh|cd|source|shellcheck|terraform|test(?= +[-!])|\[|\.{1,2}\/\S+)(?:\s|$)/;
 
 const PROSE_WORDS =
-  /(?:^|\s)(?:the|that|is|are|must|should|shall|passes|pass|succeeds|works|returns|shows|exits|and|with|without|sure|manually|→)(?:[\s.,]|$)/;
+  /(?:^|\s)(?:the|that|is|are|must|should|shall|passes|pass|succeeds|works|returns|shows|exits|and|with|without|sure|manually|successfully|→)(?:[\s.,]|$)/;
 
 const withoutEnvironment = (text: string) => text.replace(/^(?:[A-Z_][A-Z\d_]*=\S* +)+/, '');
 
 function isProse(text: string): boolean {
   const unquoted = withoutEnvironment(text).replace(/"[^"]*"|'[^']*'|(?:^|\s)#.*/g, '""');
   if (/^(?:\p{Lu}\p{Ll}*(?:[\s:,]|$)|\p{Lu}+\s+\p{Ll}|[^\p{ASCII}]|manual$|none$|n\/a$)/u.test(unquoted)) return true;
-  return PROSE_WORDS.test(unquoted) || /\p{L}\.$|\s\(\p{L}[\p{L} ,-]*\)$/u.test(unquoted);
+  return PROSE_WORDS.test(unquoted) || /\p{L}\.$|\p{L}, \p{L}|\s\(\p{L}[\p{L} ,-]*\)$/u.test(unquoted);
 }
 
 export const withoutBackticks = (text: string): string => /^`([^`]+)`$/.exec(text)?.[1]?.trim() ?? text;
@@ -22,6 +23,16 @@ export const mayBeCommand = (text: string): boolean => text !== '' && !isProse(t
 
 /** For a place that often holds prose: it must also start with a well-known program or a script. */
 export const isCommand = (text: string): boolean => PROGRAMS.test(withoutEnvironment(text)) && !isProse(text);
+
+/** Whether text under the key with this folded name is to be run. */
+export function accepts(name: string, text: string): boolean {
+  if (KEYS.command.includes(name)) return text !== '';
+  return name === 'verify' ? mayBeCommand(text) : isCommand(text);
+}
+
+/** A command that could be taken for prose is written under the key that leaves no doubt. */
+export const verifyKey = (commands: readonly string[]): string =>
+  commands.every(mayBeCommand) ? 'verify' : 'verifyCommands';
 
 /** Gives each of a file's commands a name of its own, fit for a commit trailer. */
 export function nameGates(gates: readonly { name?: string; command: string }[]): Plan['gates'] {

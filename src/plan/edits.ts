@@ -63,7 +63,10 @@ function changedParts(was: Story, is: Story): string[] {
     priority: (story: Story) => story.priority,
     dependencies: (story: Story) => story.dependsOn.toSorted().join('\n'),
   };
-  return Object.entries(parts).flatMap(([name, of]) => (of(was) === of(is) ? [] : [name]));
+  const changed = Object.entries(parts).flatMap(([name, of]) => (of(was) === of(is) ? [] : [name]));
+  // Wrapping a long line moves words from the title to the description.
+  const isRewrapped = parts.title(was) + parts.description(was) === parts.title(is) + parts.description(is);
+  return isRewrapped ? changed.filter((name) => name !== 'title' && name !== 'description') : changed;
 }
 
 function compare(before: SplicedPlan, after: SplicedPlan): PlanEdits {

@@ -37,6 +37,10 @@ export function identify(source: Source, entries: readonly Entry[]): Identified 
   function find(reference: string): number | undefined {
     if (exact.has(reference)) return exact.get(reference);
     loose ??= new Map([
+      // A title can start with a name of its own, as in `parser — read the input`.
+      ...entries
+        .map(({ title }, index) => [title.toLowerCase().split(/:| [-–—] /, 1)[0] ?? '', index] as const)
+        .reverse(),
       ...entries.map(({ title }, index) => [title.toLowerCase(), index] as const).reverse(),
       ...ids.map((id, index) => [id.toLowerCase(), index] as const),
     ]);

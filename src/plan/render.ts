@@ -1,6 +1,8 @@
 import type { NewStory } from '../core/plan.ts';
-import { verifyKey } from './data/style.ts';
+import { verifyKey } from './commands.ts';
 import { nextId } from './ids.ts';
+import { writeLabel } from './markdown/label.ts';
+import { PLAIN, writeProse, writeSection } from './markdown/write.ts';
 
 export interface PlanDraft {
   project?: string;
@@ -34,7 +36,30 @@ function renderJson({ project, branchName, description, stories }: PlanDraft): s
   return `${JSON.stringify({ project, branchName, description, userStories }, null, 2)}\n`;
 }
 
+function renderMarkdown({ project, branchName, description, stories }: PlanDraft): string {
+  const name =
+    project && /^\p{L}[\p{L}\d ,'-]*$/u.test(project) && !/\d|plan|prd|task|todo|stories/i.test(project)
+      ? project
+      : JSON.stringify(project);
+  const paragraphs = [
+    [`# ${project ? name : 'Plan'}`],
+    branchName ? [`- branchName: ${/^[\w./-]+$/.test(branchName) ? branchName : JSON.stringify(branchName)}`] : [],
+    writeProse(description, PLAIN),
+    ['## Stories'],
+    ...stories.map((story) =>
+      writeSection(story, {
+        level: 3,
+        label: writeLabel(story, ['', ': ', '']),
+        marker: '- passes: false',
+        style: PLAIN,
+      }),
+    ),
+  ];
+  return `${paragraphs.flatMap((rows) => (rows.length > 0 ? rows.join('\n') : [])).join('\n\n')}\n`;
+}
+
 /** The text of a new plan file. Stories without an id get `US-001` and so on. */
-export function renderPlan(draft: PlanDraft, _format: 'json' | 'markdown'): string {
-  return renderJson({ ...draft, stories: withIds(draft.stories) });
+export function renderPlan(draft: PlanDraft, format: 'json' | 'markdown'): string {
+  const render = format === 'json' ? renderJson : renderMarkdown;
+  return render({ ...draft, stories: withIds(draft.stories) });
 }

@@ -1,6 +1,12 @@
 import { RalphError } from '../core/errors.ts';
 
-export const LIMITS = { bytes: 20 * 1024 * 1024, stories: 20_000, nesting: 100, aliasedValues: 500_000 } as const;
+export const LIMITS = {
+  bytes: 20 * 1024 * 1024,
+  stories: 20_000,
+  nesting: 100,
+  lines: 500_000,
+  values: 3_000_000,
+} as const;
 
 /** The text of a plan file, and what every format needs to know about places in it. */
 export class Source {
@@ -40,6 +46,11 @@ export class Source {
   checkCount(stories: number): void {
     if (stories <= LIMITS.stories) return;
     throw this.fault(undefined, 'more than 20,000 stories', 'Split it into several plans, or archive what is done.');
+  }
+
+  checkValues(count: number): void {
+    if (count > LIMITS.values)
+      throw this.fault(undefined, 'too many values', 'Move data out of the plan, or split it.');
   }
 
   /** What stands before `offset` on its line. */

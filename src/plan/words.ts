@@ -51,6 +51,7 @@ const STATES = new Map<string, Story['state']>([
 /** Undefined for a word that says nothing about being done, such as `active`. */
 export function stateOf(word: string): Story['state'] | undefined {
   if (/^[✅✔✓☑]\ufe0f?$/u.test(word.trim())) return 'done';
+  if (/^(?:\[ \]|[⬜☐❌⏳🔲🚧🔄]\ufe0f?)$/u.test(word.trim())) return 'open';
   return /^-\d/.test(word) ? undefined : STATES.get(fold(word));
 }
 

@@ -25,6 +25,17 @@ const hasMarkers = (list: List) => list.items.some((item) => fieldsOf(item, MARK
 const holdsObjects = (node: Node) => node.kind === 'list' && node.items.some((item) => item.kind === 'map');
 const sizeOf = ({ lists }: Container) => lists.reduce((sum, list) => sum + list.items.length, 0);
 
+/** Whether an item, such as a phase or an epic, only groups the stories in a list of its own. */
+function isGroup(item: Node, listIsNamed: boolean): boolean {
+  if (listIsNamed && fieldsOf(item, KEYS.flag).length > 0) return false;
+  const isMarked = fieldsOf(item, MARKERS).length > 0;
+  return fieldsOf(item, NAMES).some(({ name, value }) => {
+    if (value.kind !== 'list' || !holdsObjects(value)) return false;
+    const isStrong = STRONG.includes(name);
+    return hasMarkers(value) ? isStrong || !isMarked || !listIsNamed : isStrong && (!isMarked || !listIsNamed);
+  });
+}
+
 function candidates(root: Node): Container[] {
   const found = new Map<string, Container>();
   function visit(node: Node, place: Omit<Container, 'lists'>): void {
@@ -33,28 +44,20 @@ function candidates(root: Node): Container[] {
     if (node.kind === 'map') {
       for (const child of node.fields) {
         // In `tasks: {high: [...], low: [...]}` the inner keys only name groups.
-        const isGroup = NAMES.includes(name) && !NAMES.includes(child.name) && holdsObjects(child.value);
-        const step = isGroup ? { path: `${path}.*`, name } : { path: `${path}.${child.key}`, name: child.name };
+        const groups = NAMES.includes(name) && !NAMES.includes(child.name) && holdsObjects(child.value);
+        const step = groups ? { path: `${path}.*`, name } : { path: `${path}.${child.key}`, name: child.name };
         visit(child.value, { ...step, depth: depth + 1, owner: node });
       }
       return;
     }
     const named = depth === 0 || NAMES.includes(name);
-    const wraps = node.items.some((item) =>
-      fieldsOf(item, NAMES).some(({ value }) => holdsObjects(value) && leads(item, value)),
-    );
+    const wraps = !STRONG.includes(name) && node.items.some((item) => isGroup(item, named));
     if (!wraps && (named ? node.items.length === 0 || holdsObjects(node) : depth === 1 && hasMarkers(node))) {
       const container = found.get(path) ?? { ...place, lists: [] };
       container.lists.push(node);
       found.set(path, container);
     } else {
       for (const item of node.items) visit(item, { path: `${path}[]`, name: '', depth: depth + 1 });
-    }
-    /** Whether the list inside an item holds the stories, and the item is only their group. */
-    function leads(item: Node, inner: Node): boolean {
-      if (inner.kind === 'list' && hasMarkers(inner))
-        return !STRONG.includes(name) && fieldsOf(item, KEYS.flag).length === 0;
-      return !STRONG.includes(name) && fieldsOf(item, MARKERS).length === 0 && fieldsOf(item, STRONG).length > 0;
     }
   }
   visit(root, { path: '', name: '', depth: 0 });

@@ -1,5 +1,5 @@
 // One object of the tree as a story.
-import { isCommand, mayBeCommand, withoutBackticks } from '../commands.ts';
+import { accepts, mayBeCommand, withoutBackticks } from '../commands.ts';
 import type { Entry } from '../format.ts';
 import { judgeMarkers, type Marker } from '../markers.ts';
 import { isNothing, KEYS, priorityOf, stateOf } from '../words.ts';
@@ -56,11 +56,6 @@ function checksOf(story: Mapping): Pick<Entry, 'criteria' | 'verify' | 'warnings
 
 const PROSE_IN_VERIFY =
   'has a "verify" that reads as prose, so it is a criterion and is not run. If it is a command, name the key "verifyCommand".';
-
-export function accepts(name: string, text: string): boolean {
-  if (KEYS.command.includes(name)) return text !== '';
-  return name === 'verify' ? mayBeCommand(text) : isCommand(text);
-}
 
 function referencesOf({ value }: Field): string[] {
   const texts =

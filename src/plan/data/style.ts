@@ -1,8 +1,9 @@
 // Writes new values with the keys and the words that the file's other stories use.
 import type { NewStory } from '../../core/plan.ts';
+import { verifyKey } from '../commands.ts';
 import { type Marker, markersToWrite, wordFor } from '../markers.ts';
 import { commonest, KEYS, priorityOf } from '../words.ts';
-import { accepts, type FieldMarker, LABELS, markersOf } from './story.ts';
+import { type FieldMarker, LABELS, markersOf } from './story.ts';
 import { type Field, fieldsOf, type Mapping, type Node, textField, textOf, type Value } from './tree.ts';
 
 export class Style {
@@ -90,7 +91,3 @@ export class Style {
     return Object.fromEntries(inOrder.map((key) => [key, fields.get(key) ?? null]));
   }
 }
-
-/** A command that could be taken for prose goes under the key that leaves no doubt. */
-export const verifyKey = (commands: readonly string[]): string =>
-  commands.every((command) => accepts('verify', command)) ? 'verify' : 'verifyCommands';

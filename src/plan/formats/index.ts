@@ -11,6 +11,16 @@ interface Format {
 /** A new format is a file in this folder and a row here. */
 const FORMATS: Format[] = [
   { extensions: ['.json', '.jsonc', '.json5'], looksLike: /^\s*(?:\{|\[\s*[{\]])/, load: () => import('./json.ts') },
+  {
+    extensions: ['.md', '.markdown', '.mdx'],
+    looksLike: /^[ \t]*(?:[-*+]|\d+[.)]) +\[[ xX]\] |^#{2,6} +(?:US-|Task )\d|^```json/m,
+    load: () => import('./markdown.ts'),
+  },
+  {
+    extensions: ['.yaml', '.yml'],
+    looksLike: /^(?:tasks|stories|userStories):[ \t]*$/m,
+    load: () => import('./yaml.ts'),
+  },
 ];
 
 /** The formats to try, in order. A `prd.yaml` can be Markdown, but a broken `.json` file is only broken. */

@@ -23,8 +23,10 @@ const PROBLEMS: Record<string, string> = {
 function parseTree(source: Source, from: number, to: number): Node {
   const top: List = { kind: 'list', start: from, end: to, items: [] };
   const open: (List | Mapping)[] = [top];
+  let count = 0;
   let key = { text: '', start: 0 };
   function attach(node: Node): void {
+    source.checkValues(++count);
     const parent = open.at(-1) ?? top;
     if (parent.kind === 'list') parent.items.push(node);
     else parent.fields.push(field(key.text, key.start, node));

@@ -1,0 +1,143 @@
+// Stories as headings: done by a `passes` or `Status` field, or else when all their boxes are ticked.
+import type { NewStory } from '../../core/plan.ts';
+import type { Entry, Outline } from '../format.ts';
+import { judgeMarkers, markersToWrite, wordFor } from '../markers.ts';
+import type { Source } from '../source.ts';
+import { KEYS, stateOf } from '../words.ts';
+import { FIELD_NAMES, readBody } from './body.ts';
+import { fieldOf, markerOf } from './fields.ts';
+import { parseLabel, writeLabel } from './label.ts';
+import { headingsOver, type Line, linesUnder } from './lines.ts';
+import { entryOf, insertAt, setBoxes, styleOf, type Task } from './task.ts';
+import { writeField, writeSection } from './write.ts';
+
+const isLabel = (heading: Line) => {
+  const field = fieldOf(heading);
+  return field?.value === '' && [...FIELD_NAMES, 'status'].includes(field.name);
+};
+
+/** The headings that have a done field, and those that have acceptance criteria. */
+function survey(lines: Line[]): { flagged: Set<Line>; withStatus: Set<Line>; withCriteria: Set<Line> } {
+  const found = { flagged: new Set<Line>(), withStatus: new Set<Line>(), withCriteria: new Set<Line>() };
+  for (const line of lines) {
+    const field = line.parent ? undefined : fieldOf(line);
+    if (!field) continue;
+    const heading = headingsOver(line).find((over) => !isLabel(over));
+    if (!heading) continue;
+    const marker = markerOf(field);
+    if (marker && field.name !== 'status') found.flagged.add(heading);
+    else if (marker && stateOf(marker.word)) found.withStatus.add(heading);
+    else if (field.name === 'acceptancecriteria') found.withCriteria.add(heading);
+  }
+  return found;
+}
+
+function storyHeadings(lines: Line[]): { heads: Set<Line>; certain: boolean } {
+  const { flagged, withStatus, withCriteria } = survey(lines);
+  const headings = lines.filter(({ kind }) => kind === 'heading');
+  const labels = new Map(headings.map((line) => [line, parseLabel(line.content)]));
+  const idOf = (line: Line) => labels.get(line)?.id;
+  // A `Status:` under the document's title, or under a phase, is not a story's.
+  const isTitle = (line: Line) => line === headings[0] && line.level === 1 && idOf(line) === undefined;
+  const hasStatus = (line: Line) => withStatus.has(line) && !isTitle(line);
+  const isNamed = (line: Line) =>
+    idOf(line) !== undefined &&
+    (line.box || withCriteria.has(line) || /^\W*(?:US-?\d|Task |Story )/i.test(line.content));
+  const evident = headings.filter((line) => flagged.has(line) || hasStatus(line) || isNamed(line));
+  const kindOf = (line: Line) => `${line.level} ${labels.get(line)?.shape[0]}${idOf(line)?.replace(/\d.*/, '')}`;
+  const kinds = new Set(evident.filter(idOf).map(kindOf));
+  const heads = new Set([...evident, ...headings.filter((line) => idOf(line) && kinds.has(kindOf(line)))]);
+  const identified = evident.filter(idOf).length;
+  const isMarked = (line: Line) => flagged.has(line) || hasStatus(line);
+  // Among stories with ids, a heading with only a status is a summary.
+  for (const line of heads)
+    if (identified > 1 && !idOf(line) && !flagged.has(line) && !hasOwnId(lines, line)) heads.delete(line);
+  for (const line of [...heads]) {
+    const [marked, ...others] = headingsOver(line).filter((over) => heads.has(over));
+    if (marked && isMarked(marked) && !isMarked(line) && idOf(marked)) heads.delete(line);
+    else for (const over of marked ? [marked, ...others] : []) heads.delete(over);
+  }
+  const sure = [...heads].filter((line) => flagged.has(line) || line.box || (hasStatus(line) && idOf(line)));
+  return { heads, certain: sure.some((line) => flagged.has(line)) || sure.length > 1 };
+}
+
+function hasOwnId(lines: Line[], heading: Line): boolean {
+  for (let at = heading.index + 1; lines[at]?.section === heading; at++) {
+    if (fieldOf(lines[at] as Line)?.name === 'id') return true;
+  }
+  return false;
+}
+
+/** The story headings, unless the file is better read as a checklist with this many `boxes`. */
+export function findSections(source: Source, lines: Line[], boxes: Line[]): { tasks: Task[]; certain: boolean } {
+  const { heads, certain } = storyHeadings(lines);
+  source.checkCount(heads.size);
+  const inside = boxes.filter((box) => headingsOver(box).some((over) => heads.has(over)));
+  const named = [...heads].some(({ content }) => /^\W*US-?\d/.test(content));
+  const arePhases = [...heads].every(({ content }) => /^\W*(?:Phase|Milestone|Sprint)\b/i.test(content));
+  const ownIds = inside.filter(({ content }) => /^T\d{3}/.test(parseLabel(content).id ?? '')).length;
+  const holdsTheBoxes = inside.length * (named ? 4 : 2) >= boxes.length && ownIds * 2 <= inside.length;
+  if (!certain && boxes.length > 0 && (arePhases || !holdsTheBoxes)) return { tasks: [], certain };
+
+  const tasks = [...heads]
+    .sort((a, b) => a.index - b.index)
+    .map((head) => {
+      const under = linesUnder(head, lines);
+      return { head, label: parseLabel(head.content), body: readBody(under), end: (under.at(-1) ?? head).end };
+    });
+  return { tasks, certain };
+}
+
+/** `empty` is the heading under which the first story of an empty plan goes. */
+export function sectionsOutline(
+  source: Source,
+  tasks: Task[],
+  empty?: Line,
+): Pick<Outline, 'entries' | 'append' | 'replace'> {
+  const { eol } = source;
+  const markers = tasks.flatMap(({ body }) => markersToWrite(body.markers));
+  function markerLine(state: 'done' | 'open'): string {
+    const model = markers.at(-1) ?? { key: 'passes', word: 'false' };
+    const style = { ...styleOf(tasks), capitals: false };
+    return writeField(style, [[], model.key], wordFor(state, model, markers));
+  }
+
+  function entry(task: Task): Entry {
+    const { head, body } = task;
+    const boxes = head.box ? [head.box] : body.boxes;
+    const allTicked = boxes.length > 0 && boxes.every(({ ticked }) => ticked);
+    const addLine = (text: string) => insertAt(task.end, eol + (/^[-*+] /.test(text) ? '' : eol) + text);
+    return {
+      ...entryOf(task, (value) => addLine(writeField(styleOf(tasks), [KEYS.notes, 'notes'], value))),
+      ...(body.markers.length > 0 ? judgeMarkers(body.markers) : { state: allTicked ? 'done' : 'open', warnings: [] }),
+      mark(state) {
+        if (body.markers.length === 0)
+          return boxes.length > 0 ? setBoxes(source, boxes, state) : addLine(markerLine(state));
+        const stale = markersToWrite(body.markers).filter(({ word }) => stateOf(word) !== state);
+        return stale.map((marker) => ({ start: marker.start, end: marker.end, text: wordFor(state, marker, markers) }));
+      },
+    };
+  }
+
+  function write(story: NewStory, model: Task | undefined): string {
+    const byBoxes = model !== undefined && markers.length === 0 && Boolean(story.criteria?.length);
+    return writeSection(story, {
+      level: model?.head.level ?? Math.min((empty?.level ?? 1) + 1, 6),
+      label: writeLabel(story, model?.label.shape ?? ['', ': ', '']),
+      // Only an id makes a heading without a field a story.
+      marker: byBoxes && parseLabel(`${story.id}: x`).id === story.id ? undefined : markerLine('open'),
+      style: styleOf(tasks),
+    }).join(eol);
+  }
+
+  return {
+    entries: tasks.map(entry),
+    append: (story) => insertAt(tasks.at(-1)?.end ?? empty?.end ?? 0, eol + eol + write(story, tasks.at(-1))),
+    replace: (index, stories) =>
+      tasks.slice(index, index + 1).map((task) => ({
+        start: task.head.start,
+        end: task.end,
+        text: stories.map((story) => write(story, task)).join(eol + eol),
+      })),
+  };
+}

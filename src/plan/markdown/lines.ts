@@ -1,0 +1,173 @@
+// Markdown's block structure, in one pass. Tree parsers take minutes over a long checklist, and only blocks matter here.
+import { LIMITS, type Source } from '../source.ts';
+
+export interface Box {
+  /** The span between the brackets. */
+  start: number;
+  end: number;
+  ticked: boolean;
+}
+
+export interface Line {
+  kind: 'heading' | 'item' | 'text' | 'fence' | 'code' | 'rule' | 'front-matter';
+  /** Its place among the lines. Blank lines and comments are left out. */
+  index: number;
+  start: number;
+  end: number;
+  raw: string;
+  indent: number;
+  /** What follows the hashes, the bullet and the box, and where that starts. */
+  content: string;
+  contentStart: number;
+  afterBlank: boolean;
+  /** Of a heading; otherwise 0. */
+  level: number;
+  box?: Box;
+  /** The list item that it is nested in. */
+  parent?: Line;
+  /** The heading that it stands under. */
+  section?: Line;
+  /** Of a fence: the span of its code. */
+  code?: { start: number; end: number };
+}
+
+const HEADING = /^(#{1,6})(?:[ \t]+|$)/;
+const BULLET = /^(?:[-*+•]|\d{1,9}[.)])(?:[ \t\u00a0]+|$|(?=\[[ xX]\]))/;
+const BOX = /^\[([ \u00a0]{0,2}| ?[xX✓✔✅] ?|[-~/>!?])\]\*?(?:[ \t\u00a0]+|$|(?=[\p{L}*`]))/u;
+const FENCE = /^(?:(`{3,})[^`]*|(~{3,}).*)$/s;
+const isRule = (text: string) => /^(?:-{3,}|\*{3,}|_{3,}|={3,})$/.test(text.replace(/[ \t]+/g, ''));
+
+function lineAt(start: number, raw: string): Line {
+  const content = raw.trim();
+  const lead = raw.length - raw.trimStart().length;
+  const indent = lead === 0 ? 0 : raw.slice(0, lead).replaceAll('\t', '    ').length;
+  const end = start + raw.length;
+  return {
+    kind: 'text',
+    index: 0,
+    start,
+    end,
+    raw,
+    indent,
+    content,
+    contentStart: start + lead,
+    afterBlank: false,
+    level: 0,
+  };
+}
+
+function consume(line: Line, pattern: RegExp): RegExpExecArray | null {
+  const match = pattern.exec(line.content);
+  if (match) {
+    line.content = line.content.slice(match[0].length);
+    line.contentStart += match[0].length;
+  }
+  return match;
+}
+
+function classify(line: Line): void {
+  if (/^[-*_=]/.test(line.content) && isRule(line.content)) {
+    line.kind = 'rule';
+    return;
+  }
+  line.level = (line.indent < 4 && consume(line, HEADING)?.[1]?.length) || 0;
+  if (line.level > 0) {
+    line.kind = 'heading';
+    line.content = line.content.replace(/[ \t]#+$/, '').trimEnd();
+  } else if (consume(line, BULLET)) line.kind = 'item';
+  const start = line.contentStart + 1;
+  const mark = line.kind === 'text' ? undefined : consume(line, BOX)?.[1];
+  if (mark !== undefined) line.box = { start, end: start + mark.length, ticked: /[xX✓✔✅]/.test(mark) };
+  else if (line.kind !== 'heading' && FENCE.test(line.content)) line.kind = 'fence';
+}
+
+/** Text over `===` or `---` is a heading, unless it is a field that only lacks a blank line before a rule. */
+function underlines(rule: Line, above: Line | undefined): above is Line {
+  const standsAlone = above?.kind === 'text' && !above.parent && (above.afterBlank || above.index === 0);
+  return (
+    standsAlone &&
+    !rule.afterBlank &&
+    /^[-=]+$/.test(rule.content) &&
+    !/^[*_>]|^(?:passes|status):/i.test(above.content)
+  );
+}
+
+export function scan(source: Source): Line[] {
+  const { text } = source;
+  const lines: Line[] = [];
+  const items: Line[] = [];
+  const frontMatterEnd = /^---[ \t]*[\r\n]+[\w-]+:[\s\S]{0,20000}?^---[ \t]*$/my.exec(text)?.[0].length ?? 0;
+  let section: Line | undefined;
+  let fence: Line | undefined;
+  let commentEnd = 0;
+  for (const { 0: raw, index: start } of text.matchAll(/[^\r\n]+/g)) {
+    if (start < commentEnd || raw.trim() === '') continue;
+    const previous = lines.at(-1);
+    const line = lineAt(start, raw);
+    line.index = lines.length;
+    line.afterBlank = previous !== undefined && start - previous.end > (text.startsWith('\r\n', previous.end) ? 2 : 1);
+    if (start < frontMatterEnd) line.kind = 'front-matter';
+    else if (fence) {
+      Object.assign(line, { kind: 'code', parent: fence.parent, section });
+      if (closes(line, fence)) {
+        fence.code = { start: fence.end, end: start };
+        fence = undefined;
+      }
+    } else if (line.content.startsWith('<!--')) {
+      commentEnd = text.indexOf('-->', start) + 3;
+      if (commentEnd < 3) throw source.fault(start, 'this comment is never closed', 'End it with -->.');
+      continue;
+    } else {
+      classify(line);
+      if (line.kind === 'rule' && underlines(line, previous)) {
+        Object.assign(previous, { kind: 'heading', level: line.content.startsWith('=') ? 1 : 2, end: line.end });
+        section = enter(previous, section);
+        continue;
+      }
+      while (items.length > 0 && (line.level > 0 || line.indent < (items.at(-1)?.indent ?? 0) + 2)) items.pop();
+      Object.assign(line, { parent: items.at(-1), section });
+      if (line.kind === 'heading') section = enter(line, section);
+      if (line.kind === 'item') source.checkNesting(items.push(line), start);
+      if (line.kind === 'fence') fence = line;
+    }
+    if (lines.push(line) > LIMITS.lines)
+      throw source.fault(undefined, 'more than 500,000 lines', 'Split it into several plans.');
+  }
+  if (
+    fence &&
+    /^\s*(?:[-*+] \[.\]|#{2,6} )|"passes"/m.test(
+      lines
+        .slice(fence.index)
+        .map((line) => line.content)
+        .join('\n'),
+    )
+  ) {
+    throw source.fault(fence.start, 'this code fence is never closed, which hides the tasks below', 'Close it.');
+  }
+  return lines;
+}
+
+function closes({ content }: Line, fence: Line): boolean {
+  const [, backticks, tildes] = FENCE.exec(fence.content.slice(0, 100)) ?? [];
+  return /^(?:`+|~+)$/.test(content) && content.startsWith(backticks ?? tildes ?? '```');
+}
+
+function enter(heading: Line, current: Line | undefined): Line {
+  heading.section = current;
+  while (heading.section && heading.section.level >= heading.level) heading.section = heading.section.section;
+  return heading;
+}
+
+/** The lines of a heading's section, without the rule that may close it. */
+export function linesUnder(heading: Line, lines: Line[]): Line[] {
+  let to = heading.index + 1;
+  for (let line = lines[to]; line && (line.level === 0 || line.level > heading.level); line = lines[to]) to++;
+  while (lines[to - 1]?.kind === 'rule') to--;
+  return lines.slice(heading.index + 1, to);
+}
+
+/** The headings over a line, nearest first. */
+export const headingsOver = ({ section }: Line): Line[] => (section ? [section, ...headingsOver(section)] : []);
+
+export const isInside = ({ parent }: Line, item: Line): boolean =>
+  parent !== undefined && (parent === item || isInside(parent, item));

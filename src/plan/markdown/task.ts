@@ -1,0 +1,80 @@
+// What checklists and story headings have in common.
+import type { Splice } from '../decode.ts';
+import type { Entry } from '../format.ts';
+import type { Source } from '../source.ts';
+import { KEYS } from '../words.ts';
+import type { Body } from './body.ts';
+import { type Field, referencesIn, writeReferences } from './fields.ts';
+import type { Label } from './label.ts';
+import type { Box, Line } from './lines.ts';
+import { type FieldStyle, PLAIN, writeValue } from './write.ts';
+
+export interface Task {
+  head: Line;
+  label: Label;
+  body: Body;
+  /** The end of its last line. */
+  end: number;
+}
+
+export const insertAt = (offset: number, text: string): Splice[] => [{ start: offset, end: offset, text }];
+
+/** Ticks or clears boxes, with the file's own `x` or `X`. */
+export function setBoxes(source: Source, boxes: Box[], state: 'done' | 'open'): Splice[] {
+  const tick = /[-*+.] \[([xX])\]/.exec(source.text)?.[1] ?? 'x';
+  const stale = boxes.filter(({ ticked }) => ticked !== (state === 'done'));
+  return stale.map(({ start, end }) => ({ start, end, text: state === 'done' ? tick : ' ' }));
+}
+
+export function styleOf(tasks: Task[]): FieldStyle {
+  const fields = tasks.flatMap(({ body }): Field[] => [...body.markers.map(({ field }) => field), ...body.blocks]);
+  const model = fields.find(({ line, value }) => line.kind !== 'heading' && value !== '');
+  if (!model) return PLAIN;
+  return {
+    bullet: model.line.kind === 'item' ? `${/[-*+](?= )/.exec(model.line.raw)?.[0] ?? '-'} ` : '',
+    shape: model.shape,
+    capitals: /^\p{Lu}/u.test(model.key),
+    keys: [...new Set(fields.map(({ key }) => key))],
+  };
+}
+
+const INLINE_DEPENDENCIES = /\(depends on:? ([^()]{1,300})\)/di;
+
+/** `newNotes` puts a notes field where a task has none. */
+export function entryOf(
+  { head, label, body }: Task,
+  newNotes: (value: string) => Splice[],
+): Omit<Entry, 'state' | 'warnings' | 'mark'> {
+  const isQuoted = head.content.endsWith('"');
+  const inline = isQuoted ? null : INLINE_DEPENDENCIES.exec(head.content);
+  const blocksOf = (names: string[]) => body.blocks.filter(({ name }) => names.includes(name));
+  function rewrite({ line, value, valueStart, end }: Body['blocks'][number], text: string): Splice {
+    if (value !== '') return { start: valueStart, end: end === line.end ? valueStart + value.length : end, text };
+    const start = line.contentStart + line.content.length;
+    return { start, end, text: `${line.content.includes(':') ? '' : ':'} ${text}` };
+  }
+  return {
+    id: body.id ?? label.id,
+    isTask: label.isTask,
+    title: label.title,
+    independent: label.independent,
+    offset: head.start,
+    description: body.description,
+    criteria: body.criteria,
+    priority: body.priority,
+    dependsOn: [...referencesIn(inline?.[1] ?? ''), ...body.dependsOn],
+    verify: body.verify,
+    notes: body.notes || undefined,
+    annotate(notes) {
+      const [block] = blocksOf(KEYS.notes);
+      return block ? [rewrite(block, writeValue(notes))] : newNotes(writeValue(notes));
+    },
+    setDependencies(references) {
+      const text = writeReferences(references);
+      const [from = 0, to = 0] = inline?.indices?.[1] ?? [];
+      const inTitle = inline ? [{ start: head.contentStart + from, end: head.contentStart + to, text }] : [];
+      const inFields = blocksOf(KEYS.dependsOn).map((block, at) => rewrite(block, inline || at > 0 ? 'none' : text));
+      return [...inTitle, ...inFields];
+    },
+  };
+}
