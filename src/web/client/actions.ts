@@ -47,7 +47,10 @@ function start(resumable: boolean): Action {
   const resume = { label: 'Resume the last run', request: (): Request => ({ kind: 'start', resume: true }) };
   const help = 'Agents work through the open stories, and go on after you close this page.';
   const form = resumable
-    ? { help: `${help} Resuming keeps the last run’s flags; a new run uses the config alone.`, choices: [resume, fresh] }
+    ? {
+        help: `${help} Resuming keeps the last run’s flags; a new run uses the config alone.`,
+        choices: [resume, fresh],
+      }
     : { help, choices: [fresh] };
   return { label: 'Start', icon: 'play', primary: true, form: { title: 'Start Ralph', ...form } };
 }

@@ -45,7 +45,15 @@ export function Controls({ project, children }: { project: string; children: Com
   );
 }
 
-function FormSheet({ form, submit, onClose }: { form: Form; submit(request: Request): Promise<void>; onClose(): void }) {
+function FormSheet({
+  form,
+  submit,
+  onClose,
+}: {
+  form: Form;
+  submit(request: Request): Promise<void>;
+  onClose(): void;
+}) {
   const [busy, setBusy] = useState(false);
   const [fault, setFault] = useState<Fault>();
 
@@ -95,7 +103,11 @@ function FormSheet({ form, submit, onClose }: { form: Form; submit(request: Requ
 export function ActionButton({ action, small }: { action: Action; small?: boolean }) {
   const act = useContext(Act);
   return (
-    <button type="button" class={`button ${small ? 'small' : action.primary ? 'primary' : ''}`} onClick={() => act(action)}>
+    <button
+      type="button"
+      class={`button ${small ? 'small' : action.primary ? 'primary' : ''}`}
+      onClick={() => act(action)}
+    >
       <Icon name={action.icon} />
       {action.label}
     </button>

@@ -29,7 +29,8 @@ export function DiffCard({ diff }: { diff: Diff }) {
       })}
       {(moreFiles > 0 || files.some(({ omitted }) => omitted === 'size')) && (
         <p class="muted">
-          {moreFiles > 0 && `And ${plural(moreFiles, 'more file')}. `}To see all of it: <code class="command">{command}</code>
+          {moreFiles > 0 && `And ${plural(moreFiles, 'more file')}. `}To see all of it:{' '}
+          <code class="command">{command}</code>
         </p>
       )}
     </Card>

@@ -16,9 +16,10 @@ export const Findings = ({ proof, flags }: { proof: string[]; flags: string[] })
   </ul>
 );
 
-const toneOf = (gate: GateResult) => (gate.status === 'flaky' ? 'warning' : isGreen(gate) ? 'good' : 'bad');
+const toneOf = (gate: Pick<GateResult, 'status'>) =>
+  gate.status === 'flaky' ? 'warning' : isGreen(gate) ? 'good' : 'bad';
 
-export const GatePills = ({ gates }: { gates: GateResult[] }) => (
+export const GatePills = ({ gates }: { gates: Pick<GateResult, 'name' | 'status'>[] }) => (
   <p class="pills">
     {gates.map((gate, index) => (
       <Pill key={index} tone={toneOf(gate)}>

@@ -42,7 +42,9 @@ export function Loop({ project, view, version }: { project: string; view: View; 
           <path d={GUARD_TO_RETRY} class="back" />
         </svg>
         {STAGES.map((stage) => {
-          const [left, top, width, height] = BOXES[stage].map((n, axis) => `${(100 * n) / (axis % 2 ? HEIGHT : WIDTH)}%`);
+          const [left, top, width, height] = BOXES[stage].map(
+            (n, axis) => `${(100 * n) / (axis % 2 ? HEIGHT : WIDTH)}%`,
+          );
           const count = agents.filter(({ step }) => STAGE_OF[step] === stage).length;
           const isLit = count > 0 || (surveying && stage === 'gates');
           return (

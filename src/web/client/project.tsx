@@ -55,7 +55,12 @@ export function ProjectScreen({ route, alone }: { route: Route & { project: stri
             <Summary project={project} status={status} />
             <nav class="tabs" aria-label="Views">
               {Object.entries(TABS).map(([name, label]) => (
-                <a key={name} class={`to-${name}`} href={href({ project, tab: name })} aria-current={name === tab && 'page'}>
+                <a
+                  key={name}
+                  class={`to-${name}`}
+                  href={href({ project, tab: name })}
+                  aria-current={name === tab && 'page'}
+                >
                   {label}
                 </a>
               ))}

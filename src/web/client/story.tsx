@@ -1,4 +1,5 @@
-import type { Attempt, StoryDetail } from '../../app/story-detail.ts';
+import type { Attempt } from '../../app/story-attempts.ts';
+import type { StoryDetail } from '../../app/story-detail.ts';
 import { formatDuration, formatTime } from '../../core/duration.ts';
 import { restoreCommand } from '../../core/report.ts';
 import type { StoryState } from '../../core/state.ts';
@@ -9,7 +10,13 @@ import { useNow, useResource } from './hooks.ts';
 import { Card, capital, Mark, Output, Pill, Problem } from './parts.tsx';
 import { apiUrl } from './server.ts';
 
-const TONES: Record<StoryState, string> = { open: 'quiet', running: 'active', done: 'good', blocked: 'bad', skipped: 'quiet' };
+const TONES: Record<StoryState, string> = {
+  open: 'quiet',
+  running: 'active',
+  done: 'good',
+  blocked: 'bad',
+  skipped: 'quiet',
+};
 
 export function StoryScreen({ project, story, version }: { project: string; story: StoryStatus; version: string }) {
   const { id, title, state, reason } = story;

@@ -1,0 +1,135 @@
+// A story's changes, cut to what a page can show.
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { printable, shellQuote } from '../core/text.ts';
+import type { Git } from '../git/git.ts';
+
+const MOST_FILES = 200;
+const MOST_LINES_A_FILE = 1500;
+const MOST_LINES = 6000;
+const MOST_CHARACTERS_A_FILE = 200_000;
+
+/** Neither the user's habits nor a program that the repository names may shape the text. */
+const DIFF = [
+  ...['core.bigFileThreshold=1m', 'diff.suppressBlankEmpty=false'].flatMap((setting) => ['-c', setting]),
+  ...['--literal-pathspecs', 'diff', '--no-ext-diff', '--no-textconv', '--no-color', '--no-relative'],
+  ...['--submodule=short', '--find-renames', '--numstat', '-z'],
+];
+
+export interface FileDiff {
+  path: string;
+  /** Its name before it was moved. */
+  from?: string;
+  added: number;
+  removed: number;
+  /** The hunks, without the file's header. */
+  patch?: string;
+  omitted?: 'binary' | 'size';
+  /** The plan or the progress file, which change with every story. */
+  bookkeeping: boolean;
+}
+
+export interface Diff {
+  source: 'landed' | 'shelved' | 'unfinished' | 'checkout';
+  added: number;
+  removed: number;
+  files: FileDiff[];
+  moreFiles: number;
+  /** Shows the whole of it. */
+  command: string;
+}
+
+type Counted = Omit<FileDiff, 'bookkeeping'>;
+
+function parse(output: string): Counted[] {
+  const end = output.indexOf('\0\0');
+  const counts = end < 0 ? output : output.slice(0, end + 1);
+  // A file that becomes a link has two sections, under the same first line.
+  const sections = new Map<string, string>();
+  for (const section of end < 0 ? [] : output.slice(end + 2).split(/(?<=\n)(?=diff --git )/)) {
+    const [header, start] = [section.slice(0, section.indexOf('\n')), section.indexOf('\n@@')];
+    sections.set(header, (sections.get(header) ?? '') + (start < 0 ? '' : section.slice(start + 1)));
+  }
+  const patches = [...sections.values()];
+  const entries = counts.matchAll(/([\d-]+)\t([\d-]+)\t(?:\0([^\0]+)\0)?([^\0]+)\0/g);
+  return [...entries].map(([, added, removed, from, file = ''], index) => ({
+    path: file,
+    from,
+    added: Number(added) || 0,
+    removed: Number(removed) || 0,
+    patch: patches[index],
+    omitted: added === '-' ? 'binary' : undefined,
+  }));
+}
+
+async function compare(git: Git, range: string[], bookkeeping: readonly string[]) {
+  const read = async (...args: string[]) => parse(await git.text([...DIFF, ...range, ...args]));
+  const all = (await read('--'))
+    .map((file) => ({ ...file, bookkeeping: bookkeeping.includes(file.path) }))
+    .sort((a, b) => Number(a.bookkeeping) - Number(b.bookkeeping));
+  const listed = all.slice(0, MOST_FILES);
+
+  let room = MOST_LINES;
+  const wanted = listed.flatMap(({ path, from, added, removed, omitted }) => {
+    if (omitted || added + removed > Math.min(room, MOST_LINES_A_FILE)) return [];
+    room -= added + removed;
+    return from ? [from, path] : [path];
+  });
+  const patched = wanted.length > 0 ? await read('--unified=3', '--', ...wanted) : [];
+  const patches = new Map(patched.map(({ path, patch }) => [path, patch]));
+
+  const files = listed.map((file): FileDiff => {
+    const patch = patches.get(file.path);
+    const named = { ...file, path: printable(file.path), from: file.from && printable(file.from) };
+    if (file.omitted) return named;
+    if (patch === undefined || patch.length > MOST_CHARACTERS_A_FILE) return { ...named, omitted: 'size' };
+    return { ...named, patch: visible(patch.replace(/\r?\n$/, '')) };
+  });
+  const sum = (side: 'added' | 'removed') => all.reduce((total, file) => total + file[side], 0);
+  return { added: sum('added'), removed: sum('removed'), files, moreFiles: all.length - listed.length };
+}
+
+/** A reviewer must see every character of the code, above all one that would hide or reorder others. */
+const visible = (patch: string): string =>
+  patch
+    .replaceAll('\r\n', '\n')
+    .replace(
+      /(?![\t\n])[\p{Cc}\p{Bidi_Control}]/gu,
+      (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
+    );
+
+const emptyTree = (git: Git) => git.text(['hash-object', '-t', 'tree', '--stdin'], { input: '' });
+
+/** What one commit changed. Undefined where it is gone. */
+export async function commitDiff(
+  git: Git,
+  revision: string,
+  { source, bookkeeping }: { source: Diff['source']; bookkeeping: readonly string[] },
+): Promise<Diff | undefined> {
+  const commit = await git.resolve(`${revision}^{commit}`);
+  if (!commit) return undefined;
+  const parent = (await git.resolve(`${commit}^`)) ?? (await emptyTree(git));
+  return {
+    source,
+    command: `git show ${shellQuote(revision)}`,
+    ...(await compare(git, [parent, commit], bookkeeping)),
+  };
+}
+
+/** What is not committed, new files included. An agent may be at work there, so only a copy of the index is touched. */
+export async function checkoutDiff(git: Git, bookkeeping: readonly string[]): Promise<Diff> {
+  const index = path.resolve(git.dir, await git.text(['rev-parse', '--git-path', 'index']));
+  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'ralph-diff-'));
+  try {
+    const copy = path.join(folder, 'index');
+    if (fs.existsSync(index)) fs.cpSync(index, copy, { preserveTimestamps: true });
+    const scratch = git.withIndex(copy);
+    await scratch.try(['add', '--all', '--intent-to-add', '--ignore-errors']);
+    const head = (await git.resolve('HEAD')) ?? (await emptyTree(git));
+    const command = `git -C ${shellQuote(git.dir)} diff HEAD`;
+    return { source: 'checkout', command, ...(await compare(scratch, [head], bookkeeping)) };
+  } finally {
+    fs.rmSync(folder, { recursive: true, force: true });
+  }
+}
