@@ -27,7 +27,7 @@ export const RALPH_IDENTITY = {
   GIT_COMMITTER_EMAIL: 'ralph@localhost',
 };
 
-type Options = Pick<ExecOptions, 'input' | 'env'>;
+type Options = Pick<ExecOptions, 'input' | 'env' | 'interactive'>;
 
 /** The one way to call git, bound to a folder. */
 export class Git {
@@ -44,11 +44,14 @@ export class Git {
   }
 
   /** For calls whose failure is an answer. `asUser` leaves the user's hooks and settings in force. */
-  async try(args: readonly string[], { input, env, asUser }: Options & { asUser?: boolean } = {}): Promise<ExecResult> {
+  async try(
+    args: readonly string[],
+    { env, asUser, ...rest }: Options & { asUser?: boolean } = {},
+  ): Promise<ExecResult> {
     try {
       return await exec('git', asUser ? args : [...PLUMBING, ...args], {
         cwd: this.dir,
-        input,
+        ...rest,
         env: { ...this.env, ...env },
       });
     } catch (cause) {

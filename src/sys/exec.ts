@@ -7,6 +7,8 @@ export interface ExecOptions {
   env?: Record<string, string | undefined>;
   input?: string | Uint8Array;
   timeoutMs?: number;
+  /** It may ask at the terminal, as for a passphrase, and Ctrl+C ends it. */
+  interactive?: boolean;
 }
 
 export interface ExecResult {
@@ -18,14 +20,14 @@ export interface ExecResult {
 
 /** Runs a short, trusted command such as git and collects its output. Rejects only if it cannot be started. */
 export function exec(command: string, args: readonly string[], options: ExecOptions = {}): Promise<ExecResult> {
-  const { cwd, env, input, timeoutMs } = options;
+  const { cwd, env, input, timeoutMs, interactive } = options;
   return new Promise((resolve, reject) => {
     const child = spawn(command, args, {
       cwd,
       env: markedEnvironment(env).env,
       timeout: timeoutMs,
       // In a session of its own, a Ctrl+C meant for Ralph cannot cut it off half-way.
-      detached: true,
+      detached: !interactive,
       stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
     });
     const stdout: Buffer[] = [];
