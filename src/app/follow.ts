@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { JOURNAL_VERSION, type LiveEvent } from '../core/events.ts';
+import { KILLED } from '../core/report-words.ts';
 import { readEvents } from '../store/journal.ts';
 import { readLock } from '../store/lock.ts';
 import { listRuns, runFiles } from '../store/runs.ts';
@@ -41,7 +42,8 @@ function placeOf(project: Where, cursor = ''): Place | undefined {
   return { run, position: { journal: Number(journal), generation, activity: Number(activity) } };
 }
 
-function recentPlace(project: Where, run = recordedRuns(project).at(-1)): Place | undefined {
+function recentPlace(project: Where): Place | undefined {
+  const run = recordedRuns(project).at(-1);
   return run === undefined ? undefined : { run, position: recentPosition(project.stateDir, run, RECENT_BYTES) };
 }
 
@@ -55,13 +57,10 @@ function* advance({ stateDir }: Where, place: Place): Generator<Followed> {
   }
 }
 
-/**
- * A run's journal and its recent activity, merged by time. Default: the latest run.
- * With `whole`, all the activity that is still kept.
- */
-export function history(project: Where, run?: string, { whole = false } = {}): Followed[] {
-  const place = recentPlace(project, run);
-  return place ? [...advance(project, whole ? { ...place, position: BEGINNING } : place)] : [];
+/** The latest run's journal and its recent activity, merged by time. */
+export function history(project: Where): Followed[] {
+  const place = recentPlace(project);
+  return place ? [...advance(project, place)] : [];
 }
 
 /**
@@ -82,5 +81,33 @@ export async function* follow(
     }
     if (later) place = { run: later, position: BEGINNING };
     else await sleep(POLL_MS, undefined, { signal }).catch(() => {});
+  }
+}
+
+export interface Reading {
+  /** All the activity that is still kept, not only the recent. */
+  whole?: boolean;
+  /** Goes on until the run ends, or is found to have been killed. */
+  follow?: boolean;
+  signal?: AbortSignal;
+}
+
+/** One run's journal and activity, merged by time, and read as they are used. */
+export async function* eventsOf(project: Where, run: string, reading: Reading): AsyncGenerator<LiveEvent> {
+  const { whole, follow, signal } = reading;
+  const place = { run, position: whole ? BEGINNING : recentPosition(project.stateDir, run, RECENT_BYTES) };
+  let last: LiveEvent | undefined;
+  let hasEnded = false;
+  while (!signal?.aborted) {
+    // Asked before reading, so that a run's last words are never missed.
+    const alive = isAlive(project, run);
+    for (const { event } of advance(project, place)) {
+      last = event;
+      hasEnded ||= event.type === 'run-ended';
+      yield event;
+    }
+    if (!alive && !hasEnded && last) yield { type: 'notice', level: 'warning', text: KILLED, at: last.at };
+    if (hasEnded || !alive || !follow) return;
+    await sleep(POLL_MS, undefined, { signal }).catch(() => {});
   }
 }

@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import type { Project } from '../app/project.ts';
+import { printableJson } from '../core/text.ts';
 
 /** What every command is given. */
 export interface Invocation<Flags = object> {
@@ -42,5 +43,5 @@ export const examples = (...lines: string[]): string => `\nExamples:\n${lines.ma
 export const prdOption = (): Option => new Option('--prd <file>', 'the plan (default: found in the usual places)');
 
 export function printJson(value: unknown): void {
-  process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
+  process.stdout.write(`${printableJson(value, 2)}\n`);
 }

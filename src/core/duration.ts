@@ -49,3 +49,9 @@ export function formatTime(time: number, now = time): string {
   const clock = `${two(date.getHours())}:${two(date.getMinutes())}`;
   return Math.abs(time - now) < 23 * HOUR ? clock : `${formatDate(time)} ${clock}`;
 }
+
+/** Local `07:00:05`. */
+export const formatClock = (time: number): string => `${formatTime(time)}:${two(new Date(time).getSeconds())}`;
+
+/** Whole seconds, for a figure that ticks. */
+export const formatElapsed = (ms: number): string => formatDuration(Math.floor(ms / SECOND) * SECOND);

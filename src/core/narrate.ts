@@ -49,6 +49,8 @@ function wordsFor(event: LiveEvent, state: RunState | undefined, call: ToolCall 
       return event.healthy ? [line('quiet', effort(event))] : [];
     case 'guard-acted':
       return [line('warning', `Guard: ${event.text}`), ...when(event.saved, 'quiet', `Saved in ${event.saved}`)];
+    case 'gate-started':
+      return [line('tool', `${event.gate.name}: ${event.gate.command}`)];
     case 'gate-ended':
       return gateLines(event.result);
     case 'review-ended':

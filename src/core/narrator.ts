@@ -12,9 +12,12 @@ export interface Narrator {
   tell(event: LiveEvent): Line[];
 }
 
-/** Names a tool call and its result alike. Undefined for any other event. */
-export const callKey = (event: LiveEvent): string | undefined =>
-  event.type === 'activity' && 'id' in event.activity ? `${event.story}\n${event.activity.id}` : undefined;
+/** Names a tool call and its result alike, and a gate's start and end. Undefined for any other event. */
+export function callKey(event: LiveEvent): string | undefined {
+  if (event.type === 'gate-started') return `gate\n${event.story}\n${event.gate.name}`;
+  if (event.type === 'gate-ended') return `gate\n${event.story}\n${event.result.name}`;
+  return event.type === 'activity' && 'id' in event.activity ? `${event.story}\n${event.activity.id}` : undefined;
+}
 
 /** Narrates a stream of events: it folds them, and pairs each tool's result with its call. */
 export function createNarrator(): Narrator {

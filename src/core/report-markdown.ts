@@ -1,6 +1,7 @@
+import { progressOf } from './narrate-run.ts';
 import type { Concern, LandedStory, Report } from './report.ts';
-import { effortOf, factsOf, outcomeOf, remainders } from './report-words.ts';
-import { oneLine, shellQuote } from './text.ts';
+import { answerCommand, effortOf, factsOf, outcomeOf, remainders } from './report-words.ts';
+import { oneLine } from './text.ts';
 
 /**
  * Text that GitHub shows as it is: no markup, and no mention, emoji or reference that could close an issue.
@@ -24,7 +25,7 @@ function concern({ id, title, state, reason, restore }: Concern): string {
   const lines = [
     `- **${text(id)}** ${text(title)}`,
     `  - ${state === 'blocked' ? 'Blocked' : 'Still open'}: ${text(reason)}`,
-    state === 'blocked' && `  - Answer it: ${code(`ralph story retry ${shellQuote(id)} "ANSWER"`)}`,
+    state === 'blocked' && `  - Answer it: ${code(answerCommand(id))}`,
     restore && `  - Restore its work: ${code(restore)}`,
   ];
   return lines.filter(Boolean).join('\n');
@@ -49,7 +50,7 @@ export function reportMarkdown(report: Report): string {
   const { project, branch, done, total, run, concerns, landed } = report;
   const table = ['| Commit | Story | Risk | Evidence |', '| --- | --- | --- | --- |', ...landed.map(row)];
   const blocks = [
-    `# ${text(project)}: ${done}/${total} stories complete`,
+    `# ${text(project)}: ${progressOf(done, total)}`,
     text(outcomeOf(run).text),
     [branch && `Branch ${code(branch)}`, run && text(effortOf(run))].filter(Boolean).join(' · '),
     ...(concerns.length > 0 ? ['## Needs you', concerns.map(concern).join('\n')] : []),

@@ -1,21 +1,26 @@
-// What `status` and `report` say alike, in a terminal and in Markdown.
-import { formatDuration, formatTime } from './duration.ts';
+// What `status`, `report` and `watch` say alike, in a terminal and in Markdown.
+import { formatDuration, formatElapsed, formatTime } from './duration.ts';
+import type { Step } from './events.ts';
 import { type Line, line } from './line.ts';
 import { toneOfEnding } from './narrate-run.ts';
 import type { LandedStory, Report } from './report.ts';
-import { plural } from './text.ts';
+import { plural, shellQuote } from './text.ts';
 import { formatCost, type RunStatus } from './views.ts';
 
 export const KILLED = 'The run was killed before it could finish. The work so far is kept.';
 
-/** How the run ended, or where it is. */
-export function outcomeOf(run: RunStatus | null): Line {
+export const answerCommand = (id: string): string => `ralph story retry ${shellQuote(id)} "ANSWER"`;
+
+/** How the run ended, or where it is. With `now`, a wait says how much of it is left. */
+export function outcomeOf(run: RunStatus | null, now?: number): Line {
   if (!run) return line('info', 'No run yet.');
   if (run.ending) return line(toneOfEnding(run.ending), run.ending.message);
   if (run.state === 'interrupted') return line('warning', KILLED);
   if (run.state === 'paused') return line('warning', 'Paused.');
   if (run.state === 'waiting' && run.wait) {
-    return line('warning', `Waiting until ${formatTime(run.wait.until, run.updatedAt)}: ${run.wait.reason}`);
+    const { until, reason } = run.wait;
+    const left = now === undefined ? '' : ` (${formatDuration(until - now)} left)`;
+    return line('warning', `Waiting until ${formatTime(until, now ?? run.updatedAt)}${left}: ${reason}`);
   }
   return line('info', run.pending ? `Running. It will ${run.pending} after the current iteration.` : 'Running.');
 }
@@ -26,6 +31,33 @@ export const isLive = ({ state }: RunStatus): boolean => state !== 'ended' && st
 export function effortOf(run: RunStatus, now = run.updatedAt): string {
   const time = formatDuration((isLive(run) ? now : run.updatedAt) - run.startedAt);
   return `${plural(run.iterations, 'iteration')} in ${time}, ${formatCost(run.costUsd, run.costPartial)}`;
+}
+
+const STEPS: Record<Step, string> = {
+  prepare: 'preparing',
+  agent: 'working',
+  guard: 'checking the changes',
+  gates: 'running the gates',
+  review: 'in review',
+  queue: 'waiting to land',
+  land: 'landing',
+  shelve: 'shelving',
+};
+
+/** What is happening to a story, as phrases, the most telling first. */
+export function doingOf(
+  active: RunStatus['active'][number] & { gate?: string; worker?: string },
+  now: number,
+): string[] {
+  const { step, gate, since, attempt, engine, worker } = active;
+  const phrases = [
+    gate ? `running ${gate}` : STEPS[step],
+    formatElapsed(now - since),
+    worker && `on ${worker}`,
+    attempt > 1 && `attempt ${attempt}`,
+    engine,
+  ];
+  return phrases.filter((phrase) => typeof phrase === 'string');
 }
 
 /** What a story took, as one phrase or none. */

@@ -6,6 +6,13 @@ const CONTROLS = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
 /** Text that cannot move the cursor, retitle a window or reorder a line. Newlines and tabs stay. */
 export const printable = (text: string): string => text.replace(ESCAPE_SEQUENCES, '').replace(CONTROLS, '');
 
+/** JSON escapes only the first 32 control characters by itself. */
+export const printableJson = (value: unknown, indent?: number): string =>
+  JSON.stringify(value, null, indent).replace(
+    CONTROLS,
+    (one) => `\\u${one.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+
 export const oneLine = (text: string): string => printable(text).replace(/\s+/g, ' ').trim();
 
 /** At most `max` characters, with an ellipsis where it was cut. */

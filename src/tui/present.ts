@@ -1,5 +1,12 @@
+import readline from 'node:readline';
 import type { Control, LiveEvent } from '../core/events.ts';
-import { createNarrator } from '../core/narrator.ts';
+import { printable } from '../core/text.ts';
+import { entryRows } from './entries.ts';
+import { hasKeyboard, hasScreen } from './live/screen.ts';
+import { type LiveView, openLiveView } from './live/view.ts';
+import { outputWidth, print } from './output.ts';
+import { createPrinter } from './printer.ts';
+import { BLANK, span } from './rows.ts';
 
 export interface Presenter {
   show(event: LiveEvent): void;
@@ -9,14 +16,59 @@ export interface Presenter {
 }
 
 /** Shows a foreground run. */
-export function present({ json }: { json: boolean; steer(control: Control): void }): Presenter {
-  const narrator = createNarrator();
+export function present({ json, steer }: { json: boolean; steer(control: Control): void }): Presenter {
+  const presenter = !json && hasScreen() ? onScreen(steer) : inLines(json);
+  // A detached run has a terminal too, but nobody at it.
+  return json || process.env.RALPH_UNATTENDED ? { ...presenter, ask: async () => undefined } : presenter;
+}
+
+function onScreen(steer: (control: Control) => void): Presenter {
+  // Opened by the first event, so that a run that cannot start leaves the terminal alone.
+  let view: LiveView | undefined;
+  const interrupt = () => process.kill(process.pid, 'SIGINT');
+
+  /** The screen is gone with the view, so what it showed goes to the terminal's own history. */
+  function close(): void {
+    if (!view) return;
+    const { entries, isCut } = view.model;
+    view.close();
+    view = undefined;
+    const rows = entries.flatMap((entry) => entryRows(entry, outputWidth()));
+    if (isCut) print([[span('The earlier part is in: ralph logs', 'dim')]]);
+    print(rows[0] === BLANK ? rows.slice(1) : rows);
+  }
+
   return {
     show(event) {
-      const lines = json ? [JSON.stringify(event)] : narrator.tell(event).map(({ text }) => text);
-      for (const text of lines) process.stdout.write(`${text}\n`);
+      view ??= openLiveView({ steer, interrupt });
+      view.show(event);
+      if (event.type === 'run-ended') close();
     },
-    ask: async () => undefined,
-    close() {},
+    ask: async (question) => (view ? view.ask(question) : askPlainly(question)),
+    close,
   };
+}
+
+function inLines(json: boolean): Presenter {
+  const printer = createPrinter({ json });
+  const closed = new AbortController();
+  return {
+    show: printer.show,
+    ask: (question) => askPlainly(question, closed.signal),
+    close() {
+      closed.abort();
+      printer.flush();
+    },
+  };
+}
+
+async function askPlainly(question: string, signal?: AbortSignal): Promise<string | undefined> {
+  if (!hasKeyboard()) return undefined;
+  const reader = readline.createInterface({ input: process.stdin, output: process.stdout, signal });
+  const answer = await new Promise<string>((resolve) => {
+    reader.once('close', () => resolve(''));
+    reader.question(`${printable(question).trim()}\n> `, resolve);
+  });
+  reader.close();
+  return answer.trim() || undefined;
 }

@@ -1,0 +1,45 @@
+import { RalphError } from '../core/errors.ts';
+import type { LiveEvent } from '../core/events.ts';
+import type { RunState } from '../core/state.ts';
+import { listOf, oneLine } from '../core/text.ts';
+import { readEvents, readRun } from '../store/journal.ts';
+import { recordedRuns } from './follow.ts';
+import type { Project } from './project.ts';
+
+export interface StoryLog {
+  id: string;
+  /** The runs that have something to say about it, oldest first, each with the id that it had there. */
+  runs: Map<string, string>;
+}
+
+/** The story that an event is about. */
+export function subjectOf(event: LiveEvent): string | undefined {
+  const about =
+    event.type === 'control-received' ? event.control : event.type === 'amendment-ended' ? event.amendment : event;
+  return 'story' in about && typeof about.story === 'string' ? about.story : undefined;
+}
+
+/** Ids mean nothing outside their plan, so this means the story of the latest run that knows the id. */
+export function findStoryLog({ stateDir }: Project, typed: string): StoryLog {
+  const states = recordedRuns({ stateDir }).flatMap((run) => readRun(stateDir, run)?.state ?? []);
+  const storyOf = ({ stories }: RunState) =>
+    stories.find(({ id }) => id === typed) ?? stories.find(({ id }) => id.toLowerCase() === typed.toLowerCase());
+  const latest = states.findLast(storyOf);
+  const story = latest && storyOf(latest);
+  if (!story) {
+    const ids = states.at(-1)?.stories.map(({ id }) => id) ?? [];
+    throw new RalphError('usage', `No run has had a story ${oneLine(typed)}. The latest had: ${listOf(ids, 20)}.`, {
+      next: 'Name one of those, or see the whole run with: ralph logs',
+    });
+  }
+
+  const runs = new Map<string, string>();
+  for (const { run, planKey, stories } of states) {
+    // Positions shift between runs, so the title decides, and the id only tells twins apart.
+    const titled = planKey === latest.planKey ? stories.filter(({ title }) => title === story.title) : [];
+    const id = (titled.find((one) => one.id === story.id) ?? titled[0])?.id;
+    if (id !== undefined && readEvents(stateDir, run).events.some((event) => subjectOf(event) === id))
+      runs.set(run, id);
+  }
+  return { id: story.id, runs };
+}

@@ -1,0 +1,48 @@
+import { eventsOf, isAlive, recordedRuns } from '../../app/follow.ts';
+import { findStoryLog, subjectOf } from '../../app/story-log.ts';
+import { formatDate, formatTime } from '../../core/duration.ts';
+import type { LiveEvent } from '../../core/events.ts';
+import { type Line, line } from '../../core/line.ts';
+import { lineRows } from '../../tui/lines.ts';
+import { print } from '../../tui/output.ts';
+import type { Invocation } from '../context.ts';
+import { pageFor } from '../page.ts';
+import { printEvents } from '../print-events.ts';
+
+export async function logs(invocation: Invocation<{ follow?: boolean }>): Promise<void> {
+  const { flags, args, json } = invocation;
+  const { width, address } = pageFor(invocation.projectName);
+  const say = (text: string) => print(json ? [] : lineRows(line('info', text), width));
+  const project = await invocation.project();
+  const latest = recordedRuns(project).at(-1);
+  if (latest === undefined) return say(address('No run yet. Start one with: ralph run'));
+
+  const read = (run: string, signal: AbortSignal) => eventsOf(project, run, { ...flags, whole: true, signal });
+  const [typed] = args;
+  if (typed === undefined) return printEvents((signal) => read(latest, signal), { json, timed: true, reword: withLog });
+
+  const { id, runs } = findStoryLog(project, typed);
+  if (flags.follow && isAlive(project, latest) && !runs.has(latest)) runs.set(latest, id);
+  if (runs.size === 0) return say(`No agent has worked on ${id} yet.`);
+
+  let idThen: string | undefined;
+  async function* events(signal: AbortSignal): AsyncGenerator<LiveEvent> {
+    for (const run of runs.keys()) {
+      idThen = runs.get(run);
+      yield* read(run, signal);
+    }
+  }
+  await printEvents(events, {
+    json,
+    timed: true,
+    wanted: (event) => event.type === 'run-started' || subjectOf(event) === idThen,
+    reword: (event, lines) =>
+      event.type === 'run-started'
+        ? [line('title', `Run of ${formatDate(event.at)} ${formatTime(event.at)}`)]
+        : withLog(event, lines),
+  });
+}
+
+/** What is shown of an agent is cut to size, so say where all of it is. */
+const withLog = (event: LiveEvent, lines: Line[]): Line[] =>
+  event.type === 'agent-ended' && event.log ? [...lines, line('quiet', `Its raw output: ${event.log}`)] : lines;

@@ -1,0 +1,151 @@
+// The parts of the live view that say where the run is.
+import { formatDuration, formatElapsed, formatTime, MINUTE } from '../../core/duration.ts';
+import { costOf } from '../../core/narrate-run.ts';
+import { doingOf } from '../../core/report-words.ts';
+import { activeIn, type RunState, type StoryRecord, storyState } from '../../core/state.ts';
+import { oneLine, plural } from '../../core/text.ts';
+import { formatCost, phaseOf } from '../../core/views.ts';
+import { idColumn, progressRow, stateMark } from '../progress.ts';
+import { cut, hang, type Row, rowWidth, type Span, type Style, span, spread } from '../rows.ts';
+import type { Model } from './model.ts';
+
+const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
+export const TICK_MS = 200;
+
+/** One moment of a run, and the width to draw it in. */
+export interface Scene {
+  model: Model;
+  state: RunState;
+  now: number;
+  width: number;
+}
+
+const spinner = (now: number): Span => span(`${SPINNER[Math.floor(now / TICK_MS) % SPINNER.length]} `, 'cyan');
+
+function phase(state: RunState): Span {
+  const word = phaseOf(state, true);
+  if (word === 'running' && state.stop) return span('stopping', 'yellow');
+  if (word === 'running' && state.pause) return span('pausing', 'yellow');
+  return span(word, word === 'running' ? 'green' : 'yellow');
+}
+
+export function headRows({ state, now, width }: Scene): Row[] {
+  const { project, branch, settings, stories, iterations } = state;
+  const name = [span(project, 'bold'), span(branch ? `  ${branch}` : '', 'dim')];
+  const cap = settings.maxIterations;
+  const facts = [
+    formatElapsed(now - state.startedAt),
+    costOf(state) + (settings.maxCostUsd === undefined ? '' : ` of ${formatCost(settings.maxCostUsd)}`),
+    cap === undefined ? plural(iterations, 'iteration') : `iteration ${iterations}/${cap}`,
+    ...(settings.deadline === undefined ? [] : [`until ${formatTime(settings.deadline, now)}`]),
+  ];
+  const effort = [span(facts.join(' · '))];
+  const title = spread(name, [phase(state)], width);
+  if (settings.source !== 'plan') return [title, effort];
+
+  const progress = { done: stories.filter((story) => story.state === 'done').length, total: stories.length };
+  const beside = width - rowWidth(effort) - 4;
+  if (beside < 50) return [title, progressRow(progress, width), effort];
+  return [title, spread(progressRow(progress, Math.min(beside, 80)), effort, width)];
+}
+
+/** Why nothing seems to be happening, where that is so. */
+export function holdRows({ model, state, now, width }: Scene): Row[] {
+  const say = (text: string, style: Style = 'yellow') => hang([], oneLine(text), { width, style }).slice(0, 3);
+  if (state.stop) return say(state.stop === 'now' ? 'Stopping now' : 'Stopping after the current iteration');
+  if (state.pause) return say(state.pause === 'paused' ? 'Paused' : 'Pausing after the current iteration');
+  if (state.wait) {
+    const { until, reason } = state.wait;
+    return say(`${formatElapsed(until - now + 999)} to go, until ${formatTime(until, now)}: ${reason}`);
+  }
+  const silence = Math.floor((now - model.heardAt) / MINUTE) * MINUTE;
+  return silence > 0 && state.active.length > 0 ? say(`Nothing new for ${formatDuration(silence)}`, 'dim') : [];
+}
+
+export function gateRows({ model, state, now, width }: Scene): Row[] {
+  const marks = {
+    running: spinner(now),
+    pass: span('✓ ', 'green'),
+    flaky: span('! ', 'yellow'),
+    fail: span('✗ ', 'red'),
+    timeout: span('✗ ', 'red'),
+  };
+  const names = new Set([...state.gates.map(({ name }) => name), ...model.gates.keys()]);
+  if (names.size === 0) return [];
+  const rows: Row[] = [];
+  let row: Row = [span(state.settings.slots > 1 && model.gated ? `Gates of ${model.gated}` : 'Gates', 'dim')];
+  for (const name of names) {
+    const status = model.gates.get(name);
+    const gate = [span('  '), status ? marks[status] : span('○ ', 'dim'), span(name)];
+    const fits = rowWidth(row) + rowWidth(gate) <= width;
+    if (!fits) rows.push(row);
+    row = fits ? [...row, ...gate] : gate;
+  }
+  return [...rows, row].slice(0, 3);
+}
+
+/** At most `height` rows. Where not all stories fit, those under way come first, then their neighbours. */
+export function storyRows(scene: Scene, height: number): Row[] {
+  const { state } = scene;
+  const { stories } = state;
+  const padded = idColumn(stories);
+  const working = stories.filter(({ id }) => activeIn(state, id));
+  const detail = Math.floor((height - Math.min(stories.length - working.length, 1)) / Math.max(1, working.length)) - 1;
+  const rowsOf = (story: StoryRecord) => oneStory(scene, story, { id: padded(story.id), detail });
+
+  const shown = new Map<StoryRecord, Row[]>();
+  let used = 0;
+  for (const story of byInterest(state, working)) {
+    const rows = rowsOf(story);
+    const summary = shown.size + 1 < stories.length ? 1 : 0;
+    if (shown.size > 0 && used + rows.length + summary > height) break;
+    shown.set(story, rows);
+    used += rows.length;
+  }
+  const hidden = stories.filter((story) => !shown.has(story)).map((story) => storyState(state, story));
+  const counts = (['running', 'blocked', 'open', 'done', 'skipped'] as const)
+    .map((word) => `${hidden.filter((one) => one === word).length} ${word}`)
+    .filter((text) => !text.startsWith('0'));
+  const rest = hidden.length > 0 ? [[span(`  and ${counts.join(', ')}`, 'dim')]] : [];
+  return [...stories.flatMap((story) => shown.get(story) ?? []), ...rest].slice(0, height);
+}
+
+function byInterest(state: RunState, working: StoryRecord[]): StoryRecord[] {
+  const { stories } = state;
+  const next = working[0] ?? stories.find((story) => storyState(state, story) === 'open') ?? stories.at(-1);
+  const centre = next ? stories.indexOf(next) : 0;
+  // What comes next matters more than what is over, and a blocked story as much as a close neighbour.
+  const distance = (story: StoryRecord, index: number) => {
+    if (working.includes(story)) return -1;
+    const steps = index < centre ? 2 * (centre - index) : index - centre;
+    return story.blocked === undefined ? steps : Math.min(steps, 1);
+  };
+  return stories
+    .map((story, index) => ({ story, distance: distance(story, index) }))
+    .sort((a, b) => a.distance - b.distance)
+    .map(({ story }) => story);
+}
+
+/** `detail` is how many rows it may have below its first. */
+function oneStory(scene: Scene, story: StoryRecord, { id, detail }: { id: string; detail: number }): Row[] {
+  const { model, state, now, width } = scene;
+  const word = storyState(state, story);
+  const active = activeIn(state, story.id);
+  const name = state.settings.source === 'plan' ? [span(id, active && 'bold')] : [];
+  const title = span(oneLine(story.title), active ? 'bold' : word === 'open' || word === 'blocked' ? undefined : 'dim');
+  const first = [active ? spinner(now) : stateMark(word), ...name, title];
+  if (!active) {
+    const worker = story.landed?.worker;
+    const row = spread(first, worker ? cut([span(worker, 'dim')], Math.floor(width / 3)) : [], width);
+    return word === 'blocked' ? [row, [span(`  ${oneLine(story.blocked ?? '')}`, 'red')]] : [row];
+  }
+  const doing = doingOf(active, now);
+  if (detail < 1) return [spread(first, cut([span(doing[0] ?? '', 'cyan')], Math.floor(width / 3)), width)];
+  // With one agent, the feed says the same.
+  const latest = state.settings.slots > 1 && detail > 1 ? model.latest.get(story.id) : undefined;
+  return [
+    first,
+    [span(`  ${doing.join(' · ')}`, 'cyan')],
+    ...(latest ? [[span(`  ${oneLine(latest.text)}`, 'dim')]] : []),
+  ];
+}

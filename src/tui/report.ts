@@ -1,0 +1,67 @@
+import type { Concern, LandedStory, Report } from '../core/report.ts';
+import { answerCommand, effortOf, factsOf, outcomeOf, remainders } from '../core/report-words.ts';
+import { oneLine, shellQuote } from '../core/text.ts';
+import { commandRows, indented, lineRows } from './lines.ts';
+import type { Page } from './output.ts';
+import { heading, stateMark } from './progress.ts';
+import { hang, type Row, type Style, span, stack } from './rows.ts';
+
+const RISKS: Record<LandedStory['risk'], Style> = { high: 'red', medium: 'yellow', low: 'green' };
+
+export function reportRows(report: Report, page: Page, now: number): Row[] {
+  const { run, concerns, landed } = report;
+  const { width } = page;
+  const section = (title: string, blocks: Row[][]) =>
+    blocks.length === 0 ? [] : [...hang([], title, { width, style: 'bold' }), ...stack(...blocks)];
+  return stack(
+    [
+      ...heading(report, width),
+      ...lineRows(outcomeOf(run, now), width),
+      ...(run ? hang([], effortOf(run, now), { width }) : []),
+    ],
+    section(
+      'Needs you',
+      concerns.map((concern) => concernRows(concern, page)),
+    ),
+    section(
+      'Landed, riskiest first',
+      landed.map((story) => landedRows(story, width)),
+    ),
+    ...remainders(report).map(({ heading, ids }) => section(heading, [indented(ids.join(', '), 2, { width })])),
+    adviceRows(report, page),
+  );
+}
+
+function concernRows({ id, title, state, reason, restore }: Concern, { width, address }: Page): Row[] {
+  const offer = (words: string, command: string) => [
+    ...indented(words, 2, { width, style: 'dim' }),
+    ...commandRows(command, width, 2),
+  ];
+  return [
+    ...hang([stateMark(state)], oneLine(`${id} ${title}`), { width }),
+    ...indented(`${state === 'blocked' ? 'Blocked' : 'Still open'}: ${reason}`, 2, { width, style: 'red' }),
+    ...(state === 'blocked' ? offer('Answer it:', address(answerCommand(id))) : []),
+    ...(restore ? offer('Restore its work:', restore) : []),
+  ];
+}
+
+function landedRows(story: LandedStory, width: number): Row[] {
+  const { id, title, commit, risk, flags, proof } = story;
+  const facts = [commit?.slice(0, 7) ?? 'no commit', `${risk} risk`, ...factsOf(story)].join(', ');
+  return [
+    ...hang([span(risk === 'low' ? '✓ ' : '! ', RISKS[risk])], oneLine(`${id} ${title}`), { width }),
+    ...indented(facts, 2, { width, style: 'dim' }),
+    ...flags.flatMap((flag) => hang([span('  ! ', RISKS[risk])], flag, { width, style: RISKS[risk] })),
+    ...proof.flatMap((fact) => hang([span('  ✓ ', 'green')], fact, { width })),
+  ];
+}
+
+function adviceRows({ landed }: Report, { width, address }: Page): Row[] {
+  const [riskiest] = landed.filter(({ commit }) => commit);
+  if (!riskiest) return [];
+  const id = riskiest.risk === 'low' ? 'ID' : shellQuote(riskiest.id);
+  return [
+    ...hang([], 'Send a story back with:', { width, style: 'dim' }),
+    ...commandRows(address(`ralph story reject ${id} "REASON"`), width, 2),
+  ];
+}
