@@ -20,10 +20,13 @@ const vaibhavList = (): string => path.join(userConfigDir(), '..', 'vaibhav', 'p
 /** Fits on the left of a line, and cannot be taken for a flag or a comment. */
 const NAME = /^[^\s=#\p{Cc}-]([^=\p{Cc}]*[^\s=\p{Cc}])?$/u;
 
+export const expandHome = (folder: string): string =>
+  folder.replace(/^(~|\$HOME|\$\{HOME\})(?=\/|$)/, () => os.homedir());
+
 function parseLine(line: string): RegisteredProject | undefined {
   const [, name, value = ''] = /^\s*([^\s=#][^=]*?)\s*=\s*(.*?)\s*$/su.exec(line) ?? [];
   if (name === undefined) return undefined;
-  const folder = value.replace(/^(["'])(.*)\1$/su, '$2').replace(/^(~|\$HOME|\$\{HOME\})(?=\/|$)/, () => os.homedir());
+  const folder = expandHome(value.replace(/^(["'])(.*)\1$/su, '$2'));
   return { name, root: folder && path.resolve(os.homedir(), folder) };
 }
 

@@ -78,7 +78,8 @@ const CREDENTIALS: Credentials[] = [
     variables: /^RALPH_.*(TOKEN|SECRET|KEY|PASSWORD|WEBHOOK)/,
   },
   // A read-only mount does not stop a connection, and these services run commands outside for whoever asks.
-  { places: ['$XDG_RUNTIME_DIR', `/run/user/${process.getuid?.()}`], variables: /^(DBUS_SESSION_BUS_ADDRESS|TMUX)$/ },
+  { places: ['$XDG_RUNTIME_DIR', `/run/user/${process.getuid?.()}`], variables: /^DBUS_SESSION_BUS_ADDRESS$/ },
+  { places: [`$TMUX_TMPDIR/tmux-${process.getuid?.()}`], variables: /^TMUX$/ },
   {
     places: ['/run/docker.sock', '/run/podman', '/run/containerd', '/run/dbus', '/run/systemd/private', '/run/screen'],
   },

@@ -56,11 +56,19 @@ async function keep(order: Order, answer: (answer: Answer) => void): Promise<voi
   }
   if (run === undefined) return answer({ exitCode: exitCode ?? 1, output: early.bytes().toString('utf8'), fault });
 
-  log = openLog(runFiles(stateDir, run).output);
-  log.write(early.bytes());
+  const output = openLog(runFiles(stateDir, run).output);
+  output.write(early.bytes());
+  log = output;
   answer({ run });
-  await exited;
-  log.close();
+  exitCode = await exited;
+  const state = readRun(stateDir, run)?.state;
+  if (state && !state.ending) {
+    const { notifyOfDeath } = await import('./killed.ts');
+    for (const name of Object.keys(process.env)) delete process.env[name];
+    Object.assign(process.env, order.env);
+    await notifyOfDeath({ cwd, state, exitCode }, (problem) => output.write(Buffer.from(`${problem}\n`)));
+  }
+  output.close();
 }
 
 process.stderr.on('error', () => {});
