@@ -15,6 +15,8 @@ export function readBlocks(transcript: Transcript, event: Json): void {
       else transcript.progress();
     }
   }
+  // What a subagent says is a tool's output to the agent, and never its final message.
+  if (event.parent_tool_use_id) transcript.startMessage();
 }
 
 /** An API failure has the subtype `success` too: only `is_error` tells. */

@@ -1,6 +1,6 @@
 import { DAY, instantOf, wallClockAt, type Zone, zoneNamed } from './time-zone.ts';
 
-const LEAD = /\b(?:resets?|retry|try again|available again|renews?)\b(?:[ -](?:at|on|in|after))?:?\s*/gi;
+const LEAD = /\b(?:resets?|retry|try again|available again|regain access|renews?)\b(?:[ -](?:at|on|in|after))?:?\s*/gi;
 const UNITS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: DAY, w: 7 * DAY };
 const AMOUNT =
   /(\d+(?:\.\d+)?) ?(ms|milliseconds?|s|sec(?:ond)?s?|m|min(?:ute)?s?|h|hrs?|hours?|d|days?|w|weeks?)(?![a-z])(?:,? and |, | )?/giy;

@@ -30,7 +30,11 @@ function outcomeOf(engine: Engine, transcript: Transcript, ending: Ending): Agen
   if (stopped === 'idle' || stopped === 'timeout') return stopped;
   // A process that was killed did not get to say why, so whatever is on its stderr is about something else.
   const kind = ending.signal ? 'crash' : kindOf({ message: stderr });
-  return { kind, message: kind === 'crash' ? `${describeExit(engine.name, ending)}\n${stderr}` : stderr };
+  if (kind === 'crash') return { kind, message: `${describeExit(engine.name, ending)}\n${stderr}` };
+  // Start-up notices come first, and would fill a one-line view.
+  const lines = stderr.split('\n');
+  const telling = lines.findIndex((message) => kindOf({ message }) === kind);
+  return { kind, message: lines.slice(Math.max(0, telling)).join('\n') };
 }
 
 export const describeExit = (name: string, { code, signal }: Ending): string =>
