@@ -33,6 +33,6 @@ export function entryOf(event: LiveEvent, narrator: Narrator): Entry {
 export const entryRows = ({ lines, tag }: Entry, width: number, margin: Row = []): Row[] =>
   lines.flatMap((one) => [
     ...(one.tone === 'title' ? [BLANK] : []),
-    // A command is there to be copied, so nothing goes before it.
-    ...lineRows(one, width, one.tone === 'command' ? [] : [...margin, ...tag]),
+    // A command is there to be copied, so nothing goes before it. A title names its story itself.
+    ...lineRows(one, width, one.tone === 'command' ? [] : [...margin, ...(one.tone === 'title' ? [] : tag)]),
   ]);

@@ -45,6 +45,7 @@ export function wrap(text: string, width: number): string[] {
 /** Breaks a shell command with backslashes, so that it still works when it is pasted. `indent` is in spaces. */
 export function wrapCommand(command: string, width: number, indent: number): string[] {
   const margin = ' '.repeat(indent);
+  if (widthOf(margin + command) <= width) return [margin + command];
   const lines: string[] = [];
   let line = margin;
   for (const word of command.match(/(?:'[^']*'|"[^"]*"|\\.|\S)+/g) ?? []) {

@@ -33,19 +33,22 @@ export function headRows({ state, now, width }: Scene): Row[] {
   const { project, branch, settings, stories, iterations } = state;
   const name = [span(project, 'bold'), span(branch ? `  ${branch}` : '', 'dim')];
   const cap = settings.maxIterations;
+  const budget = settings.maxCostUsd === undefined ? '' : ` of ${formatCost(settings.maxCostUsd)}`;
   const facts = [
     formatElapsed(now - state.startedAt),
-    costOf(state) + (settings.maxCostUsd === undefined ? '' : ` of ${formatCost(settings.maxCostUsd)}`),
+    // An agent's cost is known only once it has ended.
+    ...(state.usage.calls === 0 ? [] : [costOf(state) + budget]),
     cap === undefined ? plural(iterations, 'iteration') : `iteration ${iterations}/${cap}`,
     ...(settings.deadline === undefined ? [] : [`until ${formatTime(settings.deadline, now)}`]),
   ];
   const effort = [span(facts.join(' · '))];
+  const effortRows = hang([], facts.join(' · '), { width }).slice(0, 2);
   const title = spread(name, [phase(state)], width);
-  if (settings.source !== 'plan') return [title, effort];
+  if (settings.source !== 'plan') return [title, ...effortRows];
 
   const progress = { done: stories.filter((story) => story.state === 'done').length, total: stories.length };
   const beside = width - rowWidth(effort) - 4;
-  if (beside < 50) return [title, progressRow(progress, width), effort];
+  if (beside < 50) return [title, progressRow(progress, width), ...effortRows];
   return [title, spread(progressRow(progress, Math.min(beside, 80)), effort, width)];
 }
 

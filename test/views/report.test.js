@@ -1,0 +1,106 @@
+import { fromMarkdown } from 'mdast-util-from-markdown';
+import { gfmFromMarkdown } from 'mdast-util-gfm';
+import { gfm } from 'micromark-extension-gfm';
+import { expect, test } from 'vitest';
+import { reportOn } from '../../src/core/report.ts';
+import { reportMarkdown } from '../../src/core/report-markdown.ts';
+import { reportRows } from '../../src/tui/report.ts';
+import { widthOf } from '../../src/tui/width.ts';
+import { attempt, blocks, CONTROL, HOSTILE, lands, modelOf, START, started, TEST_GATE, textOf } from './story.js';
+
+function morning(words = 'needs a key') {
+  const green = { ...TEST_GATE, status: 'pass', ms: 1 };
+  const { state } = modelOf(
+    started({ titles: ['Sign up', 'Log in', 'Log out', 'Reset', words, 'Refund'] }),
+    lands('US-001', { gates: [green, { ...green, name: 'verify' }] }),
+    lands('US-002', { gates: [{ ...green, status: 'flaky' }] }),
+    attempt('US-003', { worker: 'oak' }),
+    lands('US-003', { gates: [], doubts: ['no-gate'] }),
+    lands('US-004', { weakened: [{ path: words, what: '2 assertions removed' }], review: { engine: 'codex' } }),
+    blocks('US-005', words),
+  );
+  const ending = { reason: 'blocked', exitCode: 1, message: 'Blocked: US-005.' };
+  const times = { startedAt: START, updatedAt: START + 5_400_000 };
+  const run = { state: 'ended', ...times, iterations: 5, costUsd: null, active: [], ending };
+  return { project: 'shop', branch: 'ralph/accounts', run, ...reportOn(state.stories) };
+}
+
+const shown = (report, width) => textOf(reportRows(report, { width, address: (advice) => advice }, START));
+
+test('the riskiest commit comes first', () => {
+  expect(morning().landed.map(({ id, risk }) => `${id} ${risk}`)).toEqual([
+    'US-003 high',
+    'US-004 high',
+    'US-002 medium',
+    'US-001 low',
+  ]);
+});
+
+test('at 40 columns: the outcome, what needs the user, then the evidence', () => {
+  expect(shown(morning(), 40)).toMatchInlineSnapshot(`
+    "shop
+    Branch: ralph/accounts
+    ████████████░░░░░░░ 4/6 stories complete
+    ! Blocked: US-005.
+    5 iterations in 1h 30m, cost unknown
+
+    Needs you
+    ✗ US-005 needs a key
+      Blocked: needs a key
+      Answer it:
+      ralph story retry US-005 "ANSWER"
+      Restore its work:
+      git cherry-pick -n \\
+    refs/ralph/shelves/20300115-220000-00\\
+    00/US-005
+
+    Landed, riskiest first
+    ! US-003 Log out
+      c0ffee3, high risk, 2 files, on oak
+      ! unproven: no gate vouched for it
+
+    ! US-004 Reset
+      c0ffee4, high risk, 2 files
+      ! tests changed: needs a key: 2
+        assertions removed
+      ✓ gates passed: test
+      ✓ review passed (codex)
+
+    ! US-002 Log in
+      c0ffee2, medium risk, 2 files
+      ! flaky: test
+      ✓ gates passed: test
+
+    ✓ US-001 Sign up
+      c0ffee1, low risk, 2 files
+      ✓ story check passed
+      ✓ gates passed: test
+
+    Still open
+      US-006
+
+    Send a story back with:
+      ralph story reject US-003 "REASON""
+  `);
+});
+
+test.each([20, 40, 80])('any text fits %i columns, and stays text', (width) => {
+  const text = shown(morning(`${HOSTILE} ${'支'.repeat(50)}\n${'x'.repeat(90)}`), width);
+  expect(text).not.toMatch(CONTROL);
+  expect(Math.max(...text.split('\n').map(widthOf))).toBeLessThanOrEqual(width);
+});
+
+test("in Markdown, an agent's text makes no markup and closes no issue", () => {
+  const kinds = (words) => {
+    const tree = fromMarkdown(reportMarkdown(morning(words)), {
+      extensions: [gfm()],
+      mdastExtensions: [gfmFromMarkdown()],
+    });
+    const walk = ({ type, children = [] }) => [type, ...children.flatMap(walk)];
+    return walk(tree);
+  };
+  const hostile = 'a | b <img src=x> ![i](http://x.test) **c** `d`\n# fixes #12 @someone';
+  expect(kinds(hostile)).toEqual(kinds('plain'));
+  expect(kinds('plain')).toContain('table');
+  expect(reportMarkdown(morning(hostile))).not.toMatch(/#12|@someone/);
+});
