@@ -133,6 +133,7 @@ function changePlan(state: RunState, { stories, by }: EventOf<'plan-changed'>): 
   const before = state.stories;
   const known = new Set(before.map(({ id }) => id));
   state.stories = recall(stories, before, true);
+  state.active = state.active.filter(({ story, step }) => step !== 'queue' || storyIn(state, story));
   // Only the user raises the default cap, or an agent that keeps adding stories would never stop.
   if (by === 'user')
     state.allowance += Math.max(0, countOpen(state.stories) - countOpen(before)) * state.settings.maxAttempts;
@@ -250,18 +251,24 @@ function control(state: RunState, request: Control): void {
       state.notes.push(request.text);
       break;
     case 'skip':
-      Object.assign(storyIn(state, request.story) ?? {}, { skipped: true });
-      break;
     case 'retry': {
       const story = storyIn(state, request.story);
-      if (!story) break;
-      const advice = request.note ?? story.advice;
-      Object.assign(story, { attempts: 0, advice, skipped: undefined, blocked: undefined, addedByAgent: undefined });
-      Object.assign(state, { allowance: state.allowance + state.settings.maxAttempts, exhausted: 0 });
+      if (story) applyToStory(story, request);
+      if (story && request.kind === 'retry') {
+        Object.assign(state, { allowance: state.allowance + state.settings.maxAttempts, exhausted: 0 });
+      }
       break;
     }
     default:
       if (request.kind === 'done') Object.assign(storyIn(state, request.story) ?? {}, { withdrawn: true });
       state.amendments.push(request);
   }
+}
+
+/** What a request changes about its story, apart from the plan. */
+export function applyToStory(story: StoryRecord, request: Control): void {
+  if (request.kind === 'skip') story.skipped = true;
+  if (request.kind !== 'retry') return;
+  const advice = request.note ?? story.advice;
+  Object.assign(story, { attempts: 0, advice, skipped: undefined, blocked: undefined, addedByAgent: undefined });
 }

@@ -62,3 +62,9 @@ export interface PlanEdits {
   /** Every other change, such as "deleted US-002" or "left the file unreadable". */
   damage: string[];
 }
+
+/** The two files that Ralph keeps itself, whatever an agent does to them. Each is absent where the run has none. */
+export interface Ledger {
+  plan?: Plan;
+  progress?: string;
+}

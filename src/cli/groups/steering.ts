@@ -1,5 +1,68 @@
 import type { Command } from 'commander';
+import { examples, lazy, prdOption } from '../context.ts';
+import { collect, wholeNumber } from '../values.ts';
 
+const commands = () => import('../commands/steer.ts');
+
+/** Returns `ralph story`, which the planning commands add to. */
 export function addSteeringCommands(program: Command): Command {
-  return program.command('story');
+  program.commandsGroup('Steer:');
+  program
+    .command('pause')
+    .description('let the current iteration finish, then wait')
+    .addHelpText('after', examples('ralph pause'))
+    .action(lazy(async () => (await commands()).pause));
+  program
+    .command('continue')
+    .description('go on after a pause, or try a waiting engine now')
+    .addHelpText('after', examples('ralph continue'))
+    .action(lazy(async () => (await commands()).goOn));
+  program
+    .command('stop')
+    .description('end the run after the current iteration')
+    .option('--now', 'end the agent too; its work is kept')
+    .addHelpText('after', examples('ralph stop', 'ralph stop --now'))
+    .action(lazy(async () => (await commands()).stop));
+  program
+    .command('say')
+    .description('leave a note for the prompts that follow')
+    .argument('<text...>')
+    .addOption(prdOption())
+    .addHelpText('after', examples('ralph say "Prefer the helper in src/http.ts"'))
+    .action(lazy(async () => (await commands()).say));
+
+  const story = program
+    .command('story')
+    .description('add, finish, retry, skip, reject or split a story, also during a run')
+    .addHelpText('after', examples('ralph story retry US-003 "Use the test key in .env"', 'ralph story skip US-004'));
+  const action = (usage: string, description: string, example: string) =>
+    story.command(usage).description(description).addOption(prdOption()).addHelpText('after', examples(example));
+  action(
+    'add <title...>',
+    'append a story to the plan',
+    'ralph story add "Export as CSV" --criterion "Has a header row"',
+  )
+    .option('--description <text>', 'what the story is about')
+    .option('--criterion <text>', 'an acceptance criterion (repeatable)', collect)
+    .option('--depends-on <id>', 'a story that must be done first (repeatable)', collect)
+    .option('--verify <command>', 'a command that must pass for this story (repeatable)', collect)
+    .option('--priority <n>', 'lower goes first (default: last)', wholeNumber(0))
+    .action(lazy(async () => (await commands()).add));
+  action('done <id>', 'mark a story done, on your word', 'ralph story done US-002').action(
+    lazy(async () => (await commands()).done),
+  );
+  action(
+    'retry <id> [note...]',
+    'give a story new attempts, with a note for its agent; this also approves a story that an agent added',
+    'ralph story retry US-003 "Use the test key in .env"',
+  ).action(lazy(async () => (await commands()).retry));
+  action('skip <id>', 'leave a story out, until you retry it', 'ralph story skip US-004').action(
+    lazy(async () => (await commands()).skip),
+  );
+  action(
+    'reject <id> <reason...>',
+    'revert a story in a new commit, and reopen it with your reason',
+    'ralph story reject US-002 "Use the shared writer"',
+  ).action(lazy(async () => (await commands()).reject));
+  return story;
 }

@@ -1,0 +1,75 @@
+// Where a project stands, put together from its plan, its last run and the requests that wait for the next.
+import fs from 'node:fs';
+import path from 'node:path';
+import { outlineOf } from '../core/events.ts';
+import { applyToStory } from '../core/fold.ts';
+import { memoryOf, recall } from '../core/memory.ts';
+import type { Plan } from '../core/plan.ts';
+import type { RunState, StoryRecord } from '../core/state.ts';
+import { readInbox } from '../store/inbox.ts';
+import { readLatestRun } from '../store/journal.ts';
+import { readLock } from '../store/lock.ts';
+import { branchElsewhere, withBranch } from './branch-books.ts';
+import { keyOf, locatePlan, noPlan, type PlanOption, readPlanFile } from './plans.ts';
+import { fromRoot, type Project } from './project.ts';
+
+export interface Overview {
+  /** The latest run, of whichever plan. */
+  last?: RunState;
+  alive: boolean;
+  /** The stories are those of the latest run. */
+  current: boolean;
+  planKey: string;
+  planFile?: string;
+  /** Absent where the stories come from the journal. */
+  plan?: Plan;
+  /** The branch that has the stories' work, where it is not checked out. */
+  elsewhere?: string;
+  stories: StoryRecord[];
+}
+
+/** Without `prd` it is about the latest run's plan. `ofLastRun` also prefers that run's task or prompt to a plan. */
+export async function overview(
+  project: Project,
+  { prd, ofLastRun }: PlanOption & { ofLastRun?: boolean } = {},
+): Promise<Overview> {
+  const last = readLatestRun(project.stateDir)?.state;
+  const alive = last !== undefined && !last.ending && readLock(project.stateDir)?.run === last.run;
+  const lastFile = last?.settings.planFile;
+  const asked = prd === undefined ? undefined : fromRoot(project, prd);
+  const fromJournal = (state: RunState): Overview => {
+    const { planKey, stories } = state;
+    return {
+      last,
+      alive,
+      current: true,
+      planKey,
+      planFile: lastFile,
+      stories: withRequests(project, planKey, stories),
+    };
+  };
+  // While an agent has the plan, or had it when its run was killed, the file says what the agent likes.
+  const unsettled = last && (alive || (last.active.length > 0 && !last.ending));
+  if (last && (asked ?? lastFile) === lastFile && (unsettled || (ofLastRun && !lastFile))) return fromJournal(last);
+
+  const remembered = lastFile && fs.existsSync(path.resolve(project.root, lastFile)) ? lastFile : undefined;
+  const planFile = asked ?? remembered ?? (await locatePlan(project));
+  if (planFile === undefined && last) return fromJournal(last);
+  if (planFile === undefined) throw noPlan(project);
+
+  const own = await readPlanFile(project, planFile);
+  const elsewhere = await branchElsewhere(project, own, last);
+  const plan = (elsewhere && (await withBranch(project, elsewhere, { plan: own })).plan) || own;
+  const planKey = keyOf(project, plan);
+  const known = memoryOf(last).plans.find(({ key }) => key === planKey)?.stories ?? [];
+  const stories = withRequests(project, planKey, recall(plan.stories.map(outlineOf), known));
+  return { last, alive, current: last?.planKey === planKey, planKey, planFile, plan, elsewhere, stories };
+}
+
+function withRequests({ stateDir }: Project, planKey: string, stories: StoryRecord[]): StoryRecord[] {
+  for (const { control, title, ...letter } of readInbox(stateDir)) {
+    const story = 'story' in control && stories.find((one) => one.id === control.story && one.title === title);
+    if (story && letter.planKey === planKey) applyToStory(story, control);
+  }
+  return stories;
+}

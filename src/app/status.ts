@@ -1,0 +1,98 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Activity } from '../core/agent.ts';
+import { type Report, reportOn } from '../core/report.ts';
+import { activeIn, type RunState, restingState, type StoryRecord } from '../core/state.ts';
+import { clip, listOf, oneLine, shellQuote } from '../core/text.ts';
+import { knownCost, phaseOf, type RunStatus, type Status, type StoryStatus } from '../core/views.ts';
+import { readActivity } from '../store/journal.ts';
+import { checkedOutBranch } from './branch-books.ts';
+import { type Overview, overview } from './overview.ts';
+import type { PlanOption } from './plans.ts';
+import type { Project } from './project.ts';
+
+const RECENT_BYTES = 32 * 1024;
+
+/** Where the plan and its latest run stand. It changes nothing. */
+export async function status(project: Project, option: PlanOption = {}): Promise<Status> {
+  const view = await overview(project, option);
+  const done = new Set(view.stories.filter(({ state }) => state === 'done').map(({ id }) => id));
+  return {
+    ...(await heading(project, view)),
+    plan: view.planFile ?? null,
+    total: view.stories.length,
+    done: done.size,
+    stories: view.stories.map((story) => storyStatus(view, story, done)),
+    warnings: [...(view.plan?.warnings ?? [])],
+  };
+}
+
+/** What needs the user, and the evidence for each story that has landed. */
+export async function report(project: Project, option: PlanOption = {}): Promise<Report> {
+  const view = await overview(project, { ...option, ofLastRun: true });
+  const facts = reportOn(view.stories);
+  const shadow = path.join(project.stateDir, 'snapshots.git');
+  // Outside git, shelved work is in Ralph's own repository.
+  if (!project.repo && fs.existsSync(shadow)) {
+    for (const concern of facts.concerns) {
+      const ref = view.stories.find(({ id }) => id === concern.id)?.shelf?.ref;
+      concern.restore &&= `git --git-dir ${shellQuote(path.relative(project.root, shadow))} show --binary ${ref} | git apply`;
+    }
+  }
+  return { ...(await heading(project, view)), ...facts };
+}
+
+async function heading(project: Project, { last, alive, current, plan }: Overview) {
+  const own = current ? last : undefined;
+  return {
+    project: own?.project ?? plan?.project ?? path.basename(project.root),
+    branch: own?.branch ?? plan?.branchName ?? (await checkedOutBranch(project)) ?? null,
+    run: last ? runStatus(project, last, alive) : null,
+  };
+}
+
+function storyStatus({ last, alive, current }: Overview, story: StoryRecord, done: Set<string>): StoryStatus {
+  const { id, title, blocked, landed, dependsOn } = story;
+  const active = last && alive && current ? activeIn(last, id) : undefined;
+  const state = active ? 'running' : restingState(story);
+  const awaited = dependsOn.filter((other) => !done.has(other));
+  const waiting = state === 'open' && awaited.length > 0 ? `waits for ${listOf(awaited)}` : undefined;
+  const reason = state === 'blocked' ? blocked : waiting;
+  return { id, title, state, reason, commit: landed?.commit, worker: active?.worker ?? landed?.worker };
+}
+
+function runStatus(project: Project, state: RunState, alive: boolean): RunStatus {
+  const { run: id, startedAt, updatedAt, iterations, usage, ending } = state;
+  const live: Partial<RunStatus> = {
+    active: state.active.map(({ story, step, attempt, engine, since }) => ({ story, step, attempt, engine, since })),
+    pending: state.stop ? 'stop' : state.pause === 'requested' ? 'pause' : undefined,
+    wait: state.wait,
+  };
+  return {
+    id,
+    state: phaseOf(state, alive),
+    startedAt,
+    updatedAt,
+    iterations,
+    costUsd: knownCost(state),
+    costPartial: usage.unpriced > 0 && usage.costUsd > 0,
+    active: [],
+    lastAction: ending ? undefined : lastAction(project, state),
+    ending,
+    ...(alive && live),
+  };
+}
+
+function describe(activity: Activity): string {
+  if (activity.kind === 'tool') return `${activity.name} ${activity.target}`;
+  return activity.kind === 'tool-result' ? '' : activity.text;
+}
+
+function lastAction({ stateDir }: Project, { run, active, updatedAt }: RunState): RunStatus['lastAction'] {
+  const latest = readActivity(stateDir, run, -RECENT_BYTES).events.findLast(({ activity }) =>
+    describe(activity).trim(),
+  );
+  const gate = active.find((one) => one.gate)?.gate;
+  if (gate && updatedAt >= (latest?.at ?? 0)) return { text: `running the ${gate} gate`, at: updatedAt };
+  return latest && { text: clip(oneLine(describe(latest.activity)), 200), at: latest.at };
+}

@@ -1,0 +1,170 @@
+// The one control channel. A request goes to the run that is going; without one, it takes effect at once or waits.
+import fs from 'node:fs';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { amendPlan, storyNamed } from '../core/amend.ts';
+import { sameStory } from '../core/carry-over.ts';
+import { RalphError } from '../core/errors.ts';
+import type { Amendment, Control } from '../core/events.ts';
+import { dependantsOf } from '../core/graph.ts';
+import type { Plan } from '../core/plan.ts';
+import { activeIn, type StoryRecord } from '../core/state.ts';
+import { listOf, shellQuote } from '../core/text.ts';
+import { type Letter, post } from '../store/inbox.ts';
+import { readLatestRun } from '../store/journal.ts';
+import { acquireLock, readLock } from '../store/lock.ts';
+import { writeAtomic } from '../sys/files.ts';
+import { saveDraft, withBranch } from './branch-books.ts';
+import { type Overview, overview } from './overview.ts';
+import { type PlanOption, progressFileOf, readPlanFile } from './plans.ts';
+import type { Project } from './project.ts';
+
+const PICK_UP_MS = 2000;
+
+export interface Steered {
+  message: string;
+  warnings: string[];
+}
+
+const told = (message: string, warnings: string[] = []): Steered => ({ message, warnings });
+const refusal = (message: string, next: string) => new RalphError('usage', message, { next });
+
+export async function steer(project: Project, control: Control, option: PlanOption = {}): Promise<Steered> {
+  if (control.kind === 'pause' || control.kind === 'continue' || control.kind === 'stop')
+    return steerRun(project, control);
+  const view = await overview(project, { ...option, ofLastRun: control.kind === 'say' });
+  const { planKey } = view;
+  if (control.kind === 'say') {
+    if (control.text.trim() === '') throw refusal('The note is empty.', 'Give its text: ralph say "TEXT"');
+    await send(project, { control, planKey });
+    return told(view.alive ? 'Noted. Every later prompt of this run carries it.' : 'Noted for the next run.');
+  }
+  if (control.kind === 'add') return amend(project, view, control);
+
+  const story = storyNamed(view.stories, control.story);
+  const { id, title } = story;
+  const letter = { control: { ...control, story: id }, planKey, title };
+  const done = story.state === 'done';
+  const waiting = dependantsOf(view.stories, id).filter(({ state }) => state !== 'done');
+  switch (control.kind) {
+    case 'skip':
+      if (done)
+        throw refusal(`${id} is already done.`, `To take it back: ralph story reject ${shellQuote(id)} "REASON"`);
+      await send(project, letter);
+      return told(`Skipped ${id}.`, waiting.length > 0 ? [`These cannot start without it: ${idsOf(waiting)}.`] : []);
+    case 'retry':
+      if (story.state !== 'open') await amend(project, view, { kind: 'reopen', story: id });
+      await send(project, letter);
+      return told(`${id} will be tried again${view.alive ? '' : ' by the next run'}.`);
+    case 'done':
+      return done ? told(`${id} is already done.`) : amend(project, view, { ...control, story: id });
+    case 'reject':
+      return reject(project, view, story, control.reason);
+    default:
+      if (view.alive && view.last && activeIn(view.last, id)) {
+        throw refusal(`An agent is working on ${id}.`, 'Wait for it with `ralph pause`, then try again.');
+      }
+      return amend(project, view, { ...control, story: id });
+  }
+}
+
+const idsOf = (stories: StoryRecord[]) => listOf(stories.map(({ id }) => id));
+
+/** Waits a moment for a run to take the letter, so that the next command sees its effect. */
+async function send({ stateDir }: Project, letter: Letter): Promise<void> {
+  const isWaiting = post(stateDir, letter);
+  const patience = performance.now() + PICK_UP_MS;
+  while (isWaiting() && readLock(stateDir) && performance.now() < patience) await sleep(20);
+}
+
+async function steerRun(
+  project: Project,
+  control: Control & { kind: 'pause' | 'continue' | 'stop' },
+): Promise<Steered> {
+  const holder = readLock(project.stateDir);
+  if (!holder)
+    throw refusal('No run is going on here.', 'Start one with `ralph run`, or see the last with `ralph report`.');
+  const state = readLatestRun(project.stateDir)?.state;
+  const { planFile } = state?.settings ?? {};
+  // A plan that was broken during the pause would end the run.
+  if (control.kind === 'continue' && state?.pause === 'paused' && planFile) await readPlanFile(project, planFile);
+  await send(project, { control, run: holder.run });
+  const busy = (state?.active.length ?? 0) > 0;
+  if (control.kind === 'pause')
+    return told(`${busy ? 'Pausing after the current iteration' : 'Paused'}. Go on with: ralph continue`);
+  if (control.kind === 'continue') return told('Going on.');
+  return told(control.now || !busy ? 'Stopping. The work so far is kept.' : 'Stopping after the current iteration.');
+}
+
+/** A run that is going has the plan, and one that was killed left it unchecked: a run then makes the change. */
+const isRunsToChange = (view: Overview) => view.plan === undefined;
+
+async function queue(project: Project, view: Overview, amendment: Amendment, what: string): Promise<Steered> {
+  const title = view.stories.find(({ id }) => id === amendment.story)?.title;
+  await send(project, { control: amendment, planKey: view.planKey, title });
+  return told(`${what} ${view.alive ? 'as soon as no agent has the plan' : 'when the next run starts'}.`);
+}
+
+async function amend(project: Project, view: Overview, amendment: Amendment): Promise<Steered> {
+  const { plan, planFile, elsewhere } = view;
+  if (!planFile) throw refusal('The latest run has no plan to change.', 'Name a plan with --prd FILE.');
+  if (amendment.kind === 'add') for (const id of amendment.story.dependsOn ?? []) storyNamed(view.stories, id);
+  if (!plan) return queue(project, view, amendment, 'The plan will be changed');
+
+  const changed = amendPlan(plan, amendment);
+  await exclusively(project, async () => {
+    const own = await readPlanFile(project, planFile);
+    const story = plan.stories.find(({ id }) => id === amendment.story);
+    const twin = story && sameStory(own, story);
+    if (!elsewhere || !story || (twin?.id === story.id && twin.state === story.state)) {
+      return writeAtomic(path.resolve(project.root, planFile), (elsewhere ? amendPlan(own, amendment) : changed).bytes);
+    }
+    const { progress } = await withBranch(project, elsewhere, {}, progressFileOf(project, planFile));
+    await saveDraft(project, elsewhere, { plan: changed, progress });
+  });
+  return told(outcomeOf(amendment, plan, changed));
+}
+
+function outcomeOf(amendment: Amendment, before: Plan, after: Plan): string {
+  const added = listOf(after.stories.filter((story) => sameStory(before, story)?.id !== story.id).map(({ id }) => id));
+  if (amendment.kind === 'add') return `Added ${added} to ${after.file}.`;
+  if (amendment.kind === 'split') return `Split ${amendment.story} into ${amendment.parts.length} stories.`;
+  return amendment.kind === 'done' ? `Marked ${amendment.story} done, on your word.` : `Reopened ${amendment.story}.`;
+}
+
+async function reject(project: Project, view: Overview, story: StoryRecord, reason: string): Promise<Steered> {
+  const { id, title } = story;
+  if (story.state !== 'done') {
+    throw refusal(
+      `${id} is not done, so there is nothing to reject.`,
+      `To advise it: ralph story retry ${shellQuote(id)} "NOTE"`,
+    );
+  }
+  const builtOn = dependantsOf(view.stories, id).filter(({ state }) => state === 'done');
+  const warnings = builtOn.length > 0 ? [`These were built on it, and stay as they are: ${idsOf(builtOn)}.`] : [];
+  if (isRunsToChange(view)) {
+    return {
+      ...(await queue(project, view, { kind: 'reject', story: id, reason }, `${id} will be reverted`)),
+      warnings,
+    };
+  }
+  const { rejectBetweenRuns } = await import('./reject.ts');
+  const commit = await exclusively(project, () => rejectBetweenRuns(project, view, story, reason));
+  const { rejection } = await import('../core/fold.ts');
+  post(project.stateDir, {
+    control: { kind: 'retry', story: id, note: rejection(reason) },
+    planKey: view.planKey,
+    title,
+  });
+  return told(`Reverted ${id} in ${commit.slice(0, 7)}, and reopened it. Try again with: ralph run`, warnings);
+}
+
+/** Keeps a run from starting meanwhile. Where Ralph has never run, it leaves no state folder behind. */
+async function exclusively<T>({ stateDir }: Project, change: () => Promise<T>): Promise<T> {
+  const lock = fs.existsSync(stateDir) ? acquireLock(stateDir, { run: 'of `ralph story`' }) : undefined;
+  try {
+    return await change();
+  } finally {
+    lock?.release();
+  }
+}

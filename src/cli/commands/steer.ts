@@ -1,0 +1,42 @@
+import { addressed } from '../../app/projects.ts';
+import { steer } from '../../app/steer.ts';
+import type { Control } from '../../core/events.ts';
+import { printable } from '../../core/text.ts';
+import { type Handler, printJson } from '../context.ts';
+
+interface Flags {
+  prd?: string;
+  now?: boolean;
+  description?: string;
+  criterion?: string[];
+  dependsOn?: string[];
+  verify?: string[];
+  priority?: number;
+}
+
+const sending =
+  (request: (args: string[], flags: Flags) => Control): Handler<Flags> =>
+  async ({ args, flags, json, project, projectName }) => {
+    const { message, warnings } = await steer(await project(), request(args, flags), { prd: flags.prd });
+    if (json) return printJson({ message, warnings });
+    process.stdout.write(printable(`${addressed(message, projectName)}\n`));
+    for (const warning of warnings) process.stderr.write(printable(`${warning}\n`));
+  };
+
+export const pause = sending(() => ({ kind: 'pause' }));
+export const goOn = sending(() => ({ kind: 'continue' }));
+export const stop = sending((_, { now }) => ({ kind: 'stop', now }));
+export const say = sending((words) => ({ kind: 'say', text: words.join(' ') }));
+
+export const add = sending((words, { description, criterion, dependsOn, verify, priority }) => ({
+  kind: 'add',
+  story: { title: words.join(' '), description, criteria: criterion, dependsOn, verify, priority },
+}));
+export const done = sending(([story = '']) => ({ kind: 'done', story }));
+export const skip = sending(([story = '']) => ({ kind: 'skip', story }));
+export const retry = sending(([story = '', ...words]) => ({
+  kind: 'retry',
+  story,
+  note: words.join(' ') || undefined,
+}));
+export const reject = sending(([story = '', ...words]) => ({ kind: 'reject', story, reason: words.join(' ') }));

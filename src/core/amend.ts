@@ -1,0 +1,33 @@
+import { RalphError } from './errors.ts';
+import type { Amendment } from './events.ts';
+import { findCycle } from './graph.ts';
+import type { Plan } from './plan.ts';
+import { listOf } from './text.ts';
+
+/** Finds a story by what the user typed, in whichever case. */
+export function storyNamed<T extends { id: string }>(stories: readonly T[], id: string): T {
+  const story =
+    stories.find((one) => one.id === id) ?? stories.find((one) => one.id.toLowerCase() === id.toLowerCase());
+  if (story) return story;
+  throw new RalphError('usage', `The plan has no story ${id}.`, {
+    next: `Its stories are ${listOf(stories.map((one) => one.id))}. \`ralph status\` shows them all.`,
+  });
+}
+
+export function refuseCycle({ file, stories }: Plan): void {
+  const cycle = findCycle(stories.filter(({ state }) => state !== 'done'));
+  if (!cycle) return;
+  throw new RalphError('plan', `${file}: these stories wait for each other: ${cycle.join(' -> ')}.`, {
+    next: 'Remove one of those dependencies.',
+  });
+}
+
+export function amendPlan(plan: Plan, amendment: Amendment): Plan {
+  if (amendment.kind === 'add') {
+    const dependsOn = amendment.story.dependsOn?.map((id) => storyNamed(plan.stories, id).id);
+    return plan.add({ ...amendment.story, dependsOn });
+  }
+  const { id } = storyNamed(plan.stories, amendment.story);
+  if (amendment.kind === 'split') return plan.split(id, amendment.parts);
+  return plan.mark(id, amendment.kind === 'done' ? 'done' : 'open');
+}

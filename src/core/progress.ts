@@ -1,0 +1,117 @@
+// The progress file: a section of patterns that every prompt carries, and an entry for each piece of work.
+import { withoutTags } from './claim.ts';
+import { formatDate, formatTime } from './duration.ts';
+import { clipMiddle, oneLine, printable } from './text.ts';
+
+const PATTERNS = /^\ufeff?#{1,3} +Codebase Patterns\b.*$/im;
+const PATTERNS_HEADING = '## Codebase Patterns';
+
+const linesOf = (text: string) => text.split(/\r?\n/).filter((line) => line.trim() !== '');
+const endOfLine = (text: string) => (text.includes('\r\n') ? '\r\n' : '\n');
+
+/** Where the section starts, where its lines do, and where it ends. */
+function patternsAt(text: string): { start: number; body: number; end: number } | undefined {
+  const heading = PATTERNS.exec(text);
+  if (!heading) return undefined;
+  const body = heading.index + heading[0].length;
+  const next = /^(?:#{1,2} |---+\s*$|### +\[?\d{4}-)/gm;
+  next.lastIndex = body;
+  return { start: heading.index, body, end: next.exec(text)?.index ?? text.length };
+}
+
+/** Agents sometimes start a second section further down. */
+function split(text: string): { patterns: string[]; log: string } {
+  const patterns: string[] = [];
+  let [log, rest] = ['', text];
+  for (let at = patternsAt(rest); at; at = patternsAt(rest)) {
+    patterns.push(...linesOf(rest.slice(at.body, at.end)));
+    [log, rest] = [log + rest.slice(0, at.start), rest.slice(at.end)];
+  }
+  return { patterns, log: log + rest };
+}
+
+export const patternsOf = (text: string): string[] => split(text).patterns;
+
+/** The end of the file, from the start of an entry where one is near. */
+export function latestEntries(text: string, maxLength: number): string {
+  const log = split(text).log.trim();
+  if (log.length <= maxLength) return log;
+  const tail = log.slice(log.length - maxLength);
+  const heading = tail.search(/\n#{1,3} /);
+  return tail.slice((heading === -1 ? tail.indexOf('\n') : heading) + 1);
+}
+
+/** What a new plan's progress file starts with. */
+export function onlyPatterns(text: string): string {
+  const patterns = patternsOf(text);
+  return patterns.length > 0 ? [PATTERNS_HEADING, ...patterns, ''].join(endOfLine(text)) : '';
+}
+
+export function appendEntry(text: string, entry: string): string {
+  const eol = endOfLine(text);
+  const gap = text === '' || text.endsWith(eol + eol) ? '' : text.endsWith('\n') ? eol : eol + eol;
+  return text + gap + entry.trim().replace(/\r?\n/g, eol) + eol;
+}
+
+function addPatterns(text: string, lines: readonly string[]): string {
+  const known = new Set(patternsOf(text));
+  const fresh = lines.filter((line) => !known.has(line));
+  if (fresh.length === 0) return text;
+  const [at, eol] = [patternsAt(text), endOfLine(text)];
+  if (!at) return [PATTERNS_HEADING, ...fresh, '', text].join(eol);
+  const end = text.slice(0, at.end).trimEnd().length;
+  return text.slice(0, end) + eol + fresh.join(eol) + (text.slice(end) || eol);
+}
+
+const entriesOf = (log: string) => log.split(/^(?=#{1,3} )/m).filter((entry) => entry.trim() !== '');
+
+/** Whole new entries, and the new lines of edited ones. */
+function additions(before: string, after: string): string {
+  if (after.startsWith(before)) return after.slice(before.length);
+  const earlier = new Map<string, Set<string>>();
+  for (const [heading = '', ...lines] of entriesOf(before).map(linesOf)) {
+    earlier.set(heading, new Set([...(earlier.get(heading) ?? []), ...lines]));
+  }
+  const added = entriesOf(after).map((entry) => {
+    const [heading = '', ...lines] = linesOf(entry);
+    const known = earlier.get(heading);
+    const fresh = known && lines.filter((line) => !known.has(line));
+    return !fresh ? entry : fresh.length > 0 ? [heading, ...fresh].join('\n') : '';
+  });
+  return added
+    .filter(Boolean)
+    .map((entry) => entry.trim())
+    .join('\n\n');
+}
+
+function hasDropped(given: string, returned: string): boolean {
+  if (returned.startsWith(given)) return false;
+  const left = new Map<string, number>();
+  for (const line of linesOf(returned)) left.set(line, (left.get(line) ?? 0) + 1);
+  return linesOf(given).some((line) => left.set(line, (left.get(line) ?? 0) - 1).get(line) === -1);
+}
+
+export interface Absorbed {
+  text: string;
+  wroteEntry: boolean;
+  /** Earlier text was missing, and is back. */
+  dropped: boolean;
+}
+
+/** Adds to `master` whatever an agent added to the copy that it was `given`. Nothing is ever taken away. */
+export function absorbProgress(master: string, given: string, returned: string): Absorbed {
+  if (returned === given) return { text: master, wroteEntry: false, dropped: false };
+  const [before, after] = [split(given), split(returned)];
+  const entries = additions(before.log, after.log).trim();
+  const outcome = { wroteEntry: entries !== '', dropped: hasDropped(given, returned) };
+  if (master === given && !outcome.dropped) return { text: returned, ...outcome };
+  const text = addPatterns(master, after.patterns);
+  return { text: entries && !text.includes(entries) ? appendEntry(text, entries) : text, ...outcome };
+}
+
+/** The entry that Ralph writes for an agent that wrote none. Quoted, so that its words cannot start a section. */
+export function entryFor(story: { id: string; title: string }, finalMessage: string, at: number): string {
+  const summary = clipMiddle(printable(withoutTags(finalMessage)), 1500) || 'The agent left no summary.';
+  const quoted = summary.replace(/^/gm, '> ').replace(/ +$/gm, '');
+  return `## ${formatDate(at)} ${formatTime(at)} - ${oneLine(`${story.id}: ${story.title}`)}\n${quoted}\n---`;
+}

@@ -1,0 +1,22 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { makePrivateDir } from '../sys/files.ts';
+import { Git } from './git.ts';
+
+/** A project without git has no reason to have an ignore file. */
+const NEVER_SNAPSHOT = ['.ralph/state/', 'node_modules/', '.venv/', 'venv/', '__pycache__/', 'target/', '.gradle/'];
+
+/** Outside git, Ralph keeps its snapshots in a repository of its own, which the project never sees. */
+export async function openShadow(root: string, stateDir: string): Promise<{ git: Git; gitDir: string }> {
+  const gitDir = path.join(makePrivateDir(stateDir), 'snapshots.git');
+  const excludes = path.join(gitDir, 'info/exclude');
+  if (!fs.existsSync(excludes)) {
+    await new Git(root).bytes(['init', '--quiet', '--bare', '--template=', gitDir]);
+    makePrivateDir(path.dirname(excludes));
+    // In case the user runs `git init` later.
+    fs.writeFileSync(path.join(stateDir, '.gitignore'), '*\n');
+    fs.writeFileSync(path.join(gitDir, 'info/attributes'), '* -text -filter -ident -working-tree-encoding\n');
+    fs.writeFileSync(excludes, `${NEVER_SNAPSHOT.join('\n')}\n`);
+  }
+  return { git: new Git(root, { GIT_DIR: gitDir, GIT_WORK_TREE: root }), gitDir };
+}
