@@ -1,0 +1,18 @@
+import { report } from '../../app/status.ts';
+import { RalphError } from '../../core/errors.ts';
+import { reportMarkdown } from '../../core/report-markdown.ts';
+import { print } from '../../tui/output.ts';
+import { reportRows } from '../../tui/report.ts';
+import { type Invocation, printJson } from '../context.ts';
+import { pageFor } from '../page.ts';
+
+export async function showReport(invocation: Invocation<{ markdown?: boolean; prd?: string }>): Promise<void> {
+  const { flags, json, project, projectName } = invocation;
+  if (json && flags.markdown) {
+    throw new RalphError('usage', '--json and --markdown do not go together.', { next: 'Choose one.' });
+  }
+  const found = await report(await project(), { prd: flags.prd });
+  if (json) printJson(found);
+  else if (flags.markdown) process.stdout.write(reportMarkdown(found));
+  else print(reportRows(found, pageFor(projectName), Date.now()));
+}

@@ -1,0 +1,11 @@
+import { status } from '../../app/status.ts';
+import { print } from '../../tui/output.ts';
+import { statusRows } from '../../tui/status.ts';
+import { type Invocation, printJson } from '../context.ts';
+import { pageFor } from '../page.ts';
+
+export async function showStatus({ flags, json, project, projectName }: Invocation<{ prd?: string }>): Promise<void> {
+  const found = await status(await project(), { prd: flags.prd });
+  if (json) printJson(found);
+  else print(statusRows(found, pageFor(projectName), Date.now()));
+}
