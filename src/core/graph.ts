@@ -49,10 +49,13 @@ function chainLengths(stories: readonly Node[]): Map<string, number> {
 }
 
 /** Where a plan marks its independent stories, only a run of those may go side by side. */
-function mayRunTogether(open: readonly StoryRecord[], all: readonly StoryRecord[]): readonly StoryRecord[] {
-  if (!all.some((story) => story.independent)) return open;
-  const barrier = open.findIndex((story) => !story.independent);
-  return barrier === -1 ? open : open.slice(0, Math.max(barrier, 1));
+function mayRunTogether(ready: readonly StoryRecord[], open: readonly StoryRecord[]): readonly StoryRecord[] {
+  const [first] = ready;
+  if (!first || open.every((story) => story.independent === undefined)) return ready;
+  const rest = open.slice(open.indexOf(first));
+  const barrier = rest.findIndex((story) => !story.independent);
+  const run = new Set(barrier === -1 ? rest : rest.slice(0, Math.max(barrier, 1)));
+  return ready.filter((story) => run.has(story));
 }
 
 /** Open stories whose dependencies are done, in the order to start them. */
@@ -64,7 +67,7 @@ export function readyStories(stories: readonly StoryRecord[], { parallel }: { pa
   if (!parallel) return ready.sort((a, b) => rank(a) - rank(b));
   const chains = chainLengths(open);
   const chain = (story: StoryRecord) => chains.get(story.id) ?? 1;
-  return mayRunTogether(ready, stories).toSorted((a, b) => chain(b) - chain(a) || rank(a) - rank(b));
+  return mayRunTogether(ready, open).toSorted((a, b) => chain(b) - chain(a) || rank(a) - rank(b));
 }
 
 export const dependantsOf = <T extends Node>(stories: readonly T[], id: string): T[] =>

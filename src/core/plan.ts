@@ -14,7 +14,7 @@ export interface Story {
   /** Commands that must pass for this story alone. */
   verify: string[];
   notes?: string;
-  /** Spec-kit's `[P]`: it may run beside its neighbours. */
+  /** Spec-kit's `[P]`: it may run beside its neighbours. Undefined in a plan that has no such marks. */
   independent?: boolean;
   state: 'open' | 'done' | 'skipped';
 }

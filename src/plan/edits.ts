@@ -1,4 +1,5 @@
 // Compares the plan that an agent was given with the one it left behind.
+import { isDeepStrictEqual } from 'node:util';
 import type { NewStory, Plan, PlanEdits, Story } from '../core/plan.ts';
 import { clip, oneLine } from '../core/text.ts';
 import type { Entry } from './format.ts';
@@ -12,6 +13,8 @@ const gist = (text = '') =>
     .replace(/[\s*_\\]+/g, '')
     .normalize();
 
+const MOST_REMARKS = 100;
+
 const wording = (entry: Entry) => JSON.stringify([entry.title, entry.description, ...entry.criteria].map(gist));
 
 /** For each story of `before`, its position in `after`. The surest evidence is used first. */
@@ -23,6 +26,8 @@ function match(before: readonly Entry[], after: readonly Entry[]): Map<number, n
     used.add(to);
   };
   const keys: ((entry: Entry) => string | undefined)[] = [
+    // Nearly all stories are untouched, and this key is the cheapest.
+    ({ id, title, description, criteria }) => [id, title, description, ...criteria].join('\n'),
     (entry) => `${entry.id}\n${wording(entry)}`,
     (entry) => `${entry.id}\n${gist(entry.title)}`,
     // Before ids, since inserting into a numbered list renumbers what follows.
@@ -34,16 +39,22 @@ function match(before: readonly Entry[], after: readonly Entry[]): Map<number, n
     const waiting = new Map<string | undefined, number[]>();
     for (const [to, entry] of [...after.entries()].reverse()) {
       const key = used.has(to) ? undefined : keyOf(entry);
-      if (key !== undefined)
-        waiting
-          .set(key, waiting.get(key) ?? [])
-          .get(key)
-          ?.push(to);
+      if (key === undefined) continue;
+      if (!waiting.has(key)) waiting.set(key, []);
+      waiting.get(key)?.push(to);
     }
     for (const [from, entry] of before.entries()) {
       const to = pairs.has(from) ? undefined : waiting.get(keyOf(entry))?.pop();
       if (to !== undefined) pair(from, to);
     }
+  }
+  // Agents move a finished task to another section, and add a remark to it.
+  const strangers = [...after.entries()].filter(([to]) => !used.has(to)).slice(0, MOST_REMARKS);
+  const titles = strangers.map(([to, { title }]) => ({ to, title: gist(title) }));
+  for (const [from, entry] of before.entries()) {
+    const start = pairs.has(from) || entry.id !== undefined ? '' : gist(entry.title);
+    const longer = start && titles.find(({ to, title }) => !used.has(to) && title.startsWith(start));
+    if (longer) pair(from, longer.to);
   }
   // Without an id, a stranger in the very place of a missing story is that story, reworded.
   for (const [from, entry] of before.entries()) {
@@ -55,6 +66,7 @@ function match(before: readonly Entry[], after: readonly Entry[]): Map<number, n
 }
 
 function changedParts(was: Story, is: Story): string[] {
+  if (isDeepStrictEqual(was, is)) return [];
   const parts = {
     title: (story: Story) => gist(story.title),
     description: (story: Story) => gist(story.description),
@@ -101,7 +113,7 @@ function compare(before: SplicedPlan, after: SplicedPlan): PlanEdits {
     const isMarked = is.state === 'done' || (newEntry.conflicted && !oldEntry.conflicted);
     if (was.state === 'open' && isMarked) edits.marked.push(was.id);
     else if (was.state !== is.state) edits.damage.push(`${STATE_CHANGES[is.state]} ${was.id}`);
-    if (gist(was.notes) !== gist(is.notes))
+    if (was.notes !== is.notes && gist(was.notes) !== gist(is.notes))
       Object.defineProperty(edits.notes, was.id, { value: is.notes ?? '', enumerable: true });
   }
   for (const story of strangers) {

@@ -7,8 +7,8 @@ export interface Entry extends Omit<Story, 'id' | 'idKind'> {
   id?: string;
   /** The id is that of a `Task 1.2:` heading. */
   isTask?: boolean;
-  /** Ids of entries that the layout makes a part of this one. It waits for them. */
-  parts?: string[];
+  /** Positions of the entries that the layout makes a part of this one. It waits for them. */
+  parts?: number[];
   /** Where it starts in the text. */
   offset: number;
   /** One done marker says done, and another says open. */
@@ -20,6 +20,8 @@ export interface Entry extends Omit<Story, 'id' | 'idKind'> {
   /** Only asked of an entry that has dependencies. */
   setDependencies(references: string[]): Splice[];
 }
+
+export type Stories = Pick<Outline, 'entries' | 'append' | 'replace'>;
 
 /** What a format finds in a file. Ids, dependencies, encodings and the checking of edits are not its concern. */
 export interface Outline extends Pick<Plan, 'project' | 'branchName' | 'gates' | 'warnings'> {

@@ -48,6 +48,12 @@ export function identify(source: Source, entries: readonly Entry[]): Identified 
     return loose.get(lower) ?? loose.get(lower.replace(/^(?:(?:task|story|step) *)?#?/, ''));
   }
 
+  /** Sub-task `2.3` is done when story 2 is. */
+  function ownerOf(reference: string, asker: number): number | undefined {
+    const owner = exact.get(/^(\d+)\.\d+$/.exec(reference)?.[1] ?? '');
+    return owner === asker || entries[owner ?? -1]?.id === undefined ? undefined : owner;
+  }
+
   // Where an id repeats, as when each phase counts from 1, a reference means the nearest one above.
   const nearest = new Map<string, number>();
   const result: Identified = { stories: [], warnings: [], targets: [] };
@@ -55,13 +61,16 @@ export function identify(source: Source, entries: readonly Entry[]): Identified 
     const id = ids[index] ?? '';
     const warn = (text: string) => result.warnings.push(oneLine(`${source.where(entry.offset)}: ${id} ${text}`));
     const locate = (reference: string) => nearest.get(reference) ?? find(reference);
-    const targets = entry.dependsOn.map(locate);
+    const targets = entry.dependsOn.map((reference) => locate(reference) ?? ownerOf(reference, index));
     for (const warning of entry.warnings) warn(warning);
     if (entry.id !== undefined && entry.id !== id) warn(`repeats the id ${entry.id}. Give it an id of its own.`);
     for (const reference of entry.dependsOn.filter((_, at) => targets[at] === undefined)) {
       warn(`depends on "${clip(reference, 60)}", which names no story and is ignored. Correct or remove it.`);
     }
-    const awaited = [...targets, ...(entry.parts ?? []).map(find)].flatMap((at) => ids[at ?? -1] ?? []);
+    // Parts that wait for their whole turn the order round, and it cannot wait for them too.
+    const parts = entry.parts ?? [];
+    const goesFirst = parts.some((at) => entries[at]?.dependsOn.includes(entry.id ?? id));
+    const awaited = [...targets, ...(goesFirst ? [] : parts)].flatMap((at) => ids[at ?? -1] ?? []);
     result.targets.push(targets);
     result.stories.push(storyOf(entry, id, [...new Set(awaited)]));
     if (entry.id !== undefined) nearest.set(entry.id, index);
@@ -81,7 +90,7 @@ function storyOf(entry: Entry, id: string, dependsOn: string[]): Story {
     dependsOn,
     verify,
     ...(notes !== undefined && { notes }),
-    ...(independent && { independent }),
+    ...(independent !== undefined && { independent }),
     state,
   };
 }

@@ -2,6 +2,7 @@ import { RalphError } from '../core/errors.ts';
 import type { Plan } from '../core/plan.ts';
 import { formatsFor } from './formats/index.ts';
 import { open, SplicedPlan } from './plan.ts';
+import { Source } from './source.ts';
 
 export async function parseSpliced(file: string, bytes: Uint8Array): Promise<SplicedPlan> {
   const decoded = open(file, bytes);
@@ -19,6 +20,8 @@ export async function parseSpliced(file: string, bytes: Uint8Array): Promise<Spl
       fault ??= error;
     }
   }
+  const conflict = decoded.text.search(/^<{7} /m);
+  if (conflict >= 0) throw new Source(file, decoded.text).conflict(conflict);
   throw fault ?? refuse('not a plan in JSON, YAML or Markdown', 'Turn it into one with `ralph prd convert`.');
 }
 

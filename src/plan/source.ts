@@ -38,6 +38,11 @@ export class Source {
     return new RalphError('plan', `${offset === undefined ? this.file : this.where(offset)}: ${problem}`, { next });
   }
 
+  /** Both sides of a conflict would read as stories. */
+  conflict(offset: number): RalphError {
+    return this.fault(offset, 'a merge conflict starts here', 'Resolve it, and remove its markers.');
+  }
+
   checkNesting(depth: number, offset: number): void {
     if (depth <= LIMITS.nesting) return;
     throw this.fault(offset, `nested more than ${LIMITS.nesting} levels deep`, 'Flatten the plan.');

@@ -2,7 +2,8 @@
 import type { Story } from '../core/plan.ts';
 
 /** `acceptanceCriteria`, `acceptance_criteria` and `Acceptance Criteria` are one word. */
-export const fold = (word: string): string => word.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
+export const fold = (word: string): string =>
+  /^[a-zA-Z]*$/.test(word) ? word.toLowerCase() : word.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
 
 const words = (list: string) => list.split(' ');
 
@@ -10,6 +11,10 @@ const words = (list: string) => list.split(' ');
 export const KEYS = {
   id: words('id storyid taskid featureid'),
   title: words('title name story feature task summary subject'),
+  /** More that the agent should read. Bookkeeping, which agents add and change, is left out. */
+  context: words(
+    'userstory story requirement requirements goal context scope outofscope constraints action instructions prompt technicalnotes hints files spec references',
+  ),
   description: words('description desc text content details'),
   criteria: words(
     'acceptancecriteria acceptance criteria successcriteria definitionofdone donewhen steps verificationsteps stepstoverify testcases teststrategy subtasks',
@@ -50,6 +55,7 @@ const STATES = new Map<string, Story['state']>([
 
 /** Undefined for a word that says nothing about being done, such as `active`. */
 export function stateOf(word: string): Story['state'] | undefined {
+  if (STATES.has(word)) return STATES.get(word);
   if (/^[✅✔✓☑]\ufe0f?$/u.test(word.trim())) return 'done';
   if (/^(?:\[ \]|[⬜☐❌⏳🔲🚧🔄]\ufe0f?)$/u.test(word.trim())) return 'open';
   return /^-\d/.test(word) ? undefined : STATES.get(fold(word));

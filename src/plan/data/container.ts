@@ -1,6 +1,6 @@
 // Finds the stories in a tree: by the name of their list first, since decoys have done keys too.
 import type { Source } from '../source.ts';
-import { KEYS } from '../words.ts';
+import { KEYS, stateOf } from '../words.ts';
 import { fieldsOf, type List, type Node } from './tree.ts';
 
 const STRONG = ['userstories', 'stories', 'tasks'];
@@ -17,6 +17,8 @@ export interface Container {
   depth: number;
   /** Several where the stories come in groups. */
   lists: List[];
+  /** The groups that are named like `completed`, whose stories need no done key. */
+  finished: List[];
   /** The object that holds the first list, where the plan's own settings may be. */
   owner?: Node;
 }
@@ -38,7 +40,7 @@ function isGroup(item: Node, listIsNamed: boolean): boolean {
 
 function candidates(root: Node): Container[] {
   const found = new Map<string, Container>();
-  function visit(node: Node, place: Omit<Container, 'lists'>): void {
+  function visit(node: Node, place: Omit<Container, 'lists' | 'finished'>, group = ''): void {
     const { path, name, depth } = place;
     if (depth > MAX_DEPTH || node.kind === 'scalar' || SET_ASIDE.test(name)) return;
     if (node.kind === 'map') {
@@ -46,15 +48,16 @@ function candidates(root: Node): Container[] {
         // In `tasks: {high: [...], low: [...]}` the inner keys only name groups.
         const groups = NAMES.includes(name) && !NAMES.includes(child.name) && holdsObjects(child.value);
         const step = groups ? { path: `${path}.*`, name } : { path: `${path}.${child.key}`, name: child.name };
-        visit(child.value, { ...step, depth: depth + 1, owner: node });
+        visit(child.value, { ...step, depth: depth + 1, owner: node }, groups ? child.name : '');
       }
       return;
     }
     const named = depth === 0 || NAMES.includes(name);
     const wraps = !STRONG.includes(name) && node.items.some((item) => isGroup(item, named));
     if (!wraps && (named ? node.items.length === 0 || holdsObjects(node) : depth === 1 && hasMarkers(node))) {
-      const container = found.get(path) ?? { ...place, lists: [] };
+      const container = found.get(path) ?? { ...place, lists: [], finished: [] };
       container.lists.push(node);
+      if (stateOf(group) === 'done') container.finished.push(node);
       found.set(path, container);
     } else {
       for (const item of node.items) visit(item, { path: `${path}[]`, name: '', depth: depth + 1 });

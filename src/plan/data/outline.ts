@@ -10,6 +10,7 @@ import {
   type Field,
   fieldsOf,
   itemsOf,
+  type List,
   type Mapping,
   type Node,
   textAt,
@@ -17,6 +18,9 @@ import {
   type Value,
   type Writer,
 } from './tree.ts';
+
+const SETTINGS = ['project', 'global', 'metadata', 'meta', 'config', 'settings'];
+const RUNNABLE = /^[a-zA-Z.[][^\s]*\s|^\.{0,2}\/|^(?:make|pytest|tsc|tox|jest|rspec|true|false)$/;
 
 function gatesIn({ name, value }: Field): { name?: string; command: string }[] {
   const isTable = value.kind === 'map' && textAt(value, ['command']) === undefined;
@@ -30,31 +34,36 @@ function gatesIn({ name, value }: Field): { name?: string; command: string }[] {
   });
 }
 
-const RUNNABLE = /^[a-zA-Z.[][^\s]*\s|^\.{0,2}\/|^(?:make|pytest|tsc|tox|jest|rspec|true|false)$/;
+/** JSON has no comments, so people write `{"_comment": "Phase 2"}`. */
+const isComment = (item: Node) =>
+  item.kind === 'map' && item.fields.length > 0 && item.fields.every(({ key }) => /^(?:[_#/]|\$?comment$)/.test(key));
 
 /** Reads the plan in a JSON or YAML tree. */
 export function outlineOf(source: Source, root: Node, writer: Writer): Outline {
-  const { lists, owner, path, warnings } = findContainer(source, root);
+  const { lists, finished, owner, path, warnings } = findContainer(source, root);
   const places = lists.flatMap((list) =>
-    list.items.map((item) => {
-      if (item.kind === 'map') return { list, item };
-      throw source.fault(
-        item.start,
-        'this story is not an object',
-        'Give it a "title" and a "passes" key, or remove it.',
-      );
-    }),
+    list.items
+      .filter((item) => !isComment(item))
+      .map((item) => {
+        if (item.kind === 'map') return { list, item };
+        throw source.fault(
+          item.start,
+          'this story is not an object',
+          'Give it a "title" and a "passes" key, or remove it.',
+        );
+      }),
   );
   let cached: Style | undefined;
   const style = () => (cached ??= new Style(places.map(({ item }) => item)));
   const write = (map: Mapping, field: Field, value: Value) =>
     field.inherited ? writer.insert(map, field.key, value) : writer.set(field.value, value);
 
-  function entryOf(item: Mapping): Entry {
+  function entryOf({ list, item }: { list: List; item: Mapping }): Entry {
     const story = readStory(item);
     if (story.title === '') throw source.fault(item.start, 'this story has no title', 'Give it a "title".');
     return {
       ...story,
+      state: finished.includes(list) && markersOf(item).length === 0 ? 'done' : story.state,
       mark(state) {
         const markers = markersToWrite(markersOf(item));
         const unskipped = skipFlagsOf(item).flatMap((field) => write(item, field, false));
@@ -83,7 +92,7 @@ export function outlineOf(source: Source, root: Node, writer: Writer): Outline {
     branchName: setting(['branchname']) ?? textAt(root, KEYS.branch),
     gates: nameGates(settings.flatMap((node) => fieldsOf(node, [...KEYS.gates, ...KEYS.command])).flatMap(gatesIn)),
     warnings,
-    entries: places.map(({ item }) => entryOf(item)),
+    entries: places.map(entryOf),
     append: (story) => lists.slice(-1).flatMap((list) => writer.append(list, style().story(story))),
     replace: (index, stories) =>
       places.slice(index, index + 1).flatMap(({ list, item }) =>
@@ -95,5 +104,3 @@ export function outlineOf(source: Source, root: Node, writer: Writer): Outline {
       ),
   };
 }
-
-const SETTINGS = ['project', 'global', 'metadata', 'meta', 'config', 'settings'];

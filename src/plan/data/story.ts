@@ -5,8 +5,9 @@ import { judgeMarkers, type Marker } from '../markers.ts';
 import { isNothing, KEYS, priorityOf, stateOf } from '../words.ts';
 import { type Field, fieldsOf, flatten, itemsOf, type Mapping, type Node, textAt, textField, textOf } from './tree.ts';
 
-export const LABELS = [...KEYS.title, ...KEYS.description];
+export const LABELS = [...KEYS.title, ...KEYS.description, 'userstory', 'requirement', 'goal'];
 const MARKERS = [...KEYS.flag, ...KEYS.status];
+const CHECKS = [...KEYS.check, ...KEYS.command];
 const COMMANDS = [...KEYS.command, 'command', 'cmd', 'run'];
 
 export interface FieldMarker extends Marker {
@@ -38,7 +39,7 @@ function checksOf(story: Mapping): Pick<Entry, 'criteria' | 'verify' | 'warnings
   const criteria = items.map(criterionOf);
   const verify: string[] = [];
   const warnings: string[] = [];
-  for (const { name, value } of fieldsOf(story, [...KEYS.check, ...KEYS.command])) {
+  for (const { name, value } of fieldsOf(story, CHECKS)) {
     for (const item of itemsOf(value)) {
       const text = textAt(item, COMMANDS) ?? criterionOf(item);
       const command = withoutBackticks(text);
@@ -65,10 +66,18 @@ function referencesOf({ value }: Field): string[] {
   return texts.map((text) => text.trim()).filter((text) => !isNothing(text) && text !== 'false');
 }
 
+function descriptionOf(story: Mapping, label: Field | undefined): string | undefined {
+  const paragraphs = [...fieldsOf(story, KEYS.description), ...fieldsOf(story, KEYS.context)].map((field) => {
+    const text = field === label ? '' : flatten(field.value);
+    if (text === '' || KEYS.description.includes(field.name)) return text;
+    return `${field.key}:${text.includes('\n') ? '\n' : ' '}${text}`;
+  });
+  return paragraphs.filter(Boolean).join('\n\n') || undefined;
+}
+
 export function readStory(story: Mapping): Omit<Entry, 'mark' | 'annotate' | 'setDependencies'> {
   const id = textAt(story, KEYS.id);
   const label = textField(story, LABELS);
-  const details = fieldsOf(story, KEYS.description).filter((field) => field !== label);
   const judged = judgeMarkers(markersOf(story));
   const checks = checksOf(story);
   const rank = textAt(story, KEYS.priority);
@@ -79,11 +88,7 @@ export function readStory(story: Mapping): Omit<Entry, 'mark' | 'annotate' | 'se
     id,
     offset: story.start,
     title: textOf(label?.value) || id || checks.criteria[0] || '',
-    description:
-      details
-        .map(({ value }) => flatten(value))
-        .filter(Boolean)
-        .join('\n\n') || undefined,
+    description: descriptionOf(story, label),
     ...checks,
     ...judged,
     state: judged.state === 'open' && skipFlagsOf(story).length > 0 ? 'skipped' : judged.state,

@@ -20,7 +20,8 @@ const PROBLEMS: Record<string, string> = {
 };
 
 /** Comments, trailing commas and raw control characters are common in plans, and leave no doubt about the meaning. */
-function parseTree(source: Source, from: number, to: number): Node {
+function parseTree(source: Source, json: string, from: number): Node {
+  const to = from + json.length;
   const top: List = { kind: 'list', start: from, end: to, items: [] };
   const open: (List | Mapping)[] = [top];
   let count = 0;
@@ -38,7 +39,7 @@ function parseTree(source: Source, from: number, to: number): Node {
     (open.pop() ?? top).end = from + offset + 1;
   }
   visit(
-    source.text.slice(from, to),
+    json,
     {
       onObjectBegin: (offset) => attach({ kind: 'map', start: from + offset, end: to, fields: [] }),
       onArrayBegin: (offset) => attach({ kind: 'list', start: from + offset, end: to, items: [] }),
@@ -62,7 +63,7 @@ function parseTree(source: Source, from: number, to: number): Node {
 }
 
 /** A plan in part of the text, such as a Markdown fence. */
-export const readBetween = (source: Source, start: number, end: number): Outline =>
-  outlineOf(source, parseTree(source, start, end), jsonWriter(source));
+export const readAt = (source: Source, json: string, offset: number): Outline =>
+  outlineOf(source, parseTree(source, json, offset), jsonWriter(source));
 
-export const read = (source: Source): Outline => readBetween(source, 0, source.text.length);
+export const read = (source: Source): Outline => readAt(source, source.text, 0);

@@ -1,8 +1,9 @@
 import type { Outline } from '../format.ts';
-import { checklistOutline, findBoxes, withNumbered } from '../markdown/checklist.ts';
-import { readFences } from '../markdown/fenced.ts';
+import { checklistOutline } from '../markdown/checklist.ts';
+import { readEvidentFences, readPossibleFences } from '../markdown/fenced.ts';
 import { findSections, sectionsOutline } from '../markdown/headings.ts';
-import { headingsOver, type Line, scan } from '../markdown/lines.ts';
+import { findBoxes, findItems } from '../markdown/items.ts';
+import { isUnderAny, type Line, scan } from '../markdown/lines.ts';
 import { readSettings } from '../markdown/settings.ts';
 import type { Source } from '../source.ts';
 
@@ -18,10 +19,10 @@ const emptyList = (lines: Line[]) =>
 /** A file can hold several dialects at once, so the one with the most explicit done marker wins. */
 export function read(source: Source): Outline {
   const lines = scan(source);
-  const boxes = findBoxes(lines);
+  const boxes = findBoxes(source.text, lines);
   const { tasks, certain } = findSections(source, lines, boxes);
   const heads = new Set([...tasks.map(({ head }) => head), ...boxes]);
-  const settings = readSettings(lines, (line) => ![line, ...headingsOver(line)].some((over) => heads.has(over)));
+  const settings = readSettings(lines, (line) => !heads.has(line) && !isUnderAny(line, heads));
   const withSettings = (fenced: Outline): Outline => ({
     ...fenced,
     project: fenced.project ?? settings.project,
@@ -29,7 +30,7 @@ export function read(source: Source): Outline {
     gates: fenced.gates.length > 0 ? fenced.gates : settings.gates,
   });
 
-  const fenced = certain ? undefined : readFences(source, lines, { evident: true });
+  const fenced = certain ? undefined : readEvidentFences(source, lines);
   if (fenced) {
     const ignored = boxes
       .slice(0, 1)
@@ -37,9 +38,9 @@ export function read(source: Source): Outline {
     return withSettings({ ...fenced, warnings: [...fenced.warnings, ...ignored] });
   }
   if (tasks.length > 0) return { ...settings, ...sectionsOutline(source, tasks), warnings: [] };
-  const items = withNumbered(lines, boxes);
+  const items = findItems(lines, boxes);
   if (items.length > 0) return { ...settings, ...checklistOutline(source, lines, items), warnings: [] };
-  const possible = readFences(source, lines, { evident: false });
+  const possible = readPossibleFences(source, lines);
   if (possible) return withSettings(possible);
   const empty = emptyList(lines);
   if (empty) return { ...settings, ...sectionsOutline(source, [], empty), warnings: [] };

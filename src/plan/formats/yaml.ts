@@ -18,6 +18,7 @@ function* tokensOf(source: Source): Generator<CST.Token> {
     const top = parser.stack.at(-1);
     source.checkNesting(parser.stack.length - 2, parser.offset);
     if (top?.type === 'block-seq') source.checkCount(top.items.length - 1);
+    if (top?.type === 'flow-collection') source.checkCount(top.items.length - 2);
     source.checkValues(++count);
   }
   yield* parser.end();

@@ -1,7 +1,7 @@
 // The lines under a task. Known fields and boxes are taken out, and all the rest is its description.
 import { accepts, isCommand, withoutBackticks } from '../commands.ts';
 import { KEYS, priorityOf } from '../words.ts';
-import { type Field, type FieldMarker, fieldOf, jsonList, markerOf, referencesIn } from './fields.ts';
+import { type Field, type FieldMarker, fieldOf, jsonList, markerOf, nestedMarkerOf, referencesIn } from './fields.ts';
 import { unquote } from './label.ts';
 import { type Box, isInside, type Line } from './lines.ts';
 
@@ -35,6 +35,7 @@ function childrenOf(field: Field, lines: Line[], from: number): Line[] {
   const isLabel = field.line.kind !== 'item' && field.value === '';
   let to = from;
   for (let line = lines[to]; line; line = lines[++to]) {
+    if (nestedMarkerOf(line)) break;
     if (isInside(line, field.line)) continue;
     if (!isLabel || line.kind === 'heading' || line.kind === 'rule') break;
     if (line.parent !== field.line.parent) continue;
@@ -87,22 +88,27 @@ function commandsOf(block: Block): string[] | undefined {
     : undefined;
 }
 
+/** Spreading a very long list into `push` would overflow the stack. */
+function append(list: string[], items: string[]): void {
+  for (const item of items) list.push(item);
+}
+
 /** Takes a field into the body, or returns false to leave it in the description. */
 function take(body: Body, block: Block, prose: string[]): boolean {
   const { name, value } = block;
-  if (CRITERIA.includes(name)) body.criteria = body.criteria.concat(valuesOf(block));
+  if (CRITERIA.includes(name)) append(body.criteria, valuesOf(block));
   else if (name === 'description') prose.push(proseOf(block));
   else if (KEYS.notes.includes(name) && body.notes === undefined) body.notes = proseOf(block);
   else if (name === 'id' && unquote(value) !== value) body.id = unquote(value).trim() || undefined;
   else if (name === 'priority' && priorityOf(value) !== undefined) body.priority = priorityOf(value);
   else if (KEYS.dependsOn.includes(name)) {
     const references = [value, ...block.children.map(({ content }) => content)].flatMap(referencesIn);
-    body.dependsOn = body.dependsOn.concat(references);
+    append(body.dependsOn, references);
     // `Requires: Node 20` is for the agent to read.
     return jsonList(value) !== undefined || !references.some((reference) => reference.includes(' '));
   } else {
     const commands = CHECKS.includes(name) ? commandsOf(block) : undefined;
-    body.verify = body.verify.concat(commands ?? []);
+    append(body.verify, commands ?? []);
     return commands !== undefined;
   }
   return true;
@@ -116,8 +122,9 @@ export function readBody(lines: Line[], owner?: Line): Body {
   const loose: Line[] = [];
   for (let at = 0, line = lines[0]; line; line = lines[++at]) {
     const field = line.parent === undefined || line.parent === owner ? fieldOf(line) : undefined;
-    const marker = owner ? undefined : markerOf(field);
-    if (marker) body.markers.push(marker);
+    const marker = markerOf(field);
+    // Beside a box, only `passes` is a done marker: a `Status:` there is a remark.
+    if (marker && (!owner?.box || field?.name === 'passes')) body.markers.push(marker);
     else if (field && FIELD_NAMES.includes(field.name)) {
       const children = childrenOf(field, lines, at + 1);
       const block = { ...field, children, end: (children.at(-1) ?? line).end };
@@ -132,6 +139,9 @@ export function readBody(lines: Line[], owner?: Line): Body {
       for (const criterion of itemsOf(lines.slice(from, at + 1))) body.criteria.push(criterion);
     } else if (line.kind !== 'rule') loose.push(line);
   }
-  body.description = [...prose, textOf(loose)].filter(Boolean).join('\n\n') || undefined;
+  if (!owner && body.markers.length === 0) body.markers = lines.flatMap((line) => nestedMarkerOf(line) ?? []);
+  const markerLines = new Set(body.markers.map(({ field }) => field.line));
+  const isProse = (line: Line) => !markerLines.has(line);
+  body.description = [...prose, textOf(loose.filter(isProse))].filter(Boolean).join('\n\n') || undefined;
   return body;
 }

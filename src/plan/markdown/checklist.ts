@@ -1,41 +1,19 @@
 // Stories as boxes: free-form lists, `fix_plan.md`, and the `tasks.md` of Kiro, spec-kit and OpenSpec.
 import type { NewStory } from '../../core/plan.ts';
-import type { Entry, Outline } from '../format.ts';
+import type { Splice } from '../decode.ts';
+import type { Entry, Stories } from '../format.ts';
+import { judgeMarkers, wordFor } from '../markers.ts';
 import type { Source } from '../source.ts';
-import { KEYS, priorityOf, stateOf } from '../words.ts';
+import { KEYS, priorityOf } from '../words.ts';
 import { readBody } from './body.ts';
+import { isUnder, numberOf } from './items.ts';
 import { parseLabel, writeLabel } from './label.ts';
 import { headingsOver, isInside, type Line, linesUnder } from './lines.ts';
-import { entryOf, insertAt, setBoxes, styleOf, type Task } from './task.ts';
+import { entryOf, insertAt, setBoxes, setMarkers, styleOf, type Task } from './task.ts';
 import { writeField, writeFields, writeProse, writeValue } from './write.ts';
 
-const LEGEND = /^\W*(?:(?:task |status |progress )?(?:legend|key)|status (?:markers|indicators))\W*$/i;
-const HAND_OFF = /^\W*(?:\w+ )?hand-?(?:off|over) checklist\W*$/i;
-const isUnder = (line: Line, heading: RegExp) => heading.test(line.section?.content.slice(0, 80) ?? '');
-const underBox = ({ parent }: Line): boolean => parent !== undefined && (parent.box !== undefined || underBox(parent));
-const numberOf = (line: Line) => (line.kind === 'item' && !line.parent ? /^\s*(\d+)/.exec(line.raw)?.[1] : undefined);
-
-/** `- [x] Done` beside `- [ ] Not started` explains the marks. */
-function explainsMark(line: Line, lines: Line[]): boolean {
-  const meaning = (other?: Line) => (other?.box && other.content.length < 40 ? stateOf(other.content) : undefined);
-  const neighbours = [lines[line.index - 1], lines[line.index + 1]];
-  return meaning(line) !== undefined && neighbours.some((other) => meaning(other) && meaning(other) !== meaning(line));
-}
-
-/** Every top-level box that is a task. */
-export function findBoxes(lines: Line[]): Line[] {
-  const boxes = lines.filter((line) => line.kind === 'item' && line.box && line.content !== '' && !underBox(line));
-  return boxes.filter((line) => !isUnder(line, LEGEND) && !isUnder(line, HAND_OFF) && !explainsMark(line, lines));
-}
-
-/** Some plans number their tasks in bold, and have no boxes until the first one is marked. */
-export function withNumbered(lines: Line[], boxes: Line[]): Line[] {
-  const isListed = (line: Line) =>
-    numberOf(line) !== undefined &&
-    headingsOver(line).some(({ content }) => /\b(?:tasks|to-?do|backlog)\b/i.test(content.slice(0, 80)));
-  const bare = new Set(lines.filter((line) => !line.box && line.content.startsWith('**') && isListed(line)));
-  return boxes.every(isListed) ? [...boxes, ...bare].sort((a, b) => a.index - b.index) : boxes;
-}
+const FINISHED = /^\W*(?:completed?|done|finished)(?: \w+)?\W*$/i;
+const STRUCK = /^~~([^~]+)~~(?: \([^()]*\))?$/;
 
 function taskAt(head: Line, lines: Line[], next = lines.length): Task {
   let [from, to] = [head.index + 1, head.index + 1];
@@ -83,11 +61,33 @@ function detailsOf(source: Source, lines: Line[], heads: Line[]): Map<string | u
   return details;
 }
 
-export function checklistOutline(
-  source: Source,
-  lines: Line[],
-  heads: Line[],
-): Pick<Outline, 'entries' | 'append' | 'replace'> {
+/** Spec-kit's tasks keep their order unless they say `[P]`, and even those wait for the phase before. */
+function independenceOf(tasks: Task[]): (boolean | undefined)[] {
+  if (!tasks.some(({ label }) => label.independent || /^T\d{3}$/.test(label.id ?? ''))) return [];
+  const phases = tasks.map(({ head }) => headingsOver(head).find(({ content }) => /^\W*Phase\b/i.test(content)));
+  return tasks.map(({ label }, at) => {
+    const joinsEarlierPhase = tasks[at - 1]?.label.independent && phases[at - 1] !== phases[at];
+    return label.independent && !joinsEarlierPhase;
+  });
+}
+
+function stateOfTask({ head, body }: Task): Pick<Entry, 'state' | 'conflicted' | 'warnings'> {
+  if (!head.box || body.markers.length > 0) {
+    const box = head.box ? [{ key: 'box', word: head.box.ticked ? 'done' : 'open' }] : [];
+    return judgeMarkers([...box, ...body.markers]);
+  }
+  return { state: head.box.ticked ? 'done' : STRUCK.test(head.content) ? 'skipped' : 'open', warnings: [] };
+}
+
+function mark(source: Source, { head, body }: Task, state: 'done' | 'open'): Splice[] {
+  if (!head.box) return body.markers.length > 0 ? [] : insertAt(head.contentStart, state === 'done' ? '[x] ' : '[ ] ');
+  const struck = state === 'open' ? STRUCK.exec(head.content)?.[1] : undefined;
+  const start = head.contentStart;
+  const restored = struck === undefined ? [] : [{ start, end: start + struck.length + 4, text: struck }];
+  return [...setBoxes(source, [head.box, ...body.boxes], state), ...restored];
+}
+
+export function checklistOutline(source: Source, lines: Line[], heads: Line[]): Stories {
   const { eol } = source;
   source.checkCount(heads.length);
   const tasks = heads.map((head, at) => taskAt(head, lines, heads[at + 1]?.index));
@@ -99,6 +99,8 @@ export function checklistOutline(
   // Where finished tasks were deleted, the list's numbers are what references mean, and positions are not.
   const countsOn = Number(heads[0] && numberOf(heads[0])) > 1;
   const details = detailsOf(source, lines, heads);
+  const independence = independenceOf(tasks);
+  const markers = tasks.flatMap(({ body }) => body.markers);
 
   const bulletOf = (head: Line) => source.text.slice(head.start, head.box ? head.box.start - 1 : head.contentStart);
   const marginOf = (bullet: string) => `${bullet.replace(/\S/g, ' ')}${bullet.trimStart().length < 2 ? ' ' : ''}`;
@@ -109,9 +111,8 @@ export function checklistOutline(
     const notesLine = (value: string) => marginOf(bulletOf(head)) + writeField(style(), [KEYS.notes, 'notes'], value);
     const isFlush = lines[head.index + 1]?.parent !== head && task.end > head.end;
     // Kiro writes sub-task 2.1 beside its parent 2.
-    const parts: string[] = [];
-    const isPart = (id?: string): id is string => label.id !== undefined && id?.startsWith(`${label.id}.`) === true;
-    for (let next = at + 1, id = tasks[next]?.label.id; isPart(id); id = tasks[++next]?.label.id) parts.push(id);
+    const parts: number[] = [];
+    for (let next = at + 1; label.id && tasks[next]?.label.id?.startsWith(`${label.id}.`); next++) parts.push(next);
     return {
       ...entryOf(task, (value) =>
         insertAt(task.end, eol + (isFlush ? notesLine(value).trimStart() : notesLine(value))),
@@ -120,15 +121,15 @@ export function checklistOutline(
       description: [body.description, details.get(label.id)].filter(Boolean).join('\n\n') || undefined,
       priority: body.priority ?? priorities[at],
       parts,
-      state: head.box?.ticked ? 'done' : 'open',
-      warnings: [],
-      mark: (state) =>
-        head.box ? setBoxes(source, [head.box, ...body.boxes], state) : insertAt(head.contentStart, '[x] '),
+      independent: independence[at],
+      ...stateOfTask(task),
+      mark: (state) => [...mark(source, task, state), ...setMarkers(body, state, markers)],
     };
   }
 
   function write(story: NewStory, at: number, step: number): string {
-    const { head, label: model } = tasks[at] as Task;
+    const { head, body, label: model } = tasks[at] as Task;
+    const marker = head.box ? undefined : body.markers[0];
     const bullet = bulletOf(head).replace(/\d+/, (number) => String(Number(number) + step));
     const label = writeLabel(story, model.shape);
     const rows = [
@@ -139,8 +140,11 @@ export function checklistOutline(
         label,
         style(),
       ),
+      ...(marker
+        ? [writeField({ ...style(), capitals: false }, [[], marker.key], wordFor('open', marker, markers))]
+        : []),
     ];
-    return [`${bullet}[ ] ${label}`, ...rows.map((row) => row && marginOf(bullet) + row)].join(eol);
+    return [`${bullet}${marker ? '' : '[ ] '}${label}`, ...rows.map((row) => row && marginOf(bullet) + row)].join(eol);
   }
 
   const gapAt = (at: number) =>
@@ -150,8 +154,7 @@ export function checklistOutline(
     append(story) {
       const at = tasks.length - 1;
       const { head, end } = tasks[at] as Task;
-      const finished =
-        head.section && isUnder(head, /^\W*(?:completed?|done|finished)(?: \w+)?\W*$/i) ? head.section : undefined;
+      const finished = head.section && isUnder(head, FINISHED) ? head.section : undefined;
       const opening = finished ? `${eol}${eol}${'#'.repeat(finished.level)} More tasks${eol}${eol}` : gapAt(at);
       return insertAt(end, opening + write(story, at, 1));
     },

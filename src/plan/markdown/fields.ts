@@ -19,19 +19,21 @@ const FIELD = /^(\*\*|__|`|"|)(\p{L}[\p{L} _-]{0,29}?)(\1 ?[:：]|[:：]\1|\1$|:
 
 export function parseField(content: string): (Omit<Field, 'line' | 'valueStart'> & { length: number }) | undefined {
   const [whole, open = '', key = '', close = ''] = FIELD.exec(content) ?? [];
-  if (whole === undefined) return undefined;
+  if (whole === undefined || unquote(content) !== content) return undefined;
   // In `**Status: done**` the emphasis closes after the value.
   const wraps = open !== '' && !close.includes(open);
   const value = content.slice(whole.length, wraps && content.endsWith(open) ? -open.length : undefined);
   return { key, name: fold(key), value, length: whole.length, shape: wraps ? [open, `:${open}`] : [open, close] };
 }
 
+const HOLDS_FIELDS: Line['kind'][] = ['item', 'text', 'heading', 'front-matter'];
+
 export function fieldOf(line: Line): Field | undefined {
-  const field =
-    ['item', 'text', 'heading', 'front-matter'].includes(line.kind) && !line.box && parseField(line.content);
+  const field = HOLDS_FIELDS.includes(line.kind) && !line.box && parseField(line.content);
   // A bare word is a label only as a heading or in bold.
   if (!field || (field.shape.join('') === '' && line.kind !== 'heading')) return undefined;
-  return { ...field, line, valueStart: line.contentStart + field.length };
+  const { key, name, value, shape, length } = field;
+  return { line, key, name, value, shape, valueStart: line.contentStart + length };
 }
 
 export interface FieldMarker extends Marker {
@@ -55,8 +57,17 @@ export function markerOf(field: Field | undefined): FieldMarker | undefined {
   const isAlone = /^\W*$/.test(field.value.slice(quote.length + word.length));
   // `**Done:** moved the parser` is a remark, and `Status: 200` is not about the story.
   if (field.name !== 'passes' && (isStatus ? /^\d|^$/.test(word) : known === undefined || !isAlone)) return undefined;
+  // `Status: pending by default` describes the product.
+  const isSentence = field.shape[0] === '' && /^ \p{Ll}/u.test(field.value.slice(word.length));
+  if (isStatus && isSentence && stateOf(word) !== 'done') return undefined;
   const start = field.valueStart + quote.length;
   return { key: field.key, word, field, start, end: start + word.length };
+}
+
+/** A `passes` field that is indented under an item without a box. */
+export function nestedMarkerOf(line: Line): FieldMarker | undefined {
+  const field = line.parent && !line.parent.box ? fieldOf(line) : undefined;
+  return field?.name === 'passes' ? markerOf(field) : undefined;
 }
 
 /** A value written as a JSON list. */

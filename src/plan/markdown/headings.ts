@@ -1,14 +1,14 @@
 // Stories as headings: done by a `passes` or `Status` field, or else when all their boxes are ticked.
 import type { NewStory } from '../../core/plan.ts';
-import type { Entry, Outline } from '../format.ts';
+import type { Entry, Stories } from '../format.ts';
 import { judgeMarkers, markersToWrite, wordFor } from '../markers.ts';
 import type { Source } from '../source.ts';
 import { KEYS, stateOf } from '../words.ts';
 import { FIELD_NAMES, readBody } from './body.ts';
-import { fieldOf, markerOf } from './fields.ts';
+import { fieldOf, markerOf, nestedMarkerOf } from './fields.ts';
 import { parseLabel, writeLabel } from './label.ts';
-import { headingsOver, type Line, linesUnder } from './lines.ts';
-import { entryOf, insertAt, setBoxes, styleOf, type Task } from './task.ts';
+import { headingsOver, isUnderAny, type Line, linesUnder } from './lines.ts';
+import { entryOf, insertAt, setBoxes, setMarkers, styleOf, type Task } from './task.ts';
 import { writeField, writeSection } from './write.ts';
 
 const isLabel = (heading: Line) => {
@@ -19,7 +19,9 @@ const isLabel = (heading: Line) => {
 /** The headings that have a done field, and those that have acceptance criteria. */
 function survey(lines: Line[]): { flagged: Set<Line>; withStatus: Set<Line>; withCriteria: Set<Line> } {
   const found = { flagged: new Set<Line>(), withStatus: new Set<Line>(), withCriteria: new Set<Line>() };
+  const nested = new Map<Line, number>();
   for (const line of lines) {
+    if (line.section && nestedMarkerOf(line)) nested.set(line.section, (nested.get(line.section) ?? 0) + 1);
     const field = line.parent ? undefined : fieldOf(line);
     if (!field) continue;
     const heading = headingsOver(line).find((over) => !isLabel(over));
@@ -29,6 +31,9 @@ function survey(lines: Line[]): { flagged: Set<Line>; withStatus: Set<Line>; wit
     else if (marker && stateOf(marker.word)) found.withStatus.add(heading);
     else if (field.name === 'acceptancecriteria') found.withCriteria.add(heading);
   }
+  // Several under one heading belong to the items that they are nested in.
+  if ([...nested].every(([heading, count]) => count === 1 && parseLabel(heading.content).id))
+    for (const heading of nested.keys()) found.flagged.add(heading);
   return found;
 }
 
@@ -42,7 +47,7 @@ function storyHeadings(lines: Line[]): { heads: Set<Line>; certain: boolean } {
   const hasStatus = (line: Line) => withStatus.has(line) && !isTitle(line);
   const isNamed = (line: Line) =>
     idOf(line) !== undefined &&
-    (line.box || withCriteria.has(line) || /^\W*(?:US-?\d|Task |Story )/i.test(line.content));
+    (line.box || withCriteria.has(line) || /^\W*(?:US-?\d|Task |Story |User Story )/i.test(line.content));
   const evident = headings.filter((line) => flagged.has(line) || hasStatus(line) || isNamed(line));
   const kindOf = (line: Line) => `${line.level} ${labels.get(line)?.shape[0]}${idOf(line)?.replace(/\d.*/, '')}`;
   const kinds = new Set(evident.filter(idOf).map(kindOf));
@@ -72,12 +77,14 @@ function hasOwnId(lines: Line[], heading: Line): boolean {
 export function findSections(source: Source, lines: Line[], boxes: Line[]): { tasks: Task[]; certain: boolean } {
   const { heads, certain } = storyHeadings(lines);
   source.checkCount(heads.size);
-  const inside = boxes.filter((box) => headingsOver(box).some((over) => heads.has(over)));
+  const inside = boxes.filter((box) => isUnderAny(box, heads));
   const named = [...heads].some(({ content }) => /^\W*US-?\d/.test(content));
   const arePhases = [...heads].every(({ content }) => /^\W*(?:Phase|Milestone|Sprint)\b/i.test(content));
   const ownIds = inside.filter(({ content }) => /^T\d{3}/.test(parseLabel(content).id ?? '')).length;
   const holdsTheBoxes = inside.length * (named ? 4 : 2) >= boxes.length && ownIds * 2 <= inside.length;
-  if (!certain && boxes.length > 0 && (arePhases || !holdsTheBoxes)) return { tasks: [], certain };
+  // One section with a status reports on the list that it holds.
+  const isSummary = heads.size === 1 && [...heads].every(({ content }) => parseLabel(content).id === undefined);
+  if (!certain && boxes.length > 0 && (arePhases || isSummary || !holdsTheBoxes)) return { tasks: [], certain };
 
   const tasks = [...heads]
     .sort((a, b) => a.index - b.index)
@@ -89,11 +96,7 @@ export function findSections(source: Source, lines: Line[], boxes: Line[]): { ta
 }
 
 /** `empty` is the heading under which the first story of an empty plan goes. */
-export function sectionsOutline(
-  source: Source,
-  tasks: Task[],
-  empty?: Line,
-): Pick<Outline, 'entries' | 'append' | 'replace'> {
+export function sectionsOutline(source: Source, tasks: Task[], empty?: Line): Stories {
   const { eol } = source;
   const markers = tasks.flatMap(({ body }) => markersToWrite(body.markers));
   function markerLine(state: 'done' | 'open'): string {
@@ -113,8 +116,7 @@ export function sectionsOutline(
       mark(state) {
         if (body.markers.length === 0)
           return boxes.length > 0 ? setBoxes(source, boxes, state) : addLine(markerLine(state));
-        const stale = markersToWrite(body.markers).filter(({ word }) => stateOf(word) !== state);
-        return stale.map((marker) => ({ start: marker.start, end: marker.end, text: wordFor(state, marker, markers) }));
+        return [...setMarkers(body, state, markers), ...(head.box ? setBoxes(source, [head.box], state) : [])];
       },
     };
   }

@@ -12,7 +12,7 @@ export interface Label {
 const NUMBER = String.raw`\d{1,6}(?:\.\d{1,4}){0,5}[a-z]?`;
 const CODE = String.raw`[A-Z][A-Za-z]{0,11}(?:\d{0,3}[-_][A-Z]{1,12}){0,3}(?:\d{1,3}-|[-_])?${NUMBER}`;
 const LABEL = new RegExp(
-  String.raw`^((?:\*\*|\[|\x60){0,2}(?:(Task|TASK|Step|STEP|Story|User Story|Feature) #?)?)(${CODE}|${NUMBER})` +
+  String.raw`^((?:\*\*|~~|\[|\x60){0,2}(?:(Task|TASK|Step|STEP|Story|User Story|Feature) #?)?)(${CODE}|${NUMBER})` +
     String.raw`((?:\*\*|\]|\x60){0,2}(?:[:：]|[.)](?=[ *])| {1,3}[-–—](?= ))?(?:\*\*(?= ))? {0,9})`,
 );
 
@@ -29,21 +29,26 @@ export function unquote(text: string): string {
   }
 }
 
-export function parseLabel(text: string): Label {
+/** A status symbol can stand before the id. */
+const SYMBOL = /^[\p{Extended_Pictographic}✓]\ufe0f? +/u;
+
+export function parseLabel(content: string): Label {
+  const text = content.replace(SYMBOL, '');
   const [whole = '', lead = '', word, id = '', gap = ''] = LABEL.exec(text) ?? [];
   const separated = /[^ ]/.test(gap) || (gap !== '' && (word !== undefined || EVIDENT.test(id)));
   const hasId = (separated || (word !== undefined && whole === text)) && !/^P\d$/.test(id);
-  let title = hasId ? text.slice(whole.length) : text;
-  const tags = /^(?:\[\w{1,9}\] {1,3}){1,4}/.exec(title)?.[0] ?? '';
+  let title = hasId ? text.slice(whole.length) : content;
+  const tags = /^(?:\[[\w-]{1,12}\] {1,3}){1,4}/.exec(title)?.[0] ?? '';
   title = (tags.replace(/\[P\] +/, '') + title.slice(tags.length)).replace(/[✅✔✓]\ufe0f?$/u, '').trim();
+  if (hasId && lead.includes('~~')) title = title.replace('~~', '');
   const staysBold = hasId && lead.includes('**') && !gap.includes('**');
   title = staysBold ? title.replace('**', '') : title.replace(/^\*\*([^*]+)\*\*/, '$1');
   return {
     id: hasId ? id : undefined,
     isTask: hasId && word?.toLowerCase() === 'task',
-    title: unquote(title.trim()) || text,
+    title: unquote(title.trim()) || content,
     independent: tags.includes('[P]'),
-    shape: hasId ? [lead, gap || ': ', staysBold ? '**' : ''] : ['', ': ', ''],
+    shape: hasId ? [lead.replace('~~', ''), gap || ': ', staysBold ? '**' : ''] : ['', ': ', ''],
   };
 }
 

@@ -92,6 +92,23 @@ function underlines(rule: Line, above: Line | undefined): above is Line {
   );
 }
 
+const NEXT_FIELD = / [|·•] (?=\*\*[^*]{1,30}(?::\*\*|\*\*:))/g;
+
+/** `**Requires:** T1 | **Status:** done` is read as a line for each field. */
+function fieldsIn(line: Line): Line[] {
+  if (line.box || !line.content.startsWith('**') || (line.kind !== 'text' && line.kind !== 'item')) return [line];
+  const { content, contentStart, raw, start } = line;
+  const cuts = Array.from(content.matchAll(NEXT_FIELD), ({ index }) => index);
+  if (cuts[0] === undefined) return [line];
+  const rest = cuts.map((cut, at) => {
+    const text = content.slice(cut + 3, cuts[at + 1]);
+    const { kind, indent, parent, section } = line;
+    return { ...lineAt(contentStart + cut + 3, text), kind, indent, parent, section, index: line.index + at + 1 };
+  });
+  const end = contentStart + cuts[0];
+  return [Object.assign(line, { end, raw: raw.slice(0, end - start), content: content.slice(0, cuts[0]) }), ...rest];
+}
+
 export function scan(source: Source): Line[] {
   const { text } = source;
   const lines: Line[] = [];
@@ -118,6 +135,7 @@ export function scan(source: Source): Line[] {
       if (commentEnd < 3) throw source.fault(start, 'this comment is never closed', 'End it with -->.');
       continue;
     } else {
+      if (raw.startsWith('<<<<<<< ')) throw source.conflict(start);
       classify(line);
       if (line.kind === 'rule' && underlines(line, previous)) {
         Object.assign(previous, { kind: 'heading', level: line.content.startsWith('=') ? 1 : 2, end: line.end });
@@ -130,7 +148,8 @@ export function scan(source: Source): Line[] {
       if (line.kind === 'item') source.checkNesting(items.push(line), start);
       if (line.kind === 'fence') fence = line;
     }
-    if (lines.push(line) > LIMITS.lines)
+    for (const part of fieldsIn(line)) lines.push(part);
+    if (lines.length > LIMITS.lines)
       throw source.fault(undefined, 'more than 500,000 lines', 'Split it into several plans.');
   }
   if (
@@ -168,6 +187,9 @@ export function linesUnder(heading: Line, lines: Line[]): Line[] {
 
 /** The headings over a line, nearest first. */
 export const headingsOver = ({ section }: Line): Line[] => (section ? [section, ...headingsOver(section)] : []);
+
+export const isUnderAny = ({ section }: Line, headings: ReadonlySet<Line>): boolean =>
+  section !== undefined && (headings.has(section) || isUnderAny(section, headings));
 
 export const isInside = ({ parent }: Line, item: Line): boolean =>
   parent !== undefined && (parent === item || isInside(parent, item));

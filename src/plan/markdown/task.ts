@@ -1,8 +1,9 @@
 // What checklists and story headings have in common.
 import type { Splice } from '../decode.ts';
 import type { Entry } from '../format.ts';
+import { type Marker, markersToWrite, wordFor } from '../markers.ts';
 import type { Source } from '../source.ts';
-import { KEYS } from '../words.ts';
+import { KEYS, stateOf } from '../words.ts';
 import type { Body } from './body.ts';
 import { type Field, referencesIn, writeReferences } from './fields.ts';
 import type { Label } from './label.ts';
@@ -21,9 +22,14 @@ export const insertAt = (offset: number, text: string): Splice[] => [{ start: of
 
 /** Ticks or clears boxes, with the file's own `x` or `X`. */
 export function setBoxes(source: Source, boxes: Box[], state: 'done' | 'open'): Splice[] {
-  const tick = /[-*+.] \[([xX])\]/.exec(source.text)?.[1] ?? 'x';
+  const tick = /[-*+.)][ \t]{1,4}\[([xX])\]/.exec(source.text)?.[1] ?? 'x';
   const stale = boxes.filter(({ ticked }) => ticked !== (state === 'done'));
   return stale.map(({ start, end }) => ({ start, end, text: state === 'done' ? tick : ' ' }));
+}
+
+export function setMarkers({ markers }: Body, state: 'done' | 'open', all: readonly Marker[]): Splice[] {
+  const stale = markersToWrite(markers).filter(({ word }) => stateOf(word) !== state);
+  return stale.map((marker) => ({ start: marker.start, end: marker.end, text: wordFor(state, marker, all) }));
 }
 
 export function styleOf(tasks: Task[]): FieldStyle {
@@ -57,7 +63,6 @@ export function entryOf(
     id: body.id ?? label.id,
     isTask: label.isTask,
     title: label.title,
-    independent: label.independent,
     offset: head.start,
     description: body.description,
     criteria: body.criteria,

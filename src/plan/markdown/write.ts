@@ -25,8 +25,11 @@ const UNPRINTABLE = /[^\P{Cc}\n\t]|[\u2028\u2029]|\p{Cs}/u;
 const readsAsField = (text: string) => RESERVED.includes(parseField(text)?.name ?? '');
 const isPlain = (text: string) => /^(?:\p{L}|`[^`]|\d+ )/u.test(text) && !UNPRINTABLE.test(text) && !readsAsField(text);
 
-export const writeValue = (text: string): string =>
-  isPlain(text) && !text.includes('\n') && text === text.trim() ? text : JSON.stringify(text);
+export function writeValue(text: string): string {
+  // After a separator, bold text would start another field.
+  if (/[|·•] \*\*/.test(text)) return JSON.stringify(text).replaceAll('*', '\\u002a');
+  return isPlain(text) && !text.includes('\n') && text === text.trim() ? text : JSON.stringify(text);
+}
 
 export function writeField(style: FieldStyle, [names, fallback]: [readonly string[], string], value: string): string {
   const spelt = style.capitals ? fallback.charAt(0).toUpperCase() + fallback.slice(1) : fallback;
