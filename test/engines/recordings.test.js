@@ -123,6 +123,7 @@ const TABLE = {
     ['auth-401', 1, failed('login')],
     ['not-logged-in', 1, failed('login')],
     ['prompt-too-long', 'hangs', failed('too-long')],
+    ['unknown-model', 1, failed('refused', /Model not found: anthropic\/nope/)],
     ['permission-ask', 0, failed('crash', /permission requested/)],
   ],
   pi: [

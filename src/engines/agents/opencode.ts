@@ -34,6 +34,8 @@ export const opencode: Engine = {
     let compacting = false;
     /** A step that stops is the last only if no other follows. */
     let stopped = false;
+    /** Why OpenCode itself failed. Its event calls that a "server error", and only its log has the cause. */
+    let ownFault: string | undefined;
 
     function readTool(part: Json): void {
       const state = object(part.state);
@@ -85,10 +87,12 @@ export const opencode: Engine = {
       stderrLine(line) {
         const logged = /message="stream error".* small=false .*error\.error="(?:AI_\w+: )?(.*)"/.exec(line);
         if (logged?.[1]) transcript.retry({ message: logged[1] });
+        ownFault = /message=failed ref=\S+ error="((?:[^"\\]|\\.)+)"/.exec(line)?.[1] ?? ownFault;
       },
       seemsDone: () => stopped && transcript.soundsConclusive,
       close() {
         if (stopped) transcript.finish();
+        else if (ownFault && transcript.error?.kind === 'crash') transcript.fail({ message: ownFault });
       },
     };
   },
@@ -100,7 +104,7 @@ function reportOf(error: Json): ErrorReport {
   return {
     message: string(data.message) || string(error.name),
     status: number(data.statusCode),
-    kind: KINDS.get(error.name),
+    kind: data.ref ? 'crash' : KINDS.get(error.name),
     resetsAt: retryAfter > 0 ? Date.now() + retryAfter * 1000 : undefined,
   };
 }

@@ -13,9 +13,6 @@ const fault = (status, type, message, headers = {}) => ({
 
 export const faults = {
   badKey: () => fault(401, 'authentication_error', 'invalid x-api-key'),
-  tooLong: () => fault(400, 'invalid_request_error', 'prompt is too long: 1250000 tokens > 1000000 maximum'),
-  rateLimit: (seconds) =>
-    fault(429, 'rate_limit_error', 'This request would exceed the rate limit.', { 'retry-after': seconds }),
   /** A Claude subscription's limit. `resetsAt` is in epoch seconds. */
   usageLimit: (resetsAt) =>
     fault(429, 'rate_limit_error', "This request would exceed your account's rate limit.", {

@@ -13,7 +13,6 @@ const claude = {
 export const SETTINGS = {
   claude: { env: { ...claude, ANTHROPIC_API_KEY: 'dummy' } },
   'claude-subscription': { env: { ...claude, CLAUDE_CODE_OAUTH_TOKEN: 'dummy' } },
-  'claude-logged-out': { env: claude },
   opencode: {
     env: {
       OPENCODE_DISABLE_AUTOUPDATE: '1',
