@@ -1,0 +1,70 @@
+import { RalphError } from '../core/errors.ts';
+import type { Report } from '../core/report.ts';
+import { clip, oneLine } from '../core/text.ts';
+import { bodyOf, refreshedBody } from './pr/body.ts';
+import { createDraft, findGh, readBody, writeBody } from './pr/gh.ts';
+import { planPush, push } from './pr/push.ts';
+import { gitOf, type Project } from './project.ts';
+import { report as reportOf } from './status.ts';
+
+const LONGEST_TITLE = 120;
+
+export interface PullRequestOptions {
+  prd?: string;
+  remote?: string;
+  /** Default: the repository's default branch. */
+  base?: string;
+  title?: string;
+}
+
+/** What `ralph pr` is about to publish. */
+export interface Proposal {
+  branch: string;
+  remote: string;
+  /** The branch as GitHub names it: `owner:branch` from a fork. */
+  head: string;
+  base?: string;
+  title: string;
+  body: string;
+}
+
+export interface PullRequest {
+  url: string;
+  /** `kept`: one was open already, and its body has no report of Ralph's to replace. */
+  outcome: 'created' | 'updated' | 'kept';
+}
+
+function titleOf({ landed, total }: Report, branch: string): string {
+  if (total === 1 && landed[0]) return landed[0].title;
+  const words = branch.replace(/^ralph\//, '').replace(/[-_]+/g, ' ');
+  return words.charAt(0).toUpperCase() + words.slice(1);
+}
+
+function repositoryOf(project: Project) {
+  const git = gitOf(project);
+  if (git) return git;
+  throw new RalphError('repository', `${project.root} is not in a git repository, so there is no branch to push.`, {
+    next: 'Run it in a checkout, or name a project with -p.',
+  });
+}
+
+/** Changes nothing, and does not use the network. */
+export async function propose(project: Project, { prd, remote, base, title }: PullRequestOptions): Promise<Proposal> {
+  const git = repositoryOf(project);
+  const report = await reportOf(project, { prd });
+  const target = await planPush(git, { branch: report.branch, remote, base });
+  const wording = oneLine(title ?? '') || oneLine(titleOf(report, target.branch)) || target.branch;
+  return { ...target, base, title: clip(wording, LONGEST_TITLE), body: bodyOf(report) };
+}
+
+/** Pushes the branch and opens a draft for it. Where one is open, brings the report in it up to date. */
+export async function publish(project: Project, proposal: Proposal): Promise<PullRequest> {
+  const gh = findGh(project.root);
+  await push(repositoryOf(project), proposal);
+  const { url, existed } = await createDraft(gh, proposal);
+  if (!existed) return { url, outcome: 'created' };
+  const body = refreshedBody(await readBody(gh, url), proposal.body);
+  if (body === undefined) return { url, outcome: 'kept' };
+  await writeBody(gh, url, body);
+  return { url, outcome: 'updated' };
+}

@@ -1,0 +1,52 @@
+import { RalphError } from '../../core/errors.ts';
+import { clip, oneLine } from '../../core/text.ts';
+import { type ExecResult, exec } from '../../sys/exec.ts';
+import { which } from '../../sys/which.ts';
+import type { Proposal } from '../pr.ts';
+
+const PATIENCE_MS = 120_000;
+const NOT_LOGGED_IN = 4;
+
+type Gh = (args: string[], input?: string) => Promise<ExecResult>;
+
+export function findGh(cwd: string): Gh {
+  const program = which('gh');
+  if (!program) {
+    throw new RalphError('usage', "A pull request needs GitHub's gh, which is not installed. Nothing was pushed.", {
+      next: 'Install it from https://cli.github.com, then run: gh auth login',
+    });
+  }
+  const env = { GH_PROMPT_DISABLED: '1', GH_FORCE_TTY: undefined, CLICOLOR_FORCE: undefined };
+  return (args, input) => exec(program, ['pr', ...args], { cwd, env, input, timeoutMs: PATIENCE_MS });
+}
+
+function fault(what: string, { code, stderr }: ExecResult): RalphError {
+  const why = code === -1 ? 'it did not answer in time' : clip(oneLine(stderr), 500) || `it exited with ${code}`;
+  const remedy = code === NOT_LOGGED_IN ? 'Log in with `gh auth login`' : 'Mend what gh names';
+  return new RalphError('failed', `The branch is pushed, but gh could not ${what}: ${why}`, {
+    next: `${remedy}, then run \`ralph pr\` again.`,
+  });
+}
+
+const lastUrl = (text: string): string | undefined => text.match(/https?:\/\/[!-~]+/g)?.at(-1);
+
+export async function createDraft(gh: Gh, proposal: Proposal): Promise<{ url: string; existed: boolean }> {
+  const { head, base, title, body } = proposal;
+  const args = ['create', '--draft', '--head', head, ...(base ? ['--base', base] : []), '--title', title];
+  const result = await gh([...args, '--body-file', '-'], body);
+  if (result.code === 0) return { url: lastUrl(result.stdout.toString('utf8')) ?? '', existed: false };
+  const url = /already exists:\s+(https?:\/\/[!-~]+)/.exec(result.stderr)?.[1];
+  if (!url) throw fault('open the pull request', result);
+  return { url, existed: true };
+}
+
+export async function readBody(gh: Gh, url: string): Promise<string> {
+  const result = await gh(['view', url, '--json', 'body']);
+  if (result.code !== 0) throw fault(`read ${url}`, result);
+  return (JSON.parse(result.stdout.toString('utf8')) as { body: string }).body;
+}
+
+export async function writeBody(gh: Gh, url: string, body: string): Promise<void> {
+  const result = await gh(['edit', url, '--body-file', '-'], body);
+  if (result.code !== 0) throw fault(`update ${url}`, result);
+}
