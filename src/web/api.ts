@@ -1,5 +1,6 @@
 // What the server and the page say to each other. Times are epoch milliseconds, by the server's clock.
 import type { Control } from '../core/events.ts';
+import type { Line } from '../core/line.ts';
 import type { Active } from '../core/state.ts';
 import type { Status } from '../core/views.ts';
 
@@ -16,7 +17,7 @@ export interface ProjectSummary extends Partial<Pick<Status, 'total' | 'done' | 
   fault?: Fault;
 }
 
-/** The `view` message of the stream: all that the page shows of a project, bar its activity. */
+/** All that the page shows of a project, bar its activity. */
 export interface View {
   now: number;
   status?: Status;
@@ -32,17 +33,25 @@ export interface View {
   resumable: boolean;
 }
 
-export interface Line {
+/** The `view` message of the stream. A long plan is costly to send, so stories that have not changed are left out. */
+export type ViewUpdate = Omit<View, 'status'> & { status?: Omit<Status, 'stories'> & { stories?: Status['stories'] } };
+
+/** What there is to say about one event. */
+export interface Entry {
   at: number;
   story?: string;
-  tone: 'plain' | 'quiet' | 'good' | 'warning' | 'bad';
-  /** Who speaks: Ralph, an agent, or an agent's tool. */
-  voice: 'ralph' | 'agent' | 'tool';
-  text: string;
+  lines: Line[];
 }
 
-/** How many lines of activity the page is sent at first, and keeps. */
-export const LINES_KEPT = 200;
+/** The `entries` message of the stream, oldest first. */
+export interface Entries {
+  /** They do not follow on from what the page has. */
+  replace: boolean;
+  entries: Entry[];
+}
+
+/** How much activity the page is sent at first, and keeps. */
+export const ENTRIES_KEPT = 200;
 
 /** The boxes of the flowchart. */
 export const STAGES = ['pick', 'agent', 'guard', 'gates', 'review', 'land', 'retry', 'shelve'] as const;
@@ -52,7 +61,7 @@ export type Stage = (typeof STAGES)[number];
 export interface StageOutput {
   story?: string;
   at: number;
-  entries: { text: string; tone: Line['tone']; output?: string }[];
+  entries: (Line & { output?: string })[];
 }
 
 export type Request = Control | { kind: 'start'; resume?: boolean };

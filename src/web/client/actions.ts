@@ -1,8 +1,9 @@
 // What each button asks of the user, and then of the server.
+
+import { isLive } from '../../core/report-words.ts';
 import type { StoryStatus } from '../../core/views.ts';
 import type { Request, View } from '../api.ts';
 import type { IconName } from './icons.tsx';
-import { isLive } from './parts.tsx';
 
 type Values = Record<string, string | undefined>;
 

@@ -1,7 +1,7 @@
 import { useState } from 'preact/hooks';
 import { STAGES, type Stage, type StageOutput, type View } from '../api.ts';
 import { useResource } from './hooks.ts';
-import { Card, capital, Output, Problem, Sheet, Since } from './parts.tsx';
+import { Card, capital, Output, Problem, Sheet, Since, Told } from './parts.tsx';
 import { href } from './route.ts';
 import { apiUrl } from './server.ts';
 import { DOING, PURPOSE, STAGE_OF } from './stages.ts';
@@ -107,7 +107,7 @@ function Latest({ project, stage, version }: { project: string; stage: Stage; ve
           </h3>
           {entries.map(({ text, tone, output }, index) => (
             <div key={index}>
-              <p class={tone}>{text}</p>
+              <Told tone={tone} text={text} />
               {output && <Output text={output} />}
             </div>
           ))}

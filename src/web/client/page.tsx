@@ -11,11 +11,12 @@ import { apiUrl } from './server.ts';
 function Page() {
   const route = useRoute();
   const { data: projects, fault } = useResource<ProjectSummary[]>(apiUrl('projects'), { poll: true });
-  const project = route.project ?? (projects?.length === 1 ? projects[0]?.name : undefined);
-  const isKnown = project !== undefined && projects?.some(({ name }) => name === project);
+  const wanted = route.project ?? (projects?.length === 1 ? projects[0]?.name : undefined);
+  const known = projects?.find(({ name }) => name === wanted);
+  const project = known?.name;
   useEffect(() => {
-    document.title = isKnown ? `${project} · Ralph` : 'Ralph';
-  }, [project, isKnown]);
+    document.title = project ? `${project} · Ralph` : 'Ralph';
+  }, [project]);
 
   // A project on show rides out a break in the connection, but not a new token.
   if (fault && (fault.status === 401 || !projects)) {
@@ -26,7 +27,7 @@ function Page() {
     );
   }
   if (!projects) return null;
-  if (!isKnown) {
+  if (project === undefined) {
     return (
       <main class="home">
         <ProjectList projects={projects} fault={fault} />
@@ -40,7 +41,7 @@ function Page() {
           <ProjectList projects={projects} current={project} />
         </aside>
       )}
-      <ProjectScreen key={project} route={{ ...route, project }} alone={projects.length === 1} />
+      <ProjectScreen key={project} route={{ ...route, project }} alone={projects.length === 1} listed={known?.fault} />
     </div>
   );
 }

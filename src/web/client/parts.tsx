@@ -2,6 +2,9 @@
 import type { ComponentChildren } from 'preact';
 import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
 import { formatDuration } from '../../core/duration.ts';
+import type { Line } from '../../core/line.ts';
+import { toneOfEnding } from '../../core/narrate-run.ts';
+import { isLive } from '../../core/report-words.ts';
 import type { StoryState } from '../../core/state.ts';
 import type { RunStatus } from '../../core/views.ts';
 import type { Fault } from '../api.ts';
@@ -9,9 +12,6 @@ import { useNow } from './hooks.ts';
 import { Icon, type IconName } from './icons.tsx';
 
 export const capital = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
-
-export const isLive = (run: RunStatus | null | undefined): boolean =>
-  run?.state === 'running' || run?.state === 'waiting' || run?.state === 'paused';
 
 export const wholeSeconds = (ms: number): string => formatDuration(Math.floor(ms / 1000) * 1000);
 
@@ -22,6 +22,8 @@ export const Prose = ({ text }: { text: string }) => (
   <>{text.split(/`([^`\n]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}</>
 );
 
+export const Told = ({ tone, text }: Line) => <p class={`told told-${tone}`}>{text}</p>;
+
 export const Pill = ({ tone, children }: { tone: string; children: ComponentChildren }) => (
   <span class={`pill ${tone}`}>{children}</span>
 );
@@ -30,11 +32,10 @@ function phaseOf(run: RunStatus | null | undefined): [tone: string, word: string
   if (!run) return ['quiet', 'No run yet'];
   if (run.pending && isLive(run)) return ['warning', run.pending === 'stop' ? 'Stopping' : 'Pausing'];
   if (run.state === 'running') return ['active', 'Running'];
-  if (run.state !== 'ended') return ['warning', capital(run.state)];
-  const reason = run.ending?.reason ?? 'error';
-  if (reason === 'done') return ['good', 'Finished'];
-  if (reason === 'blocked') return ['bad', 'Needs you'];
-  return ['engine', 'error', 'red-gate', 'stalled'].includes(reason) ? ['bad', 'Failed'] : ['quiet', 'Stopped'];
+  if (run.state !== 'ended' || !run.ending) return ['warning', capital(run.state)];
+  if (run.ending.reason === 'blocked') return ['bad', 'Needs you'];
+  const tone = toneOfEnding(run.ending);
+  return tone === 'warning' ? ['quiet', 'Stopped'] : [tone, tone === 'good' ? 'Finished' : 'Failed'];
 }
 
 export function Phase({ run }: { run: RunStatus | null | undefined }) {

@@ -1,4 +1,5 @@
 import type { Status } from '../../core/views.ts';
+import type { Fault } from '../api.ts';
 import { runActions, storyActions } from './actions.ts';
 import { Activity } from './activity.tsx';
 import { ActionBar, Controls } from './controls.tsx';
@@ -18,9 +19,16 @@ const TABS = { live: 'Live', stories: 'Stories', report: 'Report' };
 const versionOf = (status: Status | undefined) =>
   `${status?.run?.updatedAt} ${status?.stories.map(({ state }) => state[0]).join('')}`;
 
-export function ProjectScreen({ route, alone }: { route: Route & { project: string }; alone: boolean }) {
+interface Props {
+  route: Route & { project: string };
+  alone: boolean;
+  /** Why the list could not read the project. */
+  listed?: Fault;
+}
+
+export function ProjectScreen({ route, alone, listed }: Props) {
   const { project } = route;
-  const { view, lines, connected } = useLive(project);
+  const { view, entries, connected, fault = view?.fault ?? listed } = useLive(project);
   const status = view?.status;
   const tab = Object.keys(TABS).find((name) => name === route.tab) ?? 'live';
   const story = status?.stories.find(({ id }) => id === route.story);
@@ -45,10 +53,10 @@ export function ProjectScreen({ route, alone }: { route: Route & { project: stri
             <h1>{project}</h1>
             <small>{status?.branch}</small>
           </div>
-          {!connected && <span class="pill warning offline">{view ? 'Reconnecting' : 'Connecting'}</span>}
+          {!connected && !fault && <span class="pill warning offline">{view ? 'Reconnecting' : 'Connecting'}</span>}
           {view && status && <ActionBar actions={story ? storyActions(story) : runActions(view)} />}
         </header>
-        {view?.fault && <Problem fault={view.fault} />}
+        {fault && <Problem fault={fault} />}
         {story && <StoryScreen key={story.id} project={project} story={story} version={version} />}
         {view && status && !story && (
           <>
@@ -71,7 +79,7 @@ export function ProjectScreen({ route, alone }: { route: Route & { project: stri
               <div class={`columns on-${tab}`}>
                 <div class="stack live">
                   <Loop project={project} view={view} version={version} />
-                  <Activity lines={lines} showStory={view.slots > 1} />
+                  <Activity entries={entries} showStory={view.slots > 1} />
                 </div>
                 <StoryList route={{ project, tab }} status={status} notes={view.notes} />
               </div>

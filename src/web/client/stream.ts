@@ -1,5 +1,13 @@
 import { useEffect, useState } from 'preact/hooks';
-import { HEARTBEAT_MS, LINES_KEPT, type Line, type View } from '../api.ts';
+import {
+  ENTRIES_KEPT,
+  type Entries,
+  type Entry,
+  type Fault,
+  HEARTBEAT_MS,
+  type View,
+  type ViewUpdate,
+} from '../api.ts';
 import { setServerTime, stopper } from './hooks.ts';
 import { apiUrl } from './server.ts';
 
@@ -8,12 +16,14 @@ const RETRY_MS = 1500;
 export interface Live {
   connected: boolean;
   view?: View;
-  lines: (Line & { key: number })[];
+  /** Why the server ended the stream. */
+  fault?: Fault;
+  entries: (Entry & { key: number })[];
 }
 
-/** Follows a project for as long as the component lives, going on from its last line after every break. */
+/** Follows a project for as long as the component lives, going on from its last event after every break. */
 export function useLive(project: string): Live {
-  const [live, setLive] = useState<Live>({ connected: false, lines: [] });
+  const [live, setLive] = useState<Live>({ connected: false, entries: [] });
   useEffect(() => {
     let source: EventSource | undefined;
     let timer: number | undefined;
@@ -46,15 +56,23 @@ export function useLive(project: string): Live {
         setLive((last) => ({ ...last, connected: false }));
         reconnectIn(RETRY_MS);
       };
-      listen<View>('view', (view) => {
-        setServerTime(view.now);
-        return (last) => ({ ...last, view, connected: true });
+      listen<ViewUpdate>('view', (update) => {
+        setServerTime(update.now);
+        return ({ view, entries }) => {
+          const stories = update.status?.stories ?? view?.status?.stories ?? [];
+          return {
+            connected: true,
+            entries,
+            view: { ...update, status: update.status && { ...update.status, stories } },
+          };
+        };
       });
-      listen<Line[]>('lines', (lines, id) => {
+      listen<Entries>('entries', ({ replace, entries }, id) => {
         after = id;
-        const added = lines.map((line) => ({ ...line, key: count++ }));
-        return (last) => ({ ...last, lines: [...last.lines, ...added].slice(-LINES_KEPT) });
+        const added = entries.map((entry) => ({ ...entry, key: count++ }));
+        return (last) => ({ ...last, entries: [...(replace ? [] : last.entries), ...added].slice(-ENTRIES_KEPT) });
       });
+      listen<Fault>('fault', (fault) => (last) => ({ ...last, fault }));
       listen('heartbeat', () => (last) => last);
     }
 

@@ -1,8 +1,9 @@
 import { formatTime } from '../../core/duration.ts';
+import { isLive, KILLED } from '../../core/report-words.ts';
 import { formatCost, type RunStatus, type Status } from '../../core/views.ts';
 import { useNow } from './hooks.ts';
 import { Icon } from './icons.tsx';
-import { capital, isLive, Phase, Prose, wholeSeconds } from './parts.tsx';
+import { capital, Phase, Prose, wholeSeconds } from './parts.tsx';
 import { href } from './route.ts';
 
 const MOST_SEGMENTS = 40;
@@ -69,6 +70,7 @@ function Figures({ run }: { run: RunStatus }) {
           {capital(wait.reason)}
         </p>
       )}
+      {run.state === 'interrupted' && !ending && <p class="callout warning">{KILLED}</p>}
       {ending && ending.reason !== 'blocked' && (
         <p class={`callout ${ending.reason === 'done' ? 'good' : 'quiet'}`}>
           <Prose text={`${ending.message} ${ending.reason === 'done' ? '' : (ending.next ?? '')}`} />

@@ -1,0 +1,65 @@
+import { once } from 'node:events';
+import { renderUnicodeCompact } from 'uqr';
+import type { Project } from '../../app/project.ts';
+import { findProject, REACHED_AS } from '../../app/projects.ts';
+import { status } from '../../app/status.ts';
+import { shellQuote } from '../../core/text.ts';
+import { isLoopback, isTailnet, parseAddress, parseHostName } from '../../web/address.ts';
+import { Catalog } from '../../web/catalog.ts';
+import { type Serving, startServer } from '../../web/server.ts';
+import { type Handler, printJson } from '../context.ts';
+
+export const serve: Handler<{ listen?: string; allowHost?: string[] }> = async (invocation) => {
+  const { flags, json, project, projectName } = invocation;
+  const address = parseAddress(flags.listen);
+  const names = (flags.allowHost ?? []).map(parseHostName);
+  const opensOn =
+    projectName === undefined ? '' : `#${new URLSearchParams({ project: findProject(projectName).name })}`;
+  const catalog = new Catalog(await project().then(ifInUse, () => undefined));
+  const stopped = Promise.race(['SIGINT', 'SIGTERM', 'SIGHUP'].map((signal) => once(process, signal)));
+  const serving = await startServer({ address, names, catalog });
+
+  const [url = '', ...others] = serving.links.map((link) => link + opensOn);
+  if (json) printJson({ url });
+  else {
+    const also = others.map((link) => `Also at ${link}`);
+    const warning = 'Whoever has this link can steer your agents.';
+    const lines = [
+      qrCode(url),
+      '',
+      url,
+      ...also,
+      '',
+      warning,
+      ...advice(serving),
+      'Ctrl+C closes the page. Runs go on.',
+    ];
+    process.stdout.write(`${lines.join('\n')}\n`);
+  }
+  await stopped;
+  serving.close();
+};
+
+/** Any folder can be opened as a project. One with a broken plan is in use too, and the page says what is wrong. */
+async function ifInUse(project: Project): Promise<Project | undefined> {
+  const found = await status(project).catch(() => undefined);
+  return (found ? found.plan !== null || found.run !== null : project.repo) ? project : undefined;
+}
+
+/** Its blocks are the light part. Where there is colour they are made so, since not every camera reads a negative. */
+function qrCode(url: string): string {
+  const rows = renderUnicodeCompact(url, { border: 2 }).split('\n');
+  const hasColour = process.stdout.isTTY && process.stdout.hasColors();
+  return rows.map((row) => (hasColour ? `\x1b[97;40m${row}\x1b[0m` : row)).join('\n');
+}
+
+function advice({ ip, port }: Serving): string[] {
+  if (isTailnet(ip)) return [];
+  if (!isLoopback(ip)) return ['It is plain HTTP: use it only on a network that you trust.'];
+  const host = shellQuote(process.env[REACHED_AS] ?? 'THIS-MACHINE');
+  return [
+    'It works on this machine only. For a phone, either:',
+    '  ralph serve --listen "$(tailscale ip -4)"',
+    `  ssh -N -L ${port}:${ip.includes(':') ? `[${ip}]` : ip}:${port} ${host}`,
+  ];
+}

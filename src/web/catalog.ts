@@ -1,0 +1,31 @@
+// The projects that the page can see. It names them, and never gives a path.
+import path from 'node:path';
+import type { Project } from '../app/project.ts';
+import { listProjects, openNamedProject, type RegisteredProject, registeredName } from '../app/projects.ts';
+
+export class Catalog {
+  readonly #local: Project | undefined;
+
+  /** `local` is the project that the server was started in, which need not be registered. */
+  constructor(local?: Project) {
+    this.#local = local;
+  }
+
+  /** Read each time, so that a project shows as soon as it is registered. */
+  list(): RegisteredProject[] {
+    const guest = this.#guest();
+    return guest ? [guest, ...listProjects()] : listProjects();
+  }
+
+  async open(name: string): Promise<Project> {
+    const local = this.#local;
+    return local && this.#guest()?.name === name ? { ...local, cwd: local.root } : openNamedProject(name);
+  }
+
+  #guest(): RegisteredProject | undefined {
+    const root = this.#local?.root;
+    if (root === undefined || registeredName(root) !== undefined) return undefined;
+    const name = path.basename(root);
+    return { root, name: listProjects().some((project) => project.name === name) ? root : name };
+  }
+}

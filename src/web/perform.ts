@@ -1,0 +1,22 @@
+import { NotStarted, startDetached } from '../app/detach.ts';
+import type { Project } from '../app/project.ts';
+import { status } from '../app/status.ts';
+import { steer } from '../app/steer.ts';
+import type { Reply, Request } from './api.ts';
+
+export function perform(project: Project, request: Request): Promise<Reply> {
+  return request.kind === 'start' ? start(project, request.resume) : steer(project, request);
+}
+
+/** The command line is made here, of fixed words and the plan that the page shows. */
+async function start(project: Project, resume = false): Promise<Reply> {
+  const { plan } = await status(project);
+  const flags = resume ? ['--resume'] : plan ? [`--prd=${plan}`] : [];
+  try {
+    const { ending } = await startDetached(project, ['run', ...flags]);
+    return { message: ending?.message ?? 'The run has started.', warnings: [] };
+  } catch (error) {
+    if (error instanceof NotStarted && error.exitCode === 0) return { message: error.message, warnings: [] };
+    throw error;
+  }
+}

@@ -1,0 +1,63 @@
+import { type Context, Hono } from 'hono';
+import { bodyLimit } from 'hono/body-limit';
+import { compress } from 'hono/compress';
+import { streamSSE } from 'hono/streaming';
+import { report } from '../app/status.ts';
+import { storyDetail } from '../app/story-detail.ts';
+import { RalphError } from '../core/errors.ts';
+import { checkHost, checkOrigin, checkToken, secureHeaders } from './access.ts';
+import { STAGES } from './api.ts';
+import { asset } from './assets.ts';
+import type { Catalog } from './catalog.ts';
+import { perform } from './perform.ts';
+import { parseRequest } from './requests.ts';
+import { stageOutputs } from './stage-outputs.ts';
+import { streamProject } from './stream.ts';
+import { faultOf, summarise } from './views.ts';
+
+const MOST_BYTES = 256 * 1024;
+
+const misuse = (message: string, next = 'Reload the page.') => new RalphError('usage', message, { next });
+
+export function createRoutes(options: { token: string; port: number; names: string[]; catalog: Catalog }) {
+  const { names, catalog } = options;
+  const project = (c: Context) => catalog.open(c.req.query('project') ?? '');
+  const tooLong = { message: 'That is too long to send.', next: 'Shorten it.' };
+
+  return (
+    new Hono()
+      .use(secureHeaders, checkHost(names))
+      // These two hold no secret, and the refusal needs them.
+      .get('/page.css', asset('page.css'))
+      .get('/icon.svg', asset('icon.svg'))
+      .use(checkToken(options))
+      .get('/', asset('index.html'))
+      .get('/page.js', asset('page.js'))
+      .use('/api/*', checkOrigin)
+      .get('/api/events', async (c) => {
+        const [opened, after] = [await project(c), c.req.header('Last-Event-ID') ?? c.req.query('after')];
+        // Without this, nginx holds the events back.
+        c.header('X-Accel-Buffering', 'no');
+        return streamSSE(c, (stream) => streamProject(opened, stream, after));
+      })
+      .get('/api/*', compress())
+      .get('/api/projects', async (c) => c.json(await summarise(catalog)))
+      .get('/api/report', async (c) => c.json(await report(await project(c))))
+      .get('/api/story', async (c) => c.json(await storyDetail(await project(c), c.req.query('story') ?? '')))
+      .get('/api/stage', async (c) => {
+        const stage = STAGES.find((name) => name === c.req.query('stage'));
+        if (!stage) throw misuse('The loop has no such step.');
+        return c.json(stageOutputs(await project(c), stage));
+      })
+      .post(
+        '/api/requests',
+        bodyLimit({ maxSize: MOST_BYTES, onError: (c) => c.json({ error: tooLong }, 413) }),
+        async (c) => {
+          const body = await c.req.json().catch(() => Promise.reject(misuse('The request is not JSON.')));
+          return c.json(await perform(await project(c), parseRequest(body)));
+        },
+      )
+      .notFound((c) => c.json({ error: faultOf(misuse('There is nothing at this address.')) }, 404))
+      .onError((error, c) => c.json({ error: faultOf(error) }, error instanceof RalphError ? 400 : 500)).fetch
+  );
+}
