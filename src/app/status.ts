@@ -1,7 +1,6 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import type { Activity } from '../core/agent.ts';
-import { type Report, reportOn } from '../core/report.ts';
+import { type Report, reportOn, restoreCommand } from '../core/report.ts';
 import { activeIn, type RunState, restingState, type StoryRecord } from '../core/state.ts';
 import { clip, listOf, oneLine, shellQuote } from '../core/text.ts';
 import { knownCost, phaseOf, type RunStatus, type Status, type StoryStatus } from '../core/views.ts';
@@ -31,15 +30,18 @@ export async function status(project: Project, option: PlanOption = {}): Promise
 export async function report(project: Project, option: PlanOption = {}): Promise<Report> {
   const view = await overview(project, { ...option, ofLastRun: true });
   const facts = reportOn(view.stories);
-  const shadow = path.join(project.stateDir, 'snapshots.git');
-  // Outside git, shelved work is in Ralph's own repository.
-  if (!project.repo && fs.existsSync(shadow)) {
-    for (const concern of facts.concerns) {
-      const ref = view.stories.find(({ id }) => id === concern.id)?.shelf?.ref;
-      concern.restore &&= `git --git-dir ${shellQuote(path.relative(project.root, shadow))} show --binary ${ref} | git apply`;
-    }
+  for (const concern of facts.concerns) {
+    const shelf = view.stories.find(({ id }) => id === concern.id)?.shelf;
+    concern.restore = shelf && restoreAdvice(project, shelf.ref);
   }
   return { ...(await heading(project, view)), ...facts };
+}
+
+/** The command that brings shelved work back. Outside git, that work is in Ralph's own repository. */
+export function restoreAdvice({ repo, root, stateDir }: Project, ref: string): string {
+  if (repo) return restoreCommand(ref);
+  const shadow = path.relative(root, path.join(stateDir, 'snapshots.git'));
+  return `git --git-dir ${shellQuote(shadow)} show --binary ${ref} | git apply`;
 }
 
 async function heading(project: Project, { last, alive, current, plan }: Overview) {

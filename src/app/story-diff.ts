@@ -4,6 +4,8 @@ import os from 'node:os';
 import path from 'node:path';
 import { printable, shellQuote } from '../core/text.ts';
 import type { Git } from '../git/git.ts';
+import { copyIndex } from '../git/indexes.ts';
+import { emptyTree } from '../git/refs.ts';
 
 const MOST_FILES = 200;
 const MOST_LINES_A_FILE = 1500;
@@ -99,8 +101,6 @@ const visible = (patch: string): string =>
       (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
     );
 
-const emptyTree = (git: Git) => git.text(['hash-object', '-t', 'tree', '--stdin'], { input: '' });
-
 /** What one commit changed. Undefined where it is gone. */
 export async function commitDiff(
   git: Git,
@@ -123,7 +123,7 @@ export async function checkoutDiff(git: Git, bookkeeping: readonly string[]): Pr
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'ralph-diff-'));
   try {
     const copy = path.join(folder, 'index');
-    if (fs.existsSync(index)) fs.cpSync(index, copy, { preserveTimestamps: true });
+    copyIndex(index, copy);
     const scratch = git.withIndex(copy);
     await scratch.try(['add', '--all', '--intent-to-add', '--ignore-errors']);
     const head = (await git.resolve('HEAD')) ?? (await emptyTree(git));

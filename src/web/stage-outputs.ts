@@ -32,7 +32,7 @@ function stageOf(event: LiveEvent): Stage | undefined {
     case 'review-ended':
       return 'review';
     case 'attempt-ended':
-      return ({ failed: 'retry', deferred: 'retry', blocked: 'shelve' } as const)[event.outcome.kind as 'failed'];
+      return event.outcome.kind === 'blocked' ? 'shelve' : 'retry';
     case 'land-ended':
       return 'land';
     case 'story-shelved':
@@ -52,11 +52,8 @@ function saidOf(event: LiveEvent, told: Line[]): Said[] {
   if (!first) return [];
   if (event.type === 'gate-ended') return [{ ...first, output: event.result.output, log: event.result.log }];
   if (event.type === 'review-ended') return [{ ...first, output: event.reason }];
-  const outcome = 'outcome' in event ? event.outcome : {};
-  return [
-    { ...first, output: 'failure' in outcome ? (outcome.failure as { detail?: string }).detail : undefined },
-    ...rest,
-  ];
+  const failure = 'outcome' in event && 'failure' in event.outcome ? event.outcome.failure : undefined;
+  return [{ ...first, output: failure && 'detail' in failure ? failure.detail : undefined }, ...rest];
 }
 
 /** One for each story that may run at once, the latest first. */

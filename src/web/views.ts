@@ -1,7 +1,7 @@
+import { standingNotes } from '../app/notes.ts';
 import type { Project } from '../app/project.ts';
 import { status } from '../app/status.ts';
 import { messageOf, RalphError } from '../core/errors.ts';
-import { memoryOf } from '../core/memory.ts';
 import type { RunState } from '../core/state.ts';
 import { printable } from '../core/text.ts';
 import type { Fault, ProjectSummary, View } from './api.ts';
@@ -39,7 +39,7 @@ export async function viewOf(project: Project, latest: () => RunState | undefine
     agents: running?.active.map(({ candidate: _, ...agent }) => agent) ?? [],
     slots: state?.settings.slots ?? 1,
     surveying: running !== undefined && !running.surveyed && running.sequence === 0 && running.gates.length > 0,
-    notes: memoryOf(state).plans[0]?.notes ?? [],
+    notes: standingNotes(project, state),
     resumable: state !== undefined && state.ending?.reason !== 'done',
   };
 }

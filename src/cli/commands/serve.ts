@@ -1,8 +1,9 @@
 import { once } from 'node:events';
 import { renderUnicodeCompact } from 'uqr';
+import { recordedRuns } from '../../app/follow.ts';
+import { locatePlan } from '../../app/plans.ts';
 import type { Project } from '../../app/project.ts';
 import { findProject, REACHED_AS } from '../../app/projects.ts';
-import { status } from '../../app/status.ts';
 import { shellQuote } from '../../core/text.ts';
 import { isLoopback, isTailnet, parseAddress, parseHostName } from '../../web/address.ts';
 import { Catalog } from '../../web/catalog.ts';
@@ -40,10 +41,10 @@ export const serve: Handler<{ listen?: string; allowHost?: string[] }> = async (
   serving.close();
 };
 
-/** Any folder can be opened as a project. One with a broken plan is in use too, and the page says what is wrong. */
+/** Any folder can be opened as a project. One whose plan is broken is in use too, and the page says what is wrong. */
 async function ifInUse(project: Project): Promise<Project | undefined> {
-  const found = await status(project).catch(() => undefined);
-  return (found ? found.plan !== null || found.run !== null : project.repo) ? project : undefined;
+  const isInUse = recordedRuns(project).length > 0 || (await locatePlan(project).then(Boolean, () => true));
+  return isInUse ? project : undefined;
 }
 
 /** Its blocks are the light part. Where there is colour they are made so, since not every camera reads a negative. */

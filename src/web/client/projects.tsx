@@ -20,7 +20,7 @@ export function ProjectList(props: { projects: ProjectSummary[]; current?: strin
         <a key={name} class="card" href={href({ project: name })} aria-current={name === props.current && 'page'}>
           <span class="spread">
             <strong title={root}>{name}</strong>
-            {fault ? <Pill tone="phase bad">Unreadable</Pill> : <Phase run={run} />}
+            {fault ? <Pill tone="phase warning">Not ready</Pill> : <Phase run={run} />}
           </span>
           {!fault && <progress value={done} max={Math.max(total, 1)} aria-hidden="true" />}
           <small>

@@ -1,6 +1,6 @@
-import type { LandedStory, Report } from '../../core/report.ts';
-import { plural } from '../../core/text.ts';
-import { formatCost, type Status } from '../../core/views.ts';
+import type { Report } from '../../core/report.ts';
+import { factsOf, remainders } from '../../core/report-words.ts';
+import type { Status } from '../../core/views.ts';
 import { Findings } from './evidence.tsx';
 import { useResource } from './hooks.ts';
 import { Card, capital, Pill, Problem } from './parts.tsx';
@@ -9,15 +9,13 @@ import { apiUrl } from './server.ts';
 
 const RISK_TONES = { high: 'bad', medium: 'warning', low: 'good' };
 
-const factsOf = ({ id, commit, attempts, costUsd, worker }: LandedStory) =>
-  [id, commit?.slice(0, 7), plural(attempts, 'attempt'), costUsd && formatCost(costUsd), worker].filter(Boolean);
-
 export function ReportView({ project, status, version }: { project: string; status: Status; version: string }) {
   const { data: report, fault } = useResource<Report>(apiUrl('report', { project }), { version });
   if (!report) return fault ? <Problem fault={fault} /> : null;
-  const link = (story: string) => href({ project, tab: 'report', story });
   const titles = new Map(status.stories.map(({ id, title }) => [id, title]));
-  const lists = { 'Marked done, not verified': report.unverified, Skipped: report.skipped, 'Still open': report.open };
+  // After a run of one task, the report is of that task while the stories are the plan's.
+  const link = (story: string, title = titles.get(story)) =>
+    titles.get(story) === title ? href({ project, tab: 'report', story }) : undefined;
   return (
     <div class="columns report">
       <div class="stack">
@@ -25,7 +23,7 @@ export function ReportView({ project, status, version }: { project: string; stat
           <Card title="Needs you">
             {report.concerns.map(({ id, title, reason, restore }) => (
               <article key={id}>
-                <a class="title" href={link(id)}>
+                <a class="title" href={link(id, title)}>
                   {title}
                 </a>
                 <p class="muted">
@@ -41,34 +39,32 @@ export function ReportView({ project, status, version }: { project: string; stat
           {report.landed.map((story) => (
             <article key={story.id}>
               <div class="spread">
-                <a class="title" href={link(story.id)}>
+                <a class="title" href={link(story.id, story.title)}>
                   {story.title}
                 </a>
                 <Pill tone={RISK_TONES[story.risk]}>{story.risk} risk</Pill>
               </div>
-              <small>{factsOf(story).join(' · ')}</small>
+              <small>{[story.id, story.commit?.slice(0, 7), ...factsOf(story)].filter(Boolean).join(' · ')}</small>
               <Findings proof={story.proof} flags={story.flags} />
             </article>
           ))}
         </Card>
       </div>
       <div class="stack">
-        {Object.entries(lists)
-          .filter(([, ids]) => ids.length > 0)
-          .map(([title, ids]) => (
-            <Card key={title} title={title} aside={<small>{ids.length}</small>}>
-              <ul class="rows">
-                {ids.map((id) => (
-                  <li key={id}>
-                    <a href={link(id)}>
-                      <span class="what clamp">{titles.get(id)}</span>
-                      <small class="clock">{id}</small>
-                    </a>
-                  </li>
-                ))}
-              </ul>
-            </Card>
-          ))}
+        {remainders(report).map(({ heading: title, ids }) => (
+          <Card key={title} title={title} aside={<small>{ids.length}</small>}>
+            <ul class="rows">
+              {ids.map((id) => (
+                <li key={id}>
+                  <a href={link(id)}>
+                    <span class="what clamp">{titles.get(id) ?? id}</span>
+                    <small class="clock">{id}</small>
+                  </a>
+                </li>
+              ))}
+            </ul>
+          </Card>
+        ))}
       </div>
     </div>
   );

@@ -1,7 +1,6 @@
 import type { Attempt } from '../../app/story-attempts.ts';
 import type { StoryDetail } from '../../app/story-detail.ts';
 import { formatDuration, formatTime } from '../../core/duration.ts';
-import { restoreCommand } from '../../core/report.ts';
 import type { StoryState } from '../../core/state.ts';
 import { formatCost, type StoryStatus } from '../../core/views.ts';
 import { DiffCard } from './diff.tsx';
@@ -52,7 +51,7 @@ export function StoryScreen({ project, story, version }: { project: string; stor
   );
 }
 
-function Brief({ detail: { description, criteria, advice, shelf } }: { detail: StoryDetail }) {
+function Brief({ detail: { description, criteria, advice, restore } }: { detail: StoryDetail }) {
   return (
     <>
       {description && <p class="text">{description}</p>}
@@ -64,9 +63,9 @@ function Brief({ detail: { description, criteria, advice, shelf } }: { detail: S
         </ul>
       )}
       {advice && <p class="quote">{advice}</p>}
-      {shelf && (
+      {restore && (
         <p class="muted">
-          To bring its shelved work back: <code class="command">{restoreCommand(shelf)}</code>
+          To bring its shelved work back: <code class="command">{restore}</code>
         </p>
       )}
     </>
