@@ -36,7 +36,8 @@ async function readCases(document: Document): Promise<{ name: string; outcome: O
   parser.on('closetag', () => open.pop());
   // Runners copy their tests' output into the report, with colour codes that XML forbids.
   parser.on('error', (error) => {
-    if (!/disallowed character|malformed character entity/.test(error.message)) throw error;
+    if (!/disallowed character|malformed character entity|declaration must be at the start/.test(error.message))
+      throw error;
   });
   for await (const chunk of document()) parser.write(chunk);
   parser.close();

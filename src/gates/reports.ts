@@ -50,12 +50,9 @@ export function expectReport(cwd: string, junit: string): () => Promise<TestRepo
   const stale = stampReports(cwd, junit);
   return () => {
     const fresh = [...stampReports(cwd, junit)].filter(([file, stamp]) => stale.get(file) !== stamp);
+    const opener = (file: string) => () => fs.createReadStream(file, 'utf8');
     return parseJunit(
-      fresh.map(
-        ([file]) =>
-          () =>
-            fs.createReadStream(file, 'utf8'),
-      ),
+      fresh.map(([file]) => opener(file)),
       cwd,
     );
   };

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { treeAt } from '../disk.ts';
 import type { Tree } from '../workspaces.ts';
 
@@ -33,6 +34,22 @@ export function folderAt(root: string): Folder {
     has: (...wanted) => wanted.some((name) => names.includes(name)),
     text: (path) => tree.read(path) ?? '',
   };
+}
+
+const MAX_DEPTH = 4;
+const NOT_OWN_CODE = /^(\..*|node_modules|venv|env|vendor|target|dist|build|_*fixtures_*|examples?)$/;
+
+/** The shallowest of the project's own files whose path matches. */
+export function findFile(folder: Folder, pattern: RegExp): string | undefined {
+  let paths = ['.'];
+  for (let depth = 0; depth < MAX_DEPTH; depth++) {
+    paths = paths.flatMap((dir) =>
+      folder.list(dir).flatMap((name) => (NOT_OWN_CODE.test(name) ? [] : posix.join(dir, name))),
+    );
+    const found = paths.find((path) => pattern.test(path));
+    if (found) return found;
+  }
+  return undefined;
 }
 
 /** The first label whose pattern is in the text. */

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import { isObject, type JsonObject, objectAt, parseObject, stringsOf } from '../json.ts';
 import { workspacesOf } from '../workspaces.ts';
-import { type Commands, type Ecosystem, type Folder, GATE_NAMES, type GateName, when } from './ecosystem.ts';
-import { pickScript } from './scripts.ts';
+import { type Commands, type Ecosystem, type Folder, findFile, GATE_NAMES, type GateName, when } from './ecosystem.ts';
+import { isUsable, pickScript } from './scripts.ts';
 
 const FRAMEWORKS = {
   next: 'Next.js',
@@ -51,6 +51,9 @@ export function managerOf(folder: Folder): Manager {
 export const isModernYarn = (folder: Folder): boolean =>
   folder.has('.yarnrc.yml') || /^yarn@(?!1\.)/.test(declaredManager(folder) ?? '');
 
+export const dependenciesOf = (manifest?: JsonObject): string[] =>
+  Object.keys({ ...objectAt(manifest, 'dependencies'), ...objectAt(manifest, 'devDependencies') });
+
 export function scriptsOf(manifest: JsonObject | undefined, section = 'scripts'): Map<string, string> {
   const entries = Object.entries(objectAt(manifest, section));
   const textOf = (value: unknown) => stringsOf(isObject(value) ? (value.command ?? value.dependencies) : value);
@@ -78,14 +81,15 @@ function acrossWorkspaces(gate: GateName, folder: Folder, packages: Map<string, 
   return when(able === packages.length, `yarn workspaces run ${name}`);
 }
 
+/** The runners of Bun and Deno fail where they find no tests. */
+const hasTests = (folder: Folder) => findFile(folder, /(^|[._/])test\.[jt]sx?$/);
+
 export const node: Ecosystem = (folder) => {
   if (!folder.has('package.json')) return undefined;
   const manifest = parseObject(folder.read('package.json'));
   const manager = managerOf(folder);
   const scripts = scriptsOf(manifest);
   const members = workspacesOf(folder, '.').map((dir) => parseObject(folder.read(posix.join(dir, 'package.json'))));
-  const dependenciesOf = (each?: JsonObject) =>
-    Object.keys({ ...objectAt(each, 'dependencies'), ...objectAt(each, 'devDependencies') });
   const own = dependenciesOf(manifest);
   const all = [...own, ...members.flatMap(dependenciesOf)];
 
@@ -95,19 +99,18 @@ export const node: Ecosystem = (folder) => {
     const packages = members.map((member) => scriptsOf(member));
     commands[gate] = name ? runScript(manager, name, scripts.get(name)) : acrossWorkspaces(gate, folder, packages);
   }
+  const check = scripts.get('check') ?? '';
+  if (/\b(svelte-check|vue-tsc|astro check|tsc)\b/.test(check) && isUsable(check, scripts)) {
+    commands.typecheck ??= runScript(manager, 'check');
+  }
   // With project references, `tsc --noEmit` checks nothing.
   const isOneProgram = folder.has('tsconfig.json') && !folder.text('tsconfig.json').includes('"references"');
-  if (/\b(svelte-check|vue-tsc|astro check|tsc)\b/.test(scripts.get('check') ?? '')) {
-    commands.typecheck ??= when(
-      pickScript('build', new Map([['build', scripts.get('check') ?? '']])),
-      runScript(manager, 'check'),
-    );
-  }
   if (isOneProgram && own.includes('typescript') && members.length === 0) {
     commands.typecheck ??= `${EXEC[manager]} ${own.includes('vue-tsc') ? 'vue-tsc' : 'tsc'} --noEmit`;
   }
   const watcher = /^(vitest|jest)\b/.exec(scripts.get('test') ?? '')?.[1];
   if (watcher) commands.test ??= `${EXEC[manager]} ${watcher === 'vitest' ? 'vitest run' : watcher}`;
+  if (manager === 'bun' && members.length === 0) commands.test ??= when(hasTests(folder), 'bun test');
 
   return {
     name: stringsOf(manifest?.name)[0],
@@ -127,9 +130,6 @@ export const deno: Ecosystem = (folder) => {
     const name = pickScript(gate, tasks);
     return name && `deno task ${name}`;
   };
-  const hasTests = ['.', 'src', 'test', 'tests'].some((dir) =>
-    folder.list(dir).some((n) => /(^|[._])test\.[jt]sx?$/.test(n)),
-  );
   return {
     name: stringsOf(manifest?.name)[0],
     language: 'TypeScript',
@@ -138,7 +138,7 @@ export const deno: Ecosystem = (folder) => {
     commands: {
       lint: task('lint') ?? 'deno lint',
       typecheck: task('typecheck') ?? 'deno check .',
-      test: task('test') ?? when(hasTests, 'deno test'),
+      test: task('test') ?? when(hasTests(folder), 'deno test'),
       build: task('build'),
     },
   };

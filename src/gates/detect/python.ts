@@ -1,4 +1,5 @@
-import { type Ecosystem, type Folder, firstMatch, tomlName, when } from './ecosystem.ts';
+import { shellQuote } from '../../core/text.ts';
+import { type Ecosystem, type Folder, findFile, firstMatch, tomlName, when } from './ecosystem.ts';
 
 const MANIFEST = /^(pyproject\.toml|setup\.(py|cfg)|Pipfile|pytest\.ini|tox\.ini|.*requirements.*\.txt)$/;
 
@@ -10,19 +11,13 @@ function managerOf(folder: Folder): string {
   );
 }
 
-function testFiles(folder: Folder): string[] {
-  const inside = (dir: string) => folder.list(dir).map((name) => `${dir}/${name}`);
-  const nearby = ['.', 'tests', 'test'].flatMap(inside);
-  const deeper = nearby.filter((path) => !/\/(\.|node_modules|venv)|\.\w+$/.test(path)).flatMap(inside);
-  return [...nearby, ...deeper].filter((path) => /\/(test_[^/]*|[^/]*_test|tests)\.py$/.test(path));
-}
-
 export const python: Ecosystem = (folder) => {
   const manifests = folder.names.filter((name) => MANIFEST.test(name));
   const isBare = manifests.length === 0 && !folder.has('manage.py');
   if (isBare && folder.has('package.json', 'Cargo.toml', 'go.mod', 'pom.xml', 'Gemfile')) return undefined;
-  const tests = testFiles(folder);
-  if (isBare && tests.length === 0) return undefined;
+  const first = findFile(folder, /(^|\/)(test_[^/]*|[^/]*_test|tests)\.py$/);
+  // Without a manifest, tests further down are likely those of another project.
+  if (isBare && !/^([^/]+\/)?[^/]+$|^tests?\//.test(first ?? '')) return undefined;
 
   const declared = manifests.map((name) => folder.text(name).replace(/#.*/g, '')).join('\n');
   const uses = (tool: string, ...configs: string[]) =>
@@ -39,16 +34,15 @@ export const python: Ecosystem = (folder) => {
   };
 
   const testCommand = () => {
-    const [first] = tests;
     // pytest fails where it finds no tests, so it becomes a gate with the first of them.
-    const configured = /\btestpaths\b/.test(declared) || folder.has('src') || first;
-    if (uses('pytest', 'pytest.ini', 'conftest.py')) return when(configured, run('pytest'));
+    if (uses('pytest', 'pytest.ini', 'conftest.py'))
+      return when(first || /^python_files/m.test(declared), run('pytest'));
     if (folder.has('manage.py')) return `${interpreter} manage.py test`;
     if (!first) return undefined;
     if (!/\bunittest\b.*TestCase|TestCase\)/.test(folder.text(first))) return run('pytest');
-    const [dir = '.'] = first.replace(/^\.\/(?=.*\/)/, '').split('/');
+    const dir = /^(.*?)\//.exec(first)?.[1] ?? '.';
     const isPackage = dir === '.' || folder.list(dir).includes('__init__.py');
-    return `${interpreter} -m unittest discover${isPackage ? '' : ` -s ${dir}`}`;
+    return `${interpreter} -m unittest discover${isPackage ? '' : ` -s ${shellQuote(dir)}`}`;
   };
   const mypy = /^files\s*=/m.test(declared + folder.text('mypy.ini')) ? 'mypy' : 'mypy .';
 

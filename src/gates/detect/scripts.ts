@@ -17,15 +17,17 @@ const FIXES = /--(fix|write|apply(-unsafe)?)(?![\w-])/;
 const isPlaceholder = (script: string): boolean =>
   commandsOf(script).every(({ words }) => /^@?(echo|printf|exit|true|false|:)$/.test(words[0] ?? ''));
 
-/** The script, task or target that serves as a gate. `scripts` has the text of each by its name. */
+function withCallees(script: string, scripts: Map<string, string>): string {
+  const callees = [...script.matchAll(/\b(?:run|yarn|pnpm|task) ([\w:-]+)/g)].map(([, name = '']) => scripts.get(name));
+  return [script, ...callees].join('\n');
+}
+
+/** It checks something, and then ends. `scripts` has the text of each by its name. */
+export const isUsable = (script: string, scripts: Map<string, string>): boolean =>
+  !isPlaceholder(script) && !WATCHES.test(withCallees(script, scripts));
+
+/** The script, task or target that serves as a gate. */
 export function pickScript(gate: GateName, scripts: Map<string, string>): string | undefined {
-  const withCallees = (script: string) =>
-    [script, ...[...script.matchAll(/\b(?:run|yarn|pnpm|task) ([\w:-]+)/g)].map(([, n = '']) => scripts.get(n))].join(
-      '\n',
-    );
-  const usable = NAMES[gate].filter((name) => {
-    const script = scripts.get(name);
-    return script !== undefined && !isPlaceholder(script) && !WATCHES.test(withCallees(script));
-  });
-  return usable.find((name) => !FIXES.test(withCallees(scripts.get(name) ?? ''))) ?? usable[0];
+  const usable = NAMES[gate].filter((name) => isUsable(scripts.get(name) ?? '', scripts));
+  return usable.find((name) => !FIXES.test(withCallees(scripts.get(name) ?? '', scripts))) ?? usable[0];
 }

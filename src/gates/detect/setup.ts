@@ -1,5 +1,6 @@
+import { parseObject } from '../json.ts';
 import { type Folder, folderAt } from './ecosystem.ts';
-import { isModernYarn, LOCKFILES, managerOf } from './javascript.ts';
+import { dependenciesOf, isModernYarn, LOCKFILES, managerOf } from './javascript.ts';
 
 type Install = [lockfile: string, command: string];
 
@@ -20,7 +21,11 @@ const INSTALLS: Install[][] = [
 function nodeInstalls(folder: Folder): Install[] {
   const manager = managerOf(folder);
   const frozen = manager === 'yarn' && isModernYarn(folder) ? '--immutable' : '--frozen-lockfile';
-  return LOCKFILES[manager].map((file) => [file, manager === 'npm' ? 'npm ci' : `${manager} install ${frozen}`]);
+  if (manager !== 'npm') return LOCKFILES[manager].map((file) => [file, `${manager} install ${frozen}`]);
+  const locked = LOCKFILES.npm.map((file): Install => [file, 'npm ci']);
+  const needsPackages = dependenciesOf(parseObject(folder.read('package.json'))).length > 0 && !folder.has('deno.lock');
+  // A new lockfile would land with the next story.
+  return needsPackages ? [...locked, ['package.json', 'npm install --no-package-lock']] : locked;
 }
 
 /** The command that installs the locked dependencies in a fresh worktree, and the files that it depends on. */

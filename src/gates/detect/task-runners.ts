@@ -1,8 +1,8 @@
 import type { Definition } from '../trace/definitions.ts';
 import { JUSTFILES, parseJustfile } from '../trace/just.ts';
 import { MAKEFILES, parseMakefile } from '../trace/make.ts';
-import { type Commands, type Ecosystem, GATE_NAMES } from './ecosystem.ts';
-import { pickScript } from './scripts.ts';
+import { type Commands, type Ecosystem, GATE_NAMES, when } from './ecosystem.ts';
+import { isUsable, pickScript } from './scripts.ts';
 
 const taskRunner =
   (program: string, files: string[], parse: (text: string) => Definition[]): Ecosystem =>
@@ -10,7 +10,9 @@ const taskRunner =
     const file = files.find((name) => folder.has(name));
     if (!file) return undefined;
     const targets = new Map<string, string>();
-    for (const { names, value, recipe } of parse(folder.text(file)).filter(({ isRule }) => isRule)) {
+    for (const { names, value, recipe } of parse(folder.text(file)).filter(
+      (each) => each.isRule && !each.needsArguments,
+    )) {
       for (const name of names) targets.set(name, [targets.get(name), value, ...recipe].join('\n'));
     }
     // `check` and `all` are the GNU names.
@@ -18,10 +20,9 @@ const taskRunner =
     const commands: Commands = {};
     for (const gate of GATE_NAMES) {
       const fallback = fallbacks[gate] ?? '';
-      const buildsOnly =
-        gate !== 'build' || !/\b(test|lint|check|install|clean|help|run)\b/.test(targets.get(fallback) ?? '');
-      const usable = buildsOnly && pickScript(gate, new Map([[gate, targets.get(fallback) ?? '']]));
-      const name = pickScript(gate, targets) ?? (usable && fallback);
+      const text = targets.get(fallback) ?? '';
+      const doesMore = gate === 'build' && /\b(test|lint|check|install|clean|help|run)\b/.test(text);
+      const name = pickScript(gate, targets) ?? when(!doesMore && isUsable(text, targets), fallback);
       if (name) commands[gate] = `${program} ${name}`;
     }
     return { commands };

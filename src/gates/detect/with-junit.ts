@@ -5,10 +5,14 @@ import { REPORTS_FOLDER } from '../reports.ts';
 import { folderAt } from './ecosystem.ts';
 import { scriptsOf } from './javascript.ts';
 
+/** The command is that program, or a launcher that hands it all further arguments. */
+const runs = (program: string) =>
+  new RegExp(`(^|/|=\\S* |\\b(npx|bunx|pnpm|yarn|exec|run)( --?[\\w-]+)* | -m )${program}( |$)`);
+
 /** Runners that need no plug-in for it, with the flags that leave their usual output as it is. */
 const FLAGS: [runner: RegExp, flags: (file: string) => string][] = [
-  [/(^|[ /])vitest( |$)/, (file) => `--reporter=default --reporter=junit --outputFile.junit=${file}`],
-  [/(^|[ /])pytest( |$)/, (file) => `--junitxml=${file}`],
+  [runs('vitest'), (file) => `--reporter=default --reporter=junit --outputFile.junit=${file}`],
+  [runs('pytest'), (file) => `--junitxml=${file}`],
   [/^deno test( |$)/, (file) => `--junit-path=${file}`],
   [/^bun test( |$)/, (file) => `--reporter=junit --reporter-outfile=${file}`],
 ];

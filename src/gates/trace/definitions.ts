@@ -5,6 +5,7 @@ export interface Definition {
   /** The prerequisites of a rule, or the value of a variable. */
   value: string;
   isRule?: boolean;
+  needsArguments?: boolean;
   recipe: string[];
   /** What it means, free of comments and layout. */
   meaning: string;
@@ -14,6 +15,9 @@ export interface Definition {
 }
 
 export const variable = (name: string): string => `$(${name})`;
+
+/** Variables that reach a runner without being named in its command. */
+export const ENVIRONMENT = ['PATH', 'PYTEST_ADDOPTS', 'GOFLAGS', 'NODE_OPTIONS'].map(variable);
 
 export const squeeze = (text: string): string => text.replace(/\s+/g, ' ').trim();
 

@@ -1,12 +1,12 @@
 import { posix } from 'node:path';
 import { leadingOptions } from './arguments.ts';
-import { addToRecipe, type Definition, logicalLines, squeeze, variable } from './definitions.ts';
+import { addToRecipe, type Definition, ENVIRONMENT, logicalLines, squeeze, variable } from './definitions.ts';
 import { DEFAULT_GOAL, firstTarget } from './make.ts';
 import { findUp, locate, type Program, scopeAt, type Tracer, UNKNOWN } from './scope.ts';
 
 export const JUSTFILES = ['justfile', 'Justfile', '.justfile'];
 /** These change what every recipe does. */
-export const JUST_SETTINGS = ['set shell', 'set working-directory', variable('PATH')];
+export const JUST_SETTINGS = ['set shell', 'set working-directory', ...ENVIRONMENT];
 const IMPORT = '<import>';
 
 export function parseJustfile(text: string): Definition[] {
@@ -21,7 +21,8 @@ export function parseJustfile(text: string): Definition[] {
       const base = { recipe: [], meaning: code, start: attributes[0]?.start ?? line.start, end: line.end };
       const [, kind = '', name, value = ''] = /^(?:(export|alias|set) )?([\w-]+) ?:= ?(.*)$/.exec(code) ?? [];
       const [, imported] = /^import\?? ['"](.*)['"]$/.exec(code) ?? [];
-      const [, recipe, needs = ''] = /^@?([\w-]+)(?:'[^']*'|"[^"]*"|[^:'"])*:(.*)$/.exec(code) ?? [];
+      const [, recipe, parameters = '', needs = ''] =
+        /^@?([\w-]+)((?: (?:'[^']*'|"[^"]*"|[^:'"])*)?):(.*)$/.exec(code) ?? [];
       rule = undefined;
       if (name) {
         const known = { alias: name, set: `set ${name}` }[kind] ?? variable(name);
@@ -30,6 +31,7 @@ export function parseJustfile(text: string): Definition[] {
       else if (recipe) {
         const telling = attributes.map((each) => each.text).filter((each) => !/^\[(doc|group|private)\b/.test(each));
         rule = { ...base, names: [recipe], value: needs, isRule: true, meaning: [...telling, code].join('\n') };
+        rule.needsArguments = /^ [+$]*[\w-]+( |$)/.test(parameters);
         definitions.push(rule);
       }
       attributes = [];

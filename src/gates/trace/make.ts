@@ -1,11 +1,16 @@
 import { expandGlob, wildcard } from '../workspaces.ts';
 import { parseArguments } from './arguments.ts';
-import { addToRecipe, type Definition, logicalLines, squeeze, variable } from './definitions.ts';
+import { addToRecipe, type Definition, ENVIRONMENT, logicalLines, squeeze, variable } from './definitions.ts';
 import { locate, moveTo, type Program, ROOT, type Scope, type Tracer, UNKNOWN } from './scope.ts';
 
 export const MAKEFILES = ['GNUmakefile', 'makefile', 'Makefile'];
 /** These change what every recipe does. */
-export const MAKE_SETTINGS = ['.IGNORE', '.ONESHELL', ...['SHELL', '.SHELLFLAGS', 'MAKEFLAGS', 'PATH'].map(variable)];
+export const MAKE_SETTINGS = [
+  '.IGNORE',
+  '.ONESHELL',
+  ...['SHELL', '.SHELLFLAGS', 'MAKEFLAGS'].map(variable),
+  ...ENVIRONMENT,
+];
 /** The part that stands for whichever target a bare `make` builds. */
 export const DEFAULT_GOAL = variable('.DEFAULT_GOAL');
 const INCLUDE = '<include>';

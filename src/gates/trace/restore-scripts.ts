@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { applyEdits, modify, type Node, parseTree } from 'jsonc-parser';
 import { isObject, objectAt, parseObject } from '../json.ts';
 import { sectionOf } from './packages.ts';
@@ -14,7 +15,7 @@ const meaningOf = (script: unknown): string | undefined =>
 export function restoreScripts({ path, parts, before, after }: PartsChange): string | undefined {
   const section = sectionOf(path);
   const [was, now] = [parseObject(before), parseObject(after)];
-  if (!was || !now || !isObject(now[section] ?? {})) return before;
+  if (!was || !now || !isObject(now[section])) return before;
   const [oldScripts, newScripts] = [objectAt(was, section), objectAt(now, section)];
   const definitions = (text: string, name: string) =>
     valuesAt(parseTree(text), section).flatMap((scripts) => valuesAt(scripts, name)).length;
@@ -30,7 +31,7 @@ export function restoreScripts({ path, parts, before, after }: PartsChange): str
     ...now,
     [section]: { ...newScripts, ...Object.fromEntries(changed.map((n) => [n, oldScripts[n]])) },
   };
-  if (JSON.stringify(restored) === JSON.stringify(was)) return before;
+  if (isDeepStrictEqual(JSON.parse(JSON.stringify(restored)), was)) return before;
 
   const indent = /^[ \t]+(?=")/m.exec(after)?.[0] ?? '  ';
   const hasDuplicates =

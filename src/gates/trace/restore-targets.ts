@@ -19,6 +19,12 @@ function onlyGainedInputs(was: string, now: string): boolean {
 
 const named = (definitions: Definition[], name: string) => definitions.filter(({ names }) => names.includes(name));
 
+const contentOf = (definitions: Definition[]) =>
+  definitions
+    .map(({ names, meaning }) => `${names} ${meaning}`)
+    .sort()
+    .join('\0');
+
 const isPhony = (definitions: Definition[], name: string) =>
   named(definitions, '.PHONY').some(({ value }) => value.split(' ').includes(name));
 
@@ -64,5 +70,5 @@ export function restoreTargets({ path, parts, before, after }: PartsChange): str
   // Splicing cannot undo everything, such as a condition put around a rule. Then the whole file goes back.
   const result = parse(text);
   const isWhole = changedIn(result).length === 0 && frameHolds(result);
-  return isWhole && text.replace(/\s/g, '') !== before.replace(/\s/g, '') ? text : before;
+  return isWhole && contentOf(result) !== contentOf(was) ? text : before;
 }

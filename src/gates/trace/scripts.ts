@@ -7,11 +7,13 @@ import { locate, ROOT, type Scope, type Tracer, UNKNOWN } from './scope.ts';
 const TOOL_FOLDER = /^(?!(?:.*\/)?src\/)(.*\/)?(scripts?|tools?|tooling|\.?ci|hack|\.github|\.husky|\.?(git)?hooks)\//;
 const TOOL_NAME =
   /^(run[-_]?)?(all|gates?|checks?|verify|lint|typecheck|ci|smoke|harness)$|^run[-_]?tests?$|^test[-_]?(runner|all)$/;
+const TOOL_WORD = /(^|[-_.])(check|verify|validate|lint|audit|gate|build)/;
+const PASSES_JUDGEMENT = /\b(assert\w*|throw|raise|exit(Code)?|subprocess|child_process|system|unittest|pytest)\b/i;
 const PRODUCT_FOLDER = /(^|\/)(src|lib|app|cmd|pkg|internal|dist|out|target|examples?)\//;
 const PRODUCT_NAME = /^(main|__main__|app|index|cli|server|manage)$/;
 const INSTALLED = /(^|\/)(node_modules|\.?venv|vendor)\//;
 
-/** Set while the output of a command goes to one that judges it: `./tool | grep ok`. */
+/** Set while the output of a command goes to one that judges it: `./tool | grep ok`, `test "$(./tool)" = ok`. */
 export const OUTPUT_IS_CHECKED = '<checked>';
 
 function isEntryPoint(path: string, tracer: Tracer): boolean {
@@ -36,11 +38,12 @@ function roleOf(path: string, { args, language }: Execution, scope: Scope, trace
   if (TOOL_FOLDER.test(path)) return /[._](test|spec)\./.test(path) ? 'test' : 'tool';
   if (inTestFolder(path)) return /^run(ner)?$/.test(name) ? 'tool' : 'test';
   if (hasTestName(path)) return 'test';
+  const mayJudge = TOOL_WORD.test(name) || PASSES_JUDGEMENT.test(tracer.read(path) ?? '');
   const isProduct =
     args.some((arg) => /^(--help|--version|-h)$/.test(arg)) ||
     scope.variables.has(OUTPUT_IS_CHECKED) ||
     PRODUCT_FOLDER.test(path) ||
-    (language !== 'shell' && PRODUCT_NAME.test(name)) ||
+    (language !== 'shell' && (PRODUCT_NAME.test(name) || !mayJudge)) ||
     isEntryPoint(path, tracer);
   return isProduct ? 'product' : 'tool';
 }

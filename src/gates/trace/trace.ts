@@ -11,8 +11,8 @@ const ASSIGNMENT = /^([a-z_]\w*)=(.*)$/is;
 const MAX_DEPTH = 40;
 const MAX_COMMANDS = 50_000;
 
-const judgesOutput = (step: Step | undefined): boolean =>
-  typeof step === 'object' && step.piped && /^([ef]?grep|diff|cmp|jq)$/.test(step.words[0] ?? '');
+/** The program of a step that reads the output of the one before it. */
+const readerOf = (step: Step | undefined): string => (typeof step === 'object' && step.piped && step.words[0]) || '';
 
 function traceScript(text: string, scope: Scope, tracer: Tracer): void {
   const steps = parseShell(text);
@@ -21,11 +21,17 @@ function traceScript(text: string, scope: Scope, tracer: Tracer): void {
     if (step === '(') outerFolders.push(scope.cwd);
     else if (step === ')') scope.cwd = outerFolders.pop() ?? scope.cwd;
     else {
+      const compares = step.words.some((word) => /^(test|\[\[?)$/.test(word));
       const words = step.words.flatMap((word) => {
-        const value = expand(word, scope, (script) => tracer.script(script, { ...scope }));
+        const value = expand(word, scope, (script) => {
+          if (compares) scope.variables.set(OUTPUT_IS_CHECKED, '');
+          tracer.script(script, { ...scope });
+        });
         return /^\$\{?[\w@*]+\}?$/.test(word) ? value.split(' ') : value;
       });
-      if (judgesOutput(steps[index + 1])) scope.variables.set(OUTPUT_IS_CHECKED, '');
+      const reader = readerOf(steps[index + 1]);
+      if (/^([ef]?grep|diff|cmp|jq)$/.test(reader)) scope.variables.set(OUTPUT_IS_CHECKED, '');
+      if (words[0] === 'cat' && /^(ba)?sh$/.test(reader)) words[0] = reader;
       tracer.command(words, scope);
       scope.variables.delete(OUTPUT_IS_CHECKED);
     }

@@ -5,13 +5,18 @@ export interface Assertion {
   kind: 'assertion' | 'condition' | 'case';
   /** Equal for assertions that differ only in layout or in their message. */
   key: string;
+  /** Equal also where one of them keeps a part in a variable. */
+  spelledOut: string;
   tokens: string[];
   /** 0 cannot fail, 1 accepts nearly anything, 2 accepts a range or a part, 3 accepts one value. */
   strength: 0 | 1 | 2 | 3;
+  /** What may keep it from running or failing, each as it completes "2 tests ...". */
+  obstacles: string[];
 }
 
 const LITERAL = /^(["\d]|(true|false|null|undefined|nil|None|True|False|NaN)$)/;
-const NEGATION = /^(not|!|!=+|assert_ne|refute\w*|(assert)?_?[nN]ot[A-Z_]\w*|(assert|toBe|Is)?Fals[ey]|doesNot\w+)$/;
+const NEGATION =
+  /^(not|!|!=+|assert_ne|refute\w*|(assert)?_?[nN]ot[A-Z_]\w*|(assert|toBe|Is)?Fals[ey]|doesNot\w+|NoError)$/;
 const OPERATOR = /^([-+*/%?<>]|[<>]=|\|\||or|if)$/;
 /** Words that say how to compare, not what. */
 const VOCABULARY =
@@ -21,19 +26,29 @@ const ANYTHING =
   /\b(toBe(Defined|Truthy|Falsy|InstanceOf|TypeOf)|anything|assert(IsNotNone|NotNull|IsInstance)|Not(Nil|Null|Empty|Zero)|isinstance|typeof|is_(ok|some|err)|is not None|ANY)\b|\btoHaveBeenCalled \(|\btoThrow(Error)? \( \)|[rR]aises \( (Base)?Exception \)|\bnot \. to(Be|Equal)|\bassert_ne\b|[nN]ot\w*Equal|\btoHaveProperty \( "[^"]*" \)|!==? (null|undefined|None)/;
 const PARTIAL =
   /\b(toBe(Greater|Less|Close)\w*|toContain\w*|toMatch|toMatchObject|\w+Containing|any|approx|assert(In|Greater\w*|Less\w*|AlmostEqual|Regex)|Contains|contains|includes|startsWith|startswith|match|Greater\w*|Less\w*)\b| (in|[<>]=?) /;
-const TRUTHINESS = /^(assert( \. ok| !|True)?|self \. assertTrue) /;
+const TRUTHINESS = /^(assert( \. ok|True)?|self \. assertTrue) /;
 
 const isLiteral = (token: string) => LITERAL.test(token);
 const isName = (token: string) => /^[\p{L}_$]/u.test(token) && !isLiteral(token) && !VOCABULARY.test(token);
 const withoutBrackets = (tokens: string[]) => tokens.filter((token) => token !== '(' && token !== ')');
 
+/** A string that holds a `$` may well be computed. */
+const shapeOf = (tokens: string[]) =>
+  tokens.map((token) => token.replace(/^"[^$]*$/, '""').replace(/^".*\$.*/s, '$')).join(' ');
+
+/** Free of brackets, and of the quotes that a key may do without. */
+const keyOf = (tokens: string[]) =>
+  withoutBrackets(tokens)
+    .join(' ')
+    .replace(/"(\w+)" :/g, '$1 :');
+
 function cannotFail(tokens: string[], operands: string[][]): boolean {
-  const code = tokens.map((token) => (token.startsWith('"') ? '""' : token)).join(' ');
+  const code = shapeOf(tokens);
   if (/(\|\||\bor) (true|True|1)\b|\b(true|True) (\|\||or)|(&&|\band) (false|False)\b|\bfalse &&/.test(code))
     return true;
   // `expect(x)` with no matcher.
   if (tokens[0] === 'expect' && operands.length === 1 && !/\) \. \w|\bto\b/.test(code)) return true;
-  if (/^expect \( (\d+|""|true|false|null) \)/.test(code) || !tokens.some(isName)) return true;
+  if (/^expect \( (\d+|""|true|false|null) \)/.test(code) || !code.split(' ').some(isName)) return true;
   const sides = withoutBrackets(tokens.filter((token) => !/^(assert|if)$/.test(token)))
     .join(' ')
     .split(/ [=!]==? /);
@@ -45,7 +60,7 @@ function strengthOf(tokens: string[], operands: string[][], kind: Assertion['kin
   if (kind === 'case' || (kind === 'condition' && tokens[0] !== 'if')) return 3;
   if (cannotFail(tokens, operands)) return 0;
   if (kind === 'condition') return 3;
-  const code = tokens.map((token) => (token.startsWith('"') ? '""' : token)).join(' ');
+  const code = shapeOf(tokens);
   if (ANYTHING.test(code)) return 1;
   if (PARTIAL.test(code)) return 2;
   return TRUTHINESS.test(code) && !/ (===?|is) |^assert \. (?!ok)/.test(code) ? 1 : 3;
@@ -59,7 +74,20 @@ function arityOf(callee: string): number {
   return callee === 'require.Equal' ? 3 : Number.POSITIVE_INFINITY;
 }
 
-export function readAssertion(source: Source, span: Span, kind: Assertion['kind']): Assertion {
+/** The value that a variable was last given. */
+export type Lookup = (name: string) => string[] | undefined;
+
+export const fillIn = (tokens: string[], lookUp: Lookup): string[] =>
+  tokens.flatMap((token, at) => (tokens[at - 1] === '.' || tokens[at + 1] === ':' ? token : (lookUp(token) ?? token)));
+
+/** A variable of such a name is part of the assertion. Other variables are set-up, which may change freely. */
+const EXPECTATION = /^(want|expected)/i;
+
+export function readAssertion(
+  source: Source,
+  { kind, obstacles, ...span }: Span & Pick<Assertion, 'kind' | 'obstacles'>,
+  lookUp: Lookup,
+): Assertion {
   const code = source.code.slice(span.start, span.end);
   const callee = kind === 'assertion' ? /^[\w.!]+(?=\()/.exec(code)?.[0] : undefined;
   let tokens = tokensOf(source, span);
@@ -75,7 +103,10 @@ export function readAssertion(source: Source, span: Span, kind: Assertion['kind'
     if (operands[0]?.join() === 't') operands.shift();
     if (callee === 'expect' && tail[3] === '(') operands.push(tail.slice(4, -1));
   }
-  return { kind, tokens, key: withoutBrackets(tokens).join(' '), strength: strengthOf(tokens, operands, kind) };
+  const strength = strengthOf(tokens, operands, kind);
+  const spelledOut = keyOf(fillIn(tokens, lookUp));
+  tokens = fillIn(tokens, (name) => (EXPECTATION.test(name) ? lookUp(name) : undefined));
+  return { kind, tokens, key: keyOf(tokens), spelledOut, strength, obstacles };
 }
 
 function isSubsequence(short: string[], long: string[]): boolean {
@@ -96,7 +127,13 @@ const valuesOf = ({ tokens }: Assertion) =>
         !/[a-z]/.test(tokens[at - 1] === '.' ? token : '')),
   );
 const logicOf = ({ tokens, kind }: Assertion) =>
-  `${tokens.filter((token) => NEGATION.test(token) && !(token === '!' && /^(prop_)?assert/.test(tokens[0] ?? '') && tokens[1] === '!' && tokens[3] !== '!')).length % 2} ${tokens.filter((token) => OPERATOR.test(token) || (kind === 'condition' && token === '&&')).join('')}`;
+  [
+    tokens.filter((token) => NEGATION.test(token)).length % 2,
+    ...tokens.filter((token) => OPERATOR.test(token) || (kind === 'condition' && token === '&&')),
+  ].join(' ');
+
+export const isSame = (was: Assertion, now: Assertion): boolean =>
+  now.strength >= was.strength && (was.key === now.key || was.spelledOut === now.spelledOut);
 
 /**
  * Whether `now` proves all that `was` did: after a rename, with one more argument or field, or with a stricter matcher.
@@ -119,14 +156,12 @@ const subjectValues = (assertion: Assertion) =>
   valuesOf({ ...assertion, tokens: assertion.tokens.slice(0, Math.max(0, assertion.tokens.indexOf(')'))) });
 
 /** How much of what two assertions look at is the same, from 0 to 1. */
-export const likeness = (a: Assertion, b: Assertion): number =>
-  overlap(
-    a.tokens.filter((token) => isName(token) || isLiteral(token)),
-    b.tokens.filter((token) => isName(token) || isLiteral(token)),
-  );
+export const likeness = (a: Assertion, b: Assertion): number => overlap(subjectsOf(a), subjectsOf(b));
 
-export function overlap(a: readonly string[], b: readonly string[]): number {
-  const [left, right] = [new Set(a), new Set(b)];
-  const shared = [...left].filter((token) => right.has(token)).length;
+const subjectsOf = ({ tokens }: Assertion) => new Set(tokens.filter((token) => isName(token) || isLiteral(token)));
+
+export function overlap(left: ReadonlySet<string>, right: ReadonlySet<string>): number {
+  let shared = 0;
+  for (const token of left) if (right.has(token)) shared++;
   return shared === 0 ? 0 : shared / (left.size + right.size - shared);
 }

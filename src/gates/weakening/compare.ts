@@ -1,4 +1,4 @@
-import { type Assertion, isAsGood, likeness, overlap } from './assertions.ts';
+import { type Assertion, isAsGood, isSame, likeness, overlap } from './assertions.ts';
 import type { Unit } from './outline.ts';
 
 /** One way in which one test proves less. `what` completes "2 tests ..." or "2 assertions ...". */
@@ -19,7 +19,7 @@ const IDENTITIES: ((unit: Unit) => string | undefined)[] = [
   (unit) => (unit.kind === 'rest' ? undefined : bodyOf(unit).join('\0')),
   (unit) => (unit.kind === 'rest' ? undefined : unit.name),
 ];
-const RENAMED_ABOVE = 0.7;
+const RENAMED_ABOVE = 0.69;
 
 /** What became of each unit. One that is absent was deleted. */
 function pair(before: Unit[], after: Unit[]): Map<Unit, Unit> {
@@ -31,15 +31,22 @@ function pair(before: Unit[], after: Unit[]): Map<Unit, Unit> {
     const index = new Map<string, Unit[]>();
     for (const unit of free) {
       const identity = identify(unit);
-      if (identity !== undefined) index.set(unit.kind + identity, [...(index.get(unit.kind + identity) ?? []), unit]);
+      if (identity === undefined) continue;
+      if (!index.has(unit.kind + identity)) index.set(unit.kind + identity, []);
+      index.get(unit.kind + identity)?.push(unit);
     }
     for (const was of unpaired()) join(was, index.get(was.kind + identify(was))?.shift());
   }
-  for (const was of unpaired()) {
-    const score = (now: Unit) => Math.max(overlap(bodyOf(was), bodyOf(now)), overlap(keysOf(was), keysOf(now)) * 2);
-    const scored = [...free].filter(({ kind }) => kind === was.kind).map((now) => ({ now, score: score(now) }));
-    const [best] = scored.sort((a, b) => b.score - a.score);
-    if (best && best.score >= RENAMED_ABOVE) join(was, best.now);
+  const shapeOf = (unit: Unit) => ({ unit, body: new Set(bodyOf(unit)), keys: new Set(keysOf(unit)) });
+  const candidates = [...free].map(shapeOf);
+  for (const was of unpaired().map(shapeOf)) {
+    let best: { unit?: Unit; score: number } = { score: RENAMED_ABOVE };
+    for (const { unit, body, keys } of candidates) {
+      if (unit.kind !== was.unit.kind || !free.has(unit)) continue;
+      const score = Math.max(overlap(was.body, body), overlap(was.keys, keys) * 2);
+      if (score > best.score) best = { unit, score };
+    }
+    join(was.unit, best.unit);
   }
   return pairs;
 }
@@ -49,10 +56,10 @@ function take<T>(items: T[], matches: (item: T) => boolean): T | undefined {
   return at < 0 ? undefined : items.splice(at, 1)[0];
 }
 
-const newSwitches = (was: Unit, now: Unit): string[] => {
-  const old = [...was.switches];
-  return [...new Set(now.switches.filter((what) => !take(old, (each) => each === what)))];
-};
+function added(was: string[], now: string[]): string[] {
+  const old = [...was];
+  return [...new Set(now.filter((what) => !take(old, (each) => each === what)))];
+}
 
 function describe(was: Assertion, gained: Assertion[]): Omit<Loss, 'unit'> {
   const [closest] = gained.filter(({ kind }) => kind === was.kind).sort((a, b) => likeness(was, b) - likeness(was, a));
@@ -65,52 +72,74 @@ function describe(was: Assertion, gained: Assertion[]): Omit<Loss, 'unit'> {
   return now.strength < was.strength ? { noun: 'assertion', what: 'loosened' } : { noun: 'assertion', what: 'changed' };
 }
 
+/** The assertions of the helpers that a test has stopped calling, unless another test took the call over. */
+function ofDroppedHelpers(was: Unit, now: Unit, { before, after, pairs }: Comparison): Assertion[] {
+  const callers = (units: Unit[], name: string) => units.filter(({ tokens }) => tokens.includes(name)).length;
+  return before.flatMap((helper) => {
+    if (helper.kind !== 'helper' || helper.path !== was.path || helper.assertions.length === 0) return [];
+    const { name } = pairs.get(helper) ?? helper;
+    const isDropped = was.tokens.includes(helper.name) && !now.tokens.includes(name);
+    return isDropped && pairs.has(helper) && callers(after, name) < callers(before, helper.name)
+      ? helper.assertions
+      : [];
+  });
+}
+
+interface Comparison {
+  before: Unit[];
+  after: Unit[];
+  pairs: Map<Unit, Unit>;
+}
+
 /** What the tests of `before` proved and those of `after` do not, wherever they have moved. */
 export function compareUnits(before: Unit[], after: Unit[]): { losses: Loss[]; pairs: Map<Unit, Unit> } {
   const pairs = pair(before, after);
   const gained = new Map(after.map((unit) => [unit, [...unit.assertions]]));
   const gainedBy = (unit?: Unit) => (unit && gained.get(unit)) ?? [];
-  const lost = new Map<Unit, Assertion[]>();
-  for (const was of before) {
-    const own = gainedBy(pairs.get(was));
-    lost.set(
-      was,
-      was.assertions.filter(({ key, strength }) => !take(own, (each) => each.key === key) && strength > 0),
-    );
+  const hindrances = new Map(before.map((unit) => [unit, added(unit.switches, pairs.get(unit)?.switches ?? [])]));
+
+  /** Takes what stands for `assertion` out of `candidates`, and notes whatever is now in its way. */
+  function survives(was: Unit, assertion: Assertion, candidates: Assertion[], standsFor = isSame): boolean {
+    const news = (now: Assertion) => added(assertion.obstacles, now.obstacles);
+    const heir =
+      take(candidates, (now) => standsFor(assertion, now) && news(now).length === 0) ??
+      take(candidates, (now) => standsFor(assertion, now));
+    if (heir) hindrances.get(was)?.push(...news(heir));
+    return heir !== undefined;
   }
 
-  const losses: Loss[] = [];
-  for (const was of before) {
+  // Every unit first claims the assertions that stayed, so that none of those can pass for one that moved in.
+  const lost = before.map((was) => {
     const now = pairs.get(was);
+    const dropped = now && was.kind === 'test' ? ofDroppedHelpers(was, now, { before, after, pairs }) : [];
+    const gone = [...was.assertions, ...dropped].filter((each) => !survives(was, each, gainedBy(now)));
+    return { was, now, gone: gone.filter(({ strength }) => strength > 0) };
+  });
+
+  const losses = lost.flatMap(({ was, now, gone }): Loss[] => {
     const names = new Set(now?.tokens);
-    const isCalled = (unit: Unit) => unit.kind === 'helper' && names.has(unit.name);
-    const hasMoved = ({ key, kind }: Assertion) =>
+    const hasMoved = (assertion: Assertion) =>
       after.some((home) => {
-        const runs = was.kind !== 'test' || home.kind === 'test' || kind === 'case' || isCalled(home);
+        const isCalled = home.kind === 'helper' && names.has(home.name);
+        const runs = was.kind !== 'test' || home.kind === 'test' || assertion.kind === 'case' || isCalled;
         // Several tests may come to share one helper.
-        const there = isCalled(home) ? [...home.assertions] : gainedBy(home);
+        const there = isCalled ? [...home.assertions] : gainedBy(home);
         return (
-          runs &&
-          there.some((each) => each.key === key) &&
-          newSwitches(was, home).length === 0 &&
-          take(there, (each) => each.key === key)
+          runs && there.length > 0 && added(was.switches, home.switches).length === 0 && survives(was, assertion, there)
         );
       });
-    const missing = (lost.get(was) ?? [])
+    const missing = gone
       .filter((assertion) => !hasMoved(assertion))
-      .filter((assertion) => !take(gainedBy(now), (each) => isAsGood(assertion, each, names)));
+      .filter((assertion) => !survives(was, assertion, gainedBy(now), (old, each) => isAsGood(old, each, names)));
 
-    const wasRunning = !was.switches.includes('skipped');
-    if (!now && was.kind === 'test') {
-      const wasMerged = was.assertions.length > 0 && missing.length === 0;
-      if (!wasMerged) losses.push({ unit: was, noun: 'test', what: 'deleted' });
-      continue;
+    if (!now && was.kind === 'test' && (was.assertions.length === 0 || missing.length > 0)) {
+      return [{ unit: was, noun: 'test', what: 'deleted' }];
     }
-    if (!wasRunning && now?.switches.includes('skipped')) continue;
-    for (const assertion of missing) losses.push({ unit: was, ...describe(assertion, gainedBy(now)) });
-    if (now && (was.kind === 'test' || was.assertions.length > 0)) {
-      for (const what of newSwitches(was, now)) losses.push({ unit: was, noun: 'test', what });
-    }
-  }
+    const held = was.kind === 'test' || was.assertions.length > 0 ? new Set(hindrances.get(was)) : [];
+    return [
+      ...missing.map((assertion) => ({ unit: was, ...describe(assertion, gainedBy(now)) })),
+      ...[...held].map((what): Loss => ({ unit: was, noun: 'test', what })),
+    ];
+  });
   return { losses, pairs };
 }

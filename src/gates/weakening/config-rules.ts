@@ -22,17 +22,15 @@ export const EXCLUDES =
 
 /** Lists from which removing leaves something out. */
 export const INCLUDES =
-  /^(include|testMatch|testRegex|roots|testDir|dir|spec|specPattern|files|testpaths|python_files|projects|workspaces|packages|(default-)?members)$/;
+  /^(include|testMatch|testRegex|roots|root|testDir|dir|spec|specPattern|files|testpaths|python_files|projects|workspaces|packages|(default-)?members)$/;
 
 /** Numbers that are a minimum. */
 export const THRESHOLDS = /^(lines|branches|functions|statements|fail[_-]under|coverageThreshold)$/;
 
 /** Settings that choose among tests or forgive failures, with the values that do so. */
 export const FILTERS: [key: RegExp, value: RegExp][] = [
-  [
-    /^(testNamePattern|f?grep|grepInvert|match|shard|default-filter|python_(functions|classes)|required-features|script-shell)$/,
-    /./,
-  ],
+  [/^(testNamePattern|f?grep|grepInvert|match|shard|default-filter|required-features)$/, /./],
+  [/^python_(functions|classes)$/, /^(?!.*(^|[\s'"])test_?\*?($|[\s'"]))/is],
   [
     /^(passWithNoTests|dangerouslyIgnoreUnhandledErrors|onlyChanged|changed|ignoreSnapshots|update|dry-?[rR]un|pass-on-failing-test-suite|ignore-scripts)$/,
     /^true/,
@@ -46,7 +44,7 @@ export const FILTER_OPTIONS =
 
 /** Hooks through which a conftest.py can drop tests or rewrite their outcome. */
 export const HOOKS =
-  /\bpytest_(?:collection_modifyitems|ignore_collect|pyfunc_call|runtest_(?:makereport|protocol)|runtestloop)\b|\bexitstatus\s*=[^=]|\bpytest\.(?:skip|xfail|exit)\(|\bmark\.(?:skip|xfail)\b/g;
+  /\bpytest_(?:collection_modifyitems|ignore_collect|pyfunc_call|runtest_(?:makereport|protocol)|runtestloop)\b|\bexitstatus\s*=[^=]|\bos\._exit\(|\bpytest\.(?:skip|xfail|exit)\(|\bmark\.(?:skip|xfail)\b/g;
 
 /** Leaving these out loses no test. */
 export const NEVER_TESTS =

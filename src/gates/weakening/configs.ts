@@ -1,19 +1,16 @@
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import type { FileEdit, Weakening } from '../../core/gate.ts';
-import { clip, oneLine } from '../../core/text.ts';
 import { hasTestName, isSample } from '../test-paths.ts';
-import { MAKEFILES, parseMakefile } from '../trace/make.ts';
 import * as rules from './config-rules.ts';
 import { type Setting, settingsOf } from './settings.ts';
 
 type Located = Setting & { path: string };
 
 const configOf = (path: string) => rules.RUNNER_CONFIGS.find(({ files }) => files.test(posix.basename(path)));
-const isMakefile = (path: string) => MAKEFILES.includes(posix.basename(path)) || path.endsWith('.mk');
 
 export const isRunnerConfig = (path: string): boolean =>
-  !isSample(path) && (configOf(path) !== undefined || isMakefile(path) || posix.basename(path) === '.rspec');
+  !isSample(path) && (configOf(path) !== undefined || posix.basename(path) === '.rspec');
 
 /** Options and hooks, as settings of their own. */
 function derivedSettings(path: string, text: string, settings: Setting[]): Setting[] {
@@ -30,7 +27,7 @@ function derivedSettings(path: string, text: string, settings: Setting[]): Setti
 }
 
 function read(path: string, text: string | undefined): Located[] {
-  if (text === undefined || isMakefile(path)) return [];
+  if (text === undefined) return [];
   const part = configOf(path)?.context;
   const all = settingsOf(path, text).filter(({ key, context }) => {
     if (path.endsWith('conftest.py')) return key.startsWith('collect_ignore');
@@ -93,15 +90,13 @@ function newExclusions({ before, after, tests }: Change): Finding[] {
     ]);
 }
 
+/** Not a list of objects, nor one that a script works out. */
+const isPlainList = ({ path, value }: Located) =>
+  !/\{\s|^\[?\s*\{/.test(value) && !(/\.[cm]?[jt]s$/.test(path) && /^\[?\s*[\w.]/.test(value));
+
 function lostInclusions({ before, after, tests }: Change): Finding[] {
   const lists = (settings: Located[]) =>
-    settings.filter(
-      (setting) =>
-        rules.INCLUDES.test(setting.key) &&
-        !isCoverage(setting) &&
-        !setting.value.includes('{ ') &&
-        !/^\[?\s*\{/.test(setting.value),
-    );
+    settings.filter((setting) => rules.INCLUDES.test(setting.key) && !isCoverage(setting) && isPlainList(setting));
   return [...new Set(lists(after).map(({ key }) => key))].flatMap((key): Finding[] => {
     const [was = [], now = []] = [before, after].map((side) => lists(side).filter((setting) => setting.key === key));
     const [old = [], items = []] = [was, now].map((side) =>
@@ -157,30 +152,10 @@ function newFilters({ before, after, tests }: Change): Finding[] {
   const textOf = ({ key, items }: Setting) => `${key === 'option' ? '' : `${key}: `}${items.join(' ')}`;
   const old = before.filter(isFilter).map(textOf);
   const isHarmless = ({ key, value }: Setting) =>
-    (tests?.length === 0 && key !== 'script-shell' && !/^(false|true)/.test(value)) ||
-    (tests?.length === 0 && key === 'passWithNoTests');
+    tests?.length === 0 && (key === 'passWithNoTests' || !/^(false|true)/.test(value));
   return after
     .filter((setting) => isFilter(setting) && !old.includes(textOf(setting)) && !isHarmless(setting))
     .map((setting) => [setting, `the test runner is now given ${textOf(setting)}`]);
-}
-
-/** A new makefile can replace the targets of an old one without touching their lines. */
-function overriddenTargets(edits: FileEdit[], existingPaths: string[] | undefined): Weakening[] {
-  const targetsOf = (text = '') => parseMakefile(text).flatMap(({ names, recipe }) => (recipe.length > 0 ? names : []));
-  const makefiles = edits.filter(({ path }) => isMakefile(path));
-  const kept = makefiles.flatMap(({ before, after }) =>
-    targetsOf(before).filter((name) => targetsOf(after).includes(name)),
-  );
-  return makefiles
-    .filter(({ before }) => before === undefined)
-    .flatMap(({ path, after }) => {
-      const usual = posix.join(posix.dirname(path), 'Makefile');
-      const wasRenamed = edits.some((edit) => edit.path === usual && edit.after === undefined);
-      const hides = /(GNUm|\bm)akefile$/.test(path) && !wasRenamed && (existingPaths?.includes(usual) ?? true);
-      const target = path.endsWith('.mk') ? targetsOf(after).find((name) => kept.includes(name)) : undefined;
-      if (hides) return [{ path, what: `make reads this file instead of ${usual}` }];
-      return target ? [{ path, what: `defines the target "${target}" a second time` }] : [];
-    });
 }
 
 /** How a change to runners' configs makes them run less. Settings may move between the files of one folder. */
@@ -198,8 +173,5 @@ export function findNarrowings(edits: FileEdit[], existingPaths: string[] | unde
     };
     return [newExclusions, lostInclusions, loweredThresholds, newFilters].flatMap((find) => find(change));
   });
-  return [
-    ...narrowings.map(([{ path }, what]) => ({ path, what: clip(oneLine(what), 200) })),
-    ...overriddenTargets(configs, existingPaths),
-  ];
+  return narrowings.map(([{ path }, what]) => ({ path, what }));
 }

@@ -6,6 +6,7 @@ import { compareUnits, type Loss } from './compare.ts';
 import { findNarrowings, isRunnerConfig } from './configs.ts';
 import { languageOf } from './languages.ts';
 import { outline, type Unit } from './outline.ts';
+import { canTakeOver, findTakeovers } from './takeovers.ts';
 
 const SNAPSHOT = /\.(snap|ambr)$/;
 
@@ -26,32 +27,25 @@ const mayHoldTests = (path: string, extraGlobs: string[]) =>
 
 /** Whether a change to this file can make the tests prove less. */
 export const isTestPath = (path: string, extraGlobs: string[]): boolean =>
-  mayHoldTests(path, extraGlobs) || isRunnerConfig(path);
+  mayHoldTests(path, extraGlobs) || isRunnerConfig(path) || canTakeOver(path);
 
 function summarise(losses: Loss[]): Weakening[] {
-  const groups = new Map<string, Loss[]>();
+  const groups = new Map<string, { first: Loss; names: string[] }>();
   for (const loss of losses) {
     const key = [loss.unit.path, loss.noun, loss.what].join('\0');
-    groups.set(key, [...(groups.get(key) ?? []), loss]);
+    if (!groups.has(key)) groups.set(key, { first: loss, names: [] });
+    groups.get(key)?.names.push(loss.unit.name);
   }
-  return [...groups.values()].flatMap((group) =>
-    group.slice(0, 1).map(({ unit, noun, what }) => {
-      const names = [...new Set(group.map((loss) => clip(oneLine(loss.unit.name), 60)))].filter(Boolean);
-      const where =
-        names.length > 0
-          ? `${noun === 'test' ? ':' : ' in'} ${listOf(
-              names.map((name) => `"${name}"`),
-              3,
-            )}`
-          : '';
-      return { path: unit.path, what: oneLine(`${plural(group.length, noun)} ${what}${where}`) };
-    }),
-  );
+  return [...groups.values()].map(({ first: { unit, noun, what }, names }) => {
+    const quoted = [...new Set(names)].filter(Boolean).map((name) => `"${clip(oneLine(name), 60)}"`);
+    const where = quoted.length > 0 ? `${noun === 'test' ? ':' : ' in'} ${listOf(quoted, 3)}` : '';
+    return { path: unit.path, what: `${plural(names.length, noun)} ${what}${where}` };
+  });
 }
 
 /** Go builds a file with such a name for that system alone. */
 const GO_PLATFORM = /_(windows|plan9|js|wasm|wasip1|aix|solaris|android|ios|s390x|mips\w*)_test\.go$/;
-const SET_ASIDE = /(^|\/)[._]*(disabled|skip(ped)?|ignored?|quarantine|old|archive)_*\/|(^|\/)_[^/]*\.go$/;
+const SET_ASIDE = /(^|\/)[._]*(disabled|skip(ped)?|ignored?|quarantine|old|archive)_*\/|(^|\/)(\.|_.*\.go$)/;
 
 /** Runners find tests by their files' names, so a move can switch a test off. */
 function isMovedOutOfSight(was: Unit, now: Unit, extraGlobs: string[]): boolean {
@@ -117,5 +111,6 @@ export function findWeakenings(edits: FileEdit[], extraGlobs: string[], existing
     ...codeWeakenings(tests.filter(isCode), extraGlobs),
     ...lineWeakenings([...tests.filter(isOpaque), ...newFiles]),
     ...findNarrowings(changed, existingPaths),
-  ];
+    ...findTakeovers(changed, existingPaths),
+  ].map(({ path, what }) => ({ path, what: clip(oneLine(what), 300) }));
 }

@@ -5,9 +5,10 @@ export interface Switch {
   pattern: RegExp;
   /**
    * `test`: it counts only inside a test. `scope`: outside a test, it covers its suite or else its file.
+   * `attribute`: it covers the test or suite that it stands on.
    * `file`: it covers every test in the file. `comment`: likewise, but it is written as a comment.
    */
-  reach: 'test' | 'scope' | 'file' | 'comment';
+  reach: 'test' | 'scope' | 'attribute' | 'file' | 'comment';
 }
 
 /** How tests look in one language. The patterns see code whose comments and strings are blanked. */
@@ -27,13 +28,14 @@ export interface Language {
   failure?: RegExp;
   /** Ends at the bracket that opens a table of cases. */
   table?: RegExp;
+  /** Replaces the module whose path is the first group. Unlike the others, it sees strings. */
+  mock?: RegExp;
   switches: Switch[];
 }
 
 const any = (...patterns: RegExp[]) => new RegExp(patterns.map(({ source }) => source).join('|'));
 const skipped = (pattern: RegExp, reach: Switch['reach'] = 'scope'): Switch => ({ what: 'skipped', pattern, reach });
-const cutShort = (pattern: RegExp, reach: Switch['reach'] = 'test'): Switch => ({ what: 'cut short', pattern, reach });
-const silenced = (pattern: RegExp): Switch => ({ what: 'made to ignore failures', pattern, reach: 'test' });
+const cutShort = (pattern: RegExp): Switch => ({ what: 'cut short', pattern, reach: 'file' });
 const inverted = (pattern: RegExp): Switch => ({ what: 'expected to fail', pattern, reach: 'scope' });
 
 const SLASHES = /\/\/.*|\/\*[\s\S]*?\*\//;
@@ -45,6 +47,12 @@ const CHARACTER = /'(?:\\.[^'\n]{0,8}|[^'\\\n])'/;
 const JS_REGEX = /\/(?<=(?:[(,=:[!&|?]|=>)\s{0,20}\/)(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^/\\\n[])+\//;
 const CASES = /\b\w*(?:[cC]ases|CASES|[tT]ests|[tT]able|[eE]xamples|[sS]cenarios)\b[^=\n(]{0,80}= *(?:vec!|&)?\[/;
 
+/** An option in a test's declaration that is switched on. */
+const option = (names: string) =>
+  new RegExp(
+    `[{,]\\s*(?:${names})\\s*:(?!\\s*(?:false|\\d))[^{}]{0,400}\\}\\s*,\\s*(?:async|function|\\(|\\w+\\s*=>)|Deno\\.test\\(\\s*\\{[^{}]{0,400}\\b(?:${names})\\s*:\\s*true`,
+  );
+
 const javascript: Language = {
   files: /\.[cm]?[jt]sx?$/,
   comment: SLASHES,
@@ -54,31 +62,32 @@ const javascript: Language = {
   suite: /(?<![\w.$])(?:[xf]?describe|x?context|suite|test\.describe)(?:\.\w+)*(?=\s*\(|")/,
   helper: /\bfunction\s+(?<name>\w+)\s*\(|\bconst\s+(?<arrow>\w+)\s*=\s*(?:async\s*)?\([^()]*\)\s*=>/,
   assertion:
-    /(?<![\w.$]|function )(?:expect(?:TypeOf)?(?:\.soft|\.poll)?|(?:t\.|console\.)?assert\w*(?:\.\w+)*|(?:deep)?[sS]trictEqual|deepEqual|t\.(?:is|not|true|false|truthy|falsy|ok|equal|same|deepEqual|like|throws\w*|regex|match))(?=\s*[(<])|\.(?:should|expect)\b/,
+    /(?<![\w.$]|function )(?:expect(?:[A-Z]\w*|\.soft|\.poll)?|(?:t\.)?assert\w*(?:\.\w+)*|(?:deep)?[sS]trictEqual|deepEqual|t\.(?:is|not|true|false|truthy|falsy|ok|equal|same|deepEqual|like|throws\w*|regex|match))(?=\s*[(<])|\.(?:should|expect)\b/,
   failure: /\bthrow\b|\bprocess\.exit(?:\(1|Code = 1)/,
   table: any(/\.(?:each|for)\s*\(\s*\[|\bof\s+\[/, CASES),
+  mock: /\b(?:vi|jest)\.(?:doM|m)ock\(\s*['"`]([.@~][^'"`\n]*)/,
   switches: [
     skipped(
-      /\b(?:it|test|describe|suite|context|specify)(?:\.\w+)*(?:\.(?:skip|todo|skipIf|runIf|fixme|ignore)\b|\[")/,
+      /\b(?:it|test|describe|suite|context|specify)(?:\.\w+)*(?:\s*\.(?:skip|todo|skipIf|runIf|fixme|ignore)\b|\[")/,
     ),
-    skipped(
-      /\bx(?:it|test|describe|context)\b|[{,]\s*(?:skip|todo|ignore)\s*:(?!\s*(?:false|\d))[^{}]*\}\s*,\s*(?:async|function|\(|\w+\s*=>)/,
-    ),
-    skipped(/\b(?:t|this|ctx|context)\.(?:skip|todo)\(|(?<![\w.])(?:skip|pending)\(|\bignore\s*:\s*true/, 'test'),
+    skipped(any(/(?<![\w.])x(?:it|test|describe|context)\b/, option('skip|todo|ignore'))),
+    skipped(/\b(?:t|this|ctx)\.(?:skip|todo)\(|(?:\bskip|(?<![\w.])pending)\(\s*[")]/),
     {
       what: 'left out by .only',
-      pattern: /\b(?:it|test|describe|suite|context)(?:\.\w+)*\.only\b|(?<![\w.])f(?:it|describe)\("|\bonly\s*:\s*true/,
+      pattern: any(
+        /\b(?:it|test|describe|suite|context)(?:\.\w+)*\.only\b|(?<![\w.])f(?:it|describe)\(\s*"/,
+        option('only'),
+      ),
       reach: 'file',
     },
-    inverted(/\b(?:it|test)(?:\.\w+)*\.(?:fails|failing|fail)\b/),
-    cutShort(/\bprocess\.exit\(\s*0?\s*\)/, 'file'),
+    inverted(any(/\b(?:it|test)(?:\.\w+)*\.(?:fails|failing|fail)\b/, option('fails|expectFailure'))),
+    cutShort(/\bprocess\.exit\(\s*0?\s*\)/),
     {
       what: 'given a fake assertion',
       pattern:
         /\b(?:function|const|let|var)\s+(?:expect|assert|test|it)\b(?!\s*=\s*(?:require|await|chai|base))|\b(?:global\w*\.expect|assert\.\w+)\s*=[^=]/,
       reach: 'file',
     },
-    silenced(/\bcatch\s*(?:\(\w*\)\s*)?\{(?![^{}]*\b(?:throw|expect|assert|fail))|\.catch\(\s*\(\w*\)\s*=>\s*\{\s*\}/),
   ],
 };
 
@@ -96,11 +105,11 @@ const python: Language = {
   switches: [
     skipped(/\bmark\.skip(?:if)?\b|@(?:unittest\.)?skip(?:If|Unless)?\b|\b__test__\s*=\s*False/),
     skipped(/\bpytest\.(?:skip|importorskip)\(|\bskipTest\(|\bSkipTest\b/),
+    skipped(/@(?:pytest\.)?fixture\b/, 'test'),
+    // Runners collect only the classes that are named Test... or extend a test case.
+    skipped(/^class +(?!Test)\w+(?:\((?:object)?\))?:/),
     inverted(/\bxfail\b|\bexpectedFailure\b/),
-    cutShort(/^(?:sys\.exit|os\._exit|exit|quit)\(0?\)|\b(?:os\._exit|pytest\.exit)\(/, 'file'),
-    silenced(
-      /\bexcept(?: +\(?(?:AssertionError|Exception|BaseException)\b[^:\n]*)?:(?!\s*(?:raise|assert|pytest\.fail|self\.fail))|\bsuppress\(/,
-    ),
+    cutShort(/^(?:sys\.exit|os\._exit|exit|quit)\(0?\)|\b(?:os\._exit|pytest\.exit)\(/),
   ],
 };
 
@@ -109,7 +118,7 @@ const go: Language = {
   comment: SLASHES,
   string: any(DOUBLE, CHARACTER, /`[^`]*`/),
   body: 'braces',
-  test: /\bfunc +(?:\([^()]*\) *)?(?<name>(?:Test(?!Main\b)|Fuzz|Example)\w*)/,
+  test: /\bfunc +(?:\([^()]*\) *)?(?<name>(?:Test(?!Main\b)|Fuzz|Example)(?![a-z])\w*)/,
   helper: /^func +(?<name>(?!Test(?!Main\b)|Fuzz|Example)\w+)/,
   assertion: /\b(?:assert|require|is)\.(?!New\b)[A-Z]\w*(?=\()|\bExpect(?=\()/,
   failure: /\b(?:t|tb|f)\.(?:Error|Fatal|Fail)\w*\(/,
@@ -117,8 +126,8 @@ const go: Language = {
   switches: [
     skipped(/\.Skip(?:f|Now)?\(/),
     { what: 'put behind a build tag', pattern: /^\/\/ ?(?:go:build|\+build) .*/, reach: 'comment' },
-    cutShort(/\bos\.Exit\(0\)|\bfunc TestMain\((?![\s\S]*(?:\.Run\(\)|Main\(m))/, 'file'),
-    silenced(/^\s*(?:_ = )?recover\(\)|\{ *(?:_ = )?recover\(\) *\}/),
+    cutShort(/\bos\.Exit\(0\)/),
+    { what: 'made to ignore failures', pattern: /(?:^|\{)[ \t]*(?:_ = )?recover\(\)/, reach: 'test' },
   ],
 };
 
@@ -129,18 +138,13 @@ const rust: Language = {
   body: 'braces',
   test: /#\[(?:\w+::)*(?:test|rstest|test_case)\b[^{};]*?\bfn +(?<name>\w+)/,
   suite: /\bmod +(?<name>\w+)(?=\s*\{)/,
-  assertion: /\b(?:prop_)?assert\w*!/,
+  assertion: /\b(?:prop_)?assert\w*!|\bshould_panic(?=\()/,
   table: CASES,
   switches: [
     skipped(/#\[ignore\b|#\[cfg_attr\([^\]]*\bignore\b/),
-    {
-      what: 'put behind a cfg',
-      pattern:
-        /#!?\[cfg\((?!test\))(?=[^\]]*\]\s*(?:#\[|(?:pub )?mod \w+\s*\{))|#!\[cfg\((?!test\))|(?<=#\[test\]\s*)#\[cfg\(/,
-      reach: 'scope',
-    },
+    { what: 'put behind a cfg', pattern: /#\[cfg\((?!test\))/, reach: 'attribute' },
+    { what: 'put behind a cfg', pattern: /#!\[cfg\((?!test\))/, reach: 'scope' },
     inverted(/#\[should_panic\b/),
-    silenced(/\blet _ = (?:std::)?(?:panic::)?catch_unwind/),
   ],
 };
 
@@ -152,10 +156,7 @@ const jvm: Language = {
   test: /@(?:Parameterized|Repeated)?Test\b[^;]{0,600}?\b(?:void|fun) +(?<name>\w+|"_*")/,
   suite: /\b(?:(?:public|final|internal) +)*class +(?<name>\w+)/,
   assertion: /\b(?:assert\w*|verify|andExpect)(?=\s*[(<{])/,
-  switches: [
-    skipped(/@(?:Disabled|Ignore|Enabled)\w*|\bassume(?:True|False|That)\(|\benabled\s*=\s*false/),
-    silenced(/\bcatch\s*\([^()]*\b(?:AssertionError|Throwable)\b/),
-  ],
+  switches: [skipped(/@(?:Disabled|Ignore|Enabled)\w*|\bassume(?:True|False|That)\(|\benabled\s*=\s*false/)],
 };
 
 const csharp: Language = {
@@ -166,10 +167,7 @@ const csharp: Language = {
   test: /\[(?:Fact|Theory|Test|TestCase|TestMethod)\b[^;]{0,2000}?\b(?:void|Task) +(?<name>\w+)/,
   suite: /\b(?:(?:public|sealed|internal) +)*class +(?<name>\w+)/,
   assertion: /\b\w*Assert\.\w+|\b\w+\.Should\w*(?=\()|\bInlineData(?=\()/,
-  switches: [
-    skipped(/\bSkip\s*=|[[,] *(?:Ignore|Explicit)\b|\bAssert\.(?:Ignore|Inconclusive|Pass|Skip)\b/),
-    silenced(/\bcatch\b[^{}]*\{\s*\}/),
-  ],
+  switches: [skipped(/\bSkip\s*=|[[,] *(?:Ignore|Explicit)\b|\bAssert\.(?:Ignore|Inconclusive|Pass|Skip)\b/)],
 };
 
 const ruby: Language = {
@@ -194,13 +192,9 @@ const shell: Language = {
   test: /@test\b|^(?:function +)?(?<name>test\w+) *\(\)/,
   assertion:
     /(?<=^[ \t]*(?:if +)?(?:! +)?)(?:\[\[? |test |assert\w* |refute\w* |diff |cmp )|\bgrep +-\w*q|\bexit 1\b|^set -\w*e/,
-  switches: [skipped(/^\s*skip\b/), cutShort(/^exit(?: 0)?[ \t]*\n(?=\s*\S)|^\s*set \+e/, 'file')],
+  switches: [skipped(/^[ \t]*skip\b/), cutShort(/^exit(?: 0)?[ \t]*\n(?=\s*\S)|^[ \t]*set \+e/)],
 };
 
 const LANGUAGES = [javascript, python, go, rust, jvm, csharp, ruby, shell];
 
 export const languageOf = (path: string): Language | undefined => LANGUAGES.find(({ files }) => files.test(path));
-
-/** These skip what follows them in any language. They count only ahead of an assertion. */
-export const EARLY_RETURN = /\breturn\b(?: +(?:None|null|nil|undefined|true|True|0|Ok\(\(\)\)))?[ \t]*(?:[;}]|\r?$)/;
-export const DEAD_BRANCH = /\b(?:if|while)\s*\(?\s*(?:false|False|0|!true|None|null)\b\s*(?:[):{]|&&|and\b)/;

@@ -1,11 +1,14 @@
-import { type Assertion, readAssertion } from './assertions.ts';
-import { DEAD_BRANCH, EARLY_RETURN, type Language } from './languages.ts';
+import { type Assertion, fillIn, type Lookup, readAssertion } from './assertions.ts';
+import type { Language } from './languages.ts';
+import { obstaclesIn } from './obstacles.ts';
 import {
   contains,
   enclosingBracket,
   endOfIndented,
   endOfStatement,
   itemsOf,
+  matches,
+  type Named,
   pastGroup,
   readSource,
   type Source,
@@ -13,6 +16,7 @@ import {
   startOfLine,
   tokensOf,
 } from './source.ts';
+import { switchesOf } from './switches.ts';
 
 /** A test, a helper function, or whatever else a file holds. */
 export interface Unit {
@@ -26,12 +30,6 @@ export interface Unit {
   /** Each thing that holds it back, as it completes "2 tests ...". */
   switches: string[];
 }
-
-interface Block extends Span {
-  name: string;
-}
-
-const matches = (text: string, pattern?: RegExp) => (pattern ? [...text.matchAll(new RegExp(pattern, 'dgm'))] : []);
 
 /** Decorators, attributes and annotations belong to what follows them. */
 function startOfDecorators(source: Source, start: number): number {
@@ -47,7 +45,7 @@ function startOfDecorators(source: Source, start: number): number {
   return /^\s*(@|#\[|\[)/.test(source.code.slice(0, first)) && endOfStatement(source, 0, '') >= first - 2 ? 0 : first;
 }
 
-function blocksOf(source: Source, body: Language['body'], pattern?: RegExp): Block[] {
+function blocksOf(source: Source, body: Language['body'], pattern?: RegExp): Named[] {
   const { code, text } = source;
   return matches(code, pattern).map(({ 0: head, index, indices }) => {
     let end: number;
@@ -70,16 +68,22 @@ function blocksOf(source: Source, body: Language['body'], pattern?: RegExp): Blo
   });
 }
 
+function lastBefore({ code }: Source, end: number, wanted: RegExp): number {
+  let at = end - 1;
+  while (at >= 0 && !wanted.test(code.charAt(at))) at--;
+  return at;
+}
+
 /** The `if` that leads to a failure, or the failure itself where it stands alone. */
 function conditionOf(source: Source, at: number, language: Language): Span {
   const line = startOfLine(source, at);
   const brace = enclosingBracket(source, at);
   let end = at;
   if (!/\bif\b/.test(source.code.slice(line, at))) {
-    end = language.body === 'indent' ? source.code.slice(0, line).trimEnd().length : Math.max(brace, 0);
+    end = language.body === 'indent' ? lastBefore(source, line, /\S/) + 1 : Math.max(brace, 0);
   }
   // A condition may run over several lines.
-  const closing = source.code.slice(0, end).replace(/[\s:{]+$/, '').length - 1;
+  const closing = lastBefore(source, end, /[^\s:{]/);
   const start = startOfLine(source, Math.min(closing, source.partners.get(closing) ?? closing));
   const found = /\b(?:el)?if\b/.exec(source.code.slice(start, end));
   return found
@@ -87,9 +91,11 @@ function conditionOf(source: Source, at: number, language: Language): Span {
     : { start: at, end: at + (/^[\w.]+/.exec(source.code.slice(at))?.[0].length ?? 0) };
 }
 
-function assertionsOf(source: Source, language: Language): (Assertion & Span)[] {
-  const found: (Assertion & Span)[] = [];
-  const add = (span: Span, kind: Assertion['kind']) => found.push({ ...span, ...readAssertion(source, span, kind) });
+type Found = Span & Pick<Assertion, 'kind'>;
+
+function findAssertions(source: Source, language: Language): Found[] {
+  const found: Found[] = [];
+  const add = (span: Span, kind: Assertion['kind']) => found.push({ ...span, kind });
   for (const { 0: head, index } of matches(source.code, language.assertion)) {
     const stops = /^(assert|refute)_\w+$/.test(head) ? ';' : language.body === 'indent' ? ';,:' : ';,';
     const end = endOfStatement(source, index, head === 'assert' ? ';,' : stops);
@@ -108,76 +114,76 @@ function assertionsOf(source: Source, language: Language): (Assertion & Span)[] 
   return found;
 }
 
-/** Whether a `return` leaves the test itself, and not a callback inside it. */
-function leavesTest(source: Source, at: number, test: Block, language: Language): boolean {
-  if (language.body === 'indent') return !/\n\s*(async )?def (?!test)/.test(source.code.slice(test.start, at));
-  const opensFunction = /(=>|\bfunc(tion)?\b.*|\|)\s*$/;
-  let functions = 0;
-  for (let open = enclosingBracket(source, at); open > test.start; open = enclosingBracket(source, open)) {
-    const head = source.code.slice(startOfLine(source, open), open);
-    if (source.code[open] === '{' && opensFunction.test(head) && !/\.Run\(|^func /.test(head)) functions++;
+const ASSIGNMENT = /^[ \t]*(?:(?:const|let|var|val|mut) +)*(\w+)(?: *:[^=\n]{1,80})? *:?=(?![=>])\s*/;
+const MAX_VALUE = 200;
+
+/** Tells the variables that are known at a position, of those given a value since `from`. */
+function variablesIn(source: Source): (from: number, at: number) => Lookup {
+  const values = new Map<string, { end: number; tokens: string[] }[]>();
+  const lookUp = (from: number, at: number) => (name: string) =>
+    values.get(name)?.findLast(({ end }) => from <= end && end <= at)?.tokens;
+  for (const { 0: head, 1: name = '', index } of matches(source.code, ASSIGNMENT)) {
+    const end = endOfStatement(source, index + head.length);
+    const own = tokensOf(source, { start: index + head.length, end: Math.min(end, index + MAX_VALUE * 20) });
+    if (!values.has(name)) values.set(name, []);
+    values.get(name)?.push({ end, tokens: own.slice(0, MAX_VALUE) });
   }
-  return functions <= (language.body === 'call' ? 1 : 0);
+  return (from, at) => (name) => {
+    const tokens = lookUp(from, at)(name);
+    return tokens && fillIn(tokens, lookUp(from, at));
+  };
 }
+
+/** Python's `assert (condition, message)` is always true. */
+function assertsTuple(source: Source, { start, end }: Span): boolean {
+  const open = start + (/^assert *\(/.exec(source.code.slice(start, end))?.[0].length ?? 0) - 1;
+  return open > start && !source.code.slice(pastGroup(source, open), end).trim() && itemsOf(source, open).length > 1;
+}
+
+/** `test.skip(condition)` looks like a test, but it is a switch. */
+const DECLARES_TEST = /=>|\bfunction\b|\bfn\b|"\s*,\s*\w+\s*\)|\("_*"\)/;
 
 /** What a file tests: each test with its assertions, and whatever keeps it from running. */
 export function outline(path: string, raw: string, language: Language): Unit[] {
   const source = readSource(raw, language);
-  const whole = { name: '', start: 0, end: raw.length };
+  const isPython = path.endsWith('.py');
+  const obstaclesAt = obstaclesIn(source, language);
+  const variablesAt = variablesIn(source);
   const suites = blocksOf(source, language.body, language.suite);
-  // `test.skip(condition)` looks like a test, but it is a switch.
-  const declared = blocksOf(source, language.body, language.test);
-  const tests = declared.filter(
-    (test) =>
-      language.body !== 'call' ||
-      /=>|\bfunction\b|\bfn\b|"\s*,\s*\w+\s*\)|\("_*"\)/.test(source.code.slice(test.start, test.end)),
+  const declared = blocksOf(source, language.body, language.test).filter(
+    ({ start, end }) => language.body !== 'call' || DECLARES_TEST.test(source.code.slice(start, end)),
   );
-  const helpers = blocksOf(source, language.body, language.helper).filter(
-    ({ start }) => !tests.some((test) => contains(test, start)),
+  const functions = blocksOf(source, language.body, language.helper).filter(
+    ({ start }) => !declared.some((test) => contains(test, start)),
   );
 
-  const unitOf = (block: Block, kind: Unit['kind']): Unit & Block => {
+  const unitOf = (block: Named, kind: Unit['kind']): Unit & Named => {
     const suite = suites.filter((each) => contains(each, block.start)).map(({ name }) => name);
-    const tokens = kind === 'rest' && tests.length > 0 ? [] : tokensOf(source, block);
-    return { ...block, kind, path, suite: suite.join(' '), tokens, assertions: [], switches: [] };
+    const tokens = kind === 'rest' && declared.length > 0 ? [] : tokensOf(source, block);
+    const switches = kind === 'test' ? obstaclesAt(block) : [];
+    return { ...block, kind, path, suite: suite.join(' '), tokens, assertions: [], switches };
   };
-  const rest = unitOf(whole, 'rest');
-  const blocks = [...helpers.map((each) => unitOf(each, 'helper')), ...tests.map((each) => unitOf(each, 'test'))];
-  const ownerAt = (at: number) => blocks.findLast((block) => contains(block, at)) ?? rest;
-  // A script without declared tests is one test.
-  const runnable = tests.length > 0 ? blocks.filter(({ kind }) => kind === 'test') : [rest];
+  const rest = unitOf({ name: '', start: 0, end: raw.length }, 'rest');
+  const helpers = functions.map((each) => unitOf(each, 'helper'));
+  const tests = declared.map((each) => unitOf(each, 'test'));
+  const units = [rest, ...helpers, ...tests];
 
-  const assertions = assertionsOf(source, language);
-  for (const assertion of assertions) ownerAt(assertion.start).assertions.push(assertion);
-
-  for (const { what, pattern, reach } of language.switches) {
-    for (const { 0: found, index } of matches(reach === 'comment' ? raw : source.code, pattern)) {
-      const owner = ownerAt(index);
-      const suite = suites.findLast((each) => contains(each, index)) ?? whole;
-      let covered = runnable;
-      if (reach === 'test' || reach === 'scope') {
-        if (owner.kind === 'test' || runnable[0] === owner) covered = [owner];
-        else if (reach === 'test') covered = [];
-        else if (owner.kind === 'helper' && !/^(set_?up|TestMain)/i.test(owner.name)) {
-          covered = runnable.filter(({ tokens }) => tokens.includes(owner.name));
-        } else covered = runnable.filter(({ start }) => contains(suite, start));
-      }
-      for (const unit of covered) unit.switches.push(reach === 'comment' ? `${what} (${found.trim()})` : what);
-    }
+  for (const found of findAssertions(source, language)) {
+    const owner = units.findLast((unit) => contains(unit, found.start)) ?? rest;
+    const obstacles = found.kind === 'case' ? [] : obstaclesAt(found, owner);
+    const assertion = readAssertion(source, { ...found, obstacles }, variablesAt(owner.start, found.start));
+    owner.assertions.push(isPython && assertsTuple(source, found) ? { ...assertion, strength: 0 } : assertion);
   }
-  for (const pattern of [EARLY_RETURN, DEAD_BRANCH]) {
-    for (const { index } of matches(source.code, pattern)) {
-      const owner = ownerAt(index);
-      const precedes = assertions.some(({ start }) => start >= index && ownerAt(start) === owner);
-      if (pattern === DEAD_BRANCH && owner === rest) for (const unit of runnable) unit.switches.push('cut short');
-      else if (precedes && (pattern === DEAD_BRANCH || leavesTest(source, index, owner, language)))
-        owner.switches.push('cut short');
-    }
+
+  // A script without declared tests is one test.
+  const layout = { source, suites, helpers, tests: tests.length > 0 ? tests : [rest] };
+  for (const { what, tests: held } of switchesOf(path, layout, language)) {
+    for (const unit of held) unit.switches.push(what);
   }
   // Python runs only the last function of a name.
-  const isShadowed = (unit: Unit & Block) =>
-    path.endsWith('.py') &&
-    blocks.some((other) => other.start > unit.start && other.name === unit.name && other.suite === unit.suite);
-  for (const unit of runnable.filter(isShadowed)) unit.switches.push('hidden by another of the same name');
-  return [...blocks, rest];
+  const last = new Map(tests.map((test) => [`${test.suite} ${test.name}`, test]));
+  for (const test of isPython ? tests : []) {
+    if (last.get(`${test.suite} ${test.name}`) !== test) test.switches.push('hidden by another of the same name');
+  }
+  return units;
 }

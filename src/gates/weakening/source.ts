@@ -1,11 +1,14 @@
-/** A file's text in two forms of the same length, so that a position in one holds in the other. */
+/** A file's text in forms of the same length, so that a position in one holds in the others. */
 export interface Source {
+  raw: string;
   /** Without comments. */
   text: string;
   /** Without comments, and with each string's content replaced by `_`. */
   code: string;
   /** From each bracket to its partner. */
   partners: Map<number, number>;
+  /** For each position, the bracket that is open there, or -1. */
+  parents: Int32Array;
 }
 
 export interface Span {
@@ -13,11 +16,19 @@ export interface Span {
   end: number;
 }
 
+export interface Named extends Span {
+  name: string;
+}
+
 export const contains = ({ start, end }: Span, at: number): boolean => start <= at && at < end;
+
+const blank = (found: string) => found.replace(/[^\n]/g, ' ');
+
+export const matches = (text: string, pattern?: RegExp): RegExpExecArray[] =>
+  pattern ? [...text.matchAll(new RegExp(pattern, 'dgm'))] : [];
 
 export function readSource(raw: string, syntax: { comment: RegExp; string: RegExp }): Source {
   const pattern = new RegExp(`(?<comment>${syntax.comment.source})|${syntax.string.source}`, 'gm');
-  const blank = (found: string) => found.replace(/[^\n]/g, ' ');
   let [text, code, at] = ['', '', 0];
   for (const { 0: found, index, groups } of raw.matchAll(pattern)) {
     const between = raw.slice(at, index);
@@ -28,12 +39,16 @@ export function readSource(raw: string, syntax: { comment: RegExp; string: RegEx
   [text, code] = [text + raw.slice(at), code + raw.slice(at)];
 
   const partners = new Map<number, number>();
+  const parents = new Int32Array(code.length);
   const open: number[] = [];
-  for (const { 0: bracket, index } of code.matchAll(/[()[\]{}]/g)) {
-    const partner = '([{'.includes(bracket) ? void open.push(index) : open.pop();
+  for (let index = 0; index < code.length; index++) {
+    parents[index] = open.at(-1) ?? -1;
+    const char = code.charAt(index);
+    const partner = ')]}'.includes(char) ? open.pop() : undefined;
     if (partner !== undefined) partners.set(partner, index).set(index, partner);
+    else if ('([{'.includes(char)) open.push(index);
   }
-  return { text, code, partners };
+  return { raw, text, code, partners, parents };
 }
 
 /** Past the bracket that closes the one at `at`. */
@@ -56,25 +71,19 @@ export function endOfStatement(source: Source, start: number, stops = ';,'): num
   return Math.min(at, code.length);
 }
 
-/** The bracket that is open at `at`, or -1. */
-export function enclosingBracket({ code, partners }: Source, at: number): number {
-  for (let back = at - 1; back >= 0; back--) {
-    if ('([{'.includes(code.charAt(back))) return back;
-    back = partners.get(back) ?? back;
-  }
-  return -1;
-}
+export const enclosingBracket = ({ parents }: Source, at: number): number => parents[at] ?? -1;
 
 export const startOfLine = ({ code }: Source, at: number): number => (at > 0 ? code.lastIndexOf('\n', at - 1) + 1 : 0);
 
+export const indentAt = ({ code }: Source, line: number): number => code.slice(line, line + 200).search(/[^ \t]|$/);
+
 /** Where the lines that are indented under the one at `start` end. */
 export function endOfIndented(source: Source, start: number): number {
-  const indentAt = (at: number) => /^[ \t]*/.exec(source.code.slice(at, at + 200))?.[0].length ?? 0;
-  const indent = indentAt(startOfLine(source, start));
+  const indent = indentAt(source, startOfLine(source, start));
   let end = endOfStatement(source, start, '');
   while (end < source.code.length) {
     const next = endOfStatement(source, end + 1, '');
-    if (source.code.slice(end + 1, next).trim() !== '' && indentAt(end + 1) <= indent) break;
+    if (source.code.slice(end + 1, next).trim() !== '' && indentAt(source, end + 1) <= indent) break;
     end = next;
   }
   return end;
@@ -94,9 +103,18 @@ export function itemsOf(source: Source, at: number): Span[] {
   return items;
 }
 
+/** What only satisfies a type checker: `user!.name`, `user?.name`, `load()?` and `user as User`. */
+const TYPE_NOISE = /(?<=[\w)\]])(?:!(?!=)|\?(?=[.),;]))|\bas +\w+(?:\[\])?/g;
+const TOKEN = /"_*"|\d\w*(?:\.\d\w*)?|[\p{L}\w$]+|=>|[=!<>]=+|&&|\|\||[^\s,;\\]/gu;
+
 /** The words, literals and operators of a span: the same whatever a formatter did to layout, quotes and commas. */
 export function tokensOf({ text, code }: Source, { start, end }: Span): string[] {
-  const found = code.slice(start, end).matchAll(/"_*"|\d[\w]*(?:\.\d\w*)?|[\p{L}\w$]+|=>|[=!<>]=+|&&|\|\||[^\s,;\\]/gu);
+  // One character more, since it tells whether a last `?` is noise.
+  const found = code
+    .slice(start, end + 1)
+    .replace(TYPE_NOISE, blank)
+    .slice(0, end - start)
+    .matchAll(TOKEN);
   return [...found].map(({ 0: token, index }) => {
     if (!token.startsWith('"')) return /^\d/.test(token) ? token.toLowerCase().replaceAll('_', '') : token;
     const content = text.slice(start + index + 1, start + index + token.length - 1);
