@@ -8,12 +8,23 @@ import type { Engine, EngineSetup } from './engine.ts';
 const executableOf = (engine: Engine, setup: EngineSetup): string =>
   (setup.command || engine.executable).trim().replace(/^~(?=\/)/, () => os.homedir());
 
-/** The program that runs the engine. A relative path in its setup starts from `cwd`. */
-export function locate(engine: Engine, setup: EngineSetup, cwd = process.cwd()): string | undefined {
+export interface Program {
+  command: string;
+  /** Where the command is the shell: the line that it is to run. */
+  line?: string;
+}
+
+/** What runs the engine. A relative path in its setup starts from `cwd`. */
+export function locate(engine: Engine, setup: EngineSetup, cwd = process.cwd()): Program | undefined {
   const executable = executableOf(engine, setup);
   if (executable === '') return undefined;
-  if (engine.isShellLine) return '/bin/sh';
-  return which(executable.includes('/') ? path.resolve(cwd, executable) : executable, { ...process.env, ...setup.env });
+  const shell = { command: '/bin/sh', line: setup.command?.trimEnd() };
+  if (engine.isShellLine) return shell;
+  const name = executable.includes('/') ? path.resolve(cwd, executable) : executable;
+  const command = which(name, { ...process.env, ...setup.env });
+  if (command) return { command };
+  // A program of the user's own may come with its arguments, as in `--engine acp --engine-command 'gemini --acp'`.
+  return engine.executable === '' && /\s/.test(executable) ? shell : undefined;
 }
 
 export function describeAbsence(engine: Engine, setup: EngineSetup): string {
@@ -30,10 +41,8 @@ export function environmentOf(engine: Engine, call: AgentCall, setup: EngineSetu
   return { ...setup.env, ...call.env, ...(engine.isShellLine && model && { RALPH_MODEL: model }), PWD: call.cwd };
 }
 
-export function argumentsOf(engine: Engine, call: AgentCall, setup: EngineSetup): string[] {
-  const args = engine.args({ model: call.engine.model, resume: call.resume, extra: setup.args ?? [] });
-  return engine.isShellLine ? ['-c', [setup.command?.trimEnd(), ...args.map(shellQuote)].join(' ')] : args;
-}
+export const argumentsFor = ({ line }: Program, args: string[]): string[] =>
+  line === undefined ? args : ['-c', [line, ...args.map(shellQuote)].join(' ')];
 
 /** A CLI would run a prompt that starts with `/` or `!` as a command of its own, and never show it to the model. */
 export const promptFor = (engine: Engine, prompt: string): string =>

@@ -23,10 +23,11 @@ export const isInstalled = (name: string, setup: EngineSetup = {}): boolean =>
 /** Asks the CLI for its version and its login. No model is called. */
 export async function probeEngine(name: string, setup: EngineSetup = {}): Promise<EngineProbe> {
   const engine = engineNamed(name);
-  const path = locate(engine, setup);
-  if (!path) return {};
+  const program = locate(engine, setup);
+  if (!program) return {};
+  const path = program.line ?? program.command;
   // There is no telling what a program of the user's own would do with `--version`.
-  if (engine.executable === '') return { path: engine.isShellLine ? setup.command : path };
+  if (engine.executable === '') return { path };
   const [about, login] = await Promise.all([
     ask(path, ['--version'], setup),
     engine.loginCheck && ask(path, engine.loginCheck.args, setup),

@@ -4,7 +4,7 @@ import { type Supervised, supervise } from '../sys/supervise.ts';
 import { engineNamed } from './catalog.ts';
 import type { Engine, EngineSetup } from './engine.ts';
 import { failureOf } from './failures.ts';
-import { argumentsOf, describeAbsence, environmentOf, locate, promptFor } from './launch.ts';
+import { argumentsFor, describeAbsence, environmentOf, locate, type Program, promptFor } from './launch.ts';
 import { outputReader } from './output-reader.ts';
 import { Transcript } from './transcript.ts';
 import { verdictOf } from './verdict.ts';
@@ -32,24 +32,25 @@ async function start(job: Job): Promise<AgentResult> {
   const { engine, call, setup } = job;
   const nothing = { finalMessages: [], responded: false, usage: {} };
   if (call.signal?.aborted) return { end: 'aborted', ...nothing };
-  const command = locate(engine, { ...setup, env: environmentOf(engine, call, setup) }, call.cwd);
-  if (command) return watch(command, job);
+  const program = locate(engine, { ...setup, env: environmentOf(engine, call, setup) }, call.cwd);
+  if (program) return watch(program, job);
   const failure = failureOf({ kind: 'missing', message: describeAbsence(engine, setup) }, engine);
   return { end: 'failed', failure, ...nothing };
 }
 
-async function watch(command: string, job: Job): Promise<AgentResult> {
+async function watch(program: Program, job: Job): Promise<AgentResult> {
   const { engine, call, setup } = job;
   let child: Supervised | undefined;
   const watchdog = new Watchdog(call, { stop: () => child?.stop(), seemsDone: () => listener.seemsDone?.() ?? false });
   const transcript: Transcript = new Transcript(call, watchdog);
   const listener = engine.listen(transcript, call, setup);
   const output = outputReader(listener, transcript, () => watchdog.heard());
+  const args = engine.args({ model: call.engine.model, resume: call.resume, extra: setup.args ?? [] });
   const newerArgs = (!job.outdated && listener.newerArgs) || [];
   try {
     child = supervise({
-      command,
-      args: [...argumentsOf(engine, call, setup), ...newerArgs],
+      command: program.command,
+      args: argumentsFor(program, [...args, ...newerArgs]),
       cwd: call.cwd,
       env: environmentOf(engine, call, setup),
       ...(listener.talk ? { keepStdin: true } : { input: call.prompt, inputAsFile: engine.isShellLine }),

@@ -28,6 +28,7 @@ function outcomeOf(engine: Engine, transcript: Transcript, ending: Ending): Agen
     };
   }
   if (stopped === 'idle' || stopped === 'timeout') return stopped;
+  if (!transcript.responded && couldNotRun(ending)) return { kind: 'missing', message: stderr };
   // A process that was killed did not get to say why, so whatever is on its stderr is about something else.
   const kind = ending.signal ? 'crash' : kindOf({ message: stderr });
   if (kind === 'crash') return { kind, message: `${describeExit(engine.name, ending)}\n${stderr}` };
@@ -36,6 +37,9 @@ function outcomeOf(engine: Engine, transcript: Transcript, ending: Ending): Agen
   const telling = lines.findIndex((message) => kindOf({ message }) === kind);
   return { kind, message: lines.slice(Math.max(0, telling)).join('\n') };
 }
+
+/** What a shell, or `env` in a script's first line, exits with when it cannot find or execute a program. */
+export const couldNotRun = ({ code }: Ending): boolean => code === 126 || code === 127;
 
 export const describeExit = (name: string, { code, signal }: Ending): string =>
   `${name} ${signal ? `was ended by ${signal}` : `exited with code ${code}`} without a final message.`;

@@ -1,6 +1,9 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { shellQuote } from '../../src/core/text.ts';
 import { CLAIM, IDLE_MS, PROMPT, pass, run, startAgent, takeClock, toolsOf } from './support.js';
+
+const AGENT = path.join(import.meta.dirname, 'acp-agent.js');
 
 const says = (text) => ({ update: { sessionUpdate: 'agent_message_chunk', content: { type: 'text', text } } });
 const costs = (amount) => ({ update: { sessionUpdate: 'usage_update', cost: { amount, currency: 'USD' } } });
@@ -12,7 +15,7 @@ const USUAL = {
 };
 
 function start(script, options) {
-  const args = [path.join(import.meta.dirname, 'acp-agent.js'), JSON.stringify({ ...USUAL, ...script })];
+  const args = [AGENT, JSON.stringify({ ...USUAL, ...script })];
   return startAgent('acp', '', { ...options, setup: { command: process.execPath, args } });
 }
 
@@ -124,6 +127,15 @@ test('an agent that never answers is ended', async () => {
   await agent.heard();
   pass(IDLE_MS);
   expect((await agent.done).end).toBe('idle');
+});
+
+test('the command may be a whole line, and is missing where its program is', async () => {
+  const line = (program) => ({ setup: { command: `${program} ${shellQuote(AGENT)}`, args: [JSON.stringify(USUAL)] } });
+  expect((await run('acp', '', line('node'))).finalMessages).toEqual([CLAIM]);
+  expect((await run('acp', '', line('no-such-agent'))).failure).toMatchObject({
+    kind: 'missing',
+    message: expect.stringContaining('no-such-agent'),
+  });
 });
 
 test('without a command, the remedy shows the config', async () => {

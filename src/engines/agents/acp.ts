@@ -7,7 +7,8 @@ import { sessionUpdateReader } from '../session-updates.ts';
 export const acp: Engine = {
   name: 'acp',
   executable: '',
-  installHint: 'Name the agent in the config, for example: engines: { acp: { command: gemini, args: [--acp] } }',
+  installHint:
+    'Name the agent with --engine-command, or in the config: engines: { acp: { command: gemini, args: [--acp] } }',
   loginHint: 'Start the agent by itself once, and log in there.',
   stateDirs: [],
   readsAgentsFile: () => false,

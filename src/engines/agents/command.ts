@@ -1,9 +1,6 @@
 import { StringDecoder } from 'node:string_decoder';
 import type { Engine } from '../engine.ts';
-import { describeExit } from '../verdict.ts';
-
-/** What a shell exits with when it cannot find or cannot execute a program. */
-const NOT_RUNNABLE = [126, 127];
+import { couldNotRun, describeExit } from '../verdict.ts';
 
 /** Any line of shell: the prompt on stdin, and stdout as the final message. */
 export const command: Engine = {
@@ -27,7 +24,7 @@ export const command: Engine = {
         if (stopped) return;
         // An unknown program may put its agent's words on stderr, so no limit or login is read from there.
         const message = `${describeExit('The command', ending)}\n${stderr}`;
-        if (NOT_RUNNABLE.includes(code ?? 0)) transcript.fail({ kind: 'missing', message: stderr || message });
+        if (couldNotRun(ending)) transcript.fail({ kind: 'missing', message: stderr || message });
         else if (code === 0 || (transcript.responded && !signal)) transcript.finish();
         else transcript.fail({ kind: 'crash', message });
       },
