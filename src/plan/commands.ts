@@ -8,6 +8,9 @@ const PROGRAMS =
 const PROSE_WORDS =
   /(?:^|\s)(?:the|that|is|are|must|should|shall|passes|pass|succeeds|works|returns|shows|exits|and|with|without|sure|manually|successfully|→)(?:[\s.,]|$)/;
 
+/** Steps for a person: a server that never exits, a request to that server, or a placeholder to fill in. */
+const MANUAL = /\s(?:dev|start|serve|(?:--)?watch)(?:\s|$)|\/\/(?:localhost|127\.0\.0\.1)\b|\s<[\w-]+>(?:\s|$)/;
+
 const withoutEnvironment = (text: string) => text.replace(/^(?:[A-Z_][A-Z\d_]*=\S* +)+/, '');
 
 function isProse(text: string): boolean {
@@ -21,8 +24,9 @@ export const withoutBackticks = (text: string): string => /^`([^`]+)`$/.exec(tex
 /** For a key that is meant for commands: anything that does not read as a sentence. */
 export const mayBeCommand = (text: string): boolean => text !== '' && !isProse(text);
 
-/** For a place that often holds prose: it must also start with a well-known program or a script. */
-export const isCommand = (text: string): boolean => PROGRAMS.test(withoutEnvironment(text)) && !isProse(text);
+/** For a place that often holds prose: it must also start with a well-known program or a script, and run unattended. */
+export const isCommand = (text: string): boolean =>
+  PROGRAMS.test(withoutEnvironment(text)) && !isProse(text) && !MANUAL.test(text);
 
 /** Whether text under the key with this folded name is to be run. */
 export function accepts(name: string, text: string): boolean {

@@ -22,6 +22,8 @@ export async function parseSpliced(file: string, bytes: Uint8Array): Promise<Spl
   }
   const conflict = decoded.text.search(/^<{7} /m);
   if (conflict >= 0) throw new Source(file, decoded.text).conflict(conflict);
+  if (/^\s*```(?:json|ya?ml)\s/.test(decoded.text) && !/\.md$/i.test(file))
+    throw refuse('the plan is wrapped in a Markdown code fence', 'Remove the lines with ```.');
   throw fault ?? refuse('not a plan in JSON, YAML or Markdown', 'Turn it into one with `ralph prd convert`.');
 }
 

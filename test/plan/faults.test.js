@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { lines, parse } from './support.js';
+import { lines, parse, statesOf } from './support.js';
 
 const laughs = [...'bcdefghij'].map((name, at) => `${name}: &${name} [${Array(9).fill(`*${'abcdefghi'[at]}`)}]`);
 
@@ -22,6 +22,13 @@ test.each([
   ['plan.md', lines('# Shop', '```json', '[{"passes": false', '```'), 'plan.md:4: not valid JSON'],
   ['tasks.yaml', lines('tasks:', '  - title: A: B'), 'tasks.yaml:2: not valid YAML'],
   ['tasks.yaml', lines('tasks: []', '---', 'tasks: []'), 'tasks.yaml:2: a second YAML document'],
+  [
+    'plan.md',
+    lines('## Tasks', '**A**', '- passes: false', '**B**', '- passes: false'),
+    'plan.md:5: a second "passes"',
+  ],
+  ['prd.json', lines('```json', '[]', '```'), 'prd.json: the plan is wrapped in a Markdown code fence'],
+  ['prd.json', '[{"priority": NaN}]', 'but here is NaN'],
   ['notes.txt', 'Buy milk', 'notes.txt: not a plan'],
 ])('%s holding %j is refused', async (file, text, message) => {
   await expect(parse(file, text)).rejects.toMatchObject({
@@ -63,6 +70,11 @@ test.each([
   const plan = await parse('prd.json', lines('[{"id": "A", "title": "A"},', `${story}]`));
   expect(plan.stories[1].state).toBe('open');
   expect(plan.warnings).toEqual([expect.stringContaining(`prd.json:2: ${warning}`)]);
+});
+
+test('what pasting leaves in Markdown hides no story', async () => {
+  const text = lines('###\u00a0Task\u00a01:\u00a0A', '\x1b[1m- passes: true', '\u200b### Task 2: B', '- passes: false');
+  expect(statesOf(await parse('plan.md', text))).toBe('1 done, 2 open');
 });
 
 test('a raw control character in a string is kept', async () => {

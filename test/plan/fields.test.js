@@ -72,6 +72,7 @@ describe('commands', () => {
   test.each([
     [{ verify: 'test -f a.txt' }, ['test -f a.txt']],
     [{ verify: null }, []],
+    [{ testSteps: ['npm run dev', 'curl http://localhost:3000', 'pytest <file>'] }, []],
     [{ testSteps: ['uv run pytest', 'Open the page'] }, ['uv run pytest']],
     [{ acceptanceCriteria: [{ description: 'Exists', testCommand: 'grep -q a b' }] }, ['grep -q a b']],
     [{ verification: 'npm test passes and the page loads' }, []],

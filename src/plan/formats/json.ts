@@ -1,4 +1,5 @@
 import { printParseErrorCode, visit } from 'jsonc-parser';
+import { clip, printable } from '../../core/text.ts';
 import { jsonWriter } from '../data/json-writer.ts';
 import { outlineOf } from '../data/outline.ts';
 import { field, type List, type Mapping, type Node } from '../data/tree.ts';
@@ -50,11 +51,17 @@ function parseTree(source: Source, json: string, from: number): Node {
       },
       onLiteralValue: (value, offset, length) =>
         attach({ kind: 'scalar', start: from + offset, end: from + offset + length, value }),
-      onError(code, offset) {
+      onError(code, offset, length) {
         const name = printParseErrorCode(code);
         if (name === 'InvalidCharacter') return;
         const problem = PROBLEMS[name] ?? 'a number or an escape is malformed';
-        throw source.fault(from + offset, `not valid JSON: ${problem}`, 'Fix that line, or restore the file from git.');
+        const found =
+          name === 'InvalidSymbol' ? `, but here is ${printable(clip(json.slice(offset, offset + length), 30))}` : '';
+        throw source.fault(
+          from + offset,
+          `not valid JSON: ${problem}${found}`,
+          'Fix that line, or restore the file from git.',
+        );
       },
     },
     { allowTrailingComma: true },

@@ -8,6 +8,12 @@ import { fold } from '../words.ts';
 
 const FIX = 'Fix that line; text that holds a colon or starts with a symbol needs quotes.';
 
+function remedyAt(source: Source, offset: number): string {
+  const line = source.before(source.lineEnd(offset));
+  if (line.includes('\u00a0')) return 'Replace the no-break space on that line with an ordinary one.';
+  return /^ *\t/.test(line) ? 'Indent with spaces.' : FIX;
+}
+
 /** Checks the limits while parsing, before the library recurses into what it has read. */
 function* tokensOf(source: Source): Generator<CST.Token> {
   const parser = new Parser();
@@ -30,7 +36,8 @@ function parseTree(source: Source): { root: Node; flow: Set<Node> } {
     ({ contents }, at) => !isScalar(contents) || contents.value !== null || at === documents.length - 1,
   );
   const [error] = documents.flatMap(({ errors }) => errors);
-  if (error) throw source.fault(error.pos[0], `not valid YAML: ${error.message.slice(0, 200)}`, FIX);
+  if (error)
+    throw source.fault(error.pos[0], `not valid YAML: ${error.message.slice(0, 200)}`, remedyAt(source, error.pos[0]));
   if (another && !isScalar(another.contents)) {
     throw source.fault(
       another.range[0],

@@ -106,7 +106,12 @@ export function sectionsOutline(source: Source, tasks: Task[], empty?: Line): St
   }
 
   function entry(task: Task): Entry {
-    const { head, body } = task;
+    const { head, body, label } = task;
+    const [first, second] = body.markers.filter(({ field }) => field.name === 'passes' || label.id === undefined);
+    if (second && second.field.name === first?.field.name) {
+      const problem = `a second "${second.key}" field under one heading`;
+      throw source.fault(second.start, problem, 'Give each story a heading of its own, such as "### US-001: Title".');
+    }
     const boxes = head.box ? [head.box] : body.boxes;
     const allTicked = boxes.length > 0 && boxes.every(({ ticked }) => ticked);
     const addLine = (text: string) => insertAt(task.end, eol + (/^[-*+] /.test(text) ? '' : eol) + text);

@@ -31,16 +31,20 @@ export interface Line {
   code?: { start: number; end: number };
 }
 
+/** What pasting from a web page or a terminal leaves behind. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: a colour code
+const INVISIBLE = /[\u200b\u200e\u2060\ufeff]|\x1b\[[\d;]{0,20}m/g;
+const MARGIN = new RegExp(String.raw`^\s*(?:(?:${INVISIBLE.source})\s*){0,9}`);
 const HEADING = /^(#{1,6})(?:[ \t]+|$)/;
-const BULLET = /^(?:[-*+•]|\d{1,9}[.)])(?:[ \t\u00a0]+|$|(?=\[[ xX]\]))/;
-const BOX = /^\[([ \u00a0]{0,2}| ?[xX✓✔✅] ?|[-~/>!?])\]\*?(?:[ \t\u00a0]+|$|(?=[\p{L}*`]))/u;
+const BULLET = /^(?:[-*+•]|\d{1,9}[.)])(?:[ \t]+|$|(?=\[[ xX]\]))/;
+const BOX = /^\[( {0,2}| ?[xX✓✔✅] ?|[-~/>!?])\]\*?(?:[ \t]+|$|(?=[\p{L}*`]))/u;
 const FENCE = /^(?:(`{3,})[^`]*|(~{3,}).*)$/s;
 const isRule = (text: string) => /^(?:-{3,}|\*{3,}|_{3,}|={3,})$/.test(text.replace(/[ \t]+/g, ''));
 
 function lineAt(start: number, raw: string): Line {
-  const content = raw.trim();
-  const lead = raw.length - raw.trimStart().length;
-  const indent = lead === 0 ? 0 : raw.slice(0, lead).replaceAll('\t', '    ').length;
+  const lead = MARGIN.exec(raw)?.[0].length ?? 0;
+  const content = raw.slice(lead).trimEnd().replaceAll('\u00a0', ' ');
+  const indent = lead === 0 ? 0 : raw.slice(0, lead).replace(INVISIBLE, '').replaceAll('\t', '    ').length;
   const end = start + raw.length;
   return {
     kind: 'text',

@@ -7,14 +7,12 @@ import { unquote } from './label.ts';
 import type { Line } from './lines.ts';
 
 const GATE_HEADINGS = ['qualitygates', 'validationcommands', ...KEYS.command];
-/** A server or a watcher never exits. */
-const ENDLESS = /\s(?:dev|start|serve|(?:--)?watch)(?:\s|$)/;
 
 function commandIn(line: Line): string[] {
   if (line.box) return [];
   const listed = line.kind === 'item' ? (/^`([^`]+)`(?:$|:| [-–—(#])/.exec(line.content)?.[1] ?? line.content) : '';
   const command = line.kind === 'code' ? line.content.replace(/^\$ /, '') : listed;
-  return isCommand(command) && !ENDLESS.test(command) ? [command] : [];
+  return isCommand(command) ? [command] : [];
 }
 
 /** The lines of a fence are one script, where `cd` and `export` count for the lines below. */
