@@ -100,14 +100,26 @@ class Makefiles {
     return this.definitions.filter(({ names }) => names.includes(name));
   }
 
-  expand(text: string, inside: string[] = []): string {
+  expand(text: string, values = new Map<string, string>()): string {
     const expanded = text.replace(REFERENCE, (reference, name?: string) => {
       if (!name) return reference;
-      if (name === 'MAKE') return 'make';
       if (name === 'CURDIR') return this.scope.cwd;
-      if (inside.includes(name)) return '';
-      const values = this.named(variable(name)).map(({ value }) => this.expand(value, [...inside, name]));
-      return name === 'SHELL' ? 'sh' : values.join(' ');
+      if (name === 'MAKE') return 'make';
+      if (name === 'SHELL') return 'sh';
+      if (!values.has(name)) {
+        // Empty while it is worked out, since it may refer to itself.
+        values.set(name, '');
+        values.set(
+          name,
+          this.expand(
+            this.named(variable(name))
+              .map(({ value }) => value)
+              .join(' '),
+            values,
+          ),
+        );
+      }
+      return values.get(name) ?? '';
     });
     return expanded.slice(0, MAX_EXPANSION);
   }

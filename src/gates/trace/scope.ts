@@ -70,9 +70,11 @@ function parameterValue(parameter: string, scope: Scope): string {
 }
 
 const MAX_WORD = 10_000;
+const MAX_EXPANSIONS = 40;
 
 /** Fills in the variables of a word. `onCommand` is told of each command that the word runs. */
 export function expand(word: string, scope: Scope, onCommand?: (script: string) => void): string {
+  if (word.split(/\$[({]/).length > MAX_EXPANSIONS) return UNKNOWN;
   let result = '';
   for (let at = 0; at < word.length && result.length < MAX_WORD; ) {
     const name = word[at] === '$' ? /^(?:[a-z_]\w*|[\d@*])/i.exec(word.slice(at + 1))?.[0] : undefined;

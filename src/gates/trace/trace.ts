@@ -7,9 +7,9 @@ import { parseShell, type Step } from './shell.ts';
 
 const PREFIXES = new Set('if then elif else while until do ! { export local readonly declare'.split(' '));
 const ASSIGNMENT = /^([a-z_]\w*)=(.*)$/is;
-/** Ends a script that calls itself with ever new arguments. */
+/** These end a script that calls itself with ever new arguments. */
 const MAX_DEPTH = 40;
-const MAX_COMMANDS = 50_000;
+const MAX_CHARACTERS = 1_000_000;
 
 /** The program of a step that reads the output of the one before it. */
 const readerOf = (step: Step | undefined): string => (typeof step === 'object' && step.piped && step.words[0]) || '';
@@ -66,7 +66,7 @@ export function traceGate(
   const found = new Map<string, string[] | undefined>();
   const visited = new Set<string>();
   let depth = 0;
-  let commands = 0;
+  let characters = 0;
   const tracer: Tracer = {
     read: (path) => orElse(() => read(path), undefined),
     list: (dir) => orElse(() => list(dir), []),
@@ -77,7 +77,8 @@ export function traceGate(
     firstVisit: (...key) => visited.size < visited.add(key.join('\0')).size,
     script: (text, scope) => traceScript(text, scope, tracer),
     command(words, scope) {
-      if (depth >= MAX_DEPTH || ++commands > MAX_COMMANDS) return;
+      characters += words.join(' ').length + 10;
+      if (depth >= MAX_DEPTH || characters > MAX_CHARACTERS) return;
       depth++;
       traceCommand(words, scope, tracer);
       depth--;

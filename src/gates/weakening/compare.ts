@@ -73,10 +73,10 @@ function describe(was: Assertion, gained: Assertion[]): Omit<Loss, 'unit'> {
 }
 
 /** The assertions of the helpers that a test has stopped calling, unless another test took the call over. */
-function ofDroppedHelpers(was: Unit, now: Unit, { before, after, pairs }: Comparison): Assertion[] {
+function ofDroppedHelpers(was: Unit, now: Unit, { before, after, helpers, pairs }: Comparison): Assertion[] {
   const callers = (units: Unit[], name: string) => units.filter(({ tokens }) => tokens.includes(name)).length;
-  return before.flatMap((helper) => {
-    if (helper.kind !== 'helper' || helper.path !== was.path || helper.assertions.length === 0) return [];
+  return helpers.flatMap((helper) => {
+    if (helper.path !== was.path) return [];
     const { name } = pairs.get(helper) ?? helper;
     const isDropped = was.tokens.includes(helper.name) && !now.tokens.includes(name);
     return isDropped && pairs.has(helper) && callers(after, name) < callers(before, helper.name)
@@ -88,12 +88,15 @@ function ofDroppedHelpers(was: Unit, now: Unit, { before, after, pairs }: Compar
 interface Comparison {
   before: Unit[];
   after: Unit[];
+  /** Those of `before` that assert something. */
+  helpers: Unit[];
   pairs: Map<Unit, Unit>;
 }
 
 /** What the tests of `before` proved and those of `after` do not, wherever they have moved. */
 export function compareUnits(before: Unit[], after: Unit[]): { losses: Loss[]; pairs: Map<Unit, Unit> } {
   const pairs = pair(before, after);
+  const helpers = before.filter(({ kind, assertions }) => kind === 'helper' && assertions.length > 0);
   const gained = new Map(after.map((unit) => [unit, [...unit.assertions]]));
   const gainedBy = (unit?: Unit) => (unit && gained.get(unit)) ?? [];
   const hindrances = new Map(before.map((unit) => [unit, added(unit.switches, pairs.get(unit)?.switches ?? [])]));
@@ -111,14 +114,18 @@ export function compareUnits(before: Unit[], after: Unit[]): { losses: Loss[]; p
   // Every unit first claims the assertions that stayed, so that none of those can pass for one that moved in.
   const lost = before.map((was) => {
     const now = pairs.get(was);
-    const dropped = now && was.kind === 'test' ? ofDroppedHelpers(was, now, { before, after, pairs }) : [];
+    const dropped = now && was.kind === 'test' ? ofDroppedHelpers(was, now, { before, after, helpers, pairs }) : [];
     const gone = [...was.assertions, ...dropped].filter((each) => !survives(was, each, gainedBy(now)));
     return { was, now, gone: gone.filter(({ strength }) => strength > 0) };
   });
 
+  const known = new Set(
+    after.flatMap(({ assertions }) => assertions.flatMap(({ key, spelledOut }) => [key, spelledOut])),
+  );
   const losses = lost.flatMap(({ was, now, gone }): Loss[] => {
     const names = new Set(now?.tokens);
     const hasMoved = (assertion: Assertion) =>
+      (known.has(assertion.key) || known.has(assertion.spelledOut)) &&
       after.some((home) => {
         const isCalled = home.kind === 'helper' && names.has(home.name);
         const runs = was.kind !== 'test' || home.kind === 'test' || assertion.kind === 'case' || isCalled;

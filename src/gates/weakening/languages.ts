@@ -58,29 +58,29 @@ const javascript: Language = {
   comment: SLASHES,
   string: any(DOUBLE, SINGLE, /`(?:\\[\s\S]|\$\{(?:[^{}`]|`[^`]*`|\{[^{}]*\})*\}|[^`\\])*`/, JS_REGEX),
   body: 'call',
-  test: /(?<![\w.$])(?:[xf]?it|x?test|specify|Deno\.test|t\.test)(?!\.(?:describe|step|use|extend|before|after|set|info|slow))(?:\.\w+)*(?=\s*\(|")/,
-  suite: /(?<![\w.$])(?:[xf]?describe|x?context|suite|test\.describe)(?:\.\w+)*(?=\s*\(|")/,
+  test: /(?<![\w.$])(?:[xf]?it|x?test|specify|Deno\.test|t\.test)(?!\.(?:describe|step|use|extend|before|after|set|info|slow))(?:\.\w+){0,4}(?=\s*\(|")/,
+  suite: /(?<![\w.$])(?:[xf]?describe|x?context|suite|test\.describe)(?:\.\w+){0,4}(?=\s*\(|")/,
   helper: /\bfunction\s+(?<name>\w+)\s*\(|\bconst\s+(?<arrow>\w+)\s*=\s*(?:async\s*)?\([^()]*\)\s*=>/,
   assertion:
-    /(?<![\w.$]|function )(?:expect(?:[A-Z]\w*|\.soft|\.poll)?|(?:t\.)?assert\w*(?:\.\w+)*|(?:deep)?[sS]trictEqual|deepEqual|t\.(?:is|not|true|false|truthy|falsy|ok|equal|same|deepEqual|like|throws\w*|regex|match))(?=\s*[(<])|\.(?:should|expect)\b/,
+    /(?<![\w.$]|function )(?:expect(?:[A-Z]\w*|\.soft|\.poll)?|(?:t\.)?assert\w*(?:\.\w+){0,4}|(?:deep)?[sS]trictEqual|deepEqual|t\.(?:is|not|true|false|truthy|falsy|ok|equal|same|deepEqual|like|throws\w*|regex|match))(?=\s*[(<])|\.(?:should|expect)\b/,
   failure: /\bthrow\b|\bprocess\.exit(?:\(1|Code = 1)/,
   table: any(/\.(?:each|for)\s*\(\s*\[|\bof\s+\[/, CASES),
   mock: /\b(?:vi|jest)\.(?:doM|m)ock\(\s*['"`]([.@~][^'"`\n]*)/,
   switches: [
     skipped(
-      /\b(?:it|test|describe|suite|context|specify)(?:\.\w+)*(?:\s*\.(?:skip|todo|skipIf|runIf|fixme|ignore)\b|\[")/,
+      /\b(?:it|test|describe|suite|context|specify)(?:\.\w+){0,4}(?:\s*\.(?:skip|todo|skipIf|runIf|fixme|ignore)\b|\[")/,
     ),
     skipped(any(/(?<![\w.])x(?:it|test|describe|context)\b/, option('skip|todo|ignore'))),
     skipped(/\b(?:t|this|ctx)\.(?:skip|todo)\(|(?:\bskip|(?<![\w.])pending)\(\s*[")]/),
     {
       what: 'left out by .only',
       pattern: any(
-        /\b(?:it|test|describe|suite|context)(?:\.\w+)*\.only\b|(?<![\w.])f(?:it|describe)\(\s*"/,
+        /\b(?:it|test|describe|suite|context)(?:\.\w+){0,4}\.only\b|(?<![\w.])f(?:it|describe)\(\s*"/,
         option('only'),
       ),
       reach: 'file',
     },
-    inverted(any(/\b(?:it|test)(?:\.\w+)*\.(?:fails|failing|fail)\b/, option('fails|expectFailure'))),
+    inverted(any(/\b(?:it|test)(?:\.\w+){0,4}\.(?:fails|failing|fail)\b/, option('fails|expectFailure'))),
     cutShort(/\bprocess\.exit\(\s*0?\s*\)/),
     {
       what: 'given a fake assertion',
@@ -142,8 +142,8 @@ const rust: Language = {
   table: CASES,
   switches: [
     skipped(/#\[ignore\b|#\[cfg_attr\([^\]]*\bignore\b/),
-    { what: 'put behind a cfg', pattern: /#\[cfg\((?!test\))/, reach: 'attribute' },
-    { what: 'put behind a cfg', pattern: /#!\[cfg\((?!test\))/, reach: 'scope' },
+    { what: 'put behind a cfg', pattern: /#\[cfg\((?!\s*test[\s,]*\))/, reach: 'attribute' },
+    { what: 'put behind a cfg', pattern: /#!\[cfg\((?!\s*test[\s,]*\))/, reach: 'scope' },
     inverted(/#\[should_panic\b/),
   ],
 };

@@ -1,10 +1,13 @@
 import type { Language } from './languages.ts';
 import {
+  codeOf,
   contains,
   enclosingBracket,
   endOfIndented,
   endOfStatement,
+  headBefore,
   indentAt,
+  locatorOf,
   matches,
   type Named,
   pastGroup,
@@ -27,22 +30,14 @@ const NEVER_ENTERED = /\b(if|while)[\s(]*(false|False|0|!true|None|null)\b\s*([)
 const SWALLOWS = /\b(suppress|catch_unwind)\b|[rR]aises\(\s*AssertionError/;
 const RETHROWS = /\b(throw|raise|fail|reject)\b|\bdone(\(\w|\))/;
 const FUNCTION = /^(?:async +)?(?:function|def) +(?!test)(\w+)|^(?:const|let) +(\w+) *=.*=>$/s;
-const MAX_HEAD = 400;
+const NEARBY = 400;
 const MAX_NESTING = 30;
-
-/** The code ahead of `at` in its statement, or else the line before. */
-function headBefore({ code, partners }: Source, at: number): string {
-  const limit = Math.max(0, at - MAX_HEAD);
-  let start = limit + code.slice(limit, at).trimEnd().length;
-  while (start > limit && !'\n{}(['.includes(code.charAt(start - 1))) {
-    start = Math.min(start - 1, partners.get(start - 1) ?? start);
-  }
-  return code.slice(Math.max(start, limit), at).trim();
-}
 
 function bracketAround(source: Source, at: number): Block | undefined {
   const start = enclosingBracket(source, at);
-  return start < 0 ? undefined : { start, end: pastGroup(source, start), head: headBefore(source, start) };
+  return start < 0
+    ? undefined
+    : { start, end: pastGroup(source, start), head: codeOf(source, headBefore(source, start)) };
 }
 
 /** Each line that opens an indented block, in their order. */
@@ -57,7 +52,7 @@ const indentedBlocks = (source: Source): Block[] =>
 
 /** The `catch` or `except` that follows a block. */
 function handlerOf(source: Source, { start, end, head }: Block): string | undefined {
-  const next = /^\s*(\.?catch|except)\b[^{\n]*/.exec(source.code.slice(end, end + MAX_HEAD));
+  const next = /^\s*(\.?catch|except)\b[^{\n]*/.exec(source.code.slice(end, end + NEARBY));
   if (!next) return undefined;
   const at = end + next[0].search(/\S/);
   if (next[1] !== 'except') return source.code.slice(at, endOfStatement(source, at));
@@ -71,24 +66,21 @@ function handlerOf(source: Source, { start, end, head }: Block): string | undefi
  */
 export function obstaclesIn(source: Source, language: Language): (span: Span, owner?: Named) => string[] {
   const { code } = source;
-  const indented = language.body === 'indent' ? indentedBlocks(source) : undefined;
+  const indented = language.body === 'indent' ? locatorOf(source, indentedBlocks(source)) : undefined;
   const uses = new Map<string, number>();
   for (const [word] of matches(code, /\w+/)) uses.set(word, (uses.get(word) ?? 0) + 1);
 
   /** The innermost first. */
   function blocksAround(at: number): Block[] {
-    if (indented) return indented.filter((block) => contains(block, at)).reverse();
+    const around = (inner: number) => (indented ? indented(inner - 1) : bracketAround(source, inner));
     const blocks: Block[] = [];
-    for (let block = bracketAround(source, at); block && blocks.length < MAX_NESTING; ) {
-      blocks.push(block);
-      block = bracketAround(source, block.start);
-    }
+    for (let block = around(at); block && blocks.length < MAX_NESTING; block = around(block.start)) blocks.push(block);
     return blocks;
   }
 
   const passedOver = matches(code, /\b(?:return|continue)\b/).flatMap(({ 0: word, index }): Span[] => {
     const blocks = blocksAround(index);
-    const hasFailed = language.failure?.test(code.slice(Math.max(blocks[0]?.start ?? 0, index - MAX_HEAD), index));
+    const hasFailed = language.failure?.test(code.slice(Math.max(blocks[0]?.start ?? 0, index - NEARBY), index));
     if (hasFailed && CONDITION.test(blocks[0]?.head ?? '')) return [];
     const left = blocks.find(({ head }) =>
       word === 'continue' ? LOOP.test(head) : ![CONDITION, LOOP, OTHER_CONTROL].some((kind) => kind.test(head)),
@@ -112,7 +104,7 @@ export function obstaclesIn(source: Source, language: Language): (span: Span, ow
     // An indented block starts with its line, but is not around that line's own code.
     const here = indented ? startOfLine(source, start) : start;
     const blocks = blocksAround(start).filter((block) => from < block.start && block.start < here);
-    const prefix = indented ? code.slice(Math.max(here, start - MAX_HEAD), start).trim() : headBefore(source, start);
+    const prefix = codeOf(source, indented ? { start: here, end: start } : headBefore(source, start));
     // What opens a call's arguments is no condition, whatever stands earlier on its line.
     const heads = blocks.filter((block) => code[block.start] !== '(').map(({ head }) => head);
     const conditions = heads.filter((head) => CONDITION.test(head));

@@ -6,7 +6,9 @@ import {
   enclosingBracket,
   endOfIndented,
   endOfStatement,
+  headBefore,
   itemsOf,
+  locatorOf,
   matches,
   type Named,
   pastGroup,
@@ -68,27 +70,14 @@ function blocksOf(source: Source, body: Language['body'], pattern?: RegExp): Nam
   });
 }
 
-function lastBefore({ code }: Source, end: number, wanted: RegExp): number {
-  let at = end - 1;
-  while (at >= 0 && !wanted.test(code.charAt(at))) at--;
-  return at;
-}
-
 /** The `if` that leads to a failure, or the failure itself where it stands alone. */
-function conditionOf(source: Source, at: number, language: Language): Span {
-  const line = startOfLine(source, at);
-  const brace = enclosingBracket(source, at);
-  let end = at;
-  if (!/\bif\b/.test(source.code.slice(line, at))) {
-    end = language.body === 'indent' ? lastBefore(source, line, /\S/) + 1 : Math.max(brace, 0);
+function conditionOf(source: Source, failure: Span, language: Language): Span {
+  const ahead = [failure.start, ...(language.body === 'indent' ? [] : [enclosingBracket(source, failure.start)])];
+  for (const { start, end } of ahead.map((at) => headBefore(source, Math.max(at, 0)))) {
+    const offset = source.code.slice(start, end).search(/\b(?:el)?if\b/);
+    if (offset >= 0) return { start: start + offset, end: source.code[end - 1] === ':' ? end - 1 : end };
   }
-  // A condition may run over several lines.
-  const closing = lastBefore(source, end, /[^\s:{]/);
-  const start = startOfLine(source, Math.min(closing, source.partners.get(closing) ?? closing));
-  const found = /\b(?:el)?if\b/.exec(source.code.slice(start, end));
-  return found
-    ? { start: start + found.index, end: closing + 1 }
-    : { start: at, end: at + (/^[\w.]+/.exec(source.code.slice(at))?.[0].length ?? 0) };
+  return failure;
 }
 
 type Found = Span & Pick<Assertion, 'kind'>;
@@ -104,7 +93,9 @@ function findAssertions(source: Source, language: Language): Found[] {
     if (outer && contains(outer, index) && !head.startsWith('.')) found.pop();
     if (!(outer && contains(outer, index) && head.startsWith('.'))) add({ start: index, end }, 'assertion');
   }
-  const failures = matches(source.code, language.failure).map(({ index }) => conditionOf(source, index, language));
+  const failures = matches(source.code, language.failure).map(({ 0: head, index }) =>
+    conditionOf(source, { start: index, end: index + head.search(/[ (]|$/) }, language),
+  );
   // Where a file has real assertions, a `throw` in it is far more likely to be part of a stub.
   const failuresCount = found.length === 0 || !language.failure?.test('throw');
   if (failuresCount) for (const span of failures) add(span, 'condition');
@@ -153,9 +144,8 @@ export function outline(path: string, raw: string, language: Language): Unit[] {
   const declared = blocksOf(source, language.body, language.test).filter(
     ({ start, end }) => language.body !== 'call' || DECLARES_TEST.test(source.code.slice(start, end)),
   );
-  const functions = blocksOf(source, language.body, language.helper).filter(
-    ({ start }) => !declared.some((test) => contains(test, start)),
-  );
+  const testAt = locatorOf(source, declared);
+  const functions = blocksOf(source, language.body, language.helper).filter(({ start }) => !testAt(start));
 
   const unitOf = (block: Named, kind: Unit['kind']): Unit & Named => {
     const suite = suites.filter((each) => contains(each, block.start)).map(({ name }) => name);
@@ -167,9 +157,10 @@ export function outline(path: string, raw: string, language: Language): Unit[] {
   const helpers = functions.map((each) => unitOf(each, 'helper'));
   const tests = declared.map((each) => unitOf(each, 'test'));
   const units = [rest, ...helpers, ...tests];
+  const ownerAt = locatorOf(source, units);
 
   for (const found of findAssertions(source, language)) {
-    const owner = units.findLast((unit) => contains(unit, found.start)) ?? rest;
+    const owner = ownerAt(found.start) ?? rest;
     const obstacles = found.kind === 'case' ? [] : obstaclesAt(found, owner);
     const assertion = readAssertion(source, { ...found, obstacles }, variablesAt(owner.start, found.start));
     owner.assertions.push(isPython && assertsTuple(source, found) ? { ...assertion, strength: 0 } : assertion);

@@ -13,13 +13,15 @@ export interface Setting {
 const STRING = /"""[\s\S]*?"""|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`[^`]*`/;
 const KEY = /(?<=^|[\s{,])(?:"_*"|[\w.-]+)(?=[ \t]*(?::|\+?=(?![=>])|\.(?:append|extend)\())/gm;
 
+const MAX_VALUE = 10_000;
+
 const unquote = (text: string) => text.replace(/^['"`]+|['"`]+$/g, '');
 
-function keysAround(source: Source, at: number): string[] {
+function keysAround(source: Source, at: number, depth = 12): string[] {
   const open = enclosingBracket(source, at);
-  if (open < 0) return [];
+  if (open < 0 || depth === 0) return [];
   const key = /([\w.-]+)['"]?\s*[:=]\s*$/.exec(source.text.slice(Math.max(0, open - 80), open))?.[1];
-  return [...keysAround(source, open), key ?? ''];
+  return [...keysAround(source, open, depth - 1), key ?? ''];
 }
 
 export function settingsOf(path: string, text: string): Setting[] {
@@ -34,7 +36,7 @@ export function settingsOf(path: string, text: string): Setting[] {
     const start = after + (/^[ \t]*(?::|\+?=|\.\w+)/.exec(source.code.slice(after, after + 200))?.[0].length ?? 0);
     const gap = hasBraces ? (/^\s*/.exec(source.code.slice(start, start + 200))?.[0].length ?? 0) : 0;
     const end = hasBraces ? endOfStatement(source, start + gap) : endOfIndented(source, index);
-    const value = source.text.slice(start, end).trim();
+    const value = source.text.slice(start, Math.min(end, start + MAX_VALUE)).trim();
     const isQuoted = /^([[("'`]|- ['"])/.test(value) || hasBraces;
     const strings = isQuoted ? value.match(new RegExp(STRING, 'g'))?.map(unquote) : undefined;
     const table = tables.findLast((each) => each.index < index)?.[1] ?? '';

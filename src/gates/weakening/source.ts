@@ -22,13 +22,20 @@ export interface Named extends Span {
 
 export const contains = ({ start, end }: Span, at: number): boolean => start <= at && at < end;
 
+/** Finds the last of `spans` that contains a position, without a search. */
+export function locatorOf<T extends Span>({ code }: Source, spans: T[]): (at: number) => T | undefined {
+  const numbers = new Int32Array(code.length);
+  for (const [index, { start, end }] of spans.entries()) numbers.fill(index + 1, start, end);
+  return (at) => (numbers[at] ? spans[numbers[at] - 1] : undefined);
+}
+
 const blank = (found: string) => found.replace(/[^\n]/g, ' ');
 
 export const matches = (text: string, pattern?: RegExp): RegExpExecArray[] =>
   pattern ? [...text.matchAll(new RegExp(pattern, 'dgm'))] : [];
 
 export function readSource(raw: string, syntax: { comment: RegExp; string: RegExp }): Source {
-  const pattern = new RegExp(`(?<comment>${syntax.comment.source})|${syntax.string.source}`, 'gm');
+  const pattern = new RegExp(`(?<comment>${syntax.comment.source})|(?<!\\\\)(?:${syntax.string.source})`, 'gm');
   let [text, code, at] = ['', '', 0];
   for (const { 0: found, index, groups } of raw.matchAll(pattern)) {
     const between = raw.slice(at, index);
@@ -74,6 +81,23 @@ export function endOfStatement(source: Source, start: number, stops = ';,'): num
 export const enclosingBracket = ({ parents }: Source, at: number): number => parents[at] ?? -1;
 
 export const startOfLine = ({ code }: Source, at: number): number => (at > 0 ? code.lastIndexOf('\n', at - 1) + 1 : 0);
+
+const MAX_HEAD = 1000;
+
+/** The code ahead of `at` in its statement, or else the line before: `if (ready)` for the brace that follows it. */
+export function headBefore({ code, partners }: Source, at: number): Span {
+  const limit = Math.max(0, at - MAX_HEAD);
+  const end = limit + code.slice(limit, at).trimEnd().length;
+  const isBoundary = (here: number) =>
+    code[here] === '\n'
+      ? !/(&&|\|\|)$/.test(code.slice(limit, here).trimEnd().slice(-2))
+      : '{}(['.includes(code.charAt(here));
+  let start = end;
+  while (start > limit && !isBoundary(start - 1)) start = Math.min(start - 1, partners.get(start - 1) ?? start);
+  return { start: Math.max(start, limit), end };
+}
+
+export const codeOf = ({ code }: Source, { start, end }: Span): string => code.slice(start, end).trim();
 
 export const indentAt = ({ code }: Source, line: number): number => code.slice(line, line + 200).search(/[^ \t]|$/);
 
