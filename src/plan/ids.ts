@@ -70,9 +70,15 @@ export function identify(source: Source, entries: readonly Entry[]): Identified 
     // Parts that wait for their whole turn the order round, and it cannot wait for them too.
     const parts = entry.parts ?? [];
     const goesFirst = parts.some((at) => entries[at]?.dependsOn.includes(entry.id ?? id));
-    const awaited = [...targets, ...(goesFirst ? [] : parts)].flatMap((at) => ids[at ?? -1] ?? []);
+    const awaited = [...targets, ...(goesFirst ? [] : parts)].filter((at) => at !== undefined);
     result.targets.push(targets);
-    result.stories.push(storyOf(entry, id, [...new Set(awaited)]));
+    result.stories.push(
+      storyOf(
+        entry,
+        id,
+        [...new Set(awaited)].map((at) => ids[at] ?? ''),
+      ),
+    );
     if (entry.id !== undefined) nearest.set(entry.id, index);
   }
   return result;
@@ -80,19 +86,8 @@ export function identify(source: Source, entries: readonly Entry[]): Identified 
 
 function storyOf(entry: Entry, id: string, dependsOn: string[]): Story {
   const { title, description, criteria, priority, verify, notes, independent, state } = entry;
-  return {
-    id,
-    idKind: entry.id === undefined ? 'position' : entry.isTask ? 'task' : 'declared',
-    title,
-    ...(description !== undefined && { description }),
-    criteria,
-    ...(priority !== undefined && { priority }),
-    dependsOn,
-    verify,
-    ...(notes !== undefined && { notes }),
-    ...(independent !== undefined && { independent }),
-    state,
-  };
+  const idKind = entry.id === undefined ? 'position' : entry.isTask ? 'task' : 'declared';
+  return { id, idKind, title, description, criteria, priority, dependsOn, verify, notes, independent, state };
 }
 
 /** The next id in the plan's own pattern: `US-008` after `US-007`, and `2.4` after `2.3`. */

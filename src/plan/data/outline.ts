@@ -61,9 +61,9 @@ export function outlineOf(source: Source, root: Node, writer: Writer): Outline {
   function entryOf({ list, item }: { list: List; item: Mapping }): Entry {
     const story = readStory(item);
     if (story.title === '') throw source.fault(item.start, 'this story has no title', 'Give it a "title".');
-    return {
-      ...story,
-      state: finished.includes(list) && markersOf(item).length === 0 ? 'done' : story.state,
+    if (finished.includes(list) && markersOf(item).length === 0) story.state = 'done';
+    // Not a spread, which is several times slower, and this runs for every story at every read.
+    return Object.assign<typeof story, Omit<Entry, keyof typeof story>>(story, {
       mark(state) {
         const markers = markersToWrite(markersOf(item));
         const unskipped = skipFlagsOf(item).flatMap((field) => write(item, field, false));
@@ -81,7 +81,7 @@ export function outlineOf(source: Source, root: Node, writer: Writer): Outline {
         fieldsOf(item, KEYS.dependsOn).flatMap((field, index) =>
           write(item, field, index === 0 ? references.map((id) => style().id(id)) : []),
         ),
-    };
+    });
   }
 
   const holders = [root, ...(owner && owner !== root && !path.includes('[]') ? [owner] : [])];

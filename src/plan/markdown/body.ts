@@ -116,7 +116,7 @@ function take(body: Body, block: Block, prose: string[]): boolean {
 
 /** `owner` is the list item that the lines are nested in, if they are. */
 export function readBody(lines: Line[], owner?: Line): Body {
-  const boxes = lines.flatMap(({ box }) => box ?? []);
+  const boxes = lines.map(({ box }) => box).filter((box) => box !== undefined);
   const body: Body = { criteria: [], dependsOn: [], verify: [], markers: [], boxes, blocks: [] };
   const prose: string[] = [];
   const loose: Line[] = [];
@@ -127,7 +127,7 @@ export function readBody(lines: Line[], owner?: Line): Body {
     if (marker && (!owner?.box || field?.name === 'passes')) body.markers.push(marker);
     else if (field && FIELD_NAMES.includes(field.name)) {
       const children = childrenOf(field, lines, at + 1);
-      const block = { ...field, children, end: (children.at(-1) ?? line).end };
+      const block = Object.assign(field, { children, end: (children.at(-1) ?? line).end });
       if (field.name === 'description') prose.push(textOf(loose.splice(0)));
       const isTaken = take(body, block, prose);
       if (isTaken || KEYS.dependsOn.includes(field.name)) body.blocks.push(block);

@@ -115,15 +115,15 @@ export function sectionsOutline(source: Source, tasks: Task[], empty?: Line): St
     const boxes = head.box ? [head.box] : body.boxes;
     const allTicked = boxes.length > 0 && boxes.every(({ ticked }) => ticked);
     const addLine = (text: string) => insertAt(task.end, eol + (/^[-*+] /.test(text) ? '' : eol) + text);
-    return {
-      ...entryOf(task, (value) => addLine(writeField(styleOf(tasks), [KEYS.notes, 'notes'], value))),
-      ...(body.markers.length > 0 ? judgeMarkers(body.markers) : { state: allTicked ? 'done' : 'open', warnings: [] }),
-      mark(state) {
+    const common = entryOf(task, (value) => addLine(writeField(styleOf(tasks), [KEYS.notes, 'notes'], value)));
+    const byBoxes = [{ key: 'boxes', word: allTicked ? 'done' : 'open' }];
+    return Object.assign(common, judgeMarkers(body.markers.length > 0 ? body.markers : byBoxes), {
+      mark(state: 'done' | 'open') {
         if (body.markers.length === 0)
           return boxes.length > 0 ? setBoxes(source, boxes, state) : addLine(markerLine(state));
         return [...setMarkers(body, state, markers), ...(head.box ? setBoxes(source, [head.box], state) : [])];
       },
-    };
+    });
   }
 
   function write(story: NewStory, model: Task | undefined): string {
