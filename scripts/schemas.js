@@ -10,7 +10,9 @@ const contents = `
   export { planSchema } from './src/plan/schema.ts';
 `;
 const bundle = await build({ stdin: { contents, resolveDir: root }, bundle: true, format: 'esm', write: false });
-const source = await import(`data:text/javascript;base64,${Buffer.from(bundle.outputFiles[0].text).toString('base64')}`);
+const source = await import(
+  `data:text/javascript;base64,${Buffer.from(bundle.outputFiles[0].text).toString('base64')}`
+);
 
 const schemas = {
   'schemas/config.schema.json': source.configJsonSchema(),

@@ -48,7 +48,7 @@ export const archivedFiles = (project: Project, planFile: string): string[] =>
 export function archivePlan(
   project: Project,
   { file, bytes, branchName }: Pick<Plan, 'file' | 'bytes' | 'branchName'>,
-  progressFile: string = progressFileOf(project, file),
+  progressFile: string | null = progressFileOf(project, file),
 ): string {
   const at = (name: string) => path.resolve(project.root, name);
   const name = (branchName ?? path.parse(file).name).replace(/^ralph\//, '').replace(/[^\p{L}\p{N}._-]+/gu, '-');
@@ -56,14 +56,16 @@ export function archivePlan(
   let folder = stem;
   for (let count = 2; fs.existsSync(at(folder)); count++) folder = `${stem}-${count}`;
 
-  const archived = Object.entries({ [file]: bytes, [progressFile]: readBytes(at(progressFile)) }).flatMap(
-    ([source, content]) => {
-      const copy = path.join(folder, path.basename(source));
-      if (content) writeAtomic(at(copy), content);
-      return content ? [copy] : [];
-    },
-  );
+  const archived = Object.entries({
+    [file]: bytes,
+    ...(progressFile && { [progressFile]: readBytes(at(progressFile)) }),
+  }).flatMap(([source, content]) => {
+    const copy = path.join(folder, path.basename(source));
+    if (content) writeAtomic(at(copy), content);
+    return content ? [copy] : [];
+  });
   writeRecord(project, file, { archived });
+  if (progressFile === null) return folder;
   const progress = readProgress(at(progressFile));
   if (progress !== undefined) writeProgress(at(progressFile), onlyPatterns(progress));
   return folder;

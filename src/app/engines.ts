@@ -4,6 +4,8 @@ import { RalphError } from '../core/errors.ts';
 import type { RunOptions } from '../core/settings.ts';
 import { type EngineSetup, engineNamed, engineNames, isInstalled } from '../engines/index.ts';
 
+export { engineNames };
+
 type EngineOptions = Pick<RunOptions, 'engine' | 'engineCommand' | 'model' | 'fallback'>;
 
 export interface ChosenEngines {

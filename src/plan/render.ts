@@ -1,4 +1,4 @@
-import type { NewStory } from '../core/plan.ts';
+import type { NewStory, Story } from '../core/plan.ts';
 import { verifyKey } from './commands.ts';
 import { nextId } from './ids.ts';
 import { writeLabel } from './markdown/label.ts';
@@ -8,10 +8,12 @@ export interface PlanDraft {
   project?: string;
   branchName?: string;
   description?: string;
-  stories: NewStory[];
+  /** Commands that every story must pass. */
+  gates?: string[];
+  stories: (NewStory & Partial<Pick<Story, 'state'>>)[];
 }
 
-function withIds(stories: NewStory[]): NewStory[] {
+function withIds(stories: PlanDraft['stories']): PlanDraft['stories'] {
   const ids = stories.flatMap(({ id }) => id || []);
   return stories.map((story) => {
     if (story.id) return story;
@@ -21,7 +23,7 @@ function withIds(stories: NewStory[]): NewStory[] {
   });
 }
 
-function renderJson({ project, branchName, description, stories }: PlanDraft): string {
+function renderJson({ project, branchName, description, gates = [], stories }: PlanDraft): string {
   const userStories = stories.map(({ verify = [], ...story }) => ({
     id: story.id,
     title: story.title,
@@ -30,13 +32,15 @@ function renderJson({ project, branchName, description, stories }: PlanDraft): s
     priority: story.priority,
     dependsOn: story.dependsOn ?? [],
     [verifyKey(verify)]: verify,
-    passes: false,
+    passes: story.state === 'done',
+    skipped: story.state === 'skipped' || undefined,
     notes: story.notes ?? '',
   }));
-  return `${JSON.stringify({ project, branchName, description, userStories }, null, 2)}\n`;
+  const qualityGates = gates.length > 0 ? gates : undefined;
+  return `${JSON.stringify({ project, branchName, description, qualityGates, userStories }, null, 2)}\n`;
 }
 
-function renderMarkdown({ project, branchName, description, stories }: PlanDraft): string {
+function renderMarkdown({ project, branchName, description, gates = [], stories }: PlanDraft): string {
   const name =
     project && /^\p{L}[\p{L}\d ,'-]*$/u.test(project) && !/\d|plan|prd|task|todo|stories/i.test(project)
       ? project
@@ -45,12 +49,13 @@ function renderMarkdown({ project, branchName, description, stories }: PlanDraft
     [`# ${project ? name : 'Plan'}`],
     branchName ? [`- branchName: ${/^[\w./-]+$/.test(branchName) ? branchName : JSON.stringify(branchName)}`] : [],
     writeProse(description, PLAIN),
+    gates.length > 0 ? ['## Quality Gates', '', ...gates.map((command) => `- \`${command}\``)] : [],
     ['## Stories'],
     ...stories.map((story) =>
       writeSection(story, {
         level: 3,
         label: writeLabel(story, ['', ': ', '']),
-        marker: '- passes: false',
+        marker: story.state === 'skipped' ? '- status: skipped' : `- passes: ${story.state === 'done'}`,
         style: PLAIN,
       }),
     ),

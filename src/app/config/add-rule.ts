@@ -11,10 +11,13 @@ import { parseConfig } from './parse.ts';
 
 /** Text as a YAML scalar on one line. */
 export const yamlText = (text: string): string =>
-  /[\n\r\t]/.test(text) ? JSON.stringify(text) : stringify(text, { lineWidth: 0, blockQuote: false }).trimEnd();
+  /[\n\r\t]|^[“‘]/.test(text) ? JSON.stringify(text) : stringify(text, { lineWidth: 0, blockQuote: false }).trimEnd();
 
 /** Appends a rule to a config file, which need not exist, and changes no other byte. */
-export function addRule(root: string, { file, text }: { file: string; text: string }): { rule: string; added: boolean } {
+export function addRule(
+  root: string,
+  { file, text }: { file: string; text: string },
+): { rule: string; added: boolean } {
   const rule = oneLine(text);
   if (!rule) throw new RalphError('usage', 'The rule is empty.', { next: 'For example: ralph add-rule "use pnpm"' });
   const read = (bytes: Uint8Array) => parseConfig(bytes, { file, lenient: isVaibhav(file) }).values;
@@ -24,7 +27,10 @@ export function addRule(root: string, { file, text }: { file: string; text: stri
 
   const decoded = decode(before);
   const eol = decoded.text.includes('\r\n') ? '\r\n' : '\n';
-  const splices = insertion(decoded.text, rule).map((splice) => ({ ...splice, text: splice.text.replaceAll('\n', eol) }));
+  const splices = insertion(decoded.text, rule).map((splice) => ({
+    ...splice,
+    text: splice.text.replaceAll('\n', eol),
+  }));
   const after = decoded.splice(splices);
   if (!holds(() => isDeepStrictEqual(read(after), { ...others, rules: [...rules, rule] }))) {
     throw new RalphError('config', `${file} is laid out in a way that Ralph cannot add to safely.`, {

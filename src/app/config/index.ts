@@ -2,7 +2,7 @@ import type { Config } from '../../core/config.ts';
 import { parseDuration } from '../../core/duration.ts';
 import type { Gate } from '../../core/gate.ts';
 import type { RunOptions } from '../../core/settings.ts';
-import { isVaibhav, loadLayers } from './layers.ts';
+import { isVaibhav, type Layer, loadLayers } from './layers.ts';
 import { GATE_ORDER, mergeLayers, type Values } from './merge.ts';
 
 export { userConfigDir } from './layers.ts';
@@ -11,8 +11,9 @@ const LOCK_FILES = '*.lock';
 const LOCK_ADVICE = `Never edit lock files (${LOCK_FILES}) by hand: change them only through the package manager.`;
 
 /** The project's config over the user's. Neither has to exist. */
-export async function loadConfig(root: string): Promise<Config> {
-  const layers = await loadLayers(root);
+export const loadConfig = async (root: string): Promise<Config> => configOf(await loadLayers(root));
+
+export function configOf(layers: Layer[]): Config {
   const { values } = mergeLayers(layers);
   const own = layers.find(({ scope }) => scope === 'project');
   const neverTouch = values.boundaries?.never_touch ?? [];

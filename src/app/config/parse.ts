@@ -17,6 +17,13 @@ const SYNTAX_REMEDIES: Record<string, string> = {
   MULTIPLE_DOCS: 'Remove the `---` line.',
 };
 
+/** What pasting from a page or typing on a phone leaves behind. YAML would misread it, or blame something else. */
+const PASTED: [pattern: RegExp, what: string, next: string][] = [
+  [/^```/m, 'a Markdown fence', 'Remove the lines with ```.'],
+  [/^ *(?:-|(?:- )?[\w-]+:)?\u00a0/m, 'a no-break space', 'Type a plain space in its place.'],
+  [/^ *(?:- |[\w-]+: +\[?)[“‘][^\n“”‘’]*[”’] *(?:[,\]]|$)/m, 'curly quotes', 'Type straight ones in their place.'],
+];
+
 /** Checks one config file. Where it is `lenient`, an unknown key is a warning. */
 export function parseConfig(
   bytes: Uint8Array,
@@ -26,6 +33,10 @@ export function parseConfig(
   const source = decodeText(bytes).replace(/\r\n?/g, '\n');
   const document = parseDocument(source, { lineCounter, prettyErrors: false, merge: true, logLevel: 'error' });
   const at = (offset: number) => `${file}:${lineCounter.linePos(offset).line}`;
+  for (const [pattern, what, next] of PASTED) {
+    const offset = source.search(pattern);
+    if (offset !== -1) throw new RalphError('config', `${at(offset)}: this line has ${what}.`, { next });
+  }
   const data = toData(document, at);
   const warnings: string[] = [];
   for (;;) {

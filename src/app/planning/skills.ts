@@ -1,6 +1,8 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import { type Line, line } from '../../core/line.ts';
+import { plural } from '../../core/text.ts';
 import { readText, writeAtomic } from '../../sys/files.ts';
 import { packageFile } from '../../sys/package.ts';
 import { keepCopy } from './backup.ts';
@@ -56,4 +58,17 @@ function compare(installed: string | undefined, latest: string): SkillFile['outc
   const text = whole.replace(STAMP, '');
   if (text === latest) return 'current';
   return STAMP.exec(whole)?.[1] === hashOf(text) ? 'updated' : 'kept';
+}
+
+/** What was done, in a line, and a line more for each edit of the user's. */
+export function describeSkills(files: SkillFile[], forceCommand = 'ralph update-skills --force'): Line[] {
+  const summary = (['installed', 'updated'] as const).flatMap((outcome) => {
+    const count = files.filter((each) => each.outcome === outcome).length;
+    return count > 0 ? line('good', `${plural(count, 'skill file')} ${outcome} in ${HOMES.join(' and ')}`) : [];
+  });
+  const edits = files.flatMap(({ file, outcome, backup }) => {
+    if (backup) return line('warning', `Replaced ${file}. Your version is ${backup}.`);
+    return outcome === 'kept' ? line('warning', `Kept your edit of ${file}. To replace it: ${forceCommand}`) : [];
+  });
+  return summary.length + edits.length > 0 ? [...summary, ...edits] : [line('info', 'The skills are up to date.')];
 }

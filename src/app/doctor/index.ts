@@ -1,0 +1,82 @@
+import type { Config } from '../../core/config.ts';
+import { findCycle } from '../../core/graph.ts';
+import { plural } from '../../core/text.ts';
+import { checkSandbox } from '../../sandbox/index.ts';
+import { exec } from '../../sys/exec.ts';
+import { configOf, loadConfig } from '../config/index.ts';
+import { reviewPlan } from '../planning/lint.ts';
+import { defaultPlanFile, type PlanOption, readPlanFile } from '../plans.ts';
+import { fromRoot, type Project } from '../project.ts';
+import { type Check, checksOn } from './check.ts';
+import { checkEngines } from './engines.ts';
+import { checkGates } from './gates.ts';
+import { checkGit } from './git.ts';
+
+/** Everything that a run needs. One fault does not hide the next. */
+export async function examine(open: () => Promise<Project>, { prd }: PlanOption): Promise<Check[]> {
+  let project: Project;
+  try {
+    project = await open();
+  } catch (error) {
+    return [checksOn('project').fault(error)];
+  }
+  const { ok, warning, fault } = checksOn('config');
+  const loaded = await loadConfig(project.root).then(
+    (config) => ({
+      config,
+      checks: [ok(config.file ?? 'none, so the defaults apply'), ...config.warnings.map((text) => warning(text))],
+    }),
+    (error) => ({ config: configOf([]), checks: [fault(error)] }),
+  );
+  const { config } = loaded;
+  const subjects: Record<string, () => Promise<Check[]>> = {
+    git: () => checkGit(project),
+    config: async () => loaded.checks,
+    engine: async () => checkEngines(config),
+    gates: () => checkGates(project.root, config),
+    plan: () => checkPlan(project, config, prd),
+    tmux: checkTmux,
+    sandbox: () => checkBubblewrap(config),
+  };
+  const checks = Object.entries(subjects).map(([subject, check]) =>
+    check().catch((error) => [checksOn(subject).fault(error)]),
+  );
+  return (await Promise.all(checks)).flat();
+}
+
+async function checkPlan(project: Project, config: Config, prd: string | undefined): Promise<Check[]> {
+  const { ok, warning, problem } = checksOn('plan');
+  const file = prd === undefined ? defaultPlanFile(project, config.defaults.prd) : fromRoot(project, prd);
+  if (file === undefined) return [warning('There is none yet.', 'Write one with: ralph prd create NAME')];
+  const plan = await readPlanFile(project, file);
+  const { length } = plan.stories;
+  if (length === 0) return [problem(`${file} has no stories.`, 'Add one with: ralph story add TITLE')];
+  const { findings, warnings } = reviewPlan(plan);
+  const open = plan.stories.filter(({ state }) => state === 'open');
+  const cycle = findCycle(plan.stories.filter(({ state }) => state !== 'done'));
+  const others = findings.length + warnings.length - Number(cycle !== undefined);
+  return [
+    ok(`${file}, ${open.length} of ${plural(length, 'story', 'stories')} open`),
+    ...(cycle ? [problem(`${cycle.join(' → ')} is a cycle.`, 'Remove one of these dependencies.')] : []),
+    ...(others > 0
+      ? [warning(`${plural(others, 'thing')} in it may cost attempts.`, 'See them with: ralph prd lint')]
+      : []),
+  ];
+}
+
+async function checkTmux(): Promise<Check[]> {
+  const { ok, warning } = checksOn('tmux');
+  const result = await exec('tmux', ['-V']).catch(() => undefined);
+  if (result?.code === 0) return [ok(String(result.stdout).replace('tmux', '').trim())];
+  return [
+    warning('It is not installed, so --detach uses a background process.', 'To attach to detached runs, install tmux.'),
+  ];
+}
+
+async function checkBubblewrap({ defaults }: Config): Promise<Check[]> {
+  const { ok, fault } = checksOn('sandbox');
+  return checkSandbox().then(
+    () => [ok(defaults.sandbox ? 'works, and is on' : 'works; turn it on with --sandbox')],
+    (error) => [fault(error, defaults.sandbox ? 'problem' : 'warning')],
+  );
+}

@@ -1,0 +1,33 @@
+import * as z from 'zod/mini';
+import { RalphError } from '../../core/errors.ts';
+import type { Gate } from '../../core/gate.ts';
+import { fill } from '../../core/template.ts';
+import { oneLine } from '../../core/text.ts';
+import { GATE_ORDER } from '../config/merge.ts';
+import { readJsonAnswer } from '../planning/answer.ts';
+import { consult } from '../planning/consult.ts';
+import type { Planner } from '../planning/planner.ts';
+import { template } from '../prompts.ts';
+
+const answerSchema = z.object({
+  language: z.nullish(z.string()),
+  commands: z.record(z.string(), z.nullish(z.string())),
+});
+
+/** What an agent finds of the gates that are not `known`. Setting up goes on without it where it cannot help. */
+export async function askForGates(planner: Planner, known: Gate[]): Promise<{ language?: string; gates: Gate[] }> {
+  const missing = GATE_ORDER.filter((name) => !known.some((gate) => gate.name === name));
+  try {
+    const { language, commands } = await consult(planner, {
+      label: "Looking for the project's checks",
+      task: fill(template('plan-gates'), { missing: missing.join(', ') }),
+      read: (answer) => readJsonAnswer(answer, answerSchema),
+    });
+    const gates = missing.map((name) => ({ name, command: commands[name]?.trim() ?? '' }));
+    return { language: oneLine(language ?? '') || undefined, gates: gates.filter(({ command }) => command !== '') };
+  } catch (error) {
+    if (!(error instanceof RalphError)) throw error;
+    planner.dialog.say('warning', `${error.message} Carrying on without the agent.`);
+    return { gates: [] };
+  }
+}

@@ -1,0 +1,120 @@
+import { storyNamed } from '../../core/amend.ts';
+import { RalphError } from '../../core/errors.ts';
+import type { NewStory, Plan, Story } from '../../core/plan.ts';
+import { activeIn, type StoryRecord } from '../../core/state.ts';
+import { fill } from '../../core/template.ts';
+import { clipMiddle, shellQuote } from '../../core/text.ts';
+import { lintPlan } from '../../plan/index.ts';
+import { overview } from '../overview.ts';
+import { loadPlan, readPlanFile } from '../plans.ts';
+import type { Project } from '../project.ts';
+import { template } from '../prompts.ts';
+import { steer } from '../steer.ts';
+import type { Reading } from './answer.ts';
+import { consult } from './consult.ts';
+import type { Dialog } from './dialog.ts';
+import { type AgentOptions, openPlanner } from './planner.ts';
+import { skillSection } from './skills.ts';
+import { type Proposal, readStories, showStories, titles } from './stories.ts';
+
+const MAX_OTHERS = 200;
+const MAX_FAILURE = 8000;
+
+export interface SplitOptions extends AgentOptions {
+  id: string;
+  /** What the user says about how to cut it. */
+  advice?: string;
+  prd?: string;
+}
+
+interface Split {
+  parts: NewStory[];
+  /** As the plan will have them. */
+  stories: Proposal[];
+}
+
+/** Has an agent cut one story into smaller ones. Undefined where the user did not want the result. */
+export async function splitStory(
+  project: Project,
+  options: SplitOptions,
+  dialog: Dialog,
+): Promise<Proposal[] | undefined> {
+  const { prd } = options;
+  const view = await overview(project, { prd });
+  const plan = view.plan ?? (await (view.planFile ? readPlanFile(project, view.planFile) : loadPlan(project)));
+  const record = storyNamed(view.stories, options.id);
+  const story = storyNamed(plan.stories, record.id);
+  if (record.state === 'done') {
+    throw new RalphError('usage', `${story.id} is done.`, {
+      next: `To have it built again: ralph story reject ${shellQuote(story.id)} "REASON"`,
+    });
+  }
+  if (view.alive && view.last && activeIn(view.last, story.id)) {
+    throw new RalphError('usage', `An agent is working on ${story.id}.`, {
+      next: 'Wait for it with `ralph pause`, then try again.',
+    });
+  }
+  const { id, title, description, criteria, verify, notes } = story;
+  const task = fill(template('plan-split'), {
+    file: plan.file,
+    story: JSON.stringify({ id, title, description, acceptanceCriteria: criteria, verify, notes }, null, 2),
+    failure: whyItFailed(record),
+    advice: options.advice,
+    others: titles(plan.stories.filter((other) => other !== story).slice(0, MAX_OTHERS)),
+    stories: skillSection('ralph-prd', 'Good stories'),
+    verify: skillSection('ralph-convert', 'Verify commands'),
+    shape: skillSection('ralph-convert', 'The plan'),
+  });
+  const { parts, stories } = await consult(await openPlanner(project, options, dialog), {
+    label: `Splitting ${id}`,
+    task,
+    files: [plan.file],
+    read: (answer) => readParts(answer, plan, story),
+  });
+  showStories(stories, dialog);
+  if (!(await dialog.confirm(`Replace ${id} with these ${parts.length} stories?`, { unasked: true }))) return undefined;
+  const { message } = await steer(project, { kind: 'split', story: id, parts }, { prd });
+  dialog.say('good', message);
+  return stories;
+}
+
+const whyItFailed = ({ blocked, failure, advice }: StoryRecord): string =>
+  clipMiddle(
+    [...new Set([blocked, failure?.reason, failure?.detail, advice])].filter(Boolean).join('\n\n'),
+    MAX_FAILURE,
+  );
+
+function readParts(answer: string, plan: Plan, whole: Story): Reading<Split> {
+  const { value, problems } = readStories(
+    answer,
+    plan.stories.map(({ id }) => id),
+  );
+  if (!value) return { problems };
+  const proposed = value.stories;
+  if (proposed.length < 2) return { problems: ['Give at least two parts.'] };
+  const start = plan.stories.indexOf(whole);
+  const partsIn = (edited: Plan) => edited.stories.slice(start, start + proposed.length);
+
+  // The plan names the parts in its own pattern, whatever the agent called them.
+  const named = partsIn(
+    plan.split(
+      whole.id,
+      proposed.map(({ title }) => ({ title })),
+    ),
+  );
+  const parts = proposed.map(({ title, description, criteria, verify, dependsOn }, at): NewStory => {
+    // The last part has the whole story's verify commands, so it needs all the others.
+    const needs = named
+      .slice(0, at)
+      .filter((_, earlier) => at === proposed.length - 1 || dependsOn.includes(proposed[earlier]?.id ?? ''));
+    const id = named[at]?.idKind === 'position' ? undefined : named[at]?.id;
+    return { id, title, description, criteria, verify, dependsOn: needs.map((part) => part.id) };
+  });
+  const edited = plan.split(whole.id, parts);
+  const stories = partsIn(edited).map(({ idKind: _, ...part }, at) => ({
+    ...part,
+    complexity: proposed[at]?.complexity,
+  }));
+  const findings = lintPlan(edited).filter(({ story }) => stories.some(({ id }) => id === story));
+  return { value: { parts, stories }, problems: [...problems, ...findings.map(({ message }) => message)] };
+}

@@ -1,0 +1,44 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { listOf } from '../../core/text.ts';
+import { Git } from '../../git/git.ts';
+import { findPlans } from '../../plan/index.ts';
+import { discardingEdits } from '../discard.ts';
+import { progressFileOf } from '../plans.ts';
+import { openProject, type Project } from '../project.ts';
+import { isBusy, refuseWhileBusy } from './live-run.ts';
+import type { Planner } from './planner.ts';
+
+/** Gives a planning agent the project to read. Nothing that it changes there lasts, in `files` that git ignores neither. */
+export function withoutTrace<T>(
+  { project, config, dialog }: Planner,
+  files: string[],
+  work: (where: Project) => Promise<T>,
+): Promise<T> {
+  // Here, putting changes back would undo the work of the run's agent.
+  if (project.repo && isBusy(project)) return inClone(project, project.repo.top, work);
+  refuseWhileBusy(project);
+  const plans = ['prd.json', ...findPlans(project.root).flat(), ...(config.defaults.prd ? [config.defaults.prd] : [])];
+  return discardingEdits(project, () => work(project), {
+    also: [...new Set([...files, ...plans, ...plans.map((plan) => progressFileOf(project, plan))])],
+    onDiscard({ files: changed, saved }) {
+      const kept = saved ? ` If those edits were yours, they are in ${saved}.` : '';
+      dialog.say('warning', `Put back what changed while the agent worked: ${listOf(changed)}.${kept}`);
+    },
+  });
+}
+
+async function inClone<T>({ root }: Project, top: string, work: (where: Project) => Promise<T>): Promise<T> {
+  const clone = fs.mkdtempSync(path.join(os.tmpdir(), 'ralph-plan-'));
+  try {
+    await new Git(top).bytes(['clone', '--quiet', '--shared', '--origin', 'origin', '--', top, clone]);
+    await new Git(clone).bytes(['remote', 'remove', 'origin']);
+    const folder = path.join(clone, path.relative(top, root));
+    fs.mkdirSync(folder, { recursive: true });
+    const project = await openProject(folder);
+    return await work({ ...project, root: project.cwd });
+  } finally {
+    fs.rmSync(clone, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,16 @@
+import { addRule as append } from '../../app/config/add-rule.ts';
+import { projectConfigFile } from '../../app/config/layers.ts';
+import { refuseWhileBusy } from '../../app/planning/live-run.ts';
+import { CONFIG_FILES } from '../../app/project.ts';
+import { line } from '../../core/line.ts';
+import { type Invocation, printJson } from '../context.ts';
+import { printLines } from '../dialog.ts';
+
+export async function addRule({ args, json, project: open }: Invocation): Promise<void> {
+  const project = await open();
+  refuseWhileBusy(project, 'Tell this run with `ralph say "TEXT"`, and add the rule once it has ended.');
+  const file = projectConfigFile(project.root) ?? (CONFIG_FILES[0] as string);
+  const { rule, added } = append(project.root, { file, text: args.join(' ') });
+  if (json) printJson({ file, rule, added });
+  else printLines([added ? line('good', `Added to ${file}: ${rule}`) : line('info', `${file} has that rule already.`)]);
+}

@@ -1,0 +1,30 @@
+import path from 'node:path';
+import { loadConfig } from '../../app/config/index.ts';
+import { type InitOptions, initProject } from '../../app/init/index.ts';
+import { defaultPlan } from '../../app/planning/list.ts';
+import { openProject, type Project } from '../../app/project.ts';
+import { shellQuote } from '../../core/text.ts';
+import { type Invocation, printJson } from '../context.ts';
+import { suggest, withDialog } from '../dialog.ts';
+
+/** A folder that is named becomes a project of its own, also inside another. */
+async function projectIn(folder: string): Promise<Project> {
+  const project = await openProject(folder);
+  return { ...project, root: project.cwd };
+}
+
+export async function init(invocation: Invocation<InitOptions & { yes?: boolean }>): Promise<number> {
+  const [dir] = invocation.args;
+  const here = await invocation.project();
+  const project = dir === undefined ? here : await projectIn(path.resolve(here.cwd, dir));
+  return withDialog(invocation, async (dialog) => {
+    const result = await initProject(project, invocation.flags, dialog);
+    const next = defaultPlan(project, await loadConfig(project.root))
+      ? ['ralph prd lint', 'ralph run']
+      : ['ralph prd create NAME "What it should do"'];
+    const moves = dir !== undefined && project.root !== here.root ? [`cd ${shellQuote(dir)}`] : [];
+    suggest(dialog, invocation, 'Next:', ...moves, ...next);
+    if (invocation.json) printJson(result);
+    return 0;
+  });
+}

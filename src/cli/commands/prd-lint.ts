@@ -1,0 +1,28 @@
+import { reviewPlan } from '../../app/planning/lint.ts';
+import { loadPlan } from '../../app/plans.ts';
+import { addressed } from '../../app/projects.ts';
+import { line } from '../../core/line.ts';
+import { plural } from '../../core/text.ts';
+import { type Invocation, printJson } from '../context.ts';
+import { printLines } from '../dialog.ts';
+
+export async function prdLint({
+  args,
+  flags,
+  json,
+  project,
+  projectName,
+}: Invocation<{ prd?: string }>): Promise<number> {
+  const plan = await loadPlan(await project(), { prd: args[0] ?? flags.prd });
+  const { findings, warnings } = reviewPlan(plan);
+  const summary = `${plan.file}: ${plural(plan.stories.length, 'story', 'stories')}, ${plural(findings.length, 'finding')}`;
+  if (json) printJson({ file: plan.file, findings, warnings });
+  else {
+    printLines([
+      ...findings.map(({ message }) => line('warning', addressed(message, projectName))),
+      ...warnings.map((warning) => line('quiet', warning)),
+      line(findings.length > 0 ? 'title' : 'good', summary),
+    ]);
+  }
+  return findings.length > 0 ? 1 : 0;
+}
