@@ -14,7 +14,8 @@ export function countOutcomes(report: TestReport): Record<Outcome, number> {
 
 /** The tests of one document in their order, or undefined where it is some other kind of XML. */
 async function readCases(document: Document): Promise<{ name: string; outcome: Outcome }[] | undefined> {
-  const { SaxesParser } = await import('saxes');
+  // In the bundle, a CommonJS module that is loaded late has only a default export.
+  const { SaxesParser } = (await import('saxes')).default;
   const parser = new SaxesParser();
   const cases: { name: string; outcome: Outcome }[] = [];
   const open: { tag: string; name?: string }[] = [];
