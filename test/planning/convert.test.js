@@ -172,7 +172,7 @@ describe('with an agent', () => {
 
   test.each([
     ['a malformed answer', { say: 'Sure!' }, 1, 3, 'no usable answer'],
-    ['an echo of the prompt', { sh: 'cat' }, 1, 3, 'no JSON block'],
+    ['an echo of the prompt', { sh: 'printf %s "$PROMPT"' }, 1, 3, 'no JSON block'],
     ['a refusal', { say: '<promise>BLOCKED: no database</promise>' }, 1, 1, 'declined: no database'],
     ['a crash', { sh: 'exit 7' }, 3, 1, 'failed'],
   ])('%s leaves every file intact', async (_, { sh = ':', say }, code, calls, message) => {

@@ -11,7 +11,7 @@ if (RALPH_ROLE === 'plan') {
   const [steps, prompts] = [read('steps'), read('prompts')];
   fs.writeFileSync(`${base}/prompts.json`, JSON.stringify([...prompts, prompt]));
   const step = steps[prompts.length] ?? steps.at(-1);
-  if (step.sh) execSync(step.sh, { input: prompt, stdio: ['pipe', 'inherit', 'inherit'] });
+  if (step.sh) execSync(step.sh, { env: { ...process.env, PROMPT: prompt }, stdio: 'inherit' });
   console.log(typeof step === 'string' ? step : (step.say ?? ''));
 } else if (RALPH_ROLE === 'review') {
   console.log('<verdict>PASS</verdict>');

@@ -63,7 +63,7 @@ export function workshop(files = { 'README.md': 'A shop.\n' }, { git: withGit = 
   onTestFinished(() => fs.rmSync(base, { recursive: true, force: true, maxRetries: 3 }));
   const [dir, home, bin] = ['shop', 'home', 'bin'].map((name) => path.join(base, name));
   for (const folder of [dir, home, bin]) fs.mkdirSync(folder);
-  const located = execFileSync('sh', ['-c', 'for p in git sh cat sleep test rm; do which $p; done'], {
+  const located = execFileSync('sh', ['-c', 'for p in git sh sleep rm; do which $p; done'], {
     encoding: 'utf8',
   });
   for (const program of located.trim().split('\n')) fs.symlinkSync(program, path.join(bin, path.basename(program)));
