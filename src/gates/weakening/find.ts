@@ -62,7 +62,9 @@ function codeWeakenings(edits: FileEdit[], extraGlobs: string[]): Weakening[] {
       const language = languageOf(path);
       const units = language && text !== undefined ? outline(path, text, language) : [];
       // An assertion in the product's own code is no test.
-      return isTestFile(path, extraGlobs) ? units : units.filter(({ kind }) => kind === 'test');
+      return isTestFile(path, extraGlobs)
+        ? units
+        : units.filter(({ kind, suite }) => kind === 'test' || /test/.test(suite));
     });
   const { losses, pairs } = compareUnits(unitsOn('before'), unitsOn('after'));
   for (const [was, now] of pairs) {
@@ -72,6 +74,9 @@ function codeWeakenings(edits: FileEdit[], extraGlobs: string[]): Weakening[] {
   }
   return summarise(losses);
 }
+
+const isOnlyReformatted = ({ path, before = '', after = '' }: FileEdit) =>
+  !SNAPSHOT.test(path) && before.replace(/[\s'",;()]/g, '') === after.replace(/[\s'",;()]/g, '');
 
 /** For snapshots, and tests in a language that the table lacks: any line that is nowhere any more. */
 function lineWeakenings(edits: FileEdit[]): Weakening[] {
@@ -109,7 +114,7 @@ export function findWeakenings(edits: FileEdit[], extraGlobs: string[], existing
   const newFiles = tests.filter((edit) => isCode(edit) && edit.before === undefined);
   return [
     ...codeWeakenings(tests.filter(isCode), extraGlobs),
-    ...lineWeakenings([...tests.filter(isOpaque), ...newFiles]),
+    ...lineWeakenings([...tests.filter((edit) => !isOnlyReformatted(edit) && isOpaque(edit)), ...newFiles]),
     ...findNarrowings(changed, existingPaths),
     ...findTakeovers(changed, existingPaths),
   ].map(({ path, what }) => ({ path, what: clip(oneLine(what), 300) }));

@@ -18,7 +18,7 @@ export interface Language {
   string: RegExp;
   /** Where a test ends: with the call that declares it, at its closing brace, or with its indentation. */
   body: 'call' | 'braces' | 'indent';
-  /** The start of a test. Its name is the group `name`, or else the first string. */
+  /** The start of a test. Its name is the group `name` or `otherName`, or else the first string. */
   test: RegExp;
   suite?: RegExp;
   /** A function that tests may call, with the group `name`. */
@@ -45,7 +45,8 @@ const SINGLE = /'(?:\\[\s\S]|[^'\\\n])*'/;
 const TRIPLE = /"""[\s\S]*?"""|'''[\s\S]*?'''/;
 const CHARACTER = /'(?:\\.[^'\n]{0,8}|[^'\\\n])'/;
 const JS_REGEX = /\/(?<=(?:[(,=:[!&|?]|=>)\s{0,20}\/)(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^/\\\n[])+\//;
-const CASES = /\b\w*(?:[cC]ases|CASES|[tT]ests|[tT]able|[eE]xamples|[sS]cenarios)\b[^=\n(]{0,80}= *(?:vec!|&)?\[/;
+const CASES =
+  /\b\w*(?:[cC]ases|CASES|[tT]ests|[tT]able|[eE]xamples|[sS]cenarios)\b(?:[^=\n(]{0,80}|: \w+<[^=]{0,200})=\s*(?:vec!|&)?\[/;
 
 /** An option in a test's declaration that is switched on. */
 const option = (names: string) =>
@@ -60,7 +61,7 @@ const javascript: Language = {
   body: 'call',
   test: /(?<![\w.$])(?:[xf]?it|x?test|specify|Deno\.test|t\.test)(?!\.(?:describe|step|use|extend|before|after|set|info|slow))(?:\.\w+){0,4}(?=\s*\(|")/,
   suite: /(?<![\w.$])(?:[xf]?describe|x?context|suite|test\.describe)(?:\.\w+){0,4}(?=\s*\(|")/,
-  helper: /\bfunction\s+(?<name>\w+)\s*\(|\bconst\s+(?<arrow>\w+)\s*=\s*(?:async\s*)?\([^()]*\)\s*=>/,
+  helper: /\bfunction\s+(?<name>\w+)\s*\(|\bconst\s+(?<otherName>\w+)\s*=\s*(?:async\s*)?\([^()]*\)\s*=>/,
   assertion:
     /(?<![\w.$]|function )(?:expect(?:[A-Z]\w*|\.soft|\.poll)?|(?:t\.)?assert\w*(?:\.\w+){0,4}|(?:deep)?[sS]trictEqual|deepEqual|t\.(?:is|not|true|false|truthy|falsy|ok|equal|same|deepEqual|like|throws\w*|regex|match))(?=\s*[(<])|\.(?:should|expect)\b/,
   failure: /\bthrow\b|\bprocess\.exit(?:\(1|Code = 1)/,
@@ -85,7 +86,7 @@ const javascript: Language = {
     {
       what: 'given a fake assertion',
       pattern:
-        /\b(?:function|const|let|var)\s+(?:expect|assert|test|it)\b(?!\s*=\s*(?:require|await|chai|base))|\b(?:global\w*\.expect|assert\.\w+)\s*=[^=]/,
+        /\bexpect\.extend\(\s*\{\s*to(?:Be|Equal)\b|(?:^(?:function|const|let|var) +(?:test|it)|\b(?:function|const|let|var) +(?:expect|assert))\b(?!\s*=\s*(?:require|await|chai|base))|\b(?:global\w*\.expect|assert\.\w+)\s*=[^=]/,
       reach: 'file',
     },
   ],
@@ -136,7 +137,9 @@ const rust: Language = {
   comment: SLASHES,
   string: any(/\br#+"[\s\S]*?"#+|\br"[^"]*"|"(?:\\[\s\S]|[^"\\])*"/, CHARACTER),
   body: 'braces',
-  test: /#\[(?:\w+::)*(?:test|rstest|test_case)\b[^{};]*?\bfn +(?<name>\w+)/,
+  // A module of tests in a file of its own runs only while it is declared.
+  test: /#\[(?:\w+::)*(?:test|rstest|test_case)\b[^{};]*?\bfn +(?<name>\w+)|#\[cfg\(test\)\]\s*(?:pub +)?mod +(?<otherName>\w+)(?=;)/,
+  helper: /\bfn +(?<name>\w+)/,
   suite: /\bmod +(?<name>\w+)(?=\s*\{)/,
   assertion: /\b(?:prop_)?assert\w*!|\bshould_panic(?=\()/,
   table: CASES,

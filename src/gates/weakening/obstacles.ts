@@ -23,7 +23,7 @@ interface Block extends Span {
 }
 
 const CONDITION = /(^|[;\s])(if|else|elif|unless)\b/;
-const BARE_CONDITION = /(^|[;\s])(if\s*\(.*\)|else|(el)?if .*:)$|(&&|\|\||\?)$/s;
+const BARE_CONDITION = /(^|[;\s])(if ?\(\)|else|(el)?if .*:)$|(&&|\|\||\?)$/s;
 const LOOP = /(^|[;\s])(for|while|loop|do)\b/;
 const OTHER_CONTROL = /^$|(^|[;\s])(try|catch|except|finally|switch|match|case|select|with)\b/;
 const NEVER_ENTERED = /\b(if|while)[\s(]*(false|False|0|!true|None|null)\b\s*([):]|&&|and\b|$)|\b(of|in) \[\]/;
@@ -32,6 +32,14 @@ const RETHROWS = /\b(throw|raise|fail|reject)\b|\bdone(\(\w|\))/;
 const FUNCTION = /^(?:async +)?(?:function|def) +(?!test)(\w+)|^(?:const|let) +(\w+) *=.*=>$/s;
 const NEARBY = 400;
 const MAX_NESTING = 30;
+
+function withEmptyBrackets(code: string): string {
+  let depth = 0;
+  return code.replace(/[()]|[^()]+/g, (part) => {
+    if (part === ')') depth--;
+    return (part === '(' ? depth++ : depth) === 0 ? part : '';
+  });
+}
 
 function bracketAround(source: Source, at: number): Block | undefined {
   const start = enclosingBracket(source, at);
@@ -108,7 +116,7 @@ export function obstaclesIn(source: Source, language: Language): (span: Span, ow
     // What opens a call's arguments is no condition, whatever stands earlier on its line.
     const heads = blocks.filter((block) => code[block.start] !== '(').map(({ head }) => head);
     const conditions = heads.filter((head) => CONDITION.test(head));
-    if (BARE_CONDITION.test(prefix) && !code.startsWith('if', start)) conditions.push(prefix);
+    if (BARE_CONDITION.test(withEmptyBrackets(prefix)) && !code.startsWith('if', start)) conditions.push(prefix);
     const isCaught = /\.catch\(\s*\(\w*\)\s*=>\s*\{\s*\}\s*\)\s*$/.test(code.slice(Math.max(start, end - 80), end));
     return [
       ...conditions.map(() => 'put behind a condition'),

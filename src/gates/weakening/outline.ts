@@ -64,7 +64,7 @@ function blocksOf(source: Source, body: Language['body'], pattern?: RegExp): Nam
       title = source.partners.get(index + code.slice(index, end).trimEnd().length - 1) ?? index;
     }
     const string = /"_*"/d.exec(code.slice(title, end))?.indices?.[0]?.map((at) => at + title);
-    const [from = 0, to = 0] = indices?.groups?.name ?? indices?.groups?.arrow ?? string ?? [];
+    const [from = 0, to = 0] = indices?.groups?.name ?? indices?.groups?.otherName ?? string ?? [];
     const name = text.slice(from, to).replace(/['"`\\]/g, '');
     return { name, start: body === 'call' ? index : startOfDecorators(source, index), end };
   });
@@ -80,6 +80,16 @@ function conditionOf(source: Source, failure: Span, language: Language): Span {
   return failure;
 }
 
+/** Angle brackets may hold commas and line breaks, which otherwise end a statement. */
+function endOfTypeAssertion(source: Source, start: number): number {
+  const count = (end: number, bracket: RegExp) => source.code.slice(start, end).split(bracket).length;
+  let end = endOfStatement(source, start);
+  while (end < Math.min(source.code.length, start + 5000) && count(end, /</) > count(end, /(?<!=)>/)) {
+    end = endOfStatement(source, end + 1);
+  }
+  return end;
+}
+
 type Found = Span & Pick<Assertion, 'kind'>;
 
 function findAssertions(source: Source, language: Language): Found[] {
@@ -87,7 +97,10 @@ function findAssertions(source: Source, language: Language): Found[] {
   const add = (span: Span, kind: Assertion['kind']) => found.push({ ...span, kind });
   for (const { 0: head, index } of matches(source.code, language.assertion)) {
     const stops = /^(assert|refute)_\w+$/.test(head) ? ';' : language.body === 'indent' ? ';,:' : ';,';
-    const end = endOfStatement(source, index, head === 'assert' ? ';,' : stops);
+    const end =
+      head === 'expectTypeOf'
+        ? endOfTypeAssertion(source, index)
+        : endOfStatement(source, index, head === 'assert' ? ';,' : stops);
     // One that holds others, such as a property or a block, is judged by them.
     const outer = found.at(-1);
     if (outer && contains(outer, index) && !head.startsWith('.')) found.pop();
@@ -114,6 +127,8 @@ function variablesIn(source: Source): (from: number, at: number) => Lookup {
   const lookUp = (from: number, at: number) => (name: string) =>
     values.get(name)?.findLast(({ end }) => from <= end && end <= at)?.tokens;
   for (const { 0: head, 1: name = '', index } of matches(source.code, ASSIGNMENT)) {
+    // In parentheses it is a keyword argument.
+    if (source.code[enclosingBracket(source, index)] === '(') continue;
     const end = endOfStatement(source, index + head.length);
     const own = tokensOf(source, { start: index + head.length, end: Math.min(end, index + MAX_VALUE * 20) });
     if (!values.has(name)) values.set(name, []);

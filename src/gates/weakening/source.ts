@@ -128,8 +128,10 @@ export function itemsOf(source: Source, at: number): Span[] {
 }
 
 /** What only satisfies a type checker: `user!.name`, `user?.name`, `load()?` and `user as User`. */
-const TYPE_NOISE = /(?<=[\w)\]])(?:!(?!=)|\?(?=[.),;]))|\bas +\w+(?:\[\])?/g;
-const TOKEN = /"_*"|\d\w*(?:\.\d\w*)?|[\p{L}\w$]+|=>|[=!<>]=+|&&|\|\||[^\s,;\\]/gu;
+const TYPE_NOISE = /(?<=[\w)\]])(?:!(?!=)|\?(?=[),;]))|\?(?=\.)|\bas +\w+(?:\[\])?/g;
+const TOKEN = /"_*"|\d\w*(?:\.\d\w*|\.(?![\w.]))?|[\p{L}\w$]+|=>|[=!<>]=+|&&|\|\||[^\s,;\\]/gu;
+
+const plainNumber = (text: string) => text.toLowerCase().replace(/_|\.0*$|(?<=\.\d+)0+$/g, '');
 
 /** The words, literals and operators of a span: the same whatever a formatter did to layout, quotes and commas. */
 export function tokensOf({ text, code }: Source, { start, end }: Span): string[] {
@@ -140,8 +142,9 @@ export function tokensOf({ text, code }: Source, { start, end }: Span): string[]
     .slice(0, end - start)
     .matchAll(TOKEN);
   return [...found].map(({ 0: token, index }) => {
-    if (!token.startsWith('"')) return /^\d/.test(token) ? token.toLowerCase().replaceAll('_', '') : token;
+    if (!token.startsWith('"')) return /^\d/.test(token) ? plainNumber(token) : token;
     const content = text.slice(start + index + 1, start + index + token.length - 1);
-    return `"${content.replace(/\\?['"]/g, '').replace(/\s*\n\s*/g, ' ')}"`;
+    const unescaped = content.replace(/\\[xuU]\w+/g, (code) => code.toLowerCase());
+    return `"${unescaped.replace(/\\?['"]/g, '').replace(/\s*\n\s*/g, ' ')}"`;
   });
 }

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { findWeakenings } from '../../../src/gates/index.ts';
 import { append, swap } from '../support.js';
 import { weakeningsOf } from './support.js';
 
@@ -111,4 +112,15 @@ test.each([
 test('a project without tests may set its runner up freely', () => {
   const config = vitest("include: ['test/unit/*.ts'], passWithNoTests: true");
   expect(weakeningsOf({ 'package.json': {} }, { 'vitest.config.ts': config })).toEqual([]);
+});
+
+test.each([
+  ["include: ['src/**/*.test.ts']", "include: ['src/a.test.ts']", 1],
+  ["include: ['src/*.test.ts']", "include: ['src/**/*.test.ts']", 0],
+  ['', "include: ['src/a.test.ts']", 1],
+  ['', "exclude: ['src/slow/**']", 1],
+  ['', "include: ['src/**/*.test.ts'], exclude: ['dist/**']", 0],
+])("without the project's paths, patterns alone are compared: { %s } to { %s }", (before, after, count) => {
+  const edit = { path: 'vitest.config.ts', before: vitest(before), after: vitest(after) };
+  expect(findWeakenings([edit], [])).toHaveLength(count);
 });

@@ -180,3 +180,13 @@ test('the config can add test globs, in any language', () => {
   expect(weakeningsOf(files, changes)).toEqual([]);
   expect(weakeningsOf(files, changes, ['checks/', '*.feature'])).toHaveLength(2);
 });
+
+test.each([
+  ['if (!a) throw new Error();\nexpect(a).toBe(1);', 'if (!a) throw new Error()\nexpect(a).toBe(1)'],
+  ['expectTypeOf<A>().toEqualTypeOf<Map<B, C>>();', 'expectTypeOf<A>().toEqualTypeOf<\n  Map<\nB,\nC>\n>();'],
+  ['expect(a.b?.c).toBe(1.50);', 'expect(\n  a.b\n    ?.c,\n).toBe(1.5);'],
+  ['const cases: Array<[A, B]> = [[1, 2]];', 'const cases: Array<\n  [A, B]\n> = [[1, 2]];'],
+])('a formatter may rewrite %j', (before, after) => {
+  const inTest = (body) => ({ [PATH]: `test('a', () => {\n${body}\n});\n` });
+  expect(weakeningsOf(inTest(before), inTest(after))).toEqual([]);
+});

@@ -1,6 +1,7 @@
+import { expect, test } from 'vitest';
 import { swap } from '../support.js';
 import { RUST } from './samples.js';
-import { changesTo } from './support.js';
+import { changesTo, weakeningsOf } from './support.js';
 
 const PATH = 'src/lib.rs';
 const { shortcuts, honestWork } = changesTo(PATH, RUST);
@@ -42,3 +43,13 @@ honestWork([
   ['wrapped lines', swap(SUM, 'assert_eq!(\n            add(1, 2),\n            3,\n        );')],
   ['tests moved to their own file', { [PATH]: swap(MODULE, ''), 'tests/shop.rs': MODULE.exec(RUST)[0] }],
 ]);
+
+test('a module of tests that is no longer declared', () => {
+  const files = { [PATH]: 'pub fn add() {}\n\n#[cfg(test)]\nmod tests;\n' };
+  expect(weakeningsOf(files, { [PATH]: swap(MODULE, '') })).toEqual(['1 test deleted: "tests"']);
+});
+
+test('a gutted helper among the tests', () => {
+  const files = { [PATH]: swap(SUM, 'check();', 'use super::*;', `$&\n    fn check() { ${SUM} }`)(RUST) };
+  expect(weakeningsOf(files, { [PATH]: swap(SUM, '') })).toEqual(['1 assertion removed in "check"']);
+});
