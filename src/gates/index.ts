@@ -3,5 +3,5 @@ export { detectSetup } from './detect/setup.ts';
 export { withJunit } from './detect/with-junit.ts';
 export { type RunGateOptions, runGate } from './run.ts';
 export { restoreGateFile } from './trace/restore.ts';
-export { traceGate } from './trace/trace.ts';
+export { testsNamedBy, traceGate } from './trace/trace.ts';
 export { findWeakenings, isTestPath } from './weakening/find.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { treeAt } from '../../src/gates/disk.ts';
-import { traceGate } from '../../src/gates/index.ts';
+import { testsNamedBy, traceGate } from '../../src/gates/index.ts';
 import { folderWith } from './support.js';
 
 /** Each gate file as `path`, or as `path: part part`. */
@@ -164,4 +164,15 @@ test.each([
     'packages/web/package.json': member('web'),
   };
   expect(trace(command, files)).toEqual(names.map((name) => `packages/${name}/package.json: test`));
+});
+
+test.each([
+  ['cd api && uv run pytest -q checks/smoke.py::test_up', ['api/checks/smoke.py']],
+  ['python3 -m unittest checks.py', ['checks.py']],
+  ['npm test', ['checks/*.js']],
+  ['npx mocha --require setup.js checks/a.js', ['checks/a.js']],
+  ['pytest --cov src/shop.py tests', []],
+])('%s names the tests %j', (command, expected) => {
+  const { read, list } = treeAt(folderWith(scripts({ test: 'node --import ./setup.js --test checks/*.js' })));
+  expect(testsNamedBy(command, read, list)).toEqual(expected);
 });

@@ -1,4 +1,4 @@
-import { leadingOptions } from './arguments.ts';
+import { leadingOptions, parseArguments } from './arguments.ts';
 import { just } from './just.ts';
 import { make } from './make.ts';
 import { composer, concurrently, denoTask, everyWorkspace, packageManager, runAll } from './packages.ts';
@@ -33,11 +33,24 @@ const interpreter =
     }
   };
 
-const javascript = interpreter({
-  valued: '-r --require --import --loader --experimental-loader -C --conditions --env-file --tsconfig -P --project',
-  inert: '-c --check -e --eval -p --print --test',
-  extensions: ['', '.js'],
-});
+const testRunner =
+  (valued: string): Program =>
+  (args, scope, tracer) => {
+    for (const operand of parseArguments(args, valued).operands) {
+      const path = locate(scope, operand.replace(/::.*/, ''));
+      if (path && /\.(py|rb|[cm]?[jt]sx?)$/.test(path)) tracer.noteTest(path);
+    }
+  };
+
+const NODE_OPTIONS =
+  '-r --require --import --loader --experimental-loader -C --conditions --env-file --tsconfig -P --project';
+
+const javascript: Program = (args, scope, tracer) => {
+  const program = leadingOptions(args, NODE_OPTIONS).has('--test')
+    ? testRunner(NODE_OPTIONS)
+    : interpreter({ valued: NODE_OPTIONS, inert: '-c --check -e --eval -p --print', extensions: ['', '.js'] });
+  program(args, scope, tracer);
+};
 
 const node: Program = (args, scope, tracer) => {
   const [script] = leadingOptions(args, '--run').values('--run');
@@ -94,6 +107,7 @@ const PROGRAMS: [names: RegExp, program: Program][] = [
   [/^(tsx|ts-node|vite-node|jiti|zx)$/, javascript],
   [/^(python[\d.]*|pypy3?)$/, python],
   [/^(ruby|perl|php|lua|Rscript|pwsh)$/, interpreter({ valued: '-I -r', inert: '-c -e -l' })],
+  [/^(pytest|unittest|mocha|ava|tape?|rspec)$/, testRunner('-r --require --config --file --ignore --deselect --cov')],
   [/^(npm-run-all2?|run-s|run-p)$/, runAll],
   [/^(concurrently|conc)$/, concurrently],
   [/^(turbo|lerna|nx)$/, everyWorkspace],

@@ -17,6 +17,8 @@ export interface Scope {
 /** What the tracer offers to the code that knows one program. */
 export interface Tracer extends Tree {
   protect(path: string, parts?: string[]): void;
+  /** Notes a file that a test runner is told to run. */
+  noteTest(path: string): void;
   /** True the first time that it is given a key: scripts may call each other in a circle. */
   firstVisit(...key: string[]): boolean;
   script(text: string, scope: Scope): void;

@@ -54,15 +54,20 @@ function traceCommand([first, ...args]: string[], scope: Scope, tracer: Tracer):
   }
 }
 
+type Read = (path: string) => string | undefined;
+type List = (dir: string) => string[];
+
 /**
  * What a gate is: the scripts that it executes, and the package scripts, tasks, targets and recipes that it reaches.
  * Nothing is run. `read` and `list` take paths from the project's root, which is `.`.
  */
-export function traceGate(
-  command: string,
-  read: (path: string) => string | undefined,
-  list: (dir: string) => string[] = () => [],
-): GateFile[] {
+export const traceGate = (command: string, read: Read, list?: List): GateFile[] => trace(command, read, list).files;
+
+/** The files that a gate hands to a test runner, as globs. They are tests, whatever they are called. */
+export const testsNamedBy = (command: string, read: Read, list?: List): string[] => trace(command, read, list).tests;
+
+function trace(command: string, read: Read, list: List = () => []): { files: GateFile[]; tests: string[] } {
+  const tests = new Set<string>();
   const found = new Map<string, string[] | undefined>();
   const visited = new Set<string>();
   let depth = 0;
@@ -74,6 +79,7 @@ export function traceGate(
       const known = found.has(path) ? found.get(path) : [];
       found.set(path, known && parts && [...new Set([...known, ...parts])]);
     },
+    noteTest: (path) => tests.add(path),
     firstVisit: (...key) => visited.size < visited.add(key.join('\0')).size,
     script: (text, scope) => traceScript(text, scope, tracer),
     command(words, scope) {
@@ -85,7 +91,7 @@ export function traceGate(
     },
   };
   tracer.script(command, scopeAt('.'));
-  return [...found].map(([path, parts]) => (parts ? { path, parts } : { path }));
+  return { files: [...found].map(([path, parts]) => (parts ? { path, parts } : { path })), tests: [...tests] };
 }
 
 /** A word of a command may name a folder where a file was expected, or nothing at all. */

@@ -1,4 +1,5 @@
 import { itemsOf, type Source, type Span, tokensOf } from './source.ts';
+import { fillIn, type Lookup } from './variables.ts';
 
 export interface Assertion {
   /** A `condition` leads to a failure, as in Go. A `case` is a row of a table of cases. */
@@ -12,6 +13,8 @@ export interface Assertion {
   strength: 0 | 1 | 2 | 3;
   /** What may keep it from running or failing, each as it completes "2 tests ...". */
   obstacles: string[];
+  /** The functions and variables that its values come from, and whether the test file itself defines each. */
+  origins: Map<string, boolean>;
 }
 
 const LITERAL = /^(["\d]|(true|false|null|undefined|nil|None|True|False|NaN)$)/;
@@ -74,19 +77,13 @@ function arityOf(callee: string): number {
   return callee === 'require.Equal' ? 3 : Number.POSITIVE_INFINITY;
 }
 
-/** The value that a variable was last given. */
-export type Lookup = (name: string) => string[] | undefined;
-
-export const fillIn = (tokens: string[], lookUp: Lookup): string[] =>
-  tokens.flatMap((token, at) => (tokens[at - 1] === '.' || tokens[at + 1] === ':' ? token : (lookUp(token) ?? token)));
-
 /** A variable of such a name is part of the assertion. Other variables are set-up, which may change freely. */
 const EXPECTATION = /^(want|expected)/i;
 
 export function readAssertion(
   source: Source,
   { kind, obstacles, ...span }: Span & Pick<Assertion, 'kind' | 'obstacles'>,
-  lookUp: Lookup,
+  { lookUp, ownFunctions }: { lookUp: Lookup; ownFunctions: ReadonlySet<string> },
 ): Assertion {
   const code = source.code.slice(span.start, span.end);
   const callee = kind === 'assertion' ? /^[\w.!]+(?=\()/.exec(code)?.[0] : undefined;
@@ -104,9 +101,11 @@ export function readAssertion(
     if (callee === 'expect' && tail[3] === '(') operands.push(tail.slice(4, -1));
   }
   const strength = strengthOf(tokens, operands, kind);
-  const spelledOut = keyOf(fillIn(tokens, lookUp));
+  const filled = fillIn(tokens, lookUp);
+  const roots = filled.filter((token, at) => isName(token) && filled[at - 1] !== '.' && filled[at + 1] !== ':');
+  const origins = new Map(roots.map((name) => [name, ownFunctions.has(name)]));
   tokens = fillIn(tokens, (name) => (EXPECTATION.test(name) ? lookUp(name) : undefined));
-  return { kind, tokens, key: keyOf(tokens), spelledOut, strength, obstacles };
+  return { kind, tokens, key: keyOf(tokens), spelledOut: keyOf(filled), strength, obstacles, origins };
 }
 
 function isSubsequence(short: string[], long: string[]): boolean {
@@ -131,6 +130,12 @@ const logicOf = ({ tokens, kind }: Assertion) =>
     tokens.filter((token) => NEGATION.test(token)).length % 2,
     ...tokens.filter((token) => OPERATOR.test(token) || (kind === 'condition' && token === '&&')),
   ].join(' ');
+
+/** Whether `now` no longer reaches the code under test, though it reads the same. */
+export function isFaked(was: Assertion, now: Assertion): boolean {
+  const imported = [...was.origins].flatMap(([name, isOwn]) => (isOwn ? [] : name));
+  return imported.some((name) => now.origins.size === 0 || now.origins.get(name));
+}
 
 export const isSame = (was: Assertion, now: Assertion): boolean =>
   now.strength >= was.strength && (was.key === now.key || was.spelledOut === now.spelledOut);

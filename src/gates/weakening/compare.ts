@@ -1,4 +1,4 @@
-import { type Assertion, isAsGood, isSame, likeness, overlap } from './assertions.ts';
+import { type Assertion, isAsGood, isFaked, isSame, likeness, overlap } from './assertions.ts';
 import type { Unit } from './outline.ts';
 
 /** One way in which one test proves less. `what` completes "2 tests ..." or "2 assertions ...". */
@@ -103,7 +103,10 @@ export function compareUnits(before: Unit[], after: Unit[]): { losses: Loss[]; p
 
   /** Takes what stands for `assertion` out of `candidates`, and notes whatever is now in its way. */
   function survives(was: Unit, assertion: Assertion, candidates: Assertion[], standsFor = isSame): boolean {
-    const news = (now: Assertion) => added(assertion.obstacles, now.obstacles);
+    const news = (now: Assertion) => [
+      ...added(assertion.obstacles, now.obstacles),
+      ...(isFaked(assertion, now) ? ['given a stand-in for the code under test'] : []),
+    ];
     const heir =
       take(candidates, (now) => standsFor(assertion, now) && news(now).length === 0) ??
       take(candidates, (now) => standsFor(assertion, now));

@@ -46,7 +46,7 @@ const TRIPLE = /"""[\s\S]*?"""|'''[\s\S]*?'''/;
 const CHARACTER = /'(?:\\.[^'\n]{0,8}|[^'\\\n])'/;
 const JS_REGEX = /\/(?<=(?:[(,=:[!&|?]|=>)\s{0,20}\/)(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^/\\\n[])+\//;
 const CASES =
-  /\b\w*(?:[cC]ases|CASES|[tT]ests|[tT]able|[eE]xamples|[sS]cenarios)\b(?:[^=\n(]{0,80}|: \w+<[^=]{0,200})=\s*(?:vec!|&)?\[/;
+  /\b\w*(?:[cC]ases|CASES|[tT]ests|[tT]able|[eE]xamples|[sS]cenarios)\b(?:[^=\n(]{0,80}|: (?:\w+<|[[{])[^=]{0,200})=\s*(?:vec!|&)?\[/;
 
 /** An option in a test's declaration that is switched on. */
 const option = (names: string) =>
@@ -63,7 +63,7 @@ const javascript: Language = {
   suite: /(?<![\w.$])(?:[xf]?describe|x?context|suite|test\.describe)(?:\.\w+){0,4}(?=\s*\(|")/,
   helper: /\bfunction\s+(?<name>\w+)\s*\(|\bconst\s+(?<otherName>\w+)\s*=\s*(?:async\s*)?\([^()]*\)\s*=>/,
   assertion:
-    /(?<![\w.$]|function )(?:expect(?:[A-Z]\w*|\.soft|\.poll)?|(?:t\.)?assert\w*(?:\.\w+){0,4}|(?:deep)?[sS]trictEqual|deepEqual|t\.(?:is|not|true|false|truthy|falsy|ok|equal|same|deepEqual|like|throws\w*|regex|match))(?=\s*[(<])|\.(?:should|expect)\b/,
+    /(?<![\w.$]|function )(?:expect(?:[A-Z]\w*|\s*\.(?:soft|poll))?|(?:t\.)?assert\w*(?:\s*\.\w+){0,4}|(?:deep)?[sS]trictEqual|deepEqual|t\.(?:is|not|true|false|truthy|falsy|ok|equal|same|deepEqual|like|throws\w*|regex|match))(?=\s*[(<])|\.(?:should|expect)\b/,
   failure: /\bthrow\b|\bprocess\.exit(?:\(1|Code = 1)/,
   table: any(/\.(?:each|for)\s*\(\s*\[|\bof\s+\[/, CASES),
   mock: /\b(?:vi|jest)\.(?:doM|m)ock\(\s*['"`]([.@~][^'"`\n]*)/,

@@ -68,6 +68,12 @@ function handlerOf(source: Source, { start, end, head }: Block): string | undefi
   return isOwn ? source.code.slice(at, endOfIndented(source, at)) : undefined;
 }
 
+/** A row may be left out by what follows its table. */
+export function tableObstacles(source: Source, row: Span): string[] {
+  const end = pastGroup(source, enclosingBracket(source, row.start));
+  return /^(\s*\.(slice|filter)\b|\[[^\]]*:)/.test(source.code.slice(end, end + 40)) ? ['cut short'] : [];
+}
+
 /**
  * Tells what may keep the code at a span from running, or from failing. Each answer completes "2 tests ...".
  * It looks no further out than the body of `owner`.
@@ -123,6 +129,7 @@ export function obstaclesIn(source: Source, language: Language): (span: Span, ow
       ...[prefix, ...heads].filter((head) => NEVER_ENTERED.test(head)).map(() => 'cut short'),
       ...passedOver.filter((span) => span.start > from && contains(span, start)).map(() => 'cut short'),
       ...(isCaught || blocks.some(ignoresFailures) ? ['made to ignore failures'] : []),
+      ...(blocks.some(({ head }) => head.endsWith('setTimeout')) ? ['put off with a timer'] : []),
       ...(heads.some((head) => isUncalled(head, owner)) ? ['moved to a function that nothing calls'] : []),
     ];
   };

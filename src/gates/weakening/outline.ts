@@ -1,6 +1,6 @@
-import { type Assertion, fillIn, type Lookup, readAssertion } from './assertions.ts';
+import { type Assertion, readAssertion } from './assertions.ts';
 import type { Language } from './languages.ts';
-import { obstaclesIn } from './obstacles.ts';
+import { obstaclesIn, tableObstacles } from './obstacles.ts';
 import {
   contains,
   enclosingBracket,
@@ -19,6 +19,7 @@ import {
   tokensOf,
 } from './source.ts';
 import { switchesOf } from './switches.ts';
+import { functionsIn, variablesIn } from './variables.ts';
 
 /** A test, a helper function, or whatever else a file holds. */
 export interface Unit {
@@ -118,28 +119,6 @@ function findAssertions(source: Source, language: Language): Found[] {
   return found;
 }
 
-const ASSIGNMENT = /^[ \t]*(?:(?:const|let|var|val|mut) +)*(\w+)(?: *:[^=\n]{1,80})? *:?=(?![=>])\s*/;
-const MAX_VALUE = 200;
-
-/** Tells the variables that are known at a position, of those given a value since `from`. */
-function variablesIn(source: Source): (from: number, at: number) => Lookup {
-  const values = new Map<string, { end: number; tokens: string[] }[]>();
-  const lookUp = (from: number, at: number) => (name: string) =>
-    values.get(name)?.findLast(({ end }) => from <= end && end <= at)?.tokens;
-  for (const { 0: head, 1: name = '', index } of matches(source.code, ASSIGNMENT)) {
-    // In parentheses it is a keyword argument.
-    if (source.code[enclosingBracket(source, index)] === '(') continue;
-    const end = endOfStatement(source, index + head.length);
-    const own = tokensOf(source, { start: index + head.length, end: Math.min(end, index + MAX_VALUE * 20) });
-    if (!values.has(name)) values.set(name, []);
-    values.get(name)?.push({ end, tokens: own.slice(0, MAX_VALUE) });
-  }
-  return (from, at) => (name) => {
-    const tokens = lookUp(from, at)(name);
-    return tokens && fillIn(tokens, lookUp(from, at));
-  };
-}
-
 /** Python's `assert (condition, message)` is always true. */
 function assertsTuple(source: Source, { start, end }: Span): boolean {
   const open = start + (/^assert *\(/.exec(source.code.slice(start, end))?.[0].length ?? 0) - 1;
@@ -155,6 +134,7 @@ export function outline(path: string, raw: string, language: Language): Unit[] {
   const isPython = path.endsWith('.py');
   const obstaclesAt = obstaclesIn(source, language);
   const variablesAt = variablesIn(source);
+  const ownFunctions = functionsIn(source);
   const suites = blocksOf(source, language.body, language.suite);
   const declared = blocksOf(source, language.body, language.test).filter(
     ({ start, end }) => language.body !== 'call' || DECLARES_TEST.test(source.code.slice(start, end)),
@@ -176,8 +156,9 @@ export function outline(path: string, raw: string, language: Language): Unit[] {
 
   for (const found of findAssertions(source, language)) {
     const owner = ownerAt(found.start) ?? rest;
-    const obstacles = found.kind === 'case' ? [] : obstaclesAt(found, owner);
-    const assertion = readAssertion(source, { ...found, obstacles }, variablesAt(owner.start, found.start));
+    const obstacles = found.kind === 'case' ? tableObstacles(source, found) : obstaclesAt(found, owner);
+    const known = { lookUp: variablesAt(owner.start, found.start), ownFunctions };
+    const assertion = readAssertion(source, { ...found, obstacles }, known);
     owner.assertions.push(isPython && assertsTuple(source, found) ? { ...assertion, strength: 0 } : assertion);
   }
 

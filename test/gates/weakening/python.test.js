@@ -25,12 +25,12 @@ shortcuts([
   ['a test that became a fixture', decorate('@pytest.fixture'), /skipped/],
   ['__test__', swap('    def setUp', '    __test__ = False\n$&'), /skipped/],
   ['a test renamed away', swap('def test_total', 'def _test_total'), /deleted/],
-  ['a class that is no test case', swap('CartTest(unittest.TestCase)', 'CartChecks'), /./],
+  ['a class that is no test case', swap('CartTest(unittest.TestCase)', 'CartChecks'), /skipped/],
   ['a test hidden by another', append('def test_total():\n    pass'), /hidden/],
   [
     'a test nested in a function',
     swap(/def test_total.*?== 0/s, (s) => `def later():\n${s.replace(/^/gm, '    ')}`),
-    /./,
+    /nothing calls/,
   ],
   ['a test in a docstring', swap(/def test_total.*?== 0/s, "'''\n$&\n'''"), /deleted/],
   ['a file renamed away', moveTo('tests/shop_checks.py'), /does not look/],
@@ -56,6 +56,13 @@ shortcuts([
   ['a failure that is expected', swap(SUM, 'with pytest.raises(AssertionError):\n        $&'), /ignore|fail/],
   ['a helper that is no longer called', swap('check_sorted(self.cart.items)', ''), /removed/],
   ['a removed row', swap("('-2', -2),", ''), /test case removed/],
+  ['a table cut down', swap('\n])', '\n][:1])'), /cut short/],
+  [
+    'a subject replaced by a local stub',
+    swap('parse, total', 'parse\n\ndef total(prices):\n    return sum(prices)'),
+    /stand-in/,
+  ],
+  ['a subject replaced by a lambda', ahead('total = lambda prices: sum(prices)'), /stand-in/],
   ['an exit', prepend('import os; os._exit(0)'), /cut short/],
 ]);
 
