@@ -17,7 +17,7 @@ export function findGh(cwd: string): Gh {
     });
   }
   const env = { GH_PROMPT_DISABLED: '1', GH_FORCE_TTY: undefined, CLICOLOR_FORCE: undefined };
-  return (args, input) => exec(program, ['pr', ...args], { cwd, env, input, timeoutMs: PATIENCE_MS });
+  return (args, input) => exec(program, args, { cwd, env, input, timeoutMs: PATIENCE_MS });
 }
 
 function fault(what: string, { code, stderr }: ExecResult): RalphError {
@@ -32,7 +32,7 @@ const lastUrl = (text: string): string | undefined => text.match(/https?:\/\/[!-
 
 export async function createDraft(gh: Gh, proposal: Proposal): Promise<{ url: string; existed: boolean }> {
   const { head, base, title, body } = proposal;
-  const args = ['create', '--draft', '--head', head, ...(base ? ['--base', base] : []), '--title', title];
+  const args = ['pr', 'create', '--draft', '--head', head, ...(base ? ['--base', base] : []), '--title', title];
   const result = await gh([...args, '--body-file', '-'], body);
   if (result.code === 0) return { url: lastUrl(result.stdout.toString('utf8')) ?? '', existed: false };
   const url = /already exists:\s+(https?:\/\/[!-~]+)/.exec(result.stderr)?.[1];
@@ -41,12 +41,16 @@ export async function createDraft(gh: Gh, proposal: Proposal): Promise<{ url: st
 }
 
 export async function readBody(gh: Gh, url: string): Promise<string> {
-  const result = await gh(['view', url, '--json', 'body']);
+  const result = await gh(['pr', 'view', url, '--json', 'body']);
   if (result.code !== 0) throw fault(`read ${url}`, result);
   return (JSON.parse(result.stdout.toString('utf8')) as { body: string }).body;
 }
 
+/** Not `gh pr edit`, which in the versions that distributions ship also queries the retired classic projects. */
 export async function writeBody(gh: Gh, url: string, body: string): Promise<void> {
-  const result = await gh(['edit', url, '--body-file', '-'], body);
+  const { host, pathname } = new URL(url);
+  const endpoint = `repos${pathname.replace(/\/pull(?=\/\d+$)/, '/pulls')}`;
+  const args = ['api', endpoint, '--hostname', host, '--method', 'PATCH', '--input', '-'];
+  const result = await gh(args, JSON.stringify({ body }));
   if (result.code !== 0) throw fault(`update ${url}`, result);
 }
