@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { onTestFinished } from 'vitest';
+import { which } from '../../src/sys/which.ts';
 
 const dist = path.join(import.meta.dirname, '../../dist');
 const PLANNER = path.join(import.meta.dirname, 'planner.js');
@@ -63,10 +64,8 @@ export function workshop(files = { 'README.md': 'A shop.\n' }, { git: withGit = 
   onTestFinished(() => fs.rmSync(base, { recursive: true, force: true, maxRetries: 3 }));
   const [dir, home, bin] = ['shop', 'home', 'bin'].map((name) => path.join(base, name));
   for (const folder of [dir, home, bin]) fs.mkdirSync(folder);
-  const located = execFileSync('sh', ['-c', 'for p in git sh sleep rm; do which $p; done'], {
-    encoding: 'utf8',
-  });
-  for (const program of located.trim().split('\n')) fs.symlinkSync(program, path.join(bin, path.basename(program)));
+  const link = (program) => fs.symlinkSync(which(program), path.join(bin, program));
+  for (const program of ['git', 'sh', 'sleep', 'rm']) link(program);
   fs.symlinkSync(process.execPath, path.join(bin, 'node'));
   fs.symlinkSync(path.join(dist, 'ralph.js'), path.join(bin, 'ralph'));
   fs.writeFileSync(path.join(home, '.gitconfig'), '[user]\nname = Test\nemail = test@example.com\n');
@@ -102,6 +101,7 @@ export function workshop(files = { 'README.md': 'A shop.\n' }, { git: withGit = 
     dir,
     env,
     git,
+    link,
     write,
     read,
     exists,
