@@ -1,7 +1,14 @@
 import { expect, test } from 'vitest';
 import { createProgram } from '../../src/cli/program.ts';
 
-const all = (command) => [command, ...command.createHelp().visibleCommands(command).filter((each) => command.commands.includes(each)).flatMap(all)];
+const all = (command) => [
+  command,
+  ...command
+    .createHelp()
+    .visibleCommands(command)
+    .filter((each) => command.commands.includes(each))
+    .flatMap(all),
+];
 
 test('every --help has examples', () => {
   const without = all(createProgram()).filter((command) => {

@@ -108,10 +108,11 @@ test -f coverage.xml || { : > coverage.xml; exit 1; }`;
     expect(shop.git('status', '--porcelain')).toBe('?? .agents/\n?? .claude/\n?? .ralph/\n?? AGENTS.md');
   });
 
-  test('works outside git', async () => {
-    const shop = workshop({}, { git: false });
+  test('works outside git, and points to the guide that was there', async () => {
+    const shop = workshop({ 'CLAUDE.md': 'Ours.' }, { git: false });
     expect(await shop.ralph(['init', '--yes'])).toMatchObject({ code: 0, stdout: expect.stringContaining('git init') });
     expect(shop.exists(CONFIG)).toBe(true);
+    expect(shop.read('AGENTS.md')).toContain('Read CLAUDE.md too.');
   });
 });
 

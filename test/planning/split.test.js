@@ -5,7 +5,10 @@ const PARTS = fenced({ userStories: [story('one'), story('two'), story('three', 
 const split = (shop, ...args) => shop.ralph(['story', 'split', ...args]);
 
 test('tells the agent why the attempts failed, and puts the parts in the place of the story', async () => {
-  const userStories = [story('US-1', { verify: ['echo "no such col""umn"; exit 1'] }), story('US-2', { dependsOn: ['US-1'] })];
+  const userStories = [
+    story('US-1', { verify: ['echo "no such col""umn"; exit 1'] }),
+    story('US-2', { dependsOn: ['US-1'] }),
+  ];
   const shop = workshop({ 'prd.json': { userStories } });
   shop.script(fenced({ userStories: [story('one')] }), PARTS);
   expect((await shop.ralph(['run', '--max-attempts', '1'])).code).toBe(1);
@@ -41,7 +44,10 @@ test('refuses a story that is done or unknown before it calls the agent', async 
 
 test("during a run it leaves that agent's work alone, and what would disturb the run is refused", async () => {
   const wait = ': > ../waiting; until test -f ../go; do sleep 0.1; done';
-  const shop = workshop({ 'prd.json': { userStories: [story('US-1', { verify: [wait] }), story('US-2')] }, 'notes.md': PRD });
+  const shop = workshop({
+    'prd.json': { userStories: [story('US-1', { verify: [wait] }), story('US-2')] },
+    'notes.md': PRD,
+  });
   shop.script({ sh: 'rm -f US-1.txt notes.md', say: PARTS });
   const running = shop.ralph(['run']);
   await vi.waitUntil(() => shop.exists('../waiting'), 30_000);
@@ -52,5 +58,11 @@ test("during a run it leaves that agent's work alone, and what would disturb the
   }
   shop.write({ '../go': '' });
   expect((await running).code).toBe(0);
-  expect(shop.git('ls-files', 'US-*', 'notes.md').split('\n')).toEqual(['US-1.txt', 'US-2a.txt', 'US-2b.txt', 'US-2c.txt', 'notes.md']);
+  expect(shop.git('ls-files', 'US-*', 'notes.md').split('\n')).toEqual([
+    'US-1.txt',
+    'US-2a.txt',
+    'US-2b.txt',
+    'US-2c.txt',
+    'notes.md',
+  ]);
 });

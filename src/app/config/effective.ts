@@ -61,7 +61,7 @@ export async function effectiveConfig(root: string): Promise<{ settings: Setting
   const [plans = []] = findPlans(root);
   const detected = leavesOf({
     project: { name, language, framework },
-    engine: values.engine ?? agentFor(config),
+    engine: values.engine || values.engine_command ? undefined : agentFor(config),
     commands: gates ? {} : Object.fromEntries(found.map((gate) => [gate.name, { run: gate.command }])),
     prd: plans.length === 1 ? plans[0] : undefined,
     setup: detectSetup(root)?.command,

@@ -6,8 +6,9 @@ import { oneLine } from '../../core/text.ts';
 import { GATE_ORDER } from '../config/merge.ts';
 import { readJsonAnswer } from '../planning/answer.ts';
 import { consult } from '../planning/consult.ts';
-import type { Planner } from '../planning/planner.ts';
+import { openPlanner } from '../planning/planner.ts';
 import { template } from '../prompts.ts';
+import type { Setup } from './gates.ts';
 
 const answerSchema = z.object({
   language: z.nullish(z.string()),
@@ -15,10 +16,13 @@ const answerSchema = z.object({
 });
 
 /** What an agent finds of the gates that are not `known`. Setting up goes on without it where it cannot help. */
-export async function askForGates(planner: Planner, known: Gate[]): Promise<{ language?: string; gates: Gate[] }> {
+export async function askForGates(
+  { project, options, dialog }: Setup,
+  known: Gate[],
+): Promise<{ language?: string; gates: Gate[] }> {
   const missing = GATE_ORDER.filter((name) => !known.some((gate) => gate.name === name));
   try {
-    const { language, commands } = await consult(planner, {
+    const { language, commands } = await consult(await openPlanner(project, options, dialog), {
       label: "Looking for the project's checks",
       task: fill(template('plan-gates'), { missing: missing.join(', ') }),
       read: (answer) => readJsonAnswer(answer, answerSchema),
@@ -27,7 +31,7 @@ export async function askForGates(planner: Planner, known: Gate[]): Promise<{ la
     return { language: oneLine(language ?? '') || undefined, gates: gates.filter(({ command }) => command !== '') };
   } catch (error) {
     if (!(error instanceof RalphError)) throw error;
-    planner.dialog.say('warning', `${error.message} Carrying on without the agent.`);
+    dialog.say('warning', `${error.message} Carrying on without the agent.`);
     return { gates: [] };
   }
 }

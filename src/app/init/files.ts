@@ -3,15 +3,13 @@ import type { Gate } from '../../core/gate.ts';
 import { fill } from '../../core/template.ts';
 import type { Detected } from '../../gates/index.ts';
 import { yamlText } from '../config/add-rule.ts';
+import type { AgentOptions } from '../planning/planner.ts';
 import { template } from '../prompts.ts';
 
-export type Facts = Detected & {
-  name: string;
-  setup?: string;
-  engine?: string;
-  model?: string;
-  engineCommand?: string;
-};
+type Facts = Detected & { name: string };
+
+/** Some CLIs read these only while there is no AGENTS.md. */
+const OLDER_GUIDES = ['CLAUDE.md', 'AGENT.md', 'GEMINI.md'];
 
 const entry = (key: string, value: string | undefined, indent = '') =>
   value ? [`${indent}${key}: ${yamlText(value)}`] : [];
@@ -21,7 +19,10 @@ const gateEntry = ({ name, command, junit }: Gate): string[] =>
     ? [`  ${name}:`, ...entry('run', command, '    '), ...entry('junit', junit, '    ')]
     : entry(name, command, '  ');
 
-export function configText({ name, language, framework, gates, engine, model, engineCommand }: Facts): string {
+export function configText(
+  { name, language, framework, gates }: Facts,
+  { engine, model, engineCommand }: AgentOptions,
+): string {
   const project = Object.entries({ name, language, framework }).flatMap(([key, value]) => entry(key, value, '  '));
   const agent = [...entry('engine', engine), ...entry('engine_command', engineCommand), ...entry('model', model)];
   const commands =
@@ -49,12 +50,12 @@ rules: []
 `;
 }
 
-export function agentsText({ name, language, framework, packageManager, setup }: Facts, gates: Gate[]): string {
+export function agentsText({ name, language, framework, packageManager, gates }: Facts, present: string[]): string {
   const stack = Object.entries({ Language: language, Framework: framework, 'Package manager': packageManager });
-  const commands = [...(setup ? [{ name: 'install', command: setup }] : []), ...gates];
   return fill(template('starter-agents'), {
     name,
     stack: stack.flatMap(([label, value]) => (value ? `- ${label}: ${value}` : [])).join('\n'),
-    commands: commands.map((gate) => `- ${gate.name}: \`${gate.command}\``).join('\n'),
+    others: OLDER_GUIDES.filter((file) => present.includes(file)).join(' and '),
+    commands: gates.map((gate) => `- ${gate.name}: \`${gate.command}\``).join('\n'),
   });
 }

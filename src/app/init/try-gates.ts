@@ -1,7 +1,9 @@
+import type { Config } from '../../core/config.ts';
 import { formatDuration, MINUTE, SECOND } from '../../core/duration.ts';
 import { type Gate, type GateResult, isGreen } from '../../core/gate.ts';
 import { listOf } from '../../core/text.ts';
-import { runGate, withJunit } from '../../gates/index.ts';
+import { runGate } from '../../gates/index.ts';
+import { confinementFor } from '../planning/confinement.ts';
 import type { Dialog } from '../planning/dialog.ts';
 import { gitOf, type Project } from '../project.ts';
 
@@ -14,32 +16,29 @@ const OUTPUT_LINES = 10;
 export interface Trial {
   /** With a JUnit report, where one is possible and does no harm. */
   gate: Gate;
-  /** Absent where the user did not want it tried. */
+  /** Without it. */
+  plain: Gate;
+  /** Absent where it has not been tried. */
   status?: GateResult['status'];
 }
 
-/** Offers to run each gate, and says how it went. `plain` tries them just as they are. */
+/** Offers to run each gate, and says how it went. */
 export async function tryGates(
-  project: Project,
-  gates: Gate[],
-  dialog: Dialog,
-  { plain = false } = {},
+  { project, config, dialog }: { project: Project; config: Config; dialog: Dialog },
+  offered: Trial[],
 ): Promise<Trial[]> {
-  const dressed = (gate: Gate) => (plain ? gate : withJunit(gate, project.root));
-  if (gates.length === 0 || !(await dialog.confirm(`Try ${gates.length > 1 ? 'these gates' : 'this gate'} now?`))) {
-    return gates.map((gate) => ({ gate: dressed(gate) }));
-  }
+  const question = `Try ${offered.length > 1 ? 'these gates' : 'this gate'} now?`;
+  if (offered.length === 0 || !(await dialog.confirm(question))) return offered;
   const before = await changesIn(project);
-  const run = (gate: Gate) =>
-    dialog.during(`Running ${gate.name}`, async () => {
-      const options = { cwd: project.root, env: {}, timeoutMs: PATIENCE_MS, signal: dialog.signal };
-      return (await runGate(gate, options)).result;
-    });
+  const sandbox = await confinementFor(project, config);
+  const options = { cwd: project.root, env: {}, timeoutMs: PATIENCE_MS, signal: dialog.signal, sandbox };
+  const run: Run = (gate, how = '') =>
+    dialog.during(`Running ${gate.name}${how}`, async () => (await runGate(gate, options)).result);
   const trials: Trial[] = [];
-  for (const gate of gates) {
-    const trial = await tryGate(dressed(gate), gate, run);
-    tell(trial.result, dialog);
-    trials.push({ gate: trial.gate, status: trial.result.status });
+  for (const trial of offered) {
+    const { gate, result } = await tryGate(trial, run);
+    tell(result, dialog);
+    trials.push({ ...trial, gate, status: result.status });
   }
   const litter = (await changesIn(project)).filter((file) => !before.includes(file));
   if (litter.length > 0)
@@ -47,19 +46,17 @@ export async function tryGates(
   return trials;
 }
 
-async function tryGate(
-  gate: Gate,
-  plain: Gate,
-  run: (gate: Gate) => Promise<GateResult>,
-): Promise<{ gate: Gate; result: GateResult }> {
-  const result = await run(gate);
-  if (gate.command !== plain.command && result.status !== 'timeout' && !result.tests) {
-    // An old runner may not know the flags for a report. If it fails without them too, they are not to blame.
-    const without = await tryGate(plain, plain, run);
-    return isGreen(without.result) ? without : { gate, result: without.result };
-  }
-  const differs = result.ms < QUICK_MS && isGreen(await run(gate)) !== isGreen(result);
-  return { gate, result: differs ? { ...result, status: 'flaky' } : result };
+type Run = (gate: Gate, how?: string) => Promise<GateResult>;
+
+async function tryGate({ gate, plain }: Trial, run: Run): Promise<{ gate: Gate; result: GateResult }> {
+  const first = await run(gate);
+  // An old runner may not know the flags for a report.
+  const doubtful = gate.command !== plain.command && first.status !== 'timeout' && !first.tests;
+  const result = doubtful ? await run(plain, ' without a JUnit report') : first;
+  const differs = result.ms < QUICK_MS && isGreen(await run(doubtful ? plain : gate, ' again')) !== isGreen(result);
+  // If it fails without the flags too, they are not to blame.
+  const kept = doubtful && (isGreen(result) || differs) ? plain : gate;
+  return { gate: kept, result: differs ? { ...result, status: 'flaky' } : result };
 }
 
 function tell({ name, status, ms, exitCode, output = '' }: GateResult, dialog: Dialog): void {

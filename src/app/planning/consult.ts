@@ -9,6 +9,7 @@ import { runAgent } from '../../engines/index.ts';
 import { detectProject } from '../../gates/index.ts';
 import { template } from '../prompts.ts';
 import type { Reading } from './answer.ts';
+import { confinementFor } from './confinement.ts';
 import type { Planner } from './planner.ts';
 import { bullets } from './stories.ts';
 import { withoutTrace } from './workspace.ts';
@@ -81,7 +82,7 @@ async function call(
 ): Promise<string | RalphError> {
   const { config, engine, setup, dialog } = planner;
   const result = await dialog.during(`${label} (${engineLabel(engine)})`, (onActivity) =>
-    withoutTrace(planner, files, (where) =>
+    withoutTrace(planner, files, async (where) =>
       runAgent(
         {
           engine,
@@ -93,7 +94,7 @@ async function call(
           onActivity,
           signal: dialog.signal,
         },
-        setup,
+        { ...setup, sandbox: await confinementFor(where, config, engine.name) },
       ),
     ),
   );

@@ -22,8 +22,6 @@ const MAX_DOCUMENT_BYTES = 20 * 1024 * 1024;
 export interface ConvertOptions extends AgentOptions {
   file: string;
   output?: string;
-  /** False: read the stories as they are written. */
-  agent?: boolean;
 }
 
 export interface Converted {

@@ -7,7 +7,10 @@ import { chooseEngines, engineSetup, requireEngine } from '../engines.ts';
 import type { Project } from '../project.ts';
 import type { Dialog } from './dialog.ts';
 
-export type AgentOptions = Pick<RunOptions, 'engine' | 'engineCommand' | 'model'>;
+export type AgentOptions = Pick<RunOptions, 'engine' | 'engineCommand' | 'model'> & {
+  /** False: do without an agent. */
+  agent?: boolean;
+};
 
 /** An agent that can be asked about a project. */
 export interface Planner {

@@ -1,7 +1,8 @@
 import path from 'node:path';
 import { loadConfig } from '../../app/config/index.ts';
-import { type InitOptions, initProject } from '../../app/init/index.ts';
+import { initProject } from '../../app/init/index.ts';
 import { defaultPlan } from '../../app/planning/list.ts';
+import type { AgentOptions } from '../../app/planning/planner.ts';
 import { openProject, type Project } from '../../app/project.ts';
 import { shellQuote } from '../../core/text.ts';
 import { type Invocation, printJson } from '../context.ts';
@@ -13,7 +14,7 @@ async function projectIn(folder: string): Promise<Project> {
   return { ...project, root: project.cwd };
 }
 
-export async function init(invocation: Invocation<InitOptions & { yes?: boolean }>): Promise<number> {
+export async function init(invocation: Invocation<AgentOptions & { yes?: boolean }>): Promise<number> {
   const [dir] = invocation.args;
   const here = await invocation.project();
   const project = dir === undefined ? here : await projectIn(path.resolve(here.cwd, dir));

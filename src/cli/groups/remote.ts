@@ -22,16 +22,19 @@ export function addRemoteCommands(program: Command): void {
   projects
     .command('list', { isDefault: true })
     .description('list them, each with its progress and its run')
+    .addHelpText('after', examples('ralph projects list --json'))
     .action(lazy(async () => (await load()).list));
   projects
     .command('add')
     .description('register a project')
     .argument('[name]', "what to call it (default: its folder's name)")
     .argument('[folder]', 'where it is (default: here)')
+    .addHelpText('after', examples('ralph projects add myapp ~/code/myapp'))
     .action(lazy(async () => (await load()).add));
   projects
     .command('remove')
     .description('forget a project; its files stay')
     .argument('<name>')
+    .addHelpText('after', examples('ralph projects remove myapp'))
     .action(lazy(async () => (await load()).remove));
 }

@@ -13,6 +13,7 @@ export function addViewingCommands(program: Command): void {
     .command('watch')
     .description('follow the run as it happens, with keys to steer it')
     .addHelpText('after', '\nKeys: p pause, c continue, s stop, n leave a note, ↑ ↓ scroll, q leave (the run goes on)')
+    .addHelpText('after', examples('ralph watch', 'ralph -p myapp watch'))
     .action(lazy(async () => (await import('../commands/watch.ts')).watch));
 
   program

@@ -43,7 +43,11 @@ test('four commands lead from a repository to landed commits, in a terminal as n
 });
 
 test('Ctrl+C, Ctrl+D and a no each leave every file intact', async () => {
-  const shop = workshop({ [FILE]: PRD, 'prd.json': { userStories: [story('OLD-1')] }, Makefile: 'test:\n\ttest -f Makefile\n' });
+  const shop = workshop({
+    [FILE]: PRD,
+    'prd.json': { userStories: [story('OLD-1')] },
+    Makefile: 'test:\n\ttest -f Makefile\n',
+  });
   const mess = 'echo mess > prd.json; echo mess > new.txt';
   shop.script({ sh: mess, say: QUESTIONS }, { sh: `${mess}; : > ../started; sleep 600` }, PLAN);
   const terminal = await openTerminal(shop);

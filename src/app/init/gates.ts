@@ -1,0 +1,83 @@
+// Settles a project's gates with the user.
+import fs from 'node:fs';
+import type { Config } from '../../core/config.ts';
+import type { Gate } from '../../core/gate.ts';
+import { type Detected, detectSetup, withJunit } from '../../gates/index.ts';
+import { GATE_ORDER } from '../config/merge.ts';
+import { unusedGates } from '../doctor/gates.ts';
+import type { Dialog } from '../planning/dialog.ts';
+import { type AgentOptions, agentFor } from '../planning/planner.ts';
+import type { Project } from '../project.ts';
+import { askForGates } from './ask-agent.ts';
+import { type Trial, tryGates } from './try-gates.ts';
+
+export interface Setup {
+  project: Project;
+  config: Config;
+  detected: Detected;
+  options: AgentOptions;
+  dialog: Dialog;
+}
+
+export interface Settled {
+  trials: Trial[];
+  language?: string;
+}
+
+export const hasTests = (gates: Gate[]): boolean => gates.some(({ name }) => name === 'test');
+
+function show(gates: Gate[], dialog: Dialog): void {
+  for (const { name, command } of gates) dialog.say('info', `${name}: ${command}`);
+}
+
+/** For a project with a config, which stays as it is. */
+export async function reviewGates({ project, config, detected, dialog }: Setup): Promise<Settled> {
+  const gates = config.gates ?? detected.gates;
+  show(gates, dialog);
+  for (const { name, command } of unusedGates(gates, detected.gates)) {
+    dialog.say('warning', `It has no ${name} gate. To get one, add under commands: ${name}: ${command}`);
+  }
+  return {
+    trials: await tryGates(
+      { project, config, dialog },
+      gates.map((gate) => ({ gate, plain: gate })),
+    ),
+  };
+}
+
+/** For a new config. */
+export async function chooseGates(setup: Setup): Promise<Settled> {
+  const { project, detected, dialog } = setup;
+  show(detected.gates, dialog);
+  const found = await lookFurther(setup);
+  show(found.gates, dialog);
+  const offered = [...detected.gates, ...found.gates]
+    .sort((a, b) => GATE_ORDER.indexOf(a.name) - GATE_ORDER.indexOf(b.name))
+    .map((plain) => ({ plain, gate: withJunit(plain, project.root) }));
+  const tried = await tryGates(setup, offered);
+  const install = tried.some(({ status }) => status === 'fail') && detectSetup(project.root)?.command;
+  if (install) dialog.say('info', `If the dependencies are missing, run: ${install}`);
+
+  const trials: Trial[] = [];
+  for (const trial of tried) {
+    const { plain, status } = trial;
+    // The project's own command may only be red today. An agent's that fails is more likely a wrong guess.
+    const suggested = status === 'fail' && detected.gates.includes(plain);
+    const question = `Keep ${plain.name} as a gate? No story can land while it is red.`;
+    if ((status !== 'fail' && status !== 'timeout') || (await dialog.confirm(question, { suggested })))
+      trials.push(trial);
+    else dialog.say('info', `Leaving ${plain.name} out.`);
+  }
+  return { trials, language: found.language };
+}
+
+async function lookFurther(setup: Setup): Promise<{ language?: string; gates: Gate[] }> {
+  const { project, config, detected, options, dialog } = setup;
+  const wanted =
+    options.agent !== false &&
+    !hasTests(detected.gates) &&
+    fs.readdirSync(project.root).some((name) => !name.startsWith('.')) &&
+    agentFor(config, options) !== undefined &&
+    (await dialog.confirm('No test command was detected. Ask the agent to look for one?'));
+  return wanted ? askForGates(setup, detected.gates) : { gates: [] };
+}
