@@ -1,15 +1,29 @@
+import fs from 'node:fs';
+import os from 'node:os';
 import { type DetachedRun, NotStarted, startDetached } from '../../app/detach.ts';
-import { addressed } from '../../app/projects.ts';
+import type { Project } from '../../app/project.ts';
+import { addressed, isFolder } from '../../app/projects.ts';
+import { RalphError } from '../../core/errors.ts';
 import { printable } from '../../core/text.ts';
 import { type Invocation, printJson } from '../context.ts';
+
+/** ssh starts in the home folder, so a forgotten `-p` would set an agent to work there. */
+function refuseHomeFolder({ root }: Project): void {
+  if (!process.env.SSH_CONNECTION || !isFolder(os.homedir()) || root !== fs.realpathSync(os.homedir())) return;
+  throw new RalphError('usage', `${root} is your home folder, which is rarely the project.`, {
+    next: `Name a project with -p. ${addressed('To list them: ralph projects', undefined)}`,
+  });
+}
 
 /** `--detach`: starts the command as it was typed where it outlives this terminal. */
 export async function detach({ argv, json, project, projectName }: Invocation): Promise<number> {
   const say = (...lines: (string | undefined)[]) =>
     process.stdout.write(printable(`${lines.filter(Boolean).join('\n')}\n`));
+  const opened = await project();
+  if (projectName === undefined) refuseHomeFolder(opened);
   let started: DetachedRun;
   try {
-    started = await startDetached(await project(), argv);
+    started = await startDetached(opened, argv);
   } catch (error) {
     if (!(error instanceof NotStarted && error.exitCode === 0)) throw error;
     if (json) printJson({ run: null, session: null, message: error.message });
