@@ -49,6 +49,7 @@ export async function discardingEdits<T>(
       if (moved && refs.branch) await git.bytes(['symbolic-ref', 'HEAD', refs.branch]);
       if (moved && refs.head)
         await git.bytes(['update-ref', ...(refs.branch ? [] : ['--no-deref']), 'HEAD', refs.head.commit]);
+      else if (moved) await git.bytes(['update-ref', '-d', 'HEAD']);
       await installIndex(usersIndex, index);
       await trees.write(changes);
       const files = [

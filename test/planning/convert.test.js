@@ -183,6 +183,14 @@ describe('with an agent', () => {
     expectIntact(shop);
   });
 
+  test("an agent's commit is undone in a repository that has none, and an ignored plan is put back", async () => {
+    const shop = workshop({ [FILE]: PRD, 'prd.json': OLD, '.gitignore': 'prd.json' }, { git: false });
+    shop.git('init', '-q');
+    shop.script({ sh: 'rm prd.json; git add -A; git commit -qm mess', say: '<promise>BLOCKED: no</promise>' });
+    expect((await convert(shop)).code).toBe(1);
+    expect([shop.git('branch'), shop.git('ls-files'), shop.plan()]).toEqual(['', '', OLD]);
+  });
+
   test('a signal ends the agent and leaves every file intact', async () => {
     const shop = busyShop();
     shop.script({ sh: `${MESS}; : > ../started; sleep 600` });

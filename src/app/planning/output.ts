@@ -1,0 +1,57 @@
+// Where a converted plan goes, and what becomes of the one that was there.
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Config } from '../../core/config.ts';
+import { messageOf, RalphError } from '../../core/errors.ts';
+import type { Plan } from '../../core/plan.ts';
+import { readBytes, writeAtomic } from '../../sys/files.ts';
+import { archivePlan } from '../archive.ts';
+import { fromRoot, type Project } from '../project.ts';
+import { defaultPlan } from './list.ts';
+import { liveRun, refuseWhileBusy } from './live-run.ts';
+
+/** The plan's path from the project's root. It is checked now, before an agent is paid to fill it. */
+export function chooseOutput(project: Project, config: Config, given: string | undefined): string {
+  const current = defaultPlan(project, config);
+  // A second prd.json would leave `ralph run` unable to choose.
+  const stays = current && (config.defaults.prd !== undefined || /(^|\/)prd\.jsonc?$/i.test(current));
+  const file = given === undefined ? (stays ? current : 'prd.json') : fromRoot(project, given);
+  const isFolder = fs.existsSync(`${path.resolve(project.root, file)}/.`);
+  if (isFolder || !/\.(jsonc?|md|markdown)$/i.test(file)) {
+    throw new RalphError('usage', `Ralph writes a plan as a JSON or a Markdown file, which ${file} is not.`, {
+      next: 'Use --output prd.json or --output plan.md.',
+    });
+  }
+  refuseWhileRunning(project, file);
+  return file;
+}
+
+function refuseWhileRunning(project: Project, file: string): void {
+  refuseWhileBusy(project);
+  if (liveRun(project)?.state?.settings.planFile !== file) return;
+  throw new RalphError('locked', `A run is working through ${file}.`, {
+    next: 'End it with `ralph stop`, or give another --output.',
+  });
+}
+
+/** Returns the folder that the old file went to. A plan that `continues` the old one goes on with its progress. */
+export function replacePlan(
+  project: Project,
+  { file, bytes }: Plan,
+  { previous, continues }: { previous?: Plan; continues: boolean },
+): string | undefined {
+  refuseWhileRunning(project, file);
+  const target = path.resolve(project.root, file);
+  const old = readBytes(target);
+  try {
+    const archive =
+      old && archivePlan(project, { file, bytes: old, branchName: previous?.branchName }, continues ? null : undefined);
+    writeAtomic(target, bytes);
+    return archive;
+  } catch (cause) {
+    throw new RalphError('disk', `Could not write ${file}: ${messageOf(cause)}`, {
+      next: 'Check that the disk has room and that you can write there, or give another --output.',
+      cause,
+    });
+  }
+}
