@@ -8,9 +8,8 @@ import { MINUTE } from '../../src/core/duration.ts';
 import { fold } from '../../src/core/fold.ts';
 import { NO_MEMORY } from '../../src/core/memory.ts';
 import { isAlive, scratchDir } from '../sys/support.js';
-import { startInbox } from './support.js';
+import { PATIENT, startInbox } from './support.js';
 
-const PATIENT = { timeout: 20_000 };
 const DONE = { type: 'run-ended', reason: 'done', exitCode: 0, message: 'Every story is done.' };
 const attemptEnded = (outcome) => ({ type: 'attempt-ended', story: 'US-001', outcome });
 const blocked = (reason) => attemptEnded({ kind: 'blocked', reason });

@@ -1,6 +1,28 @@
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import fs from 'node:fs';
 import http from 'node:http';
+import path from 'node:path';
 import { onTestFinished } from 'vitest';
+
+export const RALPH = path.join(import.meta.dirname, '../../dist/ralph.js');
+export const PATIENT = { timeout: 40_000, interval: 100 };
+
+export function writeFile(file, text, mode) {
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  fs.writeFileSync(file, text, { mode });
+}
+
+export const writeScript = (file, text) => writeFile(file, `#!/bin/sh\n${text}\n`, 0o755);
+
+export async function runRalph(args, { cwd, env, input = '' }) {
+  const child = spawn(process.execPath, [RALPH, ...args], { cwd, env });
+  onTestFinished(() => child.kill());
+  child.stdin.on('error', () => {}).end(input);
+  const text = async (stream) => Buffer.concat(await stream.toArray()).toString('utf8');
+  const [[code], stdout, stderr] = await Promise.all([once(child, 'exit'), text(child.stdout), text(child.stderr)]);
+  return { code, stdout, stderr };
+}
 
 /** A server on loopback that keeps what it is sent. By default it answers 200. */
 export async function startInbox(respond = (response) => response.end()) {

@@ -5,15 +5,8 @@ import net from 'node:net';
 import path from 'node:path';
 import { onTestFinished } from 'vitest';
 import { which } from '../../../src/sys/which.ts';
+import { RALPH, runRalph, writeScript } from '../../remote/support.js';
 import { scratchDir } from '../../sys/support.js';
-
-export const RALPH = path.join(import.meta.dirname, '../../../dist/ralph.js');
-export const PATIENT = { timeout: 60_000, interval: 100 };
-
-export function writeScript(file, text) {
-  fs.mkdirSync(path.dirname(file), { recursive: true });
-  fs.writeFileSync(file, `#!/bin/sh\n${text}\n`, { mode: 0o755 });
-}
 
 /** A tmux server of the test's own. `variables` lead any tmux client to it. */
 export function privateTmux(env = {}) {
@@ -104,13 +97,6 @@ export async function startDesktop({ shell = 'bash', variables = {} } = {}) {
       fs.appendFileSync(path.join(home, rc), `${add}\n`);
     },
     /** Runs Ralph on the phone. */
-    async ralph(args, { input = '' } = {}) {
-      const child = spawn(process.execPath, [RALPH, ...args], { cwd: phone, env });
-      onTestFinished(() => child.kill());
-      child.stdin.end(input);
-      const text = async (stream) => Buffer.concat(await stream.toArray()).toString('utf8');
-      const [[code], stdout, stderr] = await Promise.all([once(child, 'exit'), text(child.stdout), text(child.stderr)]);
-      return { code, stdout, stderr };
-    },
+    ralph: (args, { input } = {}) => runRalph(args, { cwd: phone, env, input }),
   };
 }
