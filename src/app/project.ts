@@ -1,10 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { CONFIG_FILES } from '../core/config.ts';
 import { RalphError } from '../core/errors.ts';
 import { oneLine } from '../core/text.ts';
 import { Git } from '../git/git.ts';
 
-export const CONFIG_FILES = ['.ralph/config.yaml', '.vaibhav/config.yaml'];
+export { CONFIG_FILES };
 
 /** Where a project is. All paths are absolute. */
 export interface Project {

@@ -1,7 +1,7 @@
 import { CommanderError } from 'commander';
 import { type CommandLine, hasFlag, LOCAL, splitCommandLine } from '../app/arguments.ts';
 import { defaultHost } from '../app/config/layers.ts';
-import { messageOf, RalphError } from '../core/errors.ts';
+import { asFault } from '../core/errors.ts';
 import { printable } from '../core/text.ts';
 import { createProgram } from './program.ts';
 
@@ -35,12 +35,7 @@ function staysLocal({ rest }: CommandLine): boolean {
 function explain(error: unknown, json: boolean): number {
   // Commander has printed its own message.
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
-  const fault =
-    error instanceof RalphError
-      ? error
-      : new RalphError('failed', messageOf(error), {
-          next: 'To see where this came from, run it again with RALPH_DEBUG=1.',
-        });
+  const fault = asFault(error);
   const { code, message, next } = fault;
   // The keeper of a detached run passes it on to whoever started that.
   if (process.env.RALPH_UNATTENDED) process.send?.({ code, message, next }, undefined, {}, () => {});

@@ -1,6 +1,9 @@
 import type { Gate } from './gate.ts';
 import type { RunOptions } from './settings.ts';
 
+/** In order of preference. */
+export const CONFIG_FILES = ['.ralph/config.yaml', '.vaibhav/config.yaml'] as const;
+
 export interface EngineConfig {
   command?: string;
   args?: string[];

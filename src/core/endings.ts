@@ -1,4 +1,5 @@
 import { formatTime } from './duration.ts';
+import { asFault } from './errors.ts';
 import type { Hold } from './health.ts';
 import type { Ending } from './outcome.ts';
 import { type EngineHealth, type RunState, restingState } from './state.ts';
@@ -23,11 +24,18 @@ export function resumeCommand({ settings, options }: Pick<RunState, 'settings' |
 
 const goOn = (state: RunState) => `Go on with: ${resumeCommand(state)}`;
 
+export const stopped = (state: RunState): Ending => unfinished('stopped', 'Stopped, as you asked.', goOn(state));
+
+export function faultEnding(error: unknown): Ending {
+  const { exitCode, message, next } = asFault(error);
+  return { reason: 'error', exitCode, message, next };
+}
+
 /** Why a run with ready stories starts no more of them. */
 export function reasonToStop(state: RunState, now: number): Ending | undefined {
   const { settings, brokenGate, stall } = state;
   const hasGoal = settings.source !== 'prompt' || settings.promise !== undefined || state.gates.length > 0;
-  if (state.stop) return unfinished('stopped', 'Stopped, as you asked.', goOn(state));
+  if (state.stop) return stopped(state);
   if (brokenGate) {
     const { gate, story } = brokenGate;
     const message = `The ${gate.name} gate is red even without the work of ${story}, so that story is not to blame.`;

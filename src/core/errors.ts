@@ -37,3 +37,18 @@ export const messageOf = (error: unknown): string => (error instanceof Error ? e
 /** The `ENOENT` of a system error. */
 export const errnoOf = (error: unknown): string | undefined =>
   error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
+
+export const diskFull = (detail: string, cause?: unknown): RalphError =>
+  new RalphError('disk', `The disk is full (${detail})`, {
+    next: 'Free some space, then start Ralph again. The work so far is kept.',
+    cause,
+  });
+
+export function asFault(cause: unknown): RalphError {
+  if (cause instanceof RalphError) return cause;
+  if (['ENOSPC', 'EDQUOT', 'EFBIG'].includes(errnoOf(cause) ?? '')) return diskFull(messageOf(cause), cause);
+  return new RalphError('failed', messageOf(cause), {
+    next: 'To see where this came from, run it again with RALPH_DEBUG=1.',
+    cause,
+  });
+}

@@ -21,6 +21,7 @@ export interface StoryJob extends Context {
   title: string;
   /** Stories whose text the user has not approved. */
   unapproved: string[];
+  advice?: string;
   work?: string;
 }
 
@@ -36,7 +37,6 @@ export interface AttemptJob extends StoryJob {
   claim?: Claim;
   failure?: Failure;
   redAtStart?: Failure;
-  advice?: string;
   /** The ref of work that an earlier run shelved. */
   shelf?: string;
   notes: string[];
@@ -53,6 +53,7 @@ export const storyJob = (state: RunState, story: StoryRecord, slot: number): Sto
   story: story.id,
   title: story.title,
   unapproved: state.stories.filter((other) => other.addedByAgent).map(({ id }) => id),
+  advice: story.advice,
   work: story.work,
 });
 
@@ -73,7 +74,6 @@ export function attemptJob(
     claim: story.claim,
     failure: story.failure,
     redAtStart: state.redAtStart,
-    advice: story.advice,
     shelf: story.shelf?.ref,
     notes: [...state.notes],
     blocked: state.stories.flatMap(({ id, title, blocked }) => (blocked ? [{ id, title, reason: blocked }] : [])),

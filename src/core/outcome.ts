@@ -27,12 +27,16 @@ export interface Claim {
   wroteProgress: boolean;
   /** False for an iteration of a prompt that has more to do. */
   complete: boolean;
+  /** It had a choice of stories, and did not say which it took. */
+  unnamed?: boolean;
 }
 
 /** Verified work, ready to land. */
 export interface Candidate {
   claim: Claim;
   evidence: Evidence;
+  /** The content that the evidence is about. */
+  tree: string;
 }
 
 export interface Failure {

@@ -1,4 +1,4 @@
-import { errnoOf, RalphError } from '../core/errors.ts';
+import { diskFull, errnoOf, RalphError } from '../core/errors.ts';
 import { clip, oneLine } from '../core/text.ts';
 import { type ExecOptions, type ExecResult, exec } from '../sys/exec.ts';
 
@@ -115,8 +115,6 @@ export const isDiskFull = (text: string): boolean =>
 export function gitFault(args: readonly string[], stderr: string): RalphError {
   const message = `git ${args[0]} failed: ${clip(oneLine(stderr), 500)}`;
   return isDiskFull(stderr)
-    ? new RalphError('disk', `The disk is full (${message})`, {
-        next: 'Free some space, then start Ralph again. The work so far is kept.',
-      })
+    ? diskFull(message)
     : new RalphError('git', message, { next: 'Mend what git names, then start Ralph again. The work so far is kept.' });
 }

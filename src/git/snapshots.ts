@@ -4,7 +4,7 @@ import { copyIndex } from './indexes.ts';
 /** As a glob, because git refuses an exclusion that plainly names an ignored file. */
 function exclusion(file: string): string {
   const [first = '', ...rest] = [...file].map((char) => (/[*?[\]\\!^]/.test(char) ? `\\${char}` : char));
-  return `:(exclude,glob,top)${first.charCodeAt(0) < 128 ? `[${first}]` : `**/${first}`}${rest.join('')}`;
+  return `:(exclude,glob,top)${first.charCodeAt(0) < 128 ? `[${first}]` : `**/${first}`}${rest.join('')}${file.endsWith('/') ? '**' : ''}`;
 }
 
 /** Turns the files on disk into a tree, through a private index. */
@@ -14,7 +14,7 @@ export class Snapshots {
   readonly #excluded: () => Iterable<string>;
   #tree?: string;
 
-  /** The `excluded` files stay as the starting index has them. */
+  /** The `excluded` files, or folders with a closing slash, stay as the starting index has them. */
   constructor(git: Git, index: string, excluded: () => Iterable<string> = () => []) {
     this.index = index;
     this.#git = git.withIndex(index);
@@ -26,6 +26,12 @@ export class Snapshots {
     copyIndex(startingIndex, this.index);
     this.#tree = undefined;
     return this.retake();
+  }
+
+  /** Takes on trust that `index` describes the files, and is `tree`. */
+  adopt(index: string, tree: string): void {
+    copyIndex(index, this.index);
+    this.#tree = tree;
   }
 
   /** Quicker than `take`, but a file that has become ignored since then stays in. */

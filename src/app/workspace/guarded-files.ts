@@ -1,0 +1,76 @@
+// Watches the guarded files that git does not: ignored ones, and those outside the tree, such as the hooks.
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Git } from '../../git/git.ts';
+import { type Manifest, Vault } from '../../store/vault.ts';
+import { matches, reachesInto } from './globs.ts';
+
+/** Files outside every worktree are the same for all agents, so one must not take another's edit for the original. */
+const shared = { manifest: {} as Manifest, watchers: new Set<GuardedFiles>() };
+
+export class GuardedFiles {
+  readonly vault: Vault;
+  readonly #root: string;
+  readonly #git: Git;
+  readonly #tracked = new Map<string, boolean>();
+
+  /** `git` is bound to the index of the story's base. Paths are absolute. */
+  constructor(git: Git, root: string, stateDir: string) {
+    this.#git = git;
+    this.#root = root;
+    this.vault = new Vault(stateDir);
+  }
+
+  #isOutside = (file: string) => !file.startsWith(`${this.#git.dir}/`);
+
+  async #ignored(globs: readonly string[]): Promise<string[]> {
+    if (globs.length === 0) return [];
+    const entries = await this.#git.fields([
+      'ls-files',
+      '-z',
+      '--others',
+      '--ignored',
+      '--exclude-standard',
+      '--directory',
+    ]);
+    const files = entries.flatMap((entry) => {
+      const file = path.join(this.#git.dir, entry);
+      if (!entry.endsWith('/')) return [file];
+      if (!reachesInto(`${path.relative(this.#root, file)}/`, globs)) return [];
+      return fs.readdirSync(file, { recursive: true, encoding: 'utf8' }).map((name) => path.join(file, name));
+    });
+    return files.filter((file) => matches(path.relative(this.#root, file), globs));
+  }
+
+  async capture(files: readonly string[], globs: readonly string[]): Promise<Manifest> {
+    const unknown = files.filter((file) => !this.#tracked.has(file) && !this.#isOutside(file));
+    if (unknown.length > 0) {
+      const listed = await this.#git.try(['--literal-pathspecs', 'ls-files', '-z', '--', ...unknown]);
+      const tracked = new Set(
+        listed.stdout
+          .toString('utf8')
+          .split('\0')
+          .map((name) => path.join(this.#git.dir, name)),
+      );
+      for (const file of unknown) this.#tracked.set(file, tracked.has(file));
+    }
+    const manifest = this.vault.capture([
+      ...files.filter((file) => !this.#tracked.get(file)),
+      ...(await this.#ignored(globs)),
+    ]);
+    const outside = Object.fromEntries(Object.entries(manifest).filter(([file]) => this.#isOutside(file)));
+    shared.manifest = { ...outside, ...(shared.watchers.size > 0 && shared.manifest) };
+    shared.watchers.add(this);
+    for (const file of Object.keys(outside)) manifest[file] = shared.manifest[file] ?? null;
+    return manifest;
+  }
+
+  async changed(manifest: Manifest, globs: readonly string[]): Promise<string[]> {
+    const files = new Set([...Object.keys(manifest), ...(await this.#ignored(globs))]);
+    return [...files].filter((file) => this.vault.hasChanged(manifest, file));
+  }
+
+  release(): void {
+    shared.watchers.delete(this);
+  }
+}

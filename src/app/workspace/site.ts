@@ -1,0 +1,53 @@
+// What the workspaces of one run share.
+import { createHash } from 'node:crypto';
+import os from 'node:os';
+import path from 'node:path';
+import type { Config } from '../../core/config.ts';
+import type { EventBody } from '../../core/events.ts';
+import type { Settings } from '../../core/settings.ts';
+import { slug } from '../../core/text.ts';
+import type { CheckoutOptions } from '../../git/checkout.ts';
+import type { Git } from '../../git/git.ts';
+import type { Litter } from '../../git/litter.ts';
+import type { Confinement } from '../../sys/supervise.ts';
+
+export interface Site {
+  settings: Settings;
+  config: Config;
+  stateDir: string;
+  /** The user's checkout, which has the files to copy into worktrees. */
+  home: string;
+  /** The project's root, from the top of the repository. */
+  prefix: string;
+  /** The plan, the progress and new archives, from the top of the repository. */
+  bookFiles: string[];
+  litter: Litter;
+  /** For agents, gates and hooks. */
+  environment(slot: number): Record<string, string>;
+  confine(purpose: 'agent' | 'gate' | 'commit', place: Place, engine?: string): Confinement | undefined;
+  /** A path as the user would type it. */
+  shown(file: string): string;
+  logFile(name: string): string;
+  emit(event: EventBody): void;
+}
+
+/** One checkout. */
+export interface Place {
+  /** `checkout` for the user's own. */
+  name: string;
+  git: Git;
+  gitDir: string;
+  commonDir: string;
+  books: { plan?: string; progress?: string };
+  rules: Pick<CheckoutOptions, 'leavesHistory' | 'branch' | 'usersFiles'>;
+}
+
+export const slotDir = (stateDir: string, name: string): string => path.join(stateDir, 'slots', name);
+
+/** Not under `.git`, whose files test runners skip and agents may not edit, nor where tools would find the user's. */
+export function worktreesDir(stateDir: string, home: string): string {
+  const { XDG_STATE_HOME = '' } = process.env;
+  const state = path.isAbsolute(XDG_STATE_HOME) ? XDG_STATE_HOME : path.join(os.homedir(), '.local/state');
+  const hash = createHash('sha256').update(stateDir).digest('hex').slice(0, 8);
+  return path.join(state, 'ralph/worktrees', `${slug(path.basename(home))}-${hash}`);
+}

@@ -1,0 +1,33 @@
+import type { GateResult } from './gate.ts';
+import { isUnproven } from './judge.ts';
+import type { Evidence } from './outcome.ts';
+import type { Story } from './plan.ts';
+import { clip, oneLine } from './text.ts';
+
+const SUBJECT_LENGTH = 72;
+
+export const STORY_TRAILER = 'Ralph-Story';
+export const REJECTED_TRAILER = 'Ralph-Rejected';
+
+function subjectOf({ id, idKind, title }: Story): string {
+  if (idKind === 'task') return oneLine(`Task ${id}: ${title}`);
+  return idKind === 'declared' ? oneLine(`feat: [${id}] - ${title}`) : clip(oneLine(`feat: ${title}`), SUBJECT_LENGTH);
+}
+
+const gateWord = ({ name, status, tolerated }: GateResult) =>
+  `${name.replace(/\s+/g, '-')}=${tolerated ? 'red' : status}`;
+
+/** There is no body: an agent's words could break a project's commit rules, or close its issues. */
+export function commitMessage(story: Story, evidence: Evidence, run: string): string {
+  const trailers = {
+    [STORY_TRAILER]: story.id,
+    'Ralph-Gates': evidence.gates.map(gateWord).join(' ') || 'none',
+    'Ralph-Engine': evidence.engine,
+    'Ralph-Run': run,
+    'Ralph-Review': evidence.review && 'pass',
+    'Ralph-Evidence': isUnproven(evidence) && 'unproven',
+    'Ralph-Tree': evidence.dirty && 'dirty',
+  };
+  const lines = Object.entries(trailers).flatMap(([key, value]) => (value ? [`${key}: ${oneLine(value)}`] : []));
+  return `${subjectOf(story)}\n\n${lines.join('\n')}\n`;
+}

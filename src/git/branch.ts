@@ -1,0 +1,88 @@
+// What has to hold before a run commits, and how it gets onto its branch.
+import { RalphError } from '../core/errors.ts';
+import { clip, oneLine } from '../core/text.ts';
+import type { Git } from './git.ts';
+import { operationIn } from './history.ts';
+import { RALPH_MARK } from './reflog.ts';
+import { branchRef, type Refs } from './refs.ts';
+
+const refusal = (message: string, next: string) => new RalphError('repository', message, { next });
+
+export async function requireSettled(git: Git, gitDir: string): Promise<void> {
+  const operation = operationIn(gitDir);
+  if (operation) {
+    throw refusal(
+      `A ${operation} is in progress in ${git.dir}.`,
+      `Finish it with \`git ${operation} --continue\`, or give it up with \`git ${operation} --abort\`.`,
+    );
+  }
+  const [unmerged] = await git.fields(['ls-files', '--unmerged', '-z']);
+  if (unmerged)
+    throw refusal(`${unmerged.replace(/^.*\t/, '')} has an unresolved conflict.`, 'Resolve it, then `git add` it.');
+}
+
+export async function requireIdentity(git: Git): Promise<void> {
+  const known = await Promise.all(['GIT_AUTHOR_IDENT', 'GIT_COMMITTER_IDENT'].map((name) => git.ask(['var', name])));
+  if (known.every(Boolean)) return;
+  throw refusal(
+    'Git has no identity to commit with.',
+    'Give it one: git config --global user.name "Your Name" && git config --global user.email you@example.com',
+  );
+}
+
+export async function requireBranchName(git: Git, name: string, origin: string): Promise<void> {
+  if (!/^[-@]|^HEAD$/.test(name) && (await git.ask(['check-ref-format', branchRef(name)])) !== undefined) return;
+  throw refusal(
+    `"${oneLine(name)}" (${origin}) is not a name that git allows for a branch.`,
+    'Use one such as ralph/login.',
+  );
+}
+
+export async function isDefaultBranch(git: Git, name: string): Promise<boolean> {
+  if (name === 'main' || name === 'master') return true;
+  const [remotes, configured] = await Promise.all([
+    git.lines(['for-each-ref', '--format=%(symref:lstrip=3)', 'refs/remotes/*/HEAD']),
+    git.ask(['config', 'init.defaultBranch']),
+  ]);
+  return remotes.includes(name) || configured === name || (remotes.length === 0 && name === 'trunk');
+}
+
+/** Refuses a branch that another checkout has: moving it would pull the floor from under that one. */
+export async function requireFree(git: Git, name: string): Promise<void> {
+  const worktrees = (await git.text(['worktree', 'list', '--porcelain'])).split('\n\n');
+  const holder = worktrees.find(
+    (text) => text.split('\n').includes(`branch ${branchRef(name)}`) && !text.includes('\nprunable'),
+  );
+  if (holder)
+    throw refusal(
+      `${name} is checked out in ${holder.split('\n')[0]?.slice('worktree '.length)}.`,
+      'Run Ralph there, or name another branch with --branch.',
+    );
+}
+
+async function orRefuse(git: Git, args: string[], what: string, next: string): Promise<void> {
+  const { code, stderr } = await git.try(args, { env: { GIT_REFLOG_ACTION: `${RALPH_MARK}: start` } });
+  if (code !== 0) throw refusal(`Could not ${what}: ${clip(oneLine(stderr), 400)}`, next);
+}
+
+/** A new branch starts at HEAD, and so does one that has been merged. Returns whether it is at HEAD. */
+export async function ensureBranch(git: Git, { head, tips }: Refs, name: string): Promise<boolean> {
+  const tip = tips[branchRef(name)];
+  if (tip === head?.commit) return true;
+  if (!head || (tip && !(await git.isAncestor(tip, head.commit)))) return false;
+  const args = ['update-ref', '-m', `${RALPH_MARK}: start`, branchRef(name), head.commit, tip ?? ''];
+  await orRefuse(git, args, `create the branch ${name}`, 'Name another with --branch.');
+  return true;
+}
+
+export function switchTo(git: Git, name: string, isAtHead: boolean): Promise<void> {
+  const args = isAtHead
+    ? ['symbolic-ref', '-m', `${RALPH_MARK}: start`, 'HEAD', branchRef(name)]
+    : ['switch', '--quiet', '--no-guess', name];
+  return orRefuse(
+    git,
+    args,
+    `switch to ${name}`,
+    'Commit or stash those changes, or leave the checkout alone with --worktree.',
+  );
+}

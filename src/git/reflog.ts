@@ -1,0 +1,71 @@
+// Tells an agent's commits from the user's. Git copies GIT_REFLOG_ACTION into the reflog, and agents inherit a mark.
+import type { Git } from './git.ts';
+import { tipOf } from './refs.ts';
+import type { Trees } from './trees.ts';
+
+export const AGENT_MARK = 'ralph-agent';
+export const RALPH_MARK = 'ralph';
+
+/** What git writes when no mark is set. `git update-ref` and `git branch -f` ignore the mark, so they prove nothing. */
+const UNMARKED = /^(?:commit|merge|pull|cherry-pick|revert|rebase|reset|am|fetch|push|checkout|ralph:)/;
+const PLAIN_COMMIT = /^(?:commit(?: \(initial\))?|cherry-pick|revert|ralph):/;
+
+interface Move {
+  commit: string;
+  message: string;
+}
+
+export const isAgents = ({ message }: Move): boolean => message.startsWith(AGENT_MARK);
+const isUsers = (move: Move) => !isAgents(move) && UNMARKED.test(move.message);
+
+/** How a ref has moved since it was at `from`, oldest first. */
+export async function movesOf(git: Git, ref: string, from: string | undefined): Promise<Move[]> {
+  const log = (await git.ask(['log', '--walk-reflogs', '--max-count=500', '--format=%H %gs', ref, '--'])) ?? '';
+  const moves = [...log.matchAll(/^(\w+) (.*)$/gm)].map(([, commit = '', message = '']) => ({ commit, message }));
+  const start = moves.findIndex(({ commit }) => commit === from);
+  return moves.slice(0, start === -1 ? undefined : start).reverse();
+}
+
+/**
+ * Where a branch belongs that has moved from `from` to `to`: at the user's commits, without the agent's.
+ * With `suspect`, a move that proves nothing counts as the agent's.
+ */
+export async function withoutAgent(
+  { git, trees }: { git: Git; trees: Trees },
+  { ref, from, to, suspect }: { ref: string; from?: string; to: string; suspect: boolean },
+): Promise<string | undefined> {
+  const moves = await movesOf(git, ref, from);
+  if (moves.length === 0) return suspect ? from : to;
+  let [tip, isClean] = [from, true];
+  for (const move of moves) {
+    if (suspect ? !isUsers(move) : isAgents(move)) isClean = false;
+    else if (isClean) tip = move.commit;
+    else if (tip && PLAIN_COMMIT.test(move.message)) tip = await replay(git, trees, move.commit, tip);
+    // The user has merged or rewritten what the agent committed. Nothing of theirs may be lost.
+    else return to;
+  }
+  return tip;
+}
+
+async function replay(git: Git, trees: Trees, commit: string, onto: string): Promise<string> {
+  const [parent, ours, theirs] = await Promise.all(
+    [`${commit}^`, onto, commit].map((revision) => tipOf(git, revision)),
+  );
+  if (!parent || !ours || !theirs || parent.commit === onto) return commit;
+  const { tree } = await trees.merge({ base: parent.tree, ours: ours.tree, theirs: theirs.tree, prefer: 'theirs' });
+  const [name, email, date, message] = await git.fields([
+    'log',
+    '-1',
+    '-z',
+    '--format=%an%x00%ae%x00%aI%x00%B',
+    commit,
+  ]);
+  const env = { GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email, GIT_AUTHOR_DATE: date };
+  return git.text(['commit-tree', tree, '-p', onto], { input: message, env });
+}
+
+/** Compare-and-swap. An undefined side is a ref that does not exist. */
+export function moveRef(git: Git, ref: string, from: string | undefined, to: string | undefined, why: string) {
+  const change = to ? [ref, to, from ?? ''] : ['-d', ref];
+  return git.bytes(['update-ref', '--no-deref', '-m', `${RALPH_MARK}: ${why}`, ...change]);
+}

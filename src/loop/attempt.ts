@@ -1,0 +1,152 @@
+// One attempt: a fresh agent, the guards, the gates, and a review where the evidence is thin.
+import { type AgentResult, engineLabel } from '../core/agent.ts';
+import { choiceOf, STORY_PROMISES, stanceOf, withoutTags } from '../core/claim.ts';
+import { formatDuration } from '../core/duration.ts';
+import type { EventOf } from '../core/events.ts';
+import type { AttemptJob } from '../core/job.ts';
+import { judge } from '../core/judge.ts';
+import type { AttemptOutcome, Claim, Failure } from '../core/outcome.ts';
+import type { Settings } from '../core/settings.ts';
+import { clip, clipMiddle, oneLine, printable } from '../core/text.ts';
+import { callAgent, outageOf } from './call-agent.ts';
+import { type Desk, enter, storyOf, tell } from './desk.ts';
+import { guardBooks } from './guard-books.ts';
+import { type Guarded, guardFiles } from './guard-files.ts';
+import type { Clash, Workshop } from './ports.ts';
+import { implementPrompt } from './prompts.ts';
+import { review } from './review.ts';
+import { verify } from './verify.ts';
+
+export type AttemptEnd = Pick<EventOf<'attempt-ended'>, 'story' | 'outcome' | 'stall'>;
+
+interface Claimed {
+  kind: 'claimed';
+  claim: Claim;
+  guarded: Guarded;
+}
+
+const failed = (failure: Failure): AttemptOutcome => ({ kind: 'failed', failure });
+
+export async function attempt(shop: Workshop, job: AttemptJob, signal: AbortSignal): Promise<AttemptEnd> {
+  const workspace = shop.workspace(job.slot);
+  const clash = await workspace.open(job, signal);
+  const ledger = await shop.books.read();
+  const story = storyOf(job, ledger);
+  if (!story || signal.aborted) return { story: job.story, outcome: { kind: 'interrupted', work: job.work } };
+  workspace.writeBooks(ledger);
+  const desk = { shop, workspace, job, story, ledger, signal };
+  const { tree } = workspace.work;
+
+  const turn = job.claim && !clash ? await resume(desk, job.claim) : await implement(desk, clash);
+  const idle =
+    job.settings.source === 'prompt' && workspace.work.tree === tree && desk.ledger.progress === ledger.progress;
+  const outcome = turn.kind === 'claimed' ? await weigh(desk, turn) : turn;
+  const work = await workspace.putDown(desk.job);
+  return { story: desk.job.story, outcome: { ...outcome, work }, stall: idle ? endingOf(outcome) : undefined };
+}
+
+async function resume(desk: Desk, claim: Claim): Promise<Claimed | AttemptOutcome> {
+  const guarded = await guardFiles(desk);
+  return guarded.failure ? failed(guarded.failure) : { kind: 'claimed', claim, guarded };
+}
+
+async function implement(desk: Desk<AttemptJob>, clash: Clash | undefined): Promise<Claimed | AttemptOutcome> {
+  const { workspace, job, signal } = desk;
+  const { source, promise } = job.settings;
+  const prompt = await implementPrompt(desk, clash);
+  const promises = source !== 'prompt' ? STORY_PROMISES : promise === undefined ? [] : [promise];
+  const stanceIn = (message: string) => stanceOf(message, prompt, promises);
+  const isConclusive = promises.length > 0 ? (message: string) => stanceIn(message) !== undefined : undefined;
+  enter(desk, 'agent');
+  const result = await callAgent(desk, 'implement', {
+    engine: job.engine,
+    prompt,
+    resume: job.conversation,
+    isConclusive,
+  });
+  const message = result.finalMessages.findLast(stanceIn) ?? result.finalMessages.at(-1) ?? '';
+
+  enter(desk, 'guard');
+  const { notes, unseen, hooksMoved } = await workspace.reclaim();
+  for (const note of notes) tell(desk, note);
+  const { marked, wroteProgress } = await guardBooks(desk, job.choices ?? [job.story], workspace.readBooks());
+  const choice = job.choices && (choiceOf(message, prompt, job.choices) ?? marked[0]);
+  if (choice) turnTo(desk, choice);
+  const guarded = await guardFiles(desk, unseen);
+  await workspace.endTurn();
+
+  const [engine, outage, stance] = [engineLabel(job.engine), outageOf(result), stanceIn(message)];
+  const hasGoal = promises.length > 0 || job.gates.length > 0;
+  if (signal.aborted) return { kind: 'interrupted' };
+  if (outage) return { kind: 'deferred', engine, failure: outage };
+  if (stance?.kind === 'blocked' && hasGoal) return { kind: 'blocked', reason: stance.reason };
+  if (guarded.failure) return failed(guarded.failure);
+  if (hooksMoved)
+    return failed({ cause: 'guard', reason: 'it switched off the commit hooks, by changing core.hooksPath' });
+
+  const claimed = stance?.kind === 'done' || marked.includes(desk.job.story);
+  // Where a command decides, it is asked however the agent ended.
+  const isGatesCall = source === 'prompt' && promise === undefined && job.gates.length > 0;
+  if (result.end !== 'finished' && !isGatesCall) return failed(breakdownOf(result, job.settings));
+  if (!claimed && source !== 'prompt') return failed(silence(message, prompt));
+  const summary = clipMiddle(printable(message), 2000);
+  const unnamed = job.choices && !choice;
+  return {
+    kind: 'claimed',
+    guarded,
+    claim: { summary, engine, wroteProgress, complete: claimed || isGatesCall, unnamed },
+  };
+}
+
+/** With `--pick agent`, the work belongs to the story that the agent names. */
+function turnTo(desk: Desk<AttemptJob>, id: string): void {
+  const story = desk.ledger.plan?.stories.find((one) => one.id === id);
+  if (!story || id === desk.job.story) return;
+  desk.shop.emit({ type: 'story-chosen', story: id, insteadOf: desk.job.story });
+  Object.assign(desk, { story, job: { ...desk.job, story: id, title: story.title } });
+}
+
+async function weigh(desk: Desk<AttemptJob>, { claim, guarded }: Claimed): Promise<AttemptOutcome> {
+  const { workspace, job, signal } = desk;
+  enter(desk, 'gates');
+  const { evidence, failure } = await verify(desk, guarded, claim);
+  if (signal.aborted) return { kind: 'interrupted' };
+  if (failure) return failed(failure);
+
+  const judgement = judge(evidence, job.settings.review);
+  if (judgement.kind === 'refuse') return failed(judgement.failure);
+  if (judgement.kind === 'review' && (claim.complete || evidence.files > 0)) {
+    const reviewed = await review(desk, claim, evidence);
+    if (reviewed.kind === 'deferred') return { ...reviewed, claim };
+    if (reviewed.kind !== 'passed') return reviewed;
+    evidence.review = reviewed.review;
+  }
+  return { kind: 'verified', candidate: { claim, evidence, tree: workspace.work.tree } };
+}
+
+function breakdownOf({ end, failure }: AgentResult, { timeoutMs, idleTimeoutMs }: Settings): Failure {
+  if (end === 'timeout')
+    return { cause: 'timeout', reason: `the agent ran past --timeout (${formatDuration(timeoutMs)})` };
+  if (end === 'idle') {
+    const detail = 'Do not run a command that waits for input or never ends, such as a server or a watch mode.';
+    return { cause: 'timeout', reason: `the agent was silent for ${formatDuration(idleTimeoutMs)}`, detail };
+  }
+  const what = failure?.kind === 'too-long' ? 'ran out of context' : 'crashed';
+  return { cause: 'crash', reason: `the agent ${what}: ${clip(oneLine(failure?.message ?? ''), 300)}` };
+}
+
+function silence(message: string, prompt: string): Failure {
+  const words = printable(withoutTags(message.replace(prompt.trim(), '')));
+  const detail = words ? `Its last words:\n${clipMiddle(words, 1500)}` : undefined;
+  return { cause: 'no-claim', reason: 'the agent stopped without saying that the story was done', detail };
+}
+
+/** How an iteration ended, without the times and counters that differ from one run of a command to the next. */
+function endingOf(outcome: AttemptOutcome): string {
+  const text = outcome.kind === 'failed' ? `${outcome.failure.reason} ${outcome.failure.detail ?? ''}` : outcome.kind;
+  const steady = text.replace(
+    /\d[\d.,]* ?(?:[mµun]?s|sec\w*)\b|\d+[:.]\d+[\d:.]*|\b(?:0x)?[\da-f]{4,}\b|\/tmp\/\S+/gi,
+    '#',
+  );
+  return clipMiddle(oneLine(steady), 600);
+}

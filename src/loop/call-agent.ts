@@ -1,0 +1,50 @@
+import { type AgentCall, type AgentResult, type EngineFailure, engineLabel } from '../core/agent.ts';
+import { CONFIG_FILES } from '../core/config.ts';
+import type { AttemptJob } from '../core/job.ts';
+import type { Desk } from './desk.ts';
+import { protectedFiles } from './guard-files.ts';
+
+type Request = Pick<AgentCall, 'engine' | 'prompt' | 'resume' | 'isConclusive'>;
+
+/** Where the engine could not serve, which is nothing that the story should pay for. */
+export function outageOf({ failure, responded }: AgentResult): EngineFailure | undefined {
+  const isStorys = failure?.kind === 'too-long' || (failure?.kind === 'crash' && responded);
+  return isStorys ? undefined : failure;
+}
+
+/** Lends the workspace to a fresh agent. The caller has to take it back. */
+export async function callAgent(
+  desk: Desk<AttemptJob>,
+  role: 'implement' | 'review',
+  request: Request,
+): Promise<AgentResult> {
+  const { shop, workspace, job, signal } = desk;
+  const { story, settings } = job;
+  const guarded = [...CONFIG_FILES, ...(await protectedFiles(desk)).map(({ path }) => path)];
+  await workspace.lend({ role, job }, desk.ledger, guarded);
+
+  const log = shop.logFile(`${job.sequence}-${story}-${role}`);
+  const started = shop.now();
+  const call: AgentCall = {
+    ...request,
+    cwd: workspace.root,
+    env: {
+      RALPH_ROLE: role,
+      RALPH_STORY_ID: story,
+      RALPH_ITERATION: String(job.iteration),
+      RALPH_ATTEMPT: String(job.attempt),
+    },
+    timeoutMs: settings.timeoutMs,
+    idleTimeoutMs: settings.idleTimeoutMs,
+    logFile: log,
+    onActivity: (activity) => shop.show({ type: 'activity', at: shop.now(), story, role, activity }),
+    signal,
+  };
+  const result = await shop.runAgent(call, job);
+
+  const { usage, quota, conversation } = result;
+  const healthy = !outageOf(result) && (result.end !== 'aborted' || result.responded);
+  const [engine, ms] = [engineLabel(request.engine), shop.now() - started];
+  shop.emit({ type: 'agent-ended', story, role, engine, ms, healthy, usage, quota, conversation, log });
+  return result;
+}

@@ -1,0 +1,44 @@
+import { sameStory } from '../core/carry-over.ts';
+import type { Step } from '../core/events.ts';
+import type { Gate } from '../core/gate.ts';
+import type { StoryJob } from '../core/job.ts';
+import type { Ledger, Story } from '../core/plan.ts';
+import type { GuardNote, Workshop, Workspace } from './ports.ts';
+
+/** One story, in the workspace where it is being worked on. */
+export interface Desk<Job extends StoryJob = StoryJob> {
+  shop: Workshop;
+  workspace: Workspace;
+  job: Job;
+  story: Story;
+  ledger: Ledger;
+  signal: AbortSignal;
+}
+
+/** A task or a prompt is a story too. Undefined for one that has left the plan. */
+export function storyOf({ story: id, title, settings }: StoryJob, { plan }: Ledger): Story | undefined {
+  if (settings.source === 'plan')
+    return sameStory(plan, { id, title }) ?? plan?.stories.find((story) => story.id === id);
+  const description = settings.text === title ? undefined : settings.text;
+  return { id, title, description, idKind: 'position', criteria: [], dependsOn: [], verify: [], state: 'open' };
+}
+
+export const isApproved = ({ job }: Pick<Desk, 'job'>, story: Story): boolean => !job.unapproved.includes(story.id);
+
+export const numbered = (name: string, commands: readonly string[]): Gate[] =>
+  commands.map((command, i) => ({ name: i === 0 ? name : `${name}-${i + 1}`, command }));
+
+/** The story's own checks. An agent does not get to choose a command that Ralph runs. */
+export const checksOf = (desk: Pick<Desk, 'job'>, story: Story): Gate[] =>
+  isApproved(desk, story) ? numbered('verify', story.verify) : [];
+
+export const gatesOf = (desk: Pick<Desk, 'job' | 'story'>): Gate[] => [
+  ...desk.job.gates,
+  ...checksOf(desk, desk.story),
+];
+
+export const enter = ({ shop, job }: Pick<Desk, 'shop' | 'job'>, step: Step): void =>
+  shop.emit({ type: 'step-started', story: job.story, step });
+
+export const tell = ({ shop, job }: Desk, note: GuardNote): void =>
+  shop.emit({ type: 'guard-acted', story: job.story, ...note });

@@ -1,0 +1,75 @@
+// What a run can do. Each effect takes plain data and returns plain data, so it can as well run on another machine.
+import { amendPlan } from '../core/amend.ts';
+import { RalphError } from '../core/errors.ts';
+import type { Amendment } from '../core/events.ts';
+import { type Gate, type GateResult, isGreen } from '../core/gate.ts';
+import type { AttemptJob, Context, StoryJob } from '../core/job.ts';
+import type { Candidate, LandOutcome, ShelveOutcome } from '../core/outcome.ts';
+import { type AttemptEnd, attempt } from './attempt.ts';
+import { announce, runGate } from './gates.ts';
+import { land } from './land.ts';
+import type { Workshop } from './ports.ts';
+
+export interface Effects {
+  survey(context: Context, signal: AbortSignal): Promise<GateResult[]>;
+  attempt(job: AttemptJob, signal: AbortSignal): Promise<AttemptEnd>;
+  land(job: StoryJob, candidate: Candidate, signal: AbortSignal): Promise<LandOutcome>;
+  shelve(job: StoryJob, suspect: Gate | undefined, signal: AbortSignal): Promise<ShelveOutcome>;
+  /** Returns why not, where it cannot be done. */
+  amend(amendment: Amendment): Promise<string | undefined>;
+}
+
+export const effectsOf = (shop: Workshop): Effects => ({
+  survey: (context, signal) => survey(shop, context, context.gates, signal),
+  attempt: (job, signal) => attempt(shop, job, signal),
+  land: (job, candidate, signal) => land(shop, job, candidate, signal),
+  shelve: (job, suspect, signal) => shelve(shop, job, suspect, signal),
+  amend: (amendment) => amend(shop, amendment),
+});
+
+/** Runs each of `gates` on the tree as it is without any story's work. */
+async function survey(
+  shop: Workshop,
+  job: Context,
+  gates: readonly Gate[],
+  signal: AbortSignal,
+): Promise<GateResult[]> {
+  if (gates.length === 0 && !job.settings.isolated) return [];
+  const workspace = shop.workspace(job.slot);
+  await workspace.open({ ...job, work: undefined }, signal);
+  workspace.writeBooks(await shop.books.read());
+  const since = shop.now();
+  const results: GateResult[] = [];
+  for (const gate of gates) {
+    const result = await runGate({ shop, job, signal }, gate);
+    announce({ shop, job, signal }, result, workspace.work.tree);
+    results.push(result);
+  }
+  await workspace.sweep(since, () => false);
+  await workspace.close();
+  return results;
+}
+
+async function shelve(
+  shop: Workshop,
+  job: StoryJob,
+  suspect: Gate | undefined,
+  signal: AbortSignal,
+): Promise<ShelveOutcome> {
+  const shelf = await shop.workspace(job.slot).shelve(job);
+  const [result] = suspect ? await survey(shop, job, [suspect], signal) : [];
+  return { shelf, brokenGate: result && !isGreen(result) && !signal.aborted ? result : undefined };
+}
+
+async function amend(shop: Workshop, amendment: Amendment): Promise<string | undefined> {
+  try {
+    await shop.books.read();
+    if (amendment.kind === 'reject') await shop.reject(amendment.story, amendment.reason);
+    else
+      await shop.books.update(({ plan, progress }) => ({ plan: plan && amendPlan(plan, amendment), progress }), 'user');
+    return undefined;
+  } catch (error) {
+    if (error instanceof RalphError && error.exitCode === 2) return error.message;
+    throw error;
+  }
+}

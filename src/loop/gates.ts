@@ -1,0 +1,81 @@
+import { type Gate, type GateResult, isGreen, type Weakening } from '../core/gate.ts';
+import type { Context } from '../core/job.ts';
+import { gateFailure, lostTests, newFailures } from '../core/judge.ts';
+import type { Failure } from '../core/outcome.ts';
+import { listOf, plural } from '../core/text.ts';
+import type { Workshop } from './ports.ts';
+
+export interface GateRun {
+  shop: Workshop;
+  job: Context & { story?: string };
+  signal: AbortSignal;
+}
+
+export interface Gated {
+  results: GateResult[];
+  failure?: Failure;
+  /** Tests that used to pass, and no longer ran. */
+  lost: Weakening[];
+}
+
+const isShared = ({ job }: GateRun, gate: Gate) => job.gates.some(({ name }) => name === gate.name);
+
+const mayBeRed = (run: GateRun, gate: Gate) =>
+  run.job.settings.allowRed && isShared(run, gate) && !run.job.green.includes(gate.command);
+
+/** A failure is given a second chance, except where red is what is expected. */
+export async function runGate(run: GateRun, gate: Gate): Promise<GateResult> {
+  const { shop, job, signal } = run;
+  const once = () =>
+    shop.runGate(gate, job, { log: shop.logFile(`${job.sequence}-${job.story ?? 'start'}-${gate.name}`), signal });
+  shop.emit({ type: 'gate-started', story: job.story, gate });
+  const first = await once();
+  if (first.status !== 'fail' || signal.aborted || job.settings.source === 'prompt' || mayBeRed(run, gate))
+    return first;
+  const second = await once();
+  return second.status === 'pass' ? { ...second, status: 'flaky' } : second;
+}
+
+export function announce({ shop, job, signal }: GateRun, result: GateResult, tree?: string): void {
+  if (signal.aborted) return;
+  if (tree && isGreen(result)) shop.passes.set(result.command, { tree, result });
+  else shop.passes.delete(result.command);
+  shop.emit({ type: 'gate-ended', story: job.story, result });
+}
+
+/** Runs the gates in order, up to the first one that blocks. One that has just passed on this tree is not run again. */
+export async function runGates(run: GateRun, gates: readonly Gate[]): Promise<Gated> {
+  const { shop, job } = run;
+  const { tree } = shop.workspace(job.slot).work;
+  const gated: Gated = { results: [], lost: [] };
+  for (const gate of gates) {
+    // A loop may be waiting for something outside the tree, such as a server.
+    const known = job.settings.source === 'prompt' ? undefined : shop.passes.get(gate.command);
+    const result = known?.tree === tree ? { ...known.result, name: gate.name } : await runGate(run, gate);
+    const { broken, lost } = await compareWithBaseline(run, result);
+    if (!isGreen(result) && mayBeRed(run, gate) && broken.length === 0) result.tolerated = true;
+    if (known?.tree !== tree) announce(run, result, tree);
+    gated.results.push(result);
+    gated.lost.push(...lost);
+    if (isGreen(result) || result.tolerated) continue;
+
+    const failure = gateFailure(result);
+    if (mayBeRed(run, gate))
+      failure.reason = `${plural(broken.length, 'new failure')} in the ${gate.name} gate: ${listOf(broken, 5)}`;
+    // Only a gate that every story has to pass can be to blame instead of this story.
+    return {
+      ...gated,
+      failure: isShared(run, gate) && !mayBeRed(run, gate) ? failure : { ...failure, gate: undefined },
+    };
+  }
+  return gated;
+}
+
+async function compareWithBaseline({ shop, job }: GateRun, result: GateResult) {
+  const key = job.baselines[result.name];
+  const before = result.junit && key ? await shop.readReport(key) : undefined;
+  if (!before || !result.junit) return { broken: [], lost: [] };
+  // Without a report, no test is known to have run.
+  const after = (result.tests && (await shop.readReport(result.tests.report))) ?? {};
+  return { broken: newFailures(before, after), lost: lostTests(result.junit, before, after) };
+}

@@ -1,0 +1,142 @@
+// Landing: one commit of exactly what was verified, with the story marked and its progress entry.
+import { sameBytes, sameStory } from '../core/carry-over.ts';
+import { commitMessage } from '../core/commit-message.ts';
+import type { StoryJob } from '../core/job.ts';
+import type { Candidate, Claim, Evidence, Failure, LandOutcome } from '../core/outcome.ts';
+import type { Ledger, Story } from '../core/plan.ts';
+import { appendEntry, entryFor } from '../core/progress.ts';
+import { clip, listOf, oneLine } from '../core/text.ts';
+import { type Desk, storyOf } from './desk.ts';
+import { guardFiles } from './guard-files.ts';
+import type { Committed, Workshop } from './ports.ts';
+import { gate, withoutOutput } from './verify.ts';
+
+type Landing = Desk & { claim: Claim; evidence: Evidence };
+
+/** The books with the story done and its entry written. Applying it twice changes nothing more. */
+export function record({ plan, progress }: Ledger, story: Story, claim: Claim, entry: string | undefined): Ledger {
+  const own = claim.complete ? sameStory(plan, story) : undefined;
+  const isWritten = entry === undefined || progress?.replaceAll('\r\n', '\n').includes(entry);
+  return {
+    plan: own && own.state !== 'done' ? plan?.mark(own.id, 'done') : plan,
+    progress: isWritten ? progress : appendEntry(progress ?? '', entry),
+  };
+}
+
+export const entryOf = ({ settings }: StoryJob, story: Story, claim: Claim, now: number): string | undefined =>
+  settings.progressFile && !claim.wroteProgress ? entryFor(story, claim.summary, now) : undefined;
+
+export async function land(
+  shop: Workshop,
+  job: StoryJob,
+  candidate: Candidate,
+  signal: AbortSignal,
+): Promise<LandOutcome> {
+  const workspace = shop.workspace(job.slot);
+  for (;;) {
+    const clash = await workspace.open(job, signal);
+    if (clash) {
+      const reason = `a story that landed meanwhile changed the same lines of ${listOf(clash.paths, 5)}`;
+      return { kind: 'returned', failure: { cause: 'conflict', reason }, work: job.work };
+    }
+    const ledger = await shop.books.read();
+    const story = storyOf(job, ledger);
+    if (!story || signal.aborted) return { kind: 'interrupted', work: job.work };
+    workspace.writeBooks(ledger);
+    const landing = { shop, workspace, job, story, ledger, signal, ...candidate };
+
+    const stale = workspace.work.tree === candidate.tree ? undefined : await regate(landing);
+    const outcome = stale ? asReturned(job, stale) : await commitWithBooks(landing);
+    if (outcome?.kind === 'landed') return outcome;
+    if (outcome) return { ...(signal.aborted ? { kind: 'interrupted' } : outcome), work: await workspace.putDown(job) };
+  }
+}
+
+function asReturned({ settings }: StoryJob, failure: Failure): LandOutcome {
+  if (!settings.isolated) return { kind: 'failed', failure };
+  return {
+    kind: 'returned',
+    failure: { ...failure, reason: `together with what landed meanwhile, ${failure.reason}` },
+  };
+}
+
+async function regate(landing: Landing): Promise<Failure | undefined> {
+  const { results, failure } = await gate(landing);
+  // A gate that was flaky on this work stays on record as flaky.
+  const wasFlaky = (name: string) => landing.evidence.gates.some((one) => one.name === name && one.status === 'flaky');
+  const gates = results.map((one) =>
+    one.status === 'pass' && wasFlaky(one.name) ? { ...one, status: 'flaky' as const } : one,
+  );
+  landing.evidence = { ...landing.evidence, gates: withoutOutput(gates), dirty: landing.workspace.work.dirty };
+  return failure;
+}
+
+/** Undefined where the branch moved at the last moment, so that the landing has to start over. */
+async function commitWithBooks(landing: Landing): Promise<LandOutcome | undefined> {
+  const { shop, workspace, job, story, claim, ledger } = landing;
+  const { autoCommit, detectGates } = job.settings;
+  const entry = entryOf(job, story, claim, shop.now());
+  const recorded = record(ledger, story, claim, entry);
+  await workspace.lend({ role: 'land', job }, ledger);
+  workspace.writeBooks(recorded);
+
+  const isWorthCommit = job.settings.source !== 'prompt' || workspace.work.paths.length > 0;
+  let result: { commit?: string; failure?: Failure } | undefined;
+  try {
+    const made = autoCommit && isWorthCommit ? await commit(landing) : {};
+    result = !made.commit || (await workspace.publish()) ? made : undefined;
+  } finally {
+    if (!result || result.failure) {
+      workspace.writeBooks(ledger);
+      await workspace.endTurn();
+    }
+  }
+  if (!result) return undefined;
+  if (result.failure) return { kind: 'failed', failure: result.failure };
+
+  const committed = await booksAfterHooks(landing, recorded);
+  await shop.books.update((current) => (current === ledger ? committed : record(current, story, claim, entry)));
+  const gates = detectGates ? shop.detectGates(workspace.root) : undefined;
+  await workspace.close(job);
+  return { kind: 'landed', commit: result.commit, complete: claim.complete, evidence: landing.evidence, gates };
+}
+
+/** A hook may have reformatted them. */
+async function booksAfterHooks({ shop, workspace }: Landing, recorded: Ledger): Promise<Ledger> {
+  const files = workspace.readBooks();
+  const { plan } = recorded;
+  const reread =
+    plan && files.plan && !sameBytes(plan.bytes, files.plan)
+      ? await shop.parsePlan(plan.file, files.plan).catch(() => plan)
+      : plan;
+  return { plan: reread, progress: files.progress ?? recorded.progress };
+}
+
+async function commit(landing: Landing): Promise<{ commit?: string; failure?: Failure }> {
+  const { shop, workspace, job, story, signal } = landing;
+  const recheck = async () => (await guardFiles(landing)).failure ?? (await regate(landing));
+  const tryCommit = () => workspace.commit(commitMessage(story, landing.evidence, job.run), job, signal);
+  const { tree } = workspace.work;
+
+  let made: Committed = await tryCommit();
+  // Some hooks mend the files and then refuse, so that someone looks. The gates do the looking.
+  if (made.kind === 'refused' && workspace.work.tree !== tree && !signal.aborted) {
+    const failure = await recheck();
+    if (failure) return { failure };
+    made = await tryCommit();
+  }
+  if (made.kind === 'refused') {
+    const reason = `a commit hook refused it: ${clip(oneLine(made.output.trim().split('\n').at(-1) ?? ''), 200)}`;
+    return { failure: { cause: 'hook', reason, detail: made.output } };
+  }
+  const failure = made.altered ? await recheck() : undefined;
+  if (failure) {
+    await workspace.uncommit();
+    return { failure: { ...failure, reason: `after a commit hook changed the work, ${failure.reason}` } };
+  }
+  if (made.whole.length > 0) {
+    const text = `The agent edited lines that you had changed, so these are committed whole: ${listOf(made.whole)}. Your version is under refs/ralph/saved.`;
+    shop.emit({ type: 'notice', level: 'warning', story: job.story, text });
+  }
+  return { commit: made.commit };
+}

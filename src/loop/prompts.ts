@@ -1,0 +1,161 @@
+// What the agents are told. The words are in prompts/*.md; what never changes during a run comes first, to be cached.
+import { withoutTags } from '../core/claim.ts';
+import { CONFIG_FILES } from '../core/config.ts';
+import type { Gate, GateFile } from '../core/gate.ts';
+import type { AttemptJob } from '../core/job.ts';
+import { DOUBTS } from '../core/judge.ts';
+import type { Claim, Evidence, Failure } from '../core/outcome.ts';
+import type { Story } from '../core/plan.ts';
+import { latestEntries, patternsOf } from '../core/progress.ts';
+import { fill, type Values } from '../core/template.ts';
+import { clip, clipMiddle, listOf, oneLine } from '../core/text.ts';
+import { checksOf, type Desk } from './desk.ts';
+import { isNamed, protectedFiles } from './guard-files.ts';
+import type { Clash } from './ports.ts';
+
+const MAX_BYTES = 31 * 1024;
+const MAX_DIFF = 60_000;
+
+type Scene = Omit<Desk<AttemptJob>, 'signal'>;
+
+const bullets = (lines: readonly string[]) => lines.map((line) => `- ${line.replaceAll('\n', '\n  ')}`).join('\n');
+const commandsOf = (gates: readonly Gate[]) => bullets(gates.map(({ name, command }) => `${name}: \`${command}\``));
+const byteLength = (text: string) => new TextEncoder().encode(text).length;
+
+/** In a fence that nothing inside can close. */
+function fenced(text: string | undefined, max: number): string {
+  if (!text?.trim()) return '';
+  const content = clipMiddle(text.trim(), max);
+  const fence = '`'.repeat(Math.max(2, ...(content.match(/`+/g) ?? []).map(({ length }) => length)) + 1);
+  return `${fence}\n${content}\n${fence}`;
+}
+
+function describe(scene: Scene, story: Story, max: number): string {
+  const { planFile, source } = scene.job.settings;
+  const checks = checksOf(scene, story);
+  const parts = [
+    source === 'plan' ? `### ${story.id}: ${story.title}` : !story.description && story.title,
+    story.description,
+    story.criteria.length > 0 && `Acceptance criteria:\n${bullets(story.criteria)}`,
+    checks.length > 0 && `This story must also pass:\n${commandsOf(checks)}`,
+    story.notes && `Notes: ${clipMiddle(story.notes, Math.floor(max / 5))}`,
+  ];
+  const text = parts.filter(Boolean).join('\n\n');
+  return text.length <= max || !planFile ? text : `${clip(text, max)}\n\nRead the rest of it in ${planFile}.`;
+}
+
+function protectedList(scene: Scene, files: readonly GateFile[]): string {
+  const { settings } = scene.job;
+  const parts = new Map<string, string[] | undefined>();
+  for (const file of files) {
+    const known = parts.has(file.path) ? parts.get(file.path) : [];
+    parts.set(file.path, known && file.parts && [...new Set([...known, ...file.parts])]);
+  }
+  const gateFiles = [...parts].map(([path, some]) => (some ? `${path} (only ${listOf(some)})` : path));
+  return listOf([settings.configFile ?? CONFIG_FILES[0], ...settings.neverTouch, ...gateFiles], 40);
+}
+
+/** The newest are kept where not all fit. */
+function newest(lines: readonly string[], max: number): string[] {
+  const kept: string[] = [];
+  let room = max;
+  for (const line of lines.toReversed().map((text) => clip(text, max - 3))) {
+    room -= line.length + 3;
+    if (room < 0) break;
+    kept.unshift(line);
+  }
+  return kept;
+}
+
+/** The parts that grow with a project's history. `scale` shrinks them all. */
+function history(scene: Scene, clash: Clash | undefined, scale: number): Values {
+  const { job, ledger, workspace } = scene;
+  const size = (share: number) => Math.ceil(share * scale);
+  const output = (failure: Failure | undefined, share: number) => fenced(failure?.detail, size(share));
+  const patterns = patternsOf(ledger.progress ?? '');
+  const shown = patterns.join('\n').length <= size(12_000) ? patterns : newest(patterns, size(12_000));
+  const choices = job.choices && ledger.plan?.stories.filter(({ id }) => job.choices?.includes(id));
+  const stillRed = job.redAtStart?.gate?.command !== job.failure?.gate?.command ? job.redAtStart : undefined;
+  // A story is cut last, and less.
+  const storySize = Math.ceil((16_000 * Math.min(1, scale * 3)) / (choices?.length ?? 1));
+  return {
+    patterns: shown.join('\n'),
+    morePatterns: shown.length < patterns.length && workspace.books.progress,
+    entries: fenced(latestEntries(ledger.progress ?? '', size(6000)), Infinity),
+    story: !choices && describe(scene, scene.story, storySize),
+    choices: choices?.map((story) => describe(scene, story, storySize)).join('\n\n'),
+    blocked: bullets(
+      newest(
+        job.blocked.map(({ id, title, reason }) => clip(`${id} (${title}): ${reason}`, 300)),
+        size(2000),
+      ),
+    ),
+    notes: bullets(newest(job.notes, size(6000))),
+    advice: job.advice && clipMiddle(job.advice, size(6000)),
+    failure: job.failure && clip(job.failure.reason, 1000),
+    failureOutput: output(job.failure, 6000),
+    red: stillRed?.reason,
+    redOutput: output(stillRed, 2000),
+    clash: clash && listOf(clash.paths, 20),
+    clashRef: clash?.saved,
+    clashDiff: fenced(clash?.diff, size(6000)),
+  };
+}
+
+export async function implementPrompt(scene: Scene, clash?: Clash): Promise<string> {
+  const { shop, workspace, job } = scene;
+  const { settings } = job;
+  const files = await protectedFiles(scene);
+  const isLoop = settings.source === 'prompt';
+  const hasGoal = !isLoop || settings.promise !== undefined || job.gates.length > 0;
+  const fixed: Values = {
+    planFile: workspace.books.plan,
+    progressFile: workspace.books.progress,
+    agentsFile:
+      !shop.readsAgentsFile(job.engine.name, workspace.root) &&
+      workspace.read('AGENTS.md') !== undefined &&
+      'AGENTS.md',
+    gates: commandsOf(job.gates),
+    allowRed: settings.allowRed && 'yes',
+    rules: bullets(settings.rules),
+    protected: (hasGoal || settings.neverTouch.length > 0) && protectedList(scene, files),
+    unlocked: listOf([...new Set(files.map(({ path }) => path))].filter((path) => isNamed(scene, path))),
+    promise: settings.promise,
+    commits: settings.autoCommit && 'yes',
+    blockedOffer: hasGoal && shop.template('blocked').trim(),
+    started: workspace.work.paths.length > 0 && listOf(workspace.work.paths, 20),
+    shelf: workspace.work.paths.length === 0 && job.shelf,
+    iteration: job.iteration,
+  };
+  const template = shop.template(isLoop ? 'loop' : 'story') + shop.template('history');
+  const render = (scale: number) => fill(template, { ...fixed, ...history(scene, clash, scale) }).trim();
+  let [scale, own] = [1, render(1)];
+  while (byteLength(own) > MAX_BYTES && scale > 0.05) {
+    scale *= 0.8;
+    own = render(scale);
+  }
+  const users = [shop.userPrompt().current, settings.source === 'task' ? undefined : settings.text];
+  return `${[...users.map((text) => text?.trim()), own].filter(Boolean).join('\n\n')}\n`;
+}
+
+export async function reviewPrompt(scene: Scene, claim: Claim, evidence: Evidence): Promise<string> {
+  const { shop, workspace, job, story } = scene;
+  const { gates, doubts, weakened, gateFiles } = evidence;
+  const diff = await workspace.diff([...gateFiles, ...weakened.map(({ path }) => path)]);
+  const goal =
+    job.settings.source === 'prompt' && [shop.userPrompt().approved, job.settings.text].filter(Boolean).join('\n\n');
+  const values: Values = {
+    story: goal || describe(scene, story, 16_000),
+    partial: !claim.complete && 'yes',
+    advice: job.advice,
+    rules: bullets(job.settings.rules),
+    gates: bullets(gates.map(({ name, command, status }) => `${name} (\`${command}\`): ${status}`)) || 'No gate ran.',
+    doubts: bullets(doubts.map((doubt) => DOUBTS[doubt])),
+    weakened: bullets(weakened.slice(0, 40).map(({ path, what }) => oneLine(`${path}: ${what}`))),
+    gateFiles: listOf(gateFiles),
+    summary: fenced(withoutTags(claim.summary), 2000),
+    diff: fenced(clip(diff, MAX_DIFF), Infinity) || 'It changed no file. Judge the project as it is.',
+    cut: diff.length > MAX_DIFF && listOf(workspace.work.paths, 100),
+  };
+  return `${fill(shop.template('review'), values).trim()}\n`;
+}

@@ -1,0 +1,54 @@
+import { type EngineFailure, engineLabel } from '../core/agent.ts';
+import { verdictOf, withoutTags } from '../core/claim.ts';
+import type { AttemptJob } from '../core/job.ts';
+import type { Claim, Evidence, Failure } from '../core/outcome.ts';
+import { clip, clipMiddle, oneLine, printable } from '../core/text.ts';
+import { callAgent, outageOf } from './call-agent.ts';
+import { type Desk, enter, tell } from './desk.ts';
+import { reviewPrompt } from './prompts.ts';
+
+/** A reviewer that gives no verdict is no reason to redo the work, so a second one is asked. */
+const REVIEWERS = 2;
+
+export type Review =
+  | { kind: 'passed'; review: NonNullable<Evidence['review']> }
+  | { kind: 'failed'; failure: Failure }
+  | { kind: 'deferred'; engine: string; failure: EngineFailure }
+  | { kind: 'interrupted' };
+
+export async function discardEdits(desk: Desk): Promise<void> {
+  const { notes, unseen } = await desk.workspace.reclaim();
+  const discarded = await desk.workspace.discard(unseen);
+  desk.workspace.writeBooks(desk.ledger);
+  await desk.workspace.endTurn();
+  for (const note of discarded ? [...notes, discarded] : notes) tell(desk, note);
+}
+
+export async function review(desk: Desk<AttemptJob>, claim: Claim, evidence: Evidence): Promise<Review> {
+  const { shop, job, signal } = desk;
+  enter(desk, 'review');
+  const prompt = await reviewPrompt(desk, claim, evidence);
+  const engine = engineLabel(job.reviewer);
+  const isConclusive = (message: string) => verdictOf(message, prompt) !== undefined;
+
+  for (let asked = 0; asked < REVIEWERS; asked++) {
+    const result = await callAgent(desk, 'review', { engine: job.reviewer, prompt, isConclusive });
+    await discardEdits(desk);
+    if (signal.aborted) return { kind: 'interrupted' };
+    const outage = outageOf(result);
+    if (outage) return { kind: 'deferred', engine, failure: outage };
+
+    const message = result.finalMessages.findLast(isConclusive) ?? '';
+    const verdict = verdictOf(message, prompt);
+    const reason = verdict?.kind === 'fail' ? clip(oneLine(verdict.reason), 1000) : undefined;
+    shop.emit({ type: 'review-ended', story: job.story, verdict: verdict?.kind ?? 'none', reason });
+    if (verdict?.kind === 'pass') {
+      return { kind: 'passed', review: { engine, summary: clipMiddle(printable(withoutTags(message)), 1000) } };
+    }
+    if (reason) {
+      const detail = clipMiddle(printable(message.replace(/<\/?verdict>/g, '')), 6000);
+      return { kind: 'failed', failure: { cause: 'review', reason: `the review failed: ${reason}`, detail } };
+    }
+  }
+  return { kind: 'failed', failure: { cause: 'review', reason: 'the reviewers gave no verdict' } };
+}
