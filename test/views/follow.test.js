@@ -1,16 +1,14 @@
 import fs from 'node:fs';
-import os from 'node:os';
-import path from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { eventsOf, follow, history } from '../../src/app/follow.ts';
 import { createJournal } from '../../src/store/journal.ts';
 import { acquireLock } from '../../src/store/lock.ts';
 import { runFiles } from '../../src/store/runs.ts';
+import { scratchDir } from '../sys/support.js';
 import { attempt, ended, RUN, START, says, started } from './story.js';
 
 function recorder() {
-  const stateDir = fs.mkdtempSync(path.join(os.tmpdir(), 'ralph-follow-'));
-  onTestFinished(() => fs.rmSync(stateDir, { recursive: true }));
+  const stateDir = scratchDir();
   let at = START;
   function record(run, ...events) {
     const journal = createJournal(stateDir, run);
