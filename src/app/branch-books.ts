@@ -1,7 +1,7 @@
 // The plan and the progress of a branch that is not checked out, as after a `--worktree` run.
 import fs from 'node:fs';
 import path from 'node:path';
-import { carryOver } from '../core/carry-over.ts';
+import { carryOver, sameStory } from '../core/carry-over.ts';
 import type { Ledger, Plan } from '../core/plan.ts';
 import { absorbProgress } from '../core/progress.ts';
 import type { RunState } from '../core/state.ts';
@@ -38,10 +38,25 @@ export async function checkedOutBranch(project: Project): Promise<string | undef
   return git && project.repo && currentBranch(git, project.repo.gitDir);
 }
 
+/** The branch that is set for a plan, or where an earlier run left its work, if not simply the current one. */
+export function branchOfPlan(
+  project: Project,
+  plan: Plan,
+  last: RunState | undefined,
+  current: string | undefined,
+): string | undefined {
+  const isSame = last?.planKey === keyOf(project, plan) && last.stories.some((story) => sameStory(plan, story));
+  const earlier = isSame ? last?.branch : undefined;
+  if (earlier && last?.options.worktree) return earlier;
+  const wasMadeUp = earlier?.startsWith('ralph/') && (current === 'main' || current === 'master');
+  return plan.branchName ?? (wasMadeUp ? earlier : undefined);
+}
+
 /** The branch where this plan's work has gone, unless that is the one checked out. */
 export async function branchElsewhere(project: Project, plan: Plan, last?: RunState): Promise<string | undefined> {
-  const branch = (last?.planKey === keyOf(project, plan) && last.branch) || plan.branchName;
-  return project.repo && branch !== (await checkedOutBranch(project)) ? branch : undefined;
+  const current = await checkedOutBranch(project);
+  const branch = project.repo && branchOfPlan(project, plan, last, current);
+  return branch === current ? undefined : branch;
 }
 
 /** The checkout's plan and progress, with what has happened on `branch` since it was last merged. */

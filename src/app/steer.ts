@@ -149,7 +149,7 @@ async function reject(project: Project, view: Overview, story: StoryRecord, reas
     };
   }
   const { rejectBetweenRuns } = await import('./reject.ts');
-  const commit = await exclusively(project, () => rejectBetweenRuns(project, view, story, reason));
+  const commit = await exclusively(project, () => rejectBetweenRuns(project, view, id, reason));
   const { rejection } = await import('../core/fold.ts');
   post(project.stateDir, {
     control: { kind: 'retry', story: id, note: rejection(reason) },

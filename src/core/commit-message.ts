@@ -9,7 +9,7 @@ const SUBJECT_LENGTH = 72;
 export const STORY_TRAILER = 'Ralph-Story';
 export const REJECTED_TRAILER = 'Ralph-Rejected';
 
-function subjectOf({ id, idKind, title }: Story): string {
+export function subjectOf({ id, idKind, title }: Story): string {
   if (idKind === 'task') return oneLine(`Task ${id}: ${title}`);
   return idKind === 'declared' ? oneLine(`feat: [${id}] - ${title}`) : clip(oneLine(`feat: ${title}`), SUBJECT_LENGTH);
 }

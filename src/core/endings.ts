@@ -18,7 +18,8 @@ const unfinished = (reason: Ending['reason'], message: string, next: string): En
 /** The command that carries on from where this run stopped. */
 export function resumeCommand({ settings, options }: Pick<RunState, 'settings' | 'options'>): string {
   if (options.loop) return 'ralph loop --resume';
-  if (settings.source === 'task') return 'ralph run --resume';
+  const hasFlags = Object.keys(options).some((flag) => flag !== 'prd' && flag !== 'maxIterations');
+  if (hasFlags) return 'ralph run --resume';
   return options.prd ? `ralph run --prd ${shellQuote(settings.planFile ?? options.prd)}` : 'ralph run';
 }
 

@@ -23,6 +23,7 @@ export interface Evidence {
 export interface Claim {
   /** Its final message. */
   summary: string;
+  at: number;
   engine: string;
   wroteProgress: boolean;
   /** False for an iteration of a prompt that has more to do. */

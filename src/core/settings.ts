@@ -76,6 +76,7 @@ export interface Settings {
   slots: number;
   /** Agents work in worktrees, not in the user's checkout. */
   isolated: boolean;
+  sandbox: boolean;
   /** Gates come from detection, so a story can bring new ones. */
   detectGates: boolean;
   rules: string[];
@@ -85,3 +86,4 @@ export interface Settings {
 
 /** The id of the one story of a run that repeats a prompt. */
 export const PROMPT_STORY = 'loop';
+export const TASK_STORY = 'task';

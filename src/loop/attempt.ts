@@ -94,7 +94,7 @@ async function implement(desk: Desk<AttemptJob>, clash: Clash | undefined): Prom
   return {
     kind: 'claimed',
     guarded,
-    claim: { summary, engine, wroteProgress, complete: claimed || isGatesCall, unnamed },
+    claim: { summary, at: desk.shop.now(), engine, wroteProgress, complete: claimed || isGatesCall, unnamed },
   };
 }
 

@@ -18,7 +18,7 @@ export interface Gated {
   lost: Weakening[];
 }
 
-const isShared = ({ job }: GateRun, gate: Gate) => job.gates.some(({ name }) => name === gate.name);
+const isShared = ({ job }: GateRun, gate: Gate) => job.gates.some(({ command }) => command === gate.command);
 
 const mayBeRed = (run: GateRun, gate: Gate) =>
   run.job.settings.allowRed && isShared(run, gate) && !run.job.green.includes(gate.command);

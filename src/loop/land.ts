@@ -14,17 +14,15 @@ import { gate, withoutOutput } from './verify.ts';
 type Landing = Desk & { claim: Claim; evidence: Evidence };
 
 /** The books with the story done and its entry written. Applying it twice changes nothing more. */
-export function record({ plan, progress }: Ledger, story: Story, claim: Claim, entry: string | undefined): Ledger {
+export function record({ plan, progress }: Ledger, { settings }: StoryJob, story: Story, claim: Claim): Ledger {
   const own = claim.complete ? sameStory(plan, story) : undefined;
-  const isWritten = entry === undefined || progress?.replaceAll('\r\n', '\n').includes(entry);
+  const entry = settings.progressFile && !claim.wroteProgress && entryFor(story, claim.summary, claim.at);
   return {
     plan: own && own.state !== 'done' ? plan?.mark(own.id, 'done') : plan,
-    progress: isWritten ? progress : appendEntry(progress ?? '', entry),
+    progress:
+      entry && !progress?.replaceAll('\r\n', '\n').includes(entry) ? appendEntry(progress ?? '', entry) : progress,
   };
 }
-
-export const entryOf = ({ settings }: StoryJob, story: Story, claim: Claim, now: number): string | undefined =>
-  settings.progressFile && !claim.wroteProgress ? entryFor(story, claim.summary, now) : undefined;
 
 export async function land(
   shop: Workshop,
@@ -75,8 +73,7 @@ async function regate(landing: Landing): Promise<Failure | undefined> {
 async function commitWithBooks(landing: Landing): Promise<LandOutcome | undefined> {
   const { shop, workspace, job, story, claim, ledger } = landing;
   const { autoCommit, detectGates } = job.settings;
-  const entry = entryOf(job, story, claim, shop.now());
-  const recorded = record(ledger, story, claim, entry);
+  const recorded = record(ledger, job, story, claim);
   await workspace.lend({ role: 'land', job }, ledger);
   workspace.writeBooks(recorded);
 
@@ -95,7 +92,7 @@ async function commitWithBooks(landing: Landing): Promise<LandOutcome | undefine
   if (result.failure) return { kind: 'failed', failure: result.failure };
 
   const committed = await booksAfterHooks(landing, recorded);
-  await shop.books.update((current) => (current === ledger ? committed : record(current, story, claim, entry)));
+  await shop.books.update((current) => (current === ledger ? committed : record(current, job, story, claim)));
   const gates = detectGates ? shop.detectGates(workspace.root) : undefined;
   await workspace.close(job);
   return { kind: 'landed', commit: result.commit, complete: claim.complete, evidence: landing.evidence, gates };

@@ -64,6 +64,8 @@ export interface Workspace {
   list(dir: string): string[];
   /** A changed file as it was before the story. */
   original(path: string): Promise<string | undefined>;
+  /** Every file that there was before the story. */
+  originalPaths(): Promise<string[]>;
   /** The work as a patch, with the files in `first` first. */
   diff(first: readonly string[]): Promise<string>;
   readBooks(): BookFiles;
@@ -106,7 +108,8 @@ export interface Inspector {
   traceGate(command: string, read: Workspace['read'], list: Workspace['list']): GateFile[];
   restoreGateFile(file: GateFile, before: string, after: string | undefined): string | undefined;
   isTestPath(path: string, globs: string[]): boolean;
-  findWeakenings(edits: FileEdit[], globs: string[]): Weakening[];
+  testsNamedBy(command: string, read: Workspace['read'], list: Workspace['list']): string[];
+  findWeakenings(edits: FileEdit[], globs: string[], existing?: string[]): Weakening[];
   matches(path: string, globs: readonly string[]): boolean;
   detectGates(root: string): Gate[];
   readsAgentsFile(engine: string, root: string): boolean;

@@ -1,5 +1,5 @@
 // Gathers the evidence for the work that is in the workspace.
-import type { GateResult, Weakening } from '../core/gate.ts';
+import type { FileEdit, GateResult, Weakening } from '../core/gate.ts';
 import { vouches } from '../core/judge.ts';
 import type { Claim, Doubt, Evidence, Failure } from '../core/outcome.ts';
 import { type Desk, gatesOf } from './desk.ts';
@@ -25,13 +25,15 @@ export async function gate(desk: Desk): Promise<Gated> {
 export const withoutOutput = (results: GateResult[]): GateResult[] =>
   results.map((result) => ({ ...result, output: undefined }));
 
-async function weakenings({ shop, workspace, job }: Desk): Promise<Weakening[]> {
-  const { testGlobs } = job.settings;
-  const edits = [];
-  for (const path of workspace.work.paths.filter((one) => shop.isTestPath(one, testGlobs))) {
+async function weakenings(desk: Desk): Promise<Weakening[]> {
+  const { shop, workspace, job } = desk;
+  const named = gatesOf(desk).flatMap(({ command }) => shop.testsNamedBy(command, workspace.read, workspace.list));
+  const globs = [...job.settings.testGlobs, ...named];
+  const edits: FileEdit[] = [];
+  for (const path of workspace.work.paths.filter((one) => shop.isTestPath(one, globs))) {
     edits.push({ path, before: await workspace.original(path), after: workspace.read(path) });
   }
-  return shop.findWeakenings(edits, testGlobs);
+  return edits.length > 0 ? shop.findWeakenings(edits, globs, await workspace.originalPaths()) : [];
 }
 
 export async function verify(

@@ -40,6 +40,9 @@ export function createJournal(stateDir: string, run: string): JournalWriter {
   const journal = fs.openSync(files.journal, 'a', PRIVATE_FILE);
   let [offset, count, activityBytes] = [fs.fstatSync(journal).size, 0, 0];
 
+  // A killed run may have left half a line.
+  if (offset > readEvents(stateDir, run, -1).offset) offset += fs.writeSync(journal, '\n');
+
   // Neither the summary nor the activity is worth stopping a run for.
   const quietly = (write: () => void) => {
     try {

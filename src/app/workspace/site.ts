@@ -1,5 +1,6 @@
 // What the workspaces of one run share.
 import { createHash } from 'node:crypto';
+import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import type { Config } from '../../core/config.ts';
@@ -9,6 +10,7 @@ import { slug } from '../../core/text.ts';
 import type { CheckoutOptions } from '../../git/checkout.ts';
 import type { Git } from '../../git/git.ts';
 import type { Litter } from '../../git/litter.ts';
+import { makePrivateDir } from '../../sys/files.ts';
 import type { Confinement } from '../../sys/supervise.ts';
 
 export interface Site {
@@ -21,6 +23,8 @@ export interface Site {
   prefix: string;
   /** The plan, the progress and new archives, from the top of the repository. */
   bookFiles: string[];
+  /** New archives that worktrees have to commit, from the top of the repository. */
+  archived: string[];
   litter: Litter;
   /** For agents, gates and hooks. */
   environment(slot: number): Record<string, string>;
@@ -45,9 +49,12 @@ export interface Place {
 export const slotDir = (stateDir: string, name: string): string => path.join(stateDir, 'slots', name);
 
 /** Not under `.git`, whose files test runners skip and agents may not edit, nor where tools would find the user's. */
-export function worktreesDir(stateDir: string, home: string): string {
+export function worktreeDir({ stateDir, home }: Pick<Site, 'stateDir' | 'home'>, name: string): string {
   const { XDG_STATE_HOME = '' } = process.env;
   const state = path.isAbsolute(XDG_STATE_HOME) ? XDG_STATE_HOME : path.join(os.homedir(), '.local/state');
   const hash = createHash('sha256').update(stateDir).digest('hex').slice(0, 8);
-  return path.join(state, 'ralph/worktrees', `${slug(path.basename(home))}-${hash}`);
+  return path.join(
+    fs.realpathSync(makePrivateDir(path.join(state, 'ralph-worktrees'))),
+    `${slug(path.basename(home)) || 'project'}-${hash}-${name}`,
+  );
 }

@@ -27,7 +27,7 @@ export class CheckoutWorkspace implements Workspace {
   readonly checkout: Checkout;
   readonly loan: Loan;
   protected readonly site: Site;
-  protected readonly place: Place;
+  readonly place: Place;
   protected made?: Made;
   readonly #hooks: Hooks;
   readonly #guarded: GuardedFiles;
@@ -148,6 +148,11 @@ export class CheckoutWorkspace implements Workspace {
     return change.before?.mode.startsWith('1') && change.before.mode !== '160000'
       ? (await this.checkout.trees.read(change.before, change.path)).toString('utf8')
       : undefined;
+  }
+
+  async originalPaths(): Promise<string[]> {
+    const { git, open } = this.checkout;
+    return (await git.fields(['ls-tree', '-r', '-z', '--name-only', open.base])).map(this.fromTop);
   }
 
   async #patch(from: string, to: string, files: readonly string[]): Promise<string> {

@@ -1,4 +1,5 @@
 // A worktree holds no story between two effects: the work travels as a commit, so any slot can go on with it.
+import fs from 'node:fs';
 import path from 'node:path';
 import { isGreen } from '../../core/gate.ts';
 import type { Context, StoryJob } from '../../core/job.ts';
@@ -7,6 +8,7 @@ import { runGate } from '../../gates/index.ts';
 import { copyIndex } from '../../git/indexes.ts';
 import { keptRef, type Tip } from '../../git/refs.ts';
 import type { Trunk } from '../../git/trunk.ts';
+import { addWorktree } from '../../git/worktrees.ts';
 import type { Clash } from '../../loop/ports.ts';
 import { copyIn, setupFault, setupOf } from './provision.ts';
 import type { Place, Site } from './site.ts';
@@ -35,12 +37,14 @@ export class WorktreeWorkspace extends CheckoutWorkspace {
       return undefined;
 
     checkout.end();
-    // With the new files in the index, the reset removes them, and leaves what the setup made.
     if (this.#tip) {
+      // With the new files in the index, the checkout removes them, and leaves what the setup made.
       await checkout.snapshots.take(checkout.index);
       copyIndex(checkout.snapshots.index, checkout.index);
+      await checkout.git.bytes(['checkout', '--quiet', '--force', '--detach', tip.commit]);
+    } else {
+      await addWorktree(this.place.commonDir, checkout.git.dir, tip.commit);
     }
-    await checkout.git.bytes(['checkout', '--quiet', '--force', '--detach', tip.commit]);
     this.#tip = tip;
     await checkout.begin(undefined);
     if (job.work) await this.#trunk.fetch(job.work);
@@ -97,6 +101,12 @@ export class WorktreeWorkspace extends CheckoutWorkspace {
     const shelf = await this.shelveCommit(job);
     await this.#trunk.holdWork('', undefined, job.work);
     return shelf;
+  }
+
+  override commit(...args: Parameters<CheckoutWorkspace['commit']>) {
+    const { archived, home } = this.site;
+    for (const file of archived) fs.cpSync(path.join(home, file), path.join(this.checkout.git.dir, file));
+    return super.commit(...args);
   }
 
   override async publish(): Promise<boolean> {

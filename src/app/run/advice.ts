@@ -1,0 +1,59 @@
+// What is worth saying at the start, while the user is still there.
+import fs from 'node:fs';
+import path from 'node:path';
+import type { EventBody } from '../../core/events.ts';
+import { listOf, plural } from '../../core/text.ts';
+import { lintPlan } from '../../plan/lint.ts';
+import { PRIVATE_FILE } from '../../sys/files.ts';
+import type { Project } from '../project.ts';
+import type { Prepared } from './prepare.ts';
+
+export const notice = (level: 'info' | 'warning', text: string): EventBody => ({ type: 'notice', level, text });
+
+function isFirstTime({ stateDir }: Project, what: string): boolean {
+  const mark = path.join(stateDir, `told-${what}`);
+  if (fs.existsSync(mark)) return false;
+  fs.writeFileSync(mark, '', { mode: PRIVATE_FILE });
+  return true;
+}
+
+/** `changed` are the user's uncommitted files, kept under `ref`. */
+export function openingAdvice(
+  project: Project,
+  { config, start, ledger }: Prepared,
+  changed: { files: string[]; ref?: string },
+): EventBody[] {
+  const { settings, gates } = start;
+  const { plan } = ledger;
+  const open = plan?.stories.filter(({ state }) => state === 'open') ?? [];
+  const findings = plan ? lintPlan(plan).length : 0;
+  const isUnordered =
+    settings.slots > 1 &&
+    open.length > 1 &&
+    !plan?.stories.some((story) => story.dependsOn.length > 0 || story.independent !== undefined);
+  const isUngated = settings.source !== 'prompt' && gates.length === 0 && !open.some(({ verify }) => verify.length > 0);
+  const warnings = [
+    ...config.warnings,
+    ...(plan?.warnings.slice(0, 5) ?? []),
+    isUnordered &&
+      `${plan?.file} declares no dependencies, so its stories count as independent and run in any order. If their order matters, stop, and work it out with: ralph prd convert ${plan?.file}`,
+    isUngated &&
+      `No gate checks the work, so ${settings.review === 'never' ? 'stories land unproven' : 'a reviewer judges each story'}. Name gates under \`commands\` in the config, or with --verify-command.`,
+    !settings.sandbox &&
+      isFirstTime(project, 'rights') &&
+      'The agent runs with your full rights, and asks for nothing. To confine it, add --sandbox.',
+  ];
+  const infos = [
+    findings > 0 && `The plan has ${plural(findings, 'lint finding')}: ralph prd lint`,
+    !project.repo && 'This is not a git repository, so nothing is committed.',
+    changed.files.length > 0 &&
+      `Your uncommitted changes stay out of commits, and are saved in ${changed.ref}: ${listOf(changed.files, 5)}`,
+    settings.autoCommit &&
+      !settings.isolated &&
+      "Edits that you make here during an iteration count as the agent's. To work alongside it, use --worktree.",
+  ];
+  return [
+    ...warnings.flatMap((text) => (text ? [notice('warning', text)] : [])),
+    ...infos.flatMap((text) => (text ? [notice('info', text)] : [])),
+  ];
+}

@@ -1,0 +1,168 @@
+// Everything that a run checks before it changes anything.
+import path from 'node:path';
+import { parseEngineChoice } from '../../core/agent.ts';
+import { refuseCycle } from '../../core/amend.ts';
+import type { Config } from '../../core/config.ts';
+import { RalphError } from '../../core/errors.ts';
+import { JOURNAL_VERSION, type Outline, outlineOf, type RunStart } from '../../core/events.ts';
+import { memoryOf } from '../../core/memory.ts';
+import type { Ledger, Plan } from '../../core/plan.ts';
+import { PROMPT_STORY, type RunOptions, type Settings, TASK_STORY } from '../../core/settings.ts';
+import type { RunState } from '../../core/state.ts';
+import { clip, oneLine, slug } from '../../core/text.ts';
+import { isDefaultBranch, requireBranchName, requireFree, requireIdentity, requireSettled } from '../../git/branch.ts';
+import { branchName, branchRef, type Refs, readRefs } from '../../git/refs.ts';
+import { checkSandbox } from '../../sandbox/index.ts';
+import { branchOfPlan } from '../branch-books.ts';
+import { loadConfig } from '../config/index.ts';
+import { requireEngine } from '../engines.ts';
+import { flagGates, projectGates } from '../gates.ts';
+import { keyOf, readPlanFile } from '../plans.ts';
+import { gitOf, type Project } from '../project.ts';
+import { LocalBooks } from './books.ts';
+import { resumed, settle } from './settings.ts';
+import { readPrompt } from './workshop.ts';
+
+export interface Prepared {
+  config: Config;
+  start: RunStart;
+  /** With what has happened on the run's branch. */
+  ledger: Ledger;
+  refs?: Refs;
+  /** The branch to work on, where it is not the one checked out. */
+  target?: string;
+  /** No story is open, so nothing needs to be set up. */
+  isIdle: boolean;
+}
+
+/** `given` have paths from the project's root. A dry run needs no engine, and no sound repository. */
+export async function prepare(
+  project: Project,
+  given: RunOptions,
+  run: string,
+  last: RunState | undefined,
+  { dry = false } = {},
+): Promise<Prepared> {
+  const options = given.resume ? resumed(last, given) : given;
+  const git = gitOf(project);
+  const [config, refs] = await Promise.all([loadConfig(project.root), git && readRefs(git)]);
+  const { settings, chosen } = settle(project, config, options);
+  const own = settings.planFile === undefined ? undefined : await readPlanFile(project, settings.planFile);
+  if (own) refuseUnworkable(own);
+  if (settings.source === 'prompt' && !settings.text?.trim() && !readPrompt(project, settings.promptFile)?.trim()) {
+    throw new RalphError('usage', `${settings.promptFile} is empty.`, { next: 'Write the prompt into it.' });
+  }
+
+  const name = config.name ?? own?.project ?? path.basename(project.root);
+  const planKey = own
+    ? keyOf(project, own)
+    : given.resume && last
+      ? last.planKey
+      : settings.source === 'task'
+        ? `task:${settings.text}`
+        : `prompt:${run}`;
+  const current = refs?.branch && branchName(refs.branch);
+  const wantsBranch = refs && (settings.autoCommit || options.branch !== undefined);
+  const branch = wantsBranch
+    ? await chooseBranch(project, refs, { options, settings, plan: own, name, last, planKey })
+    : undefined;
+  const target = branch === current ? undefined : branch;
+  const ledger = await new LocalBooks({ project, settings, away: target }).read();
+  const stories = ledger.plan?.stories.map(outlineOf) ?? [onlyStory(settings)];
+  const isIdle = stories.every(({ state }) => state !== 'open');
+
+  if (!dry && !isIdle) {
+    if (git && project.repo && wantsBranch) await requireRepository(project, refs, settings, target);
+    if (settings.sandbox) await checkSandbox();
+    requireEngine(config, options, chosen.engines);
+  }
+  const { conversation } = (given.resume && last) || {};
+  if (conversation && parseEngineChoice(conversation.engine).name === chosen.engines[0].name)
+    settings.conversation = conversation.id;
+  const gates =
+    settings.source === 'prompt'
+      ? flagGates(options.verifyCommand)
+      : projectGates(project.root, config, ledger.plan, options.verifyCommand);
+  const start: RunStart = {
+    version: JOURNAL_VERSION,
+    run,
+    project: name,
+    branch: settings.autoCommit ? branch : undefined,
+    planKey,
+    options,
+    settings,
+    engineReason: chosen.reason,
+    gates,
+    stories,
+    memory: memoryOf(last),
+  };
+  return { config, start, ledger, refs, target, isIdle };
+}
+
+function refuseUnworkable(plan: Plan): void {
+  if (plan.stories.length === 0) {
+    throw new RalphError('plan', `${plan.file} has no stories.`, {
+      next: 'Add one with `ralph story add TITLE`, or write a plan with `ralph prd create NAME`.',
+    });
+  }
+  refuseCycle(plan);
+}
+
+function onlyStory({ source, text = '', promptFile = '' }: Settings): Outline {
+  const title = clip(oneLine(text.trim().split('\n')[0] || promptFile), 200);
+  return { id: source === 'task' ? TASK_STORY : PROMPT_STORY, title, dependsOn: [], state: 'open' };
+}
+
+interface Wishes {
+  options: RunOptions;
+  settings: Settings;
+  plan?: Plan;
+  name: string;
+  last?: RunState;
+  planKey: string;
+}
+
+async function chooseBranch(
+  project: Project,
+  refs: Refs,
+  { options, settings, plan, name, last, planKey }: Wishes,
+): Promise<string | undefined> {
+  const git = gitOf(project);
+  const current = refs.branch && branchName(refs.branch);
+  const earlier = last?.planKey === planKey && options.resume ? last.branch : undefined;
+  const set = options.branch ?? earlier ?? (plan && branchOfPlan(project, plan, last, current));
+  if (!git) return undefined;
+  if (set !== undefined && set !== current)
+    await requireBranchName(git, set, options.branch ? '--branch' : `the branchName in ${plan?.file}`);
+  // Only the flag can put work on the default branch.
+  if (set !== undefined && (options.branch !== undefined || !(await isDefaultBranch(git, set)))) return set;
+  const leavesCheckout = (options.worktree ?? settings.isolated) && settings.slots === 1;
+  if (current && !leavesCheckout && !(await isDefaultBranch(git, current))) return current;
+
+  const stem = `ralph/${slug(plan ? (plan.project ?? name) : onlyStory(settings).title) || 'work'}`;
+  let branch = stem;
+  for (let count = 2; refs.tips[branchRef(branch)]; count++) branch = `${stem}-${count}`;
+  return branch;
+}
+
+async function requireRepository(
+  project: Project,
+  refs: Refs,
+  settings: Settings,
+  target: string | undefined,
+): Promise<void> {
+  const git = gitOf(project);
+  if (!git || !project.repo) return;
+  await requireSettled(git, project.repo.gitDir);
+  if (!refs.branch && !settings.isolated) {
+    throw new RalphError('repository', `HEAD is detached in ${git.dir}, so there is no branch to come back to.`, {
+      next: 'Switch to a branch with `git switch NAME`, or make one here with `git switch -c NAME`.',
+    });
+  }
+  if (!refs.head && settings.isolated) {
+    throw new RalphError('repository', 'A worktree starts from a commit, and this repository has none yet.', {
+      next: 'Make a first commit.',
+    });
+  }
+  await Promise.all([settings.autoCommit && requireIdentity(git), target && requireFree(git, target)]);
+}

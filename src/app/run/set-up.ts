@@ -1,0 +1,139 @@
+// Makes the checkout ready for a run: earlier work, the user's own changes, and the branch.
+import fs from 'node:fs';
+import path from 'node:path';
+import { sameStory } from '../../core/carry-over.ts';
+import type { EventBody } from '../../core/events.ts';
+import { storyJob } from '../../core/job.ts';
+import { restoreCommand } from '../../core/report.ts';
+import { type RunState, storyIn } from '../../core/state.ts';
+import { listOf } from '../../core/text.ts';
+import { ensureBranch, switchTo } from '../../git/branch.ts';
+import { committable } from '../../git/commit.ts';
+import type { Git } from '../../git/git.ts';
+import { copyIndex } from '../../git/indexes.ts';
+import { emptyTree, keep, keptRef } from '../../git/refs.ts';
+import { Snapshots } from '../../git/snapshots.ts';
+import { Trees } from '../../git/trees.ts';
+import { holdWork } from '../../git/trunk.ts';
+import { makePrivateDir, readBytes, writeAtomic } from '../../sys/files.ts';
+import { dropDraft } from '../branch-books.ts';
+import { gitOf, type Project } from '../project.ts';
+import { slotDir } from '../workspace/site.ts';
+import { LocalBooks } from './books.ts';
+import type { Prepared } from './prepare.ts';
+import { workshopOf } from './recover.ts';
+import { bookFilesOf } from './site.ts';
+
+type Tell = (event: EventBody) => void;
+
+/** Decides what becomes of unfinished work in the checkout. It changes `start.held` and `start.memory`. */
+export async function settleLeftover(
+  project: Project,
+  { start, ledger }: Prepared,
+  last: RunState | undefined,
+  tell: Tell,
+): Promise<void> {
+  const checkpoint = path.join(slotDir(project.stateDir, 'checkout'), 'checkpoint.json');
+  const owner = last?.held === undefined ? undefined : storyIn(last, last.held);
+  if (!fs.existsSync(checkpoint)) return;
+  const isSamePlan = last?.planKey === start.planKey;
+  const story =
+    owner && isSamePlan
+      ? (sameStory(ledger.plan, owner) ?? start.stories.find(({ id }) => id === owner.id))
+      : undefined;
+  if (story?.state === 'open' && !start.settings.isolated) {
+    start.held = story.id;
+    return;
+  }
+  // The work of a story that the user has marked done is theirs, and so is that of a loop.
+  if (!last || !owner || story?.state === 'done' || (last.settings.source === 'prompt' && !story))
+    return fs.rmSync(checkpoint);
+
+  const workspace = (await workshopOf(project, last, tell)).shop.checkout();
+  const memory = start.memory.plans.find(({ key }) => key === last.planKey)?.stories.find(({ id }) => id === owner.id);
+  const job = { ...storyJob(last, owner, 0), work: undefined };
+  await workspace.checkout.begin(owner.id);
+  const files = workspace.work.paths;
+  if (story?.state === 'open' && memory && files.length > 0) {
+    memory.work = await workspace.checkout.workAsCommit(`Unfinished: ${owner.title}`);
+    await holdWork(workspace.checkout.git, keptRef('work', last.run, owner.id), memory.work, undefined);
+    await workspace.takeOut();
+    return tell({
+      type: 'notice',
+      level: 'info',
+      text: `Moved the unfinished work of ${owner.id} to a worktree: ${listOf(files)}`,
+    });
+  }
+  const shelf = await workspace.shelve(job);
+  if (!shelf) return;
+  if (memory) memory.shelf = shelf;
+  const text = `Shelved the last run's unfinished work on "${owner.title}": ${listOf(files)}. Bring it back with: ${restoreCommand(shelf.ref)}`;
+  tell({ type: 'notice', level: 'warning', text });
+}
+
+/** Keeps all uncommitted changes under a ref, what is staged in a commit of its own. Returns the changed files. */
+export async function saveUncommitted(
+  project: Project,
+  { start, refs }: Prepared,
+  excluded: Iterable<string>,
+): Promise<{ files: string[]; ref?: string }> {
+  const git = gitOf(project);
+  if (!git || !project.repo) return { files: [] };
+  const dir = makePrivateDir(slotDir(project.stateDir, 'checkout'));
+  const [index, copy] = [path.join(project.repo.gitDir, 'index'), path.join(dir, 'staged.index')];
+  copyIndex(index, copy);
+  const [tree, staged] = await Promise.all([
+    new Snapshots(git, path.join(dir, 'saved.index'), () => excluded).take(index),
+    git.withIndex(copy).ask(['write-tree']),
+  ]);
+  const head = refs?.head?.tree ?? (await emptyTree(git));
+  if (tree === head && staged === head) return { files: [] };
+  const parent =
+    staged && staged !== head
+      ? await git.commitTree(staged, refs?.head?.commit, 'Staged when Ralph started')
+      : refs?.head?.commit;
+  const ref = await keep(
+    git,
+    keptRef('saved', start.run, 'checkout'),
+    await git.commitTree(tree, parent, 'Uncommitted when Ralph started'),
+  );
+  return { files: (await new Trees(git, dir).diff(head, tree)).map((change) => change.path), ref };
+}
+
+/** Creates the run's branch and, with `checkOut`, switches to it. Returns whether that changed any files. */
+export async function enterBranch(
+  project: Project,
+  { start, refs, target, ledger }: Prepared,
+  checkOut: boolean,
+): Promise<boolean> {
+  const git = gitOf(project);
+  if (!git || !refs || !target) return false;
+  const isAtHead = await ensureBranch(git, refs, target);
+  if (!checkOut) return false;
+  const books = isAtHead ? [] : await committable(git, bookFilesOf(project, start.settings));
+  await withoutBooks(git, books, () => switchTo(git, target, isAtHead));
+  const own = new LocalBooks({ project, settings: { ...start.settings, isolated: false } });
+  own.trust(ledger);
+  await own.update(() => ledger);
+  dropDraft(project, target);
+  return !isAtHead;
+}
+
+/** The plan and the progress differ between the branches, and the user's edits to them must not stop the switch. */
+async function withoutBooks(git: Git, books: readonly string[], change: () => Promise<void>): Promise<void> {
+  const copies = books.map((name) => ({
+    name,
+    file: path.join(git.dir, name),
+    bytes: readBytes(path.join(git.dir, name)),
+  }));
+  try {
+    for (const { name, file } of copies) {
+      if ((await git.ask(['--literal-pathspecs', 'checkout', '--quiet', 'HEAD', '--', name])) === undefined)
+        fs.rmSync(file, { force: true });
+    }
+    await change();
+  } catch (error) {
+    for (const { file, bytes } of copies) if (bytes) writeAtomic(file, bytes);
+    throw error;
+  }
+}

@@ -1,0 +1,167 @@
+// Settles the flags, the config and the defaults.
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Config } from '../../core/config.ts';
+import { HOUR, MINUTE, nextTimeOfDay } from '../../core/duration.ts';
+import { RalphError } from '../../core/errors.ts';
+import type { RunOptions, Settings } from '../../core/settings.ts';
+import type { RunState } from '../../core/state.ts';
+import { type ChosenEngines, checkedChoice, chooseEngines } from '../engines.ts';
+import { besidePlan, defaultPlanFile, noPlan, PROGRESS_NAMES, progressFileOf } from '../plans.ts';
+import { fromRoot, type Project } from '../project.ts';
+
+const LOOP_ITERATIONS = 50;
+
+const usage = (message: string, next: string) => new RalphError('usage', message, { next });
+
+const present = <T extends object>(object: T): T =>
+  Object.fromEntries(Object.entries(object).filter(([, value]) => value !== undefined)) as T;
+
+/** With paths from the project's root, so that they mean the same to a run that resumes them from another folder. */
+export function rooted(project: Project, options: RunOptions): RunOptions {
+  const [prd, progress, promptFile] = [options.prd, options.progress, options.promptFile].map(
+    (file) => file && fromRoot(project, file),
+  );
+  return present({ ...options, prd, progress, promptFile });
+}
+
+/** The last run's options, under those that are given now. New words are added to its prompt. */
+export function resumed(last: RunState | undefined, given: RunOptions): RunOptions {
+  if (!last) throw usage('There is no run to resume here.', 'Start one without --resume.');
+  const { engine, engineCommand, model, ...kept } = last.options;
+  const changesEngine =
+    given.engineCommand !== undefined ||
+    (given.engine !== undefined && given.engine !== last.settings.engines[0]?.name);
+  const words = given.prompt ?? given.task;
+  const extended = (text?: string) => [text, words].filter(Boolean).join('\n\n') || undefined;
+  const text =
+    kept.task === undefined
+      ? { task: undefined, prompt: extended(kept.prompt) }
+      : { task: extended(kept.task), prompt: undefined };
+  return present({
+    ...kept,
+    ...(!changesEngine && { engine, engineCommand, model }),
+    ...given,
+    ...text,
+    loop: kept.loop,
+  });
+}
+
+function sourceOf({ task, loop, prd, prompt, promptFile, completionPromise }: RunOptions): Settings['source'] {
+  if (task !== undefined && prd !== undefined)
+    throw usage(
+      'A task takes the place of a plan, so --prd does not go with it.',
+      'To add it to the plan: ralph story add "TASK"',
+    );
+  if (task?.trim() === '') throw usage('The task is empty.', 'Say what to do: ralph run "TASK"');
+  const source = task !== undefined ? 'task' : loop && prd === undefined ? 'prompt' : 'plan';
+  if (source === 'prompt' && !prompt?.trim() && promptFile === undefined) {
+    throw usage(
+      'There is no prompt to repeat.',
+      'Give one: ralph loop "PROMPT", or ralph loop --prompt-file PROMPT.md',
+    );
+  }
+  if (source !== 'prompt' && completionPromise !== undefined) {
+    throw usage(
+      'A plan is finished when its stories are, so --completion-promise does not go with it.',
+      'Leave out one of the two.',
+    );
+  }
+  return source;
+}
+
+function filesOf(project: Project, source: Settings['source'], options: RunOptions, defaults: RunOptions) {
+  const planFile = source === 'plan' ? (options.prd ?? defaultPlanFile(project, defaults.prd)) : undefined;
+  if (source === 'plan' && planFile === undefined) throw noPlan(project);
+  const own = source === 'prompt' ? options : { ...defaults, ...options };
+  const usual = planFile
+    ? progressFileOf(project, planFile)
+    : source === 'task'
+      ? besidePlan(project, '.', PROGRESS_NAMES)
+      : undefined;
+  const progressFile = own.progress ?? usual;
+  const promptFile = own.promptFile ?? (planFile && besidePlan(project, planFile, ['PROMPT.md', 'prompt.md']));
+
+  const statOf = (file: string) => fs.statSync(path.resolve(project.root, file), { throwIfNoEntry: false });
+  if (promptFile && !statOf(promptFile)?.isFile())
+    throw usage(`There is no prompt file ${promptFile}.`, 'Check the path given as --prompt-file.');
+  if (progressFile && (statOf(progressFile)?.isDirectory() || progressFile === planFile)) {
+    throw usage(
+      `${progressFile} cannot be the progress file.`,
+      'Name a file of its own with --progress, such as progress.txt.',
+    );
+  }
+  return { planFile, progressFile, promptFile };
+}
+
+function deadlineOf({ maxTime, until }: RunOptions): number | undefined {
+  const now = Date.now();
+  const clock = until === undefined ? undefined : nextTimeOfDay(until, now);
+  if (until !== undefined && clock === undefined)
+    throw usage(`"${until}" is not a time of day.`, 'Give one such as 07:00.');
+  const earliest = Math.min(clock ?? Infinity, now + (maxTime ?? Infinity));
+  return Number.isFinite(earliest) ? earliest : undefined;
+}
+
+/** `options` have paths from the project's root. */
+export function settle(
+  project: Project,
+  config: Config,
+  options: RunOptions,
+): { settings: Settings; chosen: ChosenEngines } {
+  const source = sourceOf(options);
+  // What the config says about plans does not apply to a loop without one.
+  const { autoCommit: commitsPlans = true, worktree, parallel, maxIterations, pick, ...general } = config.defaults;
+  const forPlans = { plan: { worktree, parallel, maxIterations, pick }, task: { worktree }, prompt: {} }[source];
+  const all: RunOptions = { ...general, ...present(forPlans), ...options };
+  const autoCommit = project.repo !== undefined && (options.autoCommit ?? (source !== 'prompt' && commitsPlans));
+  const slots = all.parallel ?? 1;
+  const isolated = slots > 1 || all.worktree === true;
+  if (isolated && !autoCommit) {
+    const next = project.repo
+      ? 'Add --auto-commit, or leave that flag out.'
+      : 'Run `git init` and commit, or leave that flag out.';
+    throw usage(
+      `${slots > 1 ? '--parallel' : '--worktree'} brings work back as commits, and this run makes none.`,
+      next,
+    );
+  }
+  if (options.branch !== undefined && !project.repo)
+    throw usage('--branch needs a git repository.', 'Run `git init`, or leave it out.');
+  if (slots > 1 && source !== 'plan')
+    throw usage('--parallel needs a plan with several stories.', 'Name one with --prd, or leave it out.');
+  if (slots > 1 && all.pick === 'agent')
+    throw usage('Agents that work at once cannot each pick a story.', 'Leave out --pick agent or --parallel.');
+
+  const chosen = chooseEngines(config, options);
+  const settings: Settings = {
+    source,
+    text: options.task?.trim() ?? options.prompt,
+    ...filesOf(project, source, options, config.defaults),
+    configFile: config.file,
+    promise: options.completionPromise,
+    engines: chosen.engines,
+    reviewer: config.reviewer === undefined ? undefined : checkedChoice(config.reviewer),
+    lastAttemptEngine: config.lastAttemptEngine === undefined ? undefined : checkedChoice(config.lastAttemptEngine),
+    maxIterations: all.maxIterations ?? (source === 'prompt' || options.loop ? LOOP_ITERATIONS : undefined),
+    maxAttempts: all.maxAttempts ?? 3,
+    autoCommit,
+    pick: all.pick ?? 'priority',
+    review: all.review ?? 'auto',
+    allowRed: source !== 'prompt' && (all.allowRed ?? false),
+    timeoutMs: all.timeout ?? 2 * HOUR,
+    idleTimeoutMs: all.idleTimeout ?? 20 * MINUTE,
+    gateTimeoutMs: all.gateTimeout ?? 30 * MINUTE,
+    maxCostUsd: all.maxCost,
+    deadline: deadlineOf(all),
+    reserve: all.reserve,
+    slots,
+    isolated,
+    sandbox: all.sandbox ?? false,
+    detectGates: source !== 'prompt' && config.gates === undefined,
+    rules: config.rules,
+    neverTouch: config.neverTouch,
+    testGlobs: config.testGlobs,
+  };
+  return { settings, chosen };
+}

@@ -1,0 +1,49 @@
+import type { Project } from '../../app/project.ts';
+import { runProject } from '../../app/run/run.ts';
+import { RalphError } from '../../core/errors.ts';
+import type { Control } from '../../core/events.ts';
+import type { RunOptions } from '../../core/settings.ts';
+import { printable } from '../../core/text.ts';
+import { present } from '../../tui/present.ts';
+import { type Handler, type Invocation, printJson } from '../context.ts';
+import { interruptibly } from '../interrupt.ts';
+
+type Flags = RunOptions & { tool?: string; dryRun?: boolean; detach?: boolean };
+
+export const runPlan: Handler<Flags> = (invocation) => {
+  const words = invocation.args.join(' ');
+  if (!/^\d+$/.test(words)) return start(invocation, invocation.args.length > 0 ? { task: words } : {});
+  if (Number(words) < 1)
+    throw new RalphError('usage', 'A run needs at least 1 iteration.', {
+      next: 'To see what it would do: ralph run --dry-run',
+    });
+  return start(invocation, { maxIterations: invocation.flags.maxIterations ?? Number(words) });
+};
+
+export const runLoop: Handler<Flags> = (invocation) =>
+  start(invocation, { loop: true, prompt: invocation.args.join(' ') || undefined });
+
+async function start(invocation: Invocation<Flags>, more: RunOptions): Promise<number> {
+  const { tool, dryRun, detach, ...flags } = invocation.flags;
+  const options = { ...flags, engine: flags.engine ?? tool, ...more };
+  if (detach && !dryRun) return (await import('./detach.ts')).detach(invocation);
+  const project = await invocation.project();
+  if (!dryRun) return runInForeground(project, options, invocation.json);
+
+  const next = await (await import('../../app/run/preview.ts')).preview(project, options);
+  if (invocation.json) printJson(next);
+  else process.stdout.write(printable(next.prompt ?? `${next.message}\n`));
+  return 0;
+}
+
+export async function runInForeground(project: Project, options: RunOptions, json: boolean): Promise<number> {
+  const steer = (control: Control) =>
+    void import('../../app/steer.ts').then((app) => app.steer(project, control)).catch(() => {});
+  const { show, ask, close } = present({ json, steer });
+  try {
+    return (await interruptibly((signal) => runProject(project, options, { onEvent: show, signal, ask }), close))
+      .exitCode;
+  } finally {
+    close();
+  }
+}

@@ -1,0 +1,26 @@
+import { REJECTED_TRAILER, STORY_TRAILER } from '../core/commit-message.ts';
+import type { Git } from './git.ts';
+
+export interface Logged {
+  commit: string;
+  subject: string;
+  story?: string;
+  run?: string;
+  /** The gates that its message lists, such as `lint=pass test=red`. */
+  gates?: string;
+  /** The story that it reverts. */
+  rejected?: string;
+}
+
+const TRAILERS = [STORY_TRAILER, 'Ralph-Run', 'Ralph-Gates', REJECTED_TRAILER];
+
+/** The commits that Ralph made among those that `revisions` select, newest first. */
+export async function ralphCommits(git: Git, revisions: readonly string[]): Promise<Logged[]> {
+  const format = ['%H', '%s', ...TRAILERS.map((key) => `%(trailers:key=${key},valueonly,separator=%x20)`)].join('%x01');
+  const records = await git.fields(['log', '-z', `--format=${format}`, '--grep=^Ralph-', ...revisions, '--']);
+  return records.map((record) => {
+    const [commit = '', subject = '', ...trailers] = record.split('\x01');
+    const [story, run, gates, rejected] = trailers.map((value) => value || undefined);
+    return { commit, subject, story, run, gates, rejected };
+  });
+}

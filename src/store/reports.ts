@@ -1,0 +1,24 @@
+// The outcome of each test, by a key that is small enough for the journal.
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import type { TestReport } from '../core/gate.ts';
+import { makePrivateDir, PRIVATE_FILE, readJson, writeAtomic } from '../sys/files.ts';
+
+const reportsDir = (stateDir: string) => path.join(stateDir, 'reports');
+
+export function storeReport(stateDir: string, report: TestReport): string {
+  const text = JSON.stringify(report);
+  const key = createHash('sha256').update(text).digest('hex').slice(0, 24);
+  writeAtomic(path.join(makePrivateDir(reportsDir(stateDir)), key), text, { mode: PRIVATE_FILE, durable: false });
+  return key;
+}
+
+export const readReport = (stateDir: string, key: string): TestReport | undefined =>
+  readJson<TestReport>(path.join(reportsDir(stateDir), key));
+
+export function dropReportsExcept(stateDir: string, kept: readonly string[]): void {
+  const dir = reportsDir(stateDir);
+  for (const key of fs.existsSync(dir) ? fs.readdirSync(dir) : [])
+    if (!kept.includes(key)) fs.rmSync(path.join(dir, key));
+}
