@@ -57,6 +57,29 @@ test('a piped answer that names no option writes nothing', async () => {
   expect(stderr).toContain('no option F');
 });
 
+test('uses the first agent CLI that is installed, and passes on what it says about its login', async () => {
+  const shop = workshop();
+  const answerWith = (...results) => {
+    for (const [at, result] of results.entries())
+      shop.write({ [`../answer${at}`]: `${JSON.stringify({ type: 'result', ...result })}\n` });
+  };
+  shop.link('cat');
+  shop.write({
+    '../bin/claude':
+      '#!/bin/sh\necho "$@" > ../args\ncase $(cat) in *"<prd>"*) cat ../answer1 ;; *) cat ../answer0 ;; esac',
+  });
+  answerWith({ is_error: true, result: 'Not logged in · Please run /login' });
+  expect(await shop.ralph(['prd', 'create', 'auth'])).toMatchObject({
+    code: 3,
+    stderr: expect.stringContaining('Not logged in'),
+  });
+
+  answerWith({ subtype: 'success', result: QUESTIONS }, { subtype: 'success', result: tagged(PRD) });
+  expect((await shop.ralph(['prd', 'create', 'auth', '--model', 'opus'])).code).toBe(0);
+  expect(shop.read('../args')).toContain('--model opus');
+  expect(shop.read(FILE)).toContain(PRD);
+});
+
 test('without an engine it exits 3', async () => {
   expect((await workshop().ralph(['prd', 'create', 'auth'])).code).toBe(3);
 });
