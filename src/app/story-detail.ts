@@ -1,4 +1,5 @@
 import { storyNamed } from '../core/amend.ts';
+import { sameStory } from '../core/carry-over.ts';
 import type { Evidence } from '../core/outcome.ts';
 import type { StoryRecord } from '../core/state.ts';
 import { openShadow } from '../git/shadow.ts';
@@ -47,9 +48,8 @@ async function briefOf(project: Project, { plan, planFile, last }: Overview, { i
     return { description: text === title ? undefined : text, criteria: [] };
   }
   // An agent that is at work may have left the file unreadable.
-  const { stories = [] } = plan ?? (await readPlanFile(project, planFile).catch(() => undefined)) ?? {};
-  const titled = stories.filter((story) => story.title === title);
-  const { description, criteria = [] } = titled.find((story) => story.id === id) ?? titled[0] ?? {};
+  const read = plan ?? (await readPlanFile(project, planFile).catch(() => undefined));
+  const { description, criteria = [] } = sameStory(read, { id, title }) ?? {};
   return { description: description === title ? undefined : description, criteria };
 }
 

@@ -4,8 +4,11 @@ import { status } from '../app/status.ts';
 import { steer } from '../app/steer.ts';
 import type { Reply, Request } from './api.ts';
 
-export function perform(project: Project, request: Request): Promise<Reply> {
-  return request.kind === 'start' ? start(project, request.resume) : steer(project, request);
+export async function perform(project: Project, request: Request): Promise<Reply> {
+  if (request.kind === 'start') return start(project, request.resume);
+  const { message, warnings } = await steer(project, request);
+  // The page has a button for what comes next.
+  return { message: message.replace(/ [A-Z][a-z ]+ with: ralph \w+$/, ''), warnings };
 }
 
 /** The command line is made here, of fixed words and the plan that the page shows. */
