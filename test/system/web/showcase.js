@@ -48,7 +48,11 @@ export const SHOP = {
       [
         { read: 'src/cart.js' },
         { say: 'The cart lives in memory. I will save it on each change.' },
-        { write: { 'src/saved.js': "export const save = (cart) => localStorage.setItem('cart', JSON.stringify(cart));\n" } },
+        {
+          write: {
+            'src/saved.js': "export const save = (cart) => localStorage.setItem('cart', JSON.stringify(cart));\n",
+          },
+        },
         { bash: 'node --test' },
         { until: 'go' },
       ],
