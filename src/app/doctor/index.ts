@@ -58,9 +58,7 @@ async function checkPlan(project: Project, config: Config, prd: string | undefin
   return [
     ok(`${file}, ${open.length} of ${plural(length, 'story', 'stories')} open`),
     ...(cycle ? [problem(`${cycle.join(' → ')} is a cycle.`, 'Remove one of these dependencies.')] : []),
-    ...(others > 0
-      ? [warning(`${plural(others, 'thing')} in it may cost attempts.`, 'See them with: ralph prd lint')]
-      : []),
+    ...(others > 0 ? [warning(`It has ${plural(others, 'finding')}.`, 'For details: ralph prd lint')] : []),
   ];
 }
 

@@ -6,13 +6,13 @@ import { detectProject } from '../../gates/index.ts';
 import { writeAtomic } from '../../sys/files.ts';
 import { loadConfig } from '../config/index.ts';
 import { checkedChoice } from '../engines.ts';
+import { offerCommit } from '../planning/commit.ts';
 import type { Dialog } from '../planning/dialog.ts';
 import { refuseWhileBusy } from '../planning/live-run.ts';
 import type { AgentOptions } from '../planning/planner.ts';
 import { describeSkills, installSkills } from '../planning/skills.ts';
 import { CONFIG_FILES, type Project } from '../project.ts';
 import { registerProject } from '../projects.ts';
-import { offerCommit } from './commit.ts';
 import { agentsText, configText } from './files.ts';
 import { chooseGates, hasTests, reviewGates } from './gates.ts';
 
@@ -56,7 +56,8 @@ export async function initProject(project: Project, options: AgentOptions, dialo
   }
   const written = writeFiles(root, texts, dialog);
   const registered = register(root, name, dialog);
-  return { root, name: registered, gates, written, commit: await offerCommit(project, written, dialog) };
+  const commit = await offerCommit(project, { paths: written, message: 'chore: set up Ralph' }, dialog);
+  return { root, name: registered, gates, written, commit };
 }
 
 function writeFiles(root: string, texts: Map<string, string>, dialog: Dialog): string[] {

@@ -7,6 +7,7 @@ import { decodeText, lintPlan, parsePlan } from '../../plan/index.ts';
 import { readBytes } from '../../sys/files.ts';
 import { loadConfig } from '../config/index.ts';
 import { fromRoot, type Project } from '../project.ts';
+import { offerCommit } from './commit.ts';
 import type { Dialog } from './dialog.ts';
 import { buildPlan, draftOf, type Source } from './draft.ts';
 import { defaultPlan } from './list.ts';
@@ -72,6 +73,10 @@ export async function convertPrd(
   const isDefault = defaultPlan(project, config) === file;
   const shadows = isDefault && current && ![file, source.file].includes(current);
   if (shadows) dialog.say('info', `\`ralph run\` now takes it in place of ${current}.`);
+  // Left uncommitted, the PRD is missing from worktrees, and every commit of the run is marked as made on a dirty tree.
+  if (dialog.attended && draft.notes !== undefined) {
+    await offerCommit(project, { paths: [source.file], message: `docs: plan ${path.basename(source.file)}` }, dialog);
+  }
   return { file, stories: draft.stories, archive, isDefault };
 }
 

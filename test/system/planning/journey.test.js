@@ -27,6 +27,7 @@ test('four commands lead from a repository to landed commits, in a terminal as n
 
   terminal.start(`ralph prd convert ${FILE}`);
   await terminal.answer('Write prd.json', '');
+  await terminal.answer(`Commit ${FILE}`, '');
   await terminal.ended(0);
 
   terminal.start('ralph run');
@@ -35,10 +36,12 @@ test('four commands lead from a repository to landed commits, in a terminal as n
   expect(shop.git('log', '--format=%s', 'ralph/auth').split('\n')).toEqual([
     'feat: [US-002] - Build US-002',
     'feat: [US-001] - Build US-001',
+    'docs: plan prd-auth.md',
     'chore: set up Ralph',
     'start',
   ]);
   expect(shop.git('log', '-1', '--format=%b')).toContain('test=pass');
+  expect(shop.git('status', '--porcelain')).toBe('');
   expect(shop.plan().userStories.map(({ passes }) => passes)).toEqual([true, true]);
 });
 
