@@ -1,5 +1,6 @@
 import readline from 'node:readline';
 import type { Control, LiveEvent } from '../core/events.ts';
+import { line } from '../core/line.ts';
 import { printable } from '../core/text.ts';
 import { entryRows } from './entries.ts';
 import { hasKeyboard, hasScreen } from './live/screen.ts';
@@ -25,7 +26,12 @@ export function present({ json, steer }: { json: boolean; steer(control: Control
 function onScreen(steer: (control: Control) => void): Presenter {
   // Opened by the first event, so that a run that cannot start leaves the terminal alone.
   let view: LiveView | undefined;
-  const interrupt = () => process.kill(process.pid, 'SIGINT');
+
+  /** The terminal sends no signal of its own while the view has its keys. */
+  function interrupt(): void {
+    view?.remark(line('warning', 'Stopping. Ctrl+C again does not wait.'));
+    process.kill(process.pid, 'SIGINT');
+  }
 
   /** The screen is gone with the view, so what it showed goes to the terminal's own history. */
   function close(): void {

@@ -1,0 +1,61 @@
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { scratchDir } from '../../sys/support.js';
+import { openTerminal } from './terminal.js';
+
+const WORKS = 'echo "$RALPH_STORY_ID" > "$RALPH_STORY_ID.txt"; echo "<promise>DONE</promise>"';
+const WAITS = `echo "Reading the code"; until [ -e "$HOME/go" ]; do sleep 0.1; done; ${WORKS}`;
+const ASKS = `if grep -q Postgres; then ${WORKS}; else echo "<promise>BLOCKED: which database?</promise>"; fi`;
+
+/** A real run of two stories, typed into a shell. `line` says how. */
+function running(agent, line = (run) => `${run}; echo "exit $?"`) {
+  const [root, home] = [scratchDir(), scratchDir()];
+  const env = { PATH: process.env.PATH, HOME: home, LANG: 'C.UTF-8' };
+  const userStories = ['Sign up', 'Log in'].map((title, index) => ({ id: `US-${index + 1}`, title, passes: false }));
+  fs.writeFileSync(path.join(root, 'prd.json'), JSON.stringify({ userStories }));
+  fs.writeFileSync(path.join(home, 'agent'), agent);
+  fs.writeFileSync(path.join(home, '.gitconfig'), '[user]\nname = Test\nemail = test@example.com\n');
+  execFileSync('sh', ['-c', 'git init -qb main && git add . && git commit -qm Start'], { cwd: root, env });
+  const terminal = openTerminal({ root, env }, 80, 40);
+  terminal.enter(line('ralph run --verify-command true --engine-command "sh $HOME/agent"'));
+  return { terminal, letGo: () => fs.writeFileSync(path.join(home, 'go'), '') };
+}
+
+test('a run in a terminal has the live view, takes its keys, and leaves its story behind', async () => {
+  const { terminal, letGo } = running(WAITS);
+  await terminal.shows(/│ Reading the code[\s\S]*p pause {2}s stop {2}n note {2}\^C quit/);
+  terminal.press('p');
+  await terminal.shows(/ pausing$/m);
+  letGo();
+  await terminal.shows(/ paused\n█+░+ 1\/2 stories/);
+  terminal.press('c');
+  await terminal.shows(/US-1 is done[\s\S]*US-2 is done[\s\S]*2\/2 stories complete[\s\S]*ralph report\nexit 0/);
+  expect(terminal.isRestored()).toBe(true);
+});
+
+test('Ctrl+C interrupts it, and gives the terminal back', async () => {
+  const { terminal } = running(WAITS);
+  await terminal.shows(/│ Reading the code/);
+  terminal.press('C-c');
+  await terminal.shows(/Interrupted by SIGINT[\s\S]*exit 130/);
+  expect(terminal.isRestored()).toBe(true);
+});
+
+test.each(['TERM=xterm', 'TERM=dumb'])('with %s, a blocked story is answered in place', async (variable) => {
+  const { terminal } = running(ASKS, (run) => `${variable} ${run} --max-attempts 2; echo "exit $?"`);
+  for (const id of ['US-1', 'US-2']) {
+    await terminal.shows(new RegExp(`${id}.*\\n?.*which database\\?.*\\n(.*\\n){0,2}>[ █]*\\n`));
+    terminal.enter('Postgres');
+  }
+  await terminal.shows(/2\/2 stories complete[\s\S]*exit 0/);
+});
+
+test('as a background job it prints lines, and is not stopped for touching the terminal', async () => {
+  const { terminal, letGo } = running(WAITS, (run) => `${run} & wait $!; echo "exit $?"`);
+  await terminal.shows(/│ Reading the code/);
+  expect(terminal.isRestored()).toBe(true);
+  letGo();
+  await terminal.shows(/exit 0/);
+});
