@@ -5,30 +5,25 @@ import os from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { RalphError } from '../core/errors.ts';
-import type { Ending } from '../core/outcome.ts';
-import { restingState } from '../core/state.ts';
 import { printable } from '../core/text.ts';
-import { readRun } from '../store/journal.ts';
 import { startInBackground } from '../sys/background.ts';
 import { packageFile } from '../sys/package.ts';
 import { readSession, startSession } from '../sys/tmux.ts';
 import { LOCAL, splitCommandLine, withoutFlag } from './arguments.ts';
 import { loadConfig } from './config/index.ts';
-import { type Answer, type Fault, type Order, receiveLine, sendLine } from './detach/handover.ts';
+import { type Answer, type Exit, type Fault, type Order, receiver, sendLine } from './detach/handover.ts';
+import { followOpening, type Opening } from './detach/opening.ts';
 import type { Project } from './project.ts';
 import { registeredName } from './projects.ts';
 
 const KEEPER_PATIENCE_MS = 10_000;
-const IDLE_RUN_PATIENCE_MS = 3000;
 /** A socket's whole path has to fit in about 100 bytes. */
 const LONGEST_TMPDIR = 70;
 
-export interface DetachedRun {
+export interface DetachedRun extends Omit<Opening, 'underWay'> {
   run: string;
   /** Its tmux session. Absent for a background process. */
   session?: string;
-  /** Present where it is already over without having made an iteration, as when no story is left. */
-  ending?: Ending;
 }
 
 /** Ralph ended without starting a run. With exit code 0, it found nothing to do. */
@@ -57,11 +52,16 @@ export async function startDetached(project: Project, argv: readonly string[]): 
       umask: process.umask(),
       stateDir: project.stateDir,
     } satisfies Order);
-    const answer = await receiveLine<Answer>(socket);
+    const nextAnswer = receiver<Answer>(socket);
+    const answer = await nextAnswer();
     if (!answer || !('run' in answer)) throw await whyNotStarted(answer, session);
-    socket.destroy();
-    const ending = await earlyEnding(project, answer.run);
-    return { run: answer.run, ...(session && { session }), ...(ending && { ending }) };
+    let isOver = false;
+    const end = nextAnswer().finally(() => {
+      isOver = true;
+    });
+    const { lines, ending, underWay } = await followOpening(project.stateDir, answer.run, () => isOver);
+    if (!underWay && !ending) throw await whyNotStarted((await end) as Exit | undefined, session);
+    return { run: answer.run, lines, ...(session && { session }), ...(ending && { ending }) };
   } finally {
     socket.destroy();
   }
@@ -103,22 +103,11 @@ async function startKeeper(wantedSession: string): Promise<{ socket: net.Socket;
   }
 }
 
-async function whyNotStarted(answer: Exclude<Answer, { run: string }> | undefined, session?: string) {
+async function whyNotStarted(answer: Exit | undefined, session?: string) {
   const { exitCode = 1, output = '', fault } = answer ?? {};
   if (fault) return new NotStarted(fault, exitCode);
-  const shown = session && exitCode === 0 ? await readSession(session) : '';
+  const shown = session ? await readSession(session) : '';
   const message = printable(shown.trim() || output).trim() || 'Ralph was ended before the run had started.';
   const next = exitCode === 0 ? 'No run was started.' : 'To watch it start, run it with --no-detach.';
   return new NotStarted({ code: exitCode === 2 ? 'usage' : 'failed', message, next }, exitCode);
-}
-
-/** A run with no open story is about to end, and the caller should hear that rather than "started". */
-async function earlyEnding({ stateDir }: Project, run: string): Promise<Ending | undefined> {
-  for (const patience = performance.now() + IDLE_RUN_PATIENCE_MS; performance.now() < patience; await sleep(20)) {
-    const state = readRun(stateDir, run)?.state;
-    if (!state || state.iterations > 0) break;
-    if (state.ending) return state.ending;
-    if (state.stories.some((story) => restingState(story) === 'open')) break;
-  }
-  return undefined;
 }

@@ -46,9 +46,19 @@ test('what keeps a run from starting reaches the caller as it would in the foreg
   }
 });
 
-test('an engine that is missing reaches the caller', async () => {
-  const user = withoutTmux({ config: { engine_command: undefined, engines: { amp: { command: '/no/amp' } } } });
-  expect((await user.ralph(['run', '--detach', '--engine', 'amp'])).code).toBe(3);
+test('so do a red gate, and an engine that fails as soon as it is tried', async () => {
+  const user = withoutTmux({ config: { engine_command: '/no/agent', commands: { lint: 'false' } } });
+  const { code, stdout } = await user.ralph(['run', '--detach']);
+  expect([code, stdout]).toEqual([3, expect.stringMatching(/lint.*cannot be used.*\/no\/agent/s)]);
+});
+
+test('so does a fault just after the start, which is also notified', async () => {
+  const inbox = await startInbox();
+  const user = withoutTmux({ config: { notify: { webhook: inbox.url } } });
+  writeFile(user.at('shop/.git/worktrees'), 'in the way');
+  const { code, stdout, stderr } = await user.ralph(['run', '--detach', '--worktree']);
+  expect([code, stdout + stderr]).toEqual([1, expect.stringContaining('worktree')]);
+  await expect.poll(() => titlesAt(inbox), PATIENT).toEqual(['shop: failed']);
 });
 
 test('with no story left it says so, rather than that it has started', async () => {

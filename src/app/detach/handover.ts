@@ -1,4 +1,4 @@
-// The caller and the keeper of a detached run talk over a private socket, one line of JSON each way. So the
+// The caller and the keeper of a detached run talk over a private socket, in lines of JSON. So the
 // environment is never in a command line or a file, and does not depend on what a tmux server was started with.
 import type { Socket } from 'node:net';
 import { createInterface } from 'node:readline';
@@ -19,26 +19,25 @@ export interface Fault {
   next: string;
 }
 
-/** The run that started, or how the process ended without one. */
-export type Answer = { run: string } | { exitCode: number; output: string; fault?: Fault };
+export interface Exit {
+  exitCode: number;
+  output: string;
+  fault?: Fault;
+}
+
+/** First the run, if one starts, then how the process ended. */
+export type Answer = { run: string } | Exit;
 
 export function sendLine(socket: Socket, value: Order | Answer): void {
   socket.write(`${JSON.stringify(value)}\n`);
 }
 
-/** Undefined where the other end goes away first. */
-export function receiveLine<T extends Order | Answer>(socket: Socket): Promise<T | undefined> {
-  return new Promise((resolve) => {
-    const gone = () => resolve(undefined);
-    socket.on('error', gone).on('close', gone);
-    createInterface({ input: socket })
-      .on('error', gone)
-      .once('line', (line) => {
-        try {
-          resolve(JSON.parse(line) as T);
-        } catch {
-          gone();
-        }
-      });
-  });
+/** Returns a function that gives the next line, or undefined where the other end has gone away. */
+export function receiver<T extends Order | Answer>(socket: Socket): () => Promise<T | undefined> {
+  const gone = new Promise<undefined>((resolve) => socket.on('error', () => {}).on('close', () => resolve(undefined)));
+  const lines = createInterface({ input: socket })
+    .on('error', () => {})
+    [Symbol.asyncIterator]();
+  const next = async () => JSON.parse((await lines.next()).value) as T;
+  return () => Promise.race([next().catch(() => undefined), gone]);
 }

@@ -9,10 +9,10 @@ import { listRuns, runFiles } from '../../store/runs.ts';
 import { hostScript } from '../../sys/background.ts';
 import { type LogFile, openLog } from '../../sys/log-file.ts';
 import { Tail } from '../../sys/output.ts';
-import { type Answer, type Fault, type Order, receiveLine, sendLine } from './handover.ts';
+import { type Answer, type Fault, type Order, receiver, sendLine } from './handover.ts';
 
 const POLL_MS = 20;
-const EARLY_OUTPUT_BYTES = 16_000;
+const RECENT_OUTPUT_BYTES = 16_000;
 /** These describe a terminal, and the run's is not the caller's. */
 const OF_THE_TERMINAL = ['TERM', 'TMUX', 'TMUX_PANE', 'COLUMNS', 'LINES'];
 
@@ -21,7 +21,7 @@ async function keep(order: Order, answer: (answer: Answer) => void): Promise<voi
   const terminal = process.stdout.isTTY === true;
   const own = terminal ? Object.fromEntries(OF_THE_TERMINAL.map((name) => [name, process.env[name]])) : {};
   const earlier = new Set(listRuns(stateDir));
-  const early = new Tail(EARLY_OUTPUT_BYTES);
+  const recent = new Tail(RECENT_OUTPUT_BYTES);
   let log: LogFile | undefined;
   let fault: Fault | undefined;
   let exitCode: number | undefined;
@@ -33,8 +33,8 @@ async function keep(order: Order, answer: (answer: Answer) => void): Promise<voi
     terminal,
     onOutput(chunk) {
       if (terminal) process.stderr.write(chunk);
-      if (log) log.write(chunk);
-      else early.push(chunk);
+      log?.write(chunk);
+      recent.push(chunk);
     },
     onMessage(message) {
       fault = message as Fault;
@@ -54,19 +54,21 @@ async function keep(order: Order, answer: (answer: Answer) => void): Promise<voi
     exitCode = await Promise.race([exited, sleep(POLL_MS, undefined)]);
     run = ownRun();
   }
-  if (run === undefined) return answer({ exitCode: exitCode ?? 1, output: early.bytes().toString('utf8'), fault });
+  const tellEnd = () => answer({ exitCode: exitCode ?? 1, output: recent.bytes().toString('utf8'), fault });
+  if (run === undefined) return tellEnd();
 
   const output = openLog(runFiles(stateDir, run).output);
-  output.write(early.bytes());
+  output.write(recent.bytes());
   log = output;
   answer({ run });
   exitCode = await exited;
+  tellEnd();
   const state = readRun(stateDir, run)?.state;
   if (state && !state.ending) {
-    const { notifyOfDeath } = await import('./killed.ts');
+    const { notifyOfDeath } = await import('./death.ts');
     for (const name of Object.keys(process.env)) delete process.env[name];
     Object.assign(process.env, order.env);
-    await notifyOfDeath({ cwd, state, exitCode }, (problem) => output.write(Buffer.from(`${problem}\n`)));
+    await notifyOfDeath({ cwd, state, exitCode, fault }, (problem) => output.write(Buffer.from(`${problem}\n`)));
   }
   output.close();
 }
@@ -74,7 +76,7 @@ async function keep(order: Order, answer: (answer: Answer) => void): Promise<voi
 process.stderr.on('error', () => {});
 const caller = net.connect(process.argv[2] ?? '');
 const hungUp = new Promise((resolve) => caller.on('close', resolve));
-const order = await receiveLine<Order>(caller);
+const order = await receiver<Order>(caller)();
 if (order) {
   const answer = (value: Answer) => sendLine(caller, value);
   await keep(order, answer).catch((error) => answer({ exitCode: 1, output: messageOf(error) }));

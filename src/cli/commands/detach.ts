@@ -31,10 +31,12 @@ export async function detach({ argv, json, project, projectName }: Invocation): 
     return 0;
   }
 
-  const { run, session, ending } = started;
-  if (json) printJson({ run, session: session ?? null, ending });
-  else if (ending) say(ending.message, ending.next && addressed(ending.next, projectName));
+  const { run, session, ending, lines } = started;
+  const warnings = lines.filter(({ tone }) => tone === 'warning' || tone === 'bad').map(({ text }) => text);
+  if (json) printJson({ run, session: session ?? null, warnings, ending });
+  else if (ending) say(...warnings, ending.message, ending.next && addressed(ending.next, projectName));
   else {
+    say(`${lines.map(({ text }) => text).join('\n')}\n`);
     say(
       `Started run ${run}`,
       session ? `in tmux session ${session}.` : 'in the background.',
