@@ -4,7 +4,7 @@ import { formatDuration, formatTime } from './duration.ts';
 import type { EventOf } from './events.ts';
 import { type Line, line } from './line.ts';
 import type { Ending } from './outcome.ts';
-import type { RunState } from './state.ts';
+import { type RunState, restingState } from './state.ts';
 import { plural } from './text.ts';
 import { formatCost, knownCost } from './views.ts';
 
@@ -47,7 +47,7 @@ export function closing(ending: Ending & { at: number }, state: RunState | undef
 
   const { stories, settings, iterations, startedAt } = state;
   const done = stories.filter((story) => story.state === 'done').length;
-  const blocked = settings.source === 'plan' ? stories.filter((story) => story.blocked !== undefined) : [];
+  const blocked = settings.source === 'plan' ? stories.filter((story) => restingState(story) === 'blocked') : [];
   const effort = `${plural(iterations, 'iteration')} in ${formatDuration(ending.at - startedAt)}, ${costOf(state)}`;
   return [
     line('title', settings.source === 'plan' ? progressOf(done, stories.length) : 'The run has ended'),

@@ -44,6 +44,8 @@ function wordsFor(event: LiveEvent, state: RunState | undefined, call: ToolCall 
       return [line('info', `The agent chose ${named(event.story, state)}`)];
     case 'step-started':
       if (event.step === 'review') return [line('info', 'A fresh agent reviews the work')];
+      // Its gates may now run a second time, which would otherwise be a riddle.
+      if (event.step === 'land') return when(state && state.settings.slots > 1, 'quiet', "Landing on the branch's tip");
       return event.step === 'agent' && event.worker ? [line('quiet', `On ${event.worker}`)] : [];
     case 'agent-ended':
       return event.healthy ? [line('quiet', effort(event))] : [];

@@ -88,7 +88,7 @@ test('a feed that is scrolled back holds still, and stops at its top', () => {
   model.take(timed(says('US-001', 'news'))[0]);
   expect(shown()).toMatch(/line 39$/);
   feed.scroll(-1000);
-  expect(shown()).toMatch(/^Ralph on shop/);
+  expect(shown()).toMatch(/^\nRalph on shop/);
   feed.scroll(Infinity);
   expect(shown()).toMatch(/news$/);
 });
@@ -128,4 +128,11 @@ test('any run fills any screen exactly, with no control character', () => {
     }),
     { seed: 7, numRuns: 300 },
   );
+});
+
+test('a blocked story that was then skipped is not held against the run', () => {
+  const skip = { type: 'control-received', control: { kind: 'skip', story: 'US-001' } };
+  const closing = (...events) => screenOf(modelOf(started(), blocks('US-001', 'no key'), ...events, run.ended), 80, 40);
+  expect(closing()).toContain('US-001: no key');
+  expect(closing(skip)).not.toContain('US-001: no key');
 });

@@ -39,7 +39,7 @@ export class Feed {
     this.scroll(Math.max(0, this.#back - Math.max(0, rows.length - height)));
     const end = rows.length - this.#back;
     const window = rows.slice(Math.max(0, end - height), end);
-    if (window[0] === BLANK) window.shift();
+    if (window[0] === BLANK && end < height) window.shift();
     return Array.from({ length: height }, (_, index) => window[index] ?? BLANK);
   }
 }
