@@ -1,6 +1,7 @@
 import type { Activity, AgentCall, Quota, Usage } from '../core/agent.ts';
 import { clip, clipMiddle, oneLine, printable } from '../core/text.ts';
 import { type ErrorReport, kindOf } from './failures.ts';
+import { rationed } from './ration.ts';
 import { resetTimeIn } from './reset-time.ts';
 import { toolTarget } from './tool-target.ts';
 import { LONGEST_PAUSE_MS, type Watchdog } from './watchdog.ts';
@@ -34,6 +35,7 @@ export class Transcript {
 
   readonly #call: AgentCall;
   readonly #watchdog: Watchdog;
+  readonly #show: (activity: Activity) => void;
   /** What the agent has said since its last tool call. */
   #message = '';
   /** The unfinished last line of a message that comes in pieces. */
@@ -42,6 +44,7 @@ export class Transcript {
   constructor(call: AgentCall, watchdog: Watchdog) {
     this.#call = call;
     this.#watchdog = watchdog;
+    this.#show = rationed((activity) => call.onActivity?.(activity));
   }
 
   get message(): string {
@@ -170,9 +173,5 @@ export class Transcript {
   #showText(text: string): void {
     const shown = printable(clipMiddle(text, MAX_SHOWN)).replace(/^\n+/, '').trimEnd();
     if (shown !== '') this.#show({ kind: 'text', text: copy(shown) });
-  }
-
-  #show(activity: Activity): void {
-    this.#call.onActivity?.(activity);
   }
 }

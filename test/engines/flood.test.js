@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { eventLines } from '../../src/engines/event-lines.ts';
-import { CLAIM, claudeEnds, print, startAgent } from './support.js';
+import { AWAIT_RELEASE, CLAIM, claudeEnds, claudeSays, pass, print, startAgent, takeClock } from './support.js';
 
 const BYTES = 20_000_000;
 const ENDLESS = `head -c ${BYTES} /dev/zero | tr '\\0' x`;
@@ -33,6 +33,22 @@ test.each([
   expect(finalMessages.map((message) => message.trimEnd().slice(-CLAIM.length))).toEqual([CLAIM]);
   expect(finalMessages[0].length).toBeLessThan(300_000);
   expect(agent.activities.filter(({ text }) => text?.length > 4000)).toEqual([]);
+});
+
+test('a flood of short messages is thinned out, with one notice, and the agent is shown again after it', async () => {
+  takeClock();
+  const flood = `yes "$(${print(claudeSays('word '.repeat(60)))})" | head -n 15000`;
+  const calm = `${AWAIT_RELEASE}; ${print(claudeSays('Calm.'), claudeEnds(CLAIM))}`;
+  const agent = startAgent('claude', `${flood}; ${calm}`);
+  await agent.heard();
+  pass(5000);
+  agent.release();
+  expect((await agent.done).finalMessages).toEqual([CLAIM]);
+
+  const shown = agent.activities.map(({ text }) => text);
+  expect(shown.length).toBeLessThan(5000);
+  expect(shown.filter((text) => text.includes('Too much output'))).toHaveLength(1);
+  expect(shown.at(-1)).toBe('Calm.');
 });
 
 test('a huge event stays valid JSON and keeps both ends of its text, wherever it is cut', () => {

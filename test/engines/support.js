@@ -19,6 +19,9 @@ export const print = (...lines) =>
 /** Shell that neither says more nor exits. */
 export const HANG = 'echo HANGING; exec sleep 600';
 
+/** Shell that is silent until the test calls `release`. */
+export const AWAIT_RELEASE = 'echo HANGING; until [ -e go ]; do sleep 0.02; done; rm go';
+
 export const claudeSays = (text, more) => ({
   type: 'assistant',
   message: { content: [{ type: 'text', text }] },
@@ -78,6 +81,7 @@ export function startAgent(name, script, { model, setup, ...call } = {}) {
     read,
     activities,
     done,
+    release: () => fs.writeFileSync(path.join(cwd, 'go'), ''),
     abort: () => abort.abort(),
     /** The arguments of each start. */
     calls: () => read('calls').trimEnd().split('\n'),

@@ -1,15 +1,22 @@
-import fs from 'node:fs';
-import path from 'node:path';
 import { beforeEach, describe, expect, test } from 'vitest';
 import { HOUR, MINUTE, SECOND } from '../../src/core/duration.ts';
 import { isAlive } from '../sys/support.js';
-import { CLAIM, claudeEnds, claudeSays, HANG, IDLE_MS, pass, print, run, startAgent, takeClock } from './support.js';
+import {
+  AWAIT_RELEASE,
+  CLAIM,
+  claudeEnds,
+  claudeSays,
+  HANG,
+  IDLE_MS,
+  pass,
+  print,
+  run,
+  startAgent,
+  takeClock,
+} from './support.js';
 
 const WORKING = print(claudeSays('Working.'));
 const CLAIMING = print(claudeSays(CLAIM), claudeEnds(CLAIM));
-/** Shell that waits for `release`. */
-const AWAIT_RELEASE = 'echo HANGING; until [ -e go ]; do sleep 0.02; done';
-const release = (agent) => fs.writeFileSync(path.join(agent.cwd, 'go'), '');
 
 const retry = (status, error, delayMs = 500) => ({
   type: 'system',
@@ -32,7 +39,7 @@ async function pausedFor(ms, engine, before, after) {
   const agent = startAgent(engine, [before, AWAIT_RELEASE, after].join('\n'));
   await agent.heard();
   pass(ms);
-  release(agent);
+  agent.release();
   return agent.done;
 }
 
@@ -53,14 +60,14 @@ describe('timeouts', () => {
   });
 
   test('output starts the idle time again', async () => {
-    const script = [WORKING, AWAIT_RELEASE, 'echo AGAIN; until [ -e go-on ]; do sleep 0.02; done', CLAIMING];
+    const script = [WORKING, AWAIT_RELEASE, 'echo AGAIN', AWAIT_RELEASE, CLAIMING];
     const agent = startAgent('claude', script.join('\n'));
     await agent.heard();
     pass(IDLE_MS * 0.75);
-    release(agent);
+    agent.release();
     await agent.heard('AGAIN');
     pass(IDLE_MS * 0.75);
-    fs.writeFileSync(path.join(agent.cwd, 'go-on'), '');
+    agent.release();
     expect(await agent.done).toMatchObject({ end: 'finished', finalMessages: [CLAIM] });
   });
 
@@ -152,7 +159,7 @@ describe('retries', () => {
     const agent = startAgent('codex', [reconnecting, AWAIT_RELEASE, codexClaims].join('\n'));
     await agent.heard();
     pass(MINUTE);
-    release(agent);
+    agent.release();
     expect((await agent.done).finalMessages).toEqual([CLAIM]);
     expect(agent.activities[0]).toEqual({ kind: 'retry', text: expect.stringContaining('429') });
   });
