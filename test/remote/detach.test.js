@@ -1,6 +1,7 @@
 // Detached runs as background processes. Those in tmux are system tests.
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
+import { followOpening } from '../../src/app/detach/opening.ts';
 import { readLock } from '../../src/store/lock.ts';
 import { makeHome } from './home.js';
 import { PATIENT, startInbox, writeFile, writeScript } from './support.js';
@@ -46,12 +47,6 @@ test('what keeps a run from starting reaches the caller as it would in the foreg
   }
 });
 
-test('so do a red gate, and an engine that fails as soon as it is tried', async () => {
-  const user = withoutTmux({ config: { engine_command: '/no/agent', commands: { lint: 'false' } } });
-  const { code, stdout } = await user.ralph(['run', '--detach']);
-  expect([code, stdout]).toEqual([3, expect.stringMatching(/lint.*cannot be used.*\/no\/agent/s)]);
-});
-
 test('so does a fault just after the start, which is also notified', async () => {
   const inbox = await startInbox();
   const user = withoutTmux({ config: { notify: { webhook: inbox.url } } });
@@ -59,6 +54,15 @@ test('so does a fault just after the start, which is also notified', async () =>
   const { code, stdout, stderr } = await user.ralph(['run', '--detach', '--worktree']);
   expect([code, stdout + stderr]).toEqual([1, expect.stringContaining('worktree')]);
   await expect.poll(() => titlesAt(inbox), PATIENT).toEqual(['shop: failed']);
+});
+
+test('the opening of a run has its red gates, and the ending of one whose engine never started', async () => {
+  const user = makeHome({ config: { engine_command: '/no/agent', commands: { lint: 'false' } } });
+  // Over already, so that the speed of the machine plays no part.
+  await user.ralph(['run']);
+  const { lines, ending } = await followOpening(user.at('shop/.git/ralph'), (await user.status()).run.id, () => true);
+  expect(lines).toContainEqual(expect.objectContaining({ text: expect.stringContaining('lint failed') }));
+  expect(ending).toMatchObject({ exitCode: 3, message: expect.stringContaining('/no/agent') });
 });
 
 test('with no story left it says so, rather than that it has started', async () => {

@@ -1,14 +1,15 @@
 // The first moments of a detached run, which whoever started it should still hear of.
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { RunEvent } from '../../core/events.ts';
 import type { Line } from '../../core/line.ts';
 import { createNarrator } from '../../core/narrator.ts';
 import type { Ending } from '../../core/outcome.ts';
 import { readEvents } from '../../store/journal.ts';
 
 const POLL_MS = 25;
-/** Slow gates do not keep the caller. */
-const LONGEST_MS = 3000;
-/** An agent that cannot start at all says so within this time. */
+const LONGEST_MS = 10_000;
+/** A wrong command shows within this time, and slow gates do not keep the caller. */
+const GATE_TRIAL_MS = 2000;
 const AGENT_TRIAL_MS = 1000;
 
 export interface Opening {
@@ -18,6 +19,12 @@ export interface Opening {
   ending?: Ending;
   /** An agent has been started, or the run is still preparing for one. */
   underWay: boolean;
+}
+
+function patienceAfter(event: RunEvent): number {
+  if (event.type === 'gate-started') return GATE_TRIAL_MS;
+  if (event.type === 'wait-started' || event.type === 'run-paused') return 0;
+  return event.type === 'step-started' && event.step === 'agent' ? AGENT_TRIAL_MS : LONGEST_MS;
 }
 
 /** Follows the run until an agent is at work, for a few seconds at most. `isOver` says whether its process has ended. */
@@ -34,9 +41,7 @@ export async function followOpening(stateDir: string, run: string, isOver: () =>
       const told = narrator.tell(event);
       if (narrator.state?.ending) return { lines, ending: narrator.state.ending, underWay: false };
       lines.push(...told.filter(({ tone }) => event.type === 'run-started' || tone === 'warning' || tone === 'bad'));
-      if (event.type === 'step-started' && event.step === 'agent') {
-        deadline = Math.min(deadline, performance.now() + AGENT_TRIAL_MS);
-      }
+      deadline = Math.min(deadline, performance.now() + patienceAfter(event));
     }
     if (wasOver || performance.now() > deadline) return { lines, underWay: !wasOver };
   }
