@@ -1,6 +1,6 @@
 import { progressOf } from './narrate-run.ts';
 import type { Concern, LandedStory, Report } from './report.ts';
-import { answerCommand, effortOf, factsOf, outcomeOf, remainders } from './report-words.ts';
+import { answerCommand, effortOf, factsOf, isOfLoop, outcomeOf, remainders } from './report-words.ts';
 import { oneLine } from './text.ts';
 
 /**
@@ -50,7 +50,7 @@ export function reportMarkdown(report: Report): string {
   const { project, branch, done, total, run, concerns, landed } = report;
   const table = ['| Commit | Story | Risk | Evidence |', '| --- | --- | --- | --- |', ...landed.map(row)];
   const blocks = [
-    `# ${text(project)}: ${progressOf(done, total)}`,
+    `# ${text(project)}${isOfLoop(report) ? '' : `: ${progressOf(done, total)}`}`,
     text(outcomeOf(run).text),
     [branch && `Branch ${code(branch)}`, run && text(effortOf(run))].filter(Boolean).join(' · '),
     ...(concerns.length > 0 ? ['## Needs you', concerns.map(concern).join('\n')] : []),

@@ -4,6 +4,7 @@ import type { Step } from './events.ts';
 import { type Line, line } from './line.ts';
 import { toneOfEnding } from './narrate-run.ts';
 import type { LandedStory, Report } from './report.ts';
+import { PROMPT_STORY } from './settings.ts';
 import { plural, shellQuote } from './text.ts';
 import { formatCost, type RunStatus } from './views.ts';
 
@@ -71,8 +72,14 @@ export function factsOf({ attempts, costUsd, worker, evidence }: LandedStory): s
   return facts.length > 0 ? [facts.join(', ')] : [];
 }
 
+/** A prompt that is repeated is a story only to Ralph, so it is not counted like one. */
+export const isOfLoop = ({ total, open, landed, concerns }: Report): boolean =>
+  total === 1 && [open[0], landed[0]?.id, concerns[0]?.id].includes(PROMPT_STORY);
+
 /** The stories that neither landed nor need the user. */
-export function remainders({ unverified, skipped, open, concerns }: Report): { heading: string; ids: string[] }[] {
+export function remainders(report: Report): { heading: string; ids: string[] }[] {
+  const { unverified, skipped, open, concerns } = report;
+  if (isOfLoop(report)) return [];
   return [
     { heading: 'Marked done, with no evidence', ids: unverified },
     { heading: 'Skipped', ids: skipped },

@@ -1,5 +1,5 @@
 import type { Concern, LandedStory, Report } from '../core/report.ts';
-import { answerCommand, effortOf, factsOf, outcomeOf, remainders } from '../core/report-words.ts';
+import { answerCommand, effortOf, factsOf, isOfLoop, outcomeOf, remainders } from '../core/report-words.ts';
 import { oneLine, shellQuote } from '../core/text.ts';
 import { commandRows, indented, lineRows } from './lines.ts';
 import type { Page } from './output.ts';
@@ -15,7 +15,7 @@ export function reportRows(report: Report, page: Page, now: number): Row[] {
     blocks.length === 0 ? [] : [...hang([], title, { width, style: 'bold' }), ...stack(...blocks)];
   return stack(
     [
-      ...heading(report, width),
+      ...heading(isOfLoop(report) ? { ...report, total: 0 } : report, width),
       ...lineRows(outcomeOf(run, now), width),
       ...(run ? hang([], effortOf(run, now), { width }) : []),
     ],

@@ -1,6 +1,7 @@
 import { formatElapsed } from '../core/duration.ts';
 import { type Line, line } from '../core/line.ts';
 import { doingOf, effortOf, isLive, outcomeOf } from '../core/report-words.ts';
+import { PROMPT_STORY } from '../core/settings.ts';
 import { clip, oneLine } from '../core/text.ts';
 import type { Status, StoryStatus } from '../core/views.ts';
 import { indented, lineRows } from './lines.ts';
@@ -14,10 +15,14 @@ const LONGEST_REASON = 300;
 
 export function statusRows(status: Status, { width, address }: Page, now: number): Row[] {
   const padded = idColumn(status.stories);
+  const [first] = status.stories;
+  const isLoop = status.plan === null && first?.id === PROMPT_STORY;
   const rowsOf = (lines: Line[]) => lines.flatMap((one) => lineRows(one, width));
   return stack(
-    heading(status, width),
-    status.stories.flatMap((story) => storyRows(story, padded(story.id), width)),
+    heading(isLoop ? { ...status, total: 0 } : status, width),
+    isLoop
+      ? [cut([span(`Prompt: ${oneLine(first.title)}`)], width)]
+      : status.stories.flatMap((story) => storyRows(story, padded(story.id), width)),
     rowsOf(status.warnings.map((warning) => line('warning', warning))),
     rowsOf([...runLines(status, now), line('info', address(nextStep(status)))]),
   );
@@ -47,11 +52,11 @@ function runLines({ run, stories }: Status, now: number): Line[] {
 
 function nextStep({ run, stories, plan }: Status): string {
   if (run && isLive(run)) return run.state === 'paused' ? 'Go on with: ralph continue' : 'Follow it with: ralph watch';
+  if (run && !run.ending) return 'Go on with: ralph run --resume';
+  if (!plan) return run?.ending?.next ?? 'See what happened with: ralph logs';
   const isLeft = stories.some(({ state }) => state === 'open' || state === 'blocked');
   // The plan may have grown, or been finished by hand, since the run gave its advice.
   if (run?.ending?.next && isLeft === (run.ending.exitCode !== 0)) return run.ending.next;
   if (isLeft) return `${run ? 'Go on' : 'Start one'} with: ralph run`;
-  if (run)
-    return run.ending?.exitCode === 0 || plan ? 'See the evidence with: ralph report' : 'See why with: ralph logs';
-  return plan ? 'Add a story with: ralph story add TITLE' : 'Write a plan with: ralph prd create';
+  return run ? 'See the evidence with: ralph report' : 'Add a story with: ralph story add TITLE';
 }

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { PATIENT, stage } from './stage.js';
 import { attempt, blocks, CONTROL, calls, ended, gate, HOSTILE, lands, returns, says, started } from './story.js';
@@ -32,7 +33,7 @@ test('status says what a killed run did last, and how to go on', async () => {
   run.die();
   const { stdout } = await ralph(['status'], { RALPH_REACHED_AS: 'desk' });
   expect(stdout).toMatch(
-    /was killed.*\nLast action, .+ ago: Bash npm run migrate\n.*\nGo on with: ralph --host desk run\n$/,
+    /was killed.*\nLast action, .+ ago: Bash npm run migrate\n.*\nGo on with: ralph --host desk run --resume\n$/,
   );
 });
 
@@ -104,4 +105,17 @@ test('no view lets a control character through, and JSON keeps the text whole', 
     expect(output).not.toMatch(CONTROL);
   }
   expect(JSON.parse(outputs[0].trim().split('\n').at(-1)).activity.text).toBe(HOSTILE);
+});
+
+test('a repeated prompt is not counted as a story that is left open', async () => {
+  const stories = [{ id: 'loop', title: 'Tidy up', dependsOn: [], state: 'open' }];
+  const { root, begin, ralph } = stage({ stories, settings: { source: 'prompt', planFile: undefined } });
+  fs.rmSync(`${root}/prd.json`);
+  begin().play({ ...ended, message: 'Ran 2 iterations.' });
+  for (const { stdout } of await Promise.all(
+    [['status'], ['report'], ['report', '--markdown']].map((args) => ralph(args)),
+  )) {
+    expect(stdout).toContain('Ran 2 iterations.');
+    expect(stdout).not.toMatch(/stories|open|ralph run/);
+  }
 });
