@@ -13,6 +13,7 @@ const program = await build({
     ralph: 'src/cli/ralph.ts',
     'ralph-loop': 'src/cli/ralph-loop.ts',
     keeper: 'src/app/detach/keeper.ts',
+    'demo-agent': 'src/app/demo/agent.ts',
     index: 'src/index.ts',
   },
   outdir: 'dist',

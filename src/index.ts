@@ -1,1 +1,78 @@
+// Ralph as a library. The commands are built on the same functions.
+import { loadPlan, type PlanOption } from './app/plans.ts';
+import { openProject } from './app/project.ts';
+import { runProject } from './app/run/run.ts';
+import * as views from './app/status.ts';
+import { steer as steerProject } from './app/steer.ts';
+import type { Control, LiveEvent } from './core/events.ts';
+import type { Ending } from './core/outcome.ts';
+import type { Story } from './core/plan.ts';
+import type { Report } from './core/report.ts';
+import type { RunOptions } from './core/settings.ts';
+import type { Status } from './core/views.ts';
+
 export { RalphError } from './core/errors.ts';
+export type { Control, Ending, LiveEvent, Report, RunOptions, Status, Story };
+
+export interface Where {
+  /** Any folder of the project. Relative paths start from it. Default: the current one. */
+  cwd?: string;
+}
+
+export interface RunHooks {
+  onEvent?(event: LiveEvent): void;
+  /** Interrupts the run, as Ctrl+C does. */
+  signal?: AbortSignal;
+}
+
+/**
+ * `ralph run`, or with `loop` set, `ralph loop`. It rejects with a `RalphError` where the run cannot start; once it
+ * has, every way of ending is a result.
+ */
+export async function run({
+  cwd,
+  onEvent,
+  signal,
+  ...options
+}: RunOptions & RunHooks & Where = {}): Promise<Ending & { run: string }> {
+  return runProject(await openProject(cwd), options, { onEvent: (event) => onEvent?.(event), signal });
+}
+
+/** The latest run's events so far, then those of any run as they happen, until `signal` aborts. */
+export async function* events({ cwd, signal }: Where & { signal?: AbortSignal } = {}): AsyncGenerator<LiveEvent> {
+  const { follow } = await import('./app/follow.ts');
+  for await (const { event } of follow(await openProject(cwd), { signal })) yield event;
+}
+
+export interface PlanContent {
+  /** From the project's root. */
+  file: string;
+  project?: string;
+  branchName?: string;
+  stories: readonly Story[];
+  warnings: readonly string[];
+}
+
+/** Reads a plan in any format that Ralph knows. */
+export async function readPlan({ cwd, prd }: Where & PlanOption = {}): Promise<PlanContent> {
+  const { file, project, branchName, stories, warnings } = await loadPlan(await openProject(cwd), { prd });
+  return { file, project, branchName, stories, warnings };
+}
+
+/** What `ralph status --json` prints. */
+export async function status({ cwd, prd }: Where & PlanOption = {}): Promise<Status> {
+  return views.status(await openProject(cwd), { prd });
+}
+
+/** What `ralph report --json` prints. */
+export async function report({ cwd, prd }: Where & PlanOption = {}): Promise<Report> {
+  return views.report(await openProject(cwd), { prd });
+}
+
+/** `ralph pause`, `ralph say`, `ralph story skip` and the like. */
+export async function steer(
+  control: Control,
+  { cwd, prd }: Where & PlanOption = {},
+): Promise<{ message: string; warnings: string[] }> {
+  return steerProject(await openProject(cwd), control, { prd });
+}

@@ -15,6 +15,8 @@ export type { Line, Tone } from './line.ts';
 export type ToolCall = Extract<Activity, { kind: 'tool' }>;
 
 const OUTPUT_LINES = 12;
+/** These would push what went wrong out of sight. */
+const RUNTIME_FRAME = /^\s+at .*(?:node:|node_modules\/)/;
 
 /**
  * What to say about an event, given the state after it. Many events need no words.
@@ -133,7 +135,7 @@ export function gateLines({ name, command, status, ms, exitCode, output, log, te
   const verdict = status === 'timeout' ? 'timed out (' : `failed (${exit}`;
   const end = printable(output ?? '')
     .split('\n')
-    .filter((text) => text.trim() !== '')
+    .filter((text) => text.trim() !== '' && !RUNTIME_FRAME.test(text))
     .slice(-OUTPUT_LINES);
   return [
     line('bad', `${name} ${verdict}${formatDuration(ms)}): ${command}`),

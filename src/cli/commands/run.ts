@@ -41,8 +41,10 @@ export async function runInForeground(project: Project, options: RunOptions, jso
     void import('../../app/steer.ts').then((app) => app.steer(project, control)).catch(() => {});
   const { show, ask, close } = present({ json, steer });
   try {
-    return (await interruptibly((signal) => runProject(project, options, { onEvent: show, signal, ask }), close))
-      .exitCode;
+    return await interruptibly(
+      async (signal) => (await runProject(project, options, { onEvent: show, signal, ask })).exitCode,
+      close,
+    );
   } finally {
     close();
   }

@@ -4,6 +4,9 @@ import { collect, dollars, duration, percentage, text, timeOfDay, wholeNumber } 
 
 const verifyOption = () => new Option('--verify-command <command>', 'one more gate (repeatable)').argParser(collect);
 
+const gateTimeoutOption = () =>
+  new Option('--gate-timeout <duration>', 'for one gate (default: 30m)').argParser(duration);
+
 function withRunOptions(command: Command): Command {
   return command
     .optionsGroup('What to work on:')
@@ -49,7 +52,7 @@ function withRunOptions(command: Command): Command {
     .option('--reserve <percent>', 'leave this much of each quota window for yourself', percentage)
     .option('--timeout <duration>', 'for one agent (default: 2h)', duration)
     .option('--idle-timeout <duration>', 'for an agent that is silent (default: 20m)', duration)
-    .option('--gate-timeout <duration>', 'for one gate (default: 30m)', duration)
+    .addOption(gateTimeoutOption())
 
     .optionsGroup('Where:')
     .option(
@@ -90,4 +93,32 @@ export function addRunningCommands(program: Command): void {
       ),
     )
     .action(lazy(async () => (await import('../commands/run.ts')).runLoop));
+
+  program
+    .command('check')
+    .description('run the gates once, on the files as they are')
+    .addOption(prdOption())
+    .addOption(verifyOption())
+    .addOption(gateTimeoutOption())
+    .addHelpText('after', examples('ralph check'))
+    .action(lazy(async () => (await import('../commands/check.ts')).runChecks));
+
+  program
+    .command('audit')
+    .description("run the gates again on each story's commit, in a throwaway worktree")
+    .argument('[range]', 'the commits (default: those that the default branch does not have)')
+    .addOption(prdOption())
+    .addOption(verifyOption())
+    .addOption(gateTimeoutOption())
+    .option('--sandbox', 'confine the gates with bubblewrap')
+    .addHelpText('after', examples('ralph audit', 'ralph audit origin/main..HEAD'))
+    .action(lazy(async () => (await import('../commands/audit.ts')).auditCommits));
+
+  program
+    .command('demo')
+    .description('see the loop at work on a small project, with a scripted agent')
+    .option('--engine <name>', 'use this real agent instead', text)
+    .option('--model <model>', "that agent's model", text)
+    .addHelpText('after', examples('ralph demo', 'ralph demo --engine claude'))
+    .action(lazy(async () => (await import('../commands/demo.ts')).demo));
 }
