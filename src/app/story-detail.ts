@@ -1,7 +1,10 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import { storyNamed } from '../core/amend.ts';
 import { sameStory } from '../core/carry-over.ts';
 import type { Evidence } from '../core/outcome.ts';
-import type { StoryRecord } from '../core/state.ts';
+import { activeIn, type StoryRecord } from '../core/state.ts';
+import { Git } from '../git/git.ts';
 import { openShadow } from '../git/shadow.ts';
 import { readEvents } from '../store/journal.ts';
 import { recordedRuns } from './follow.ts';
@@ -11,6 +14,7 @@ import { fromTop, gitOf, type Project } from './project.ts';
 import { restoreAdvice } from './status.ts';
 import { type Attempt, attemptsIn } from './story-attempts.ts';
 import { checkoutDiff, commitDiff, type Diff } from './story-diff.ts';
+import { worktreeDir } from './workspace/site.ts';
 
 const RUNS_SEARCHED = 20;
 
@@ -64,15 +68,27 @@ function attemptsAt(project: Project, { planKey, last, alive }: Overview, story:
 }
 
 async function diffOf(project: Project, view: Overview, story: StoryRecord): Promise<Diff | undefined> {
-  const { planFile, current, last } = view;
+  const { planFile, last } = view;
   const books = planFile ? [planFile, last?.settings.progressFile ?? progressFileOf(project, planFile)] : [];
   const bookkeeping = books.flatMap((file) => fromTop(project, file) ?? []);
-  const own = gitOf(project);
-  if (own && current && last?.held === story.id && story.state !== 'done') return checkoutDiff(own, bookkeeping);
+  const checkout = checkoutWith(project, view, story);
+  if (checkout) return checkoutDiff(checkout, bookkeeping);
 
   const places = { landed: story.landed?.commit, unfinished: story.work, shelved: story.shelf?.ref };
   const [source, revision] = Object.entries(places).find(([, place]) => place) ?? [];
   if (revision === undefined) return undefined;
-  const git = own ?? (await openShadow(project.root, project.stateDir)).git;
+  const git = gitOf(project) ?? (await openShadow(project.root, project.stateDir)).git;
   return commitDiff(git, revision, { source: source as keyof typeof places, bookkeeping });
+}
+
+/** The checkout or worktree that has the story's unfinished work in it. */
+function checkoutWith({ repo, stateDir }: Project, { last, alive, current }: Overview, story: StoryRecord) {
+  if (!repo || !last || !current || story.state === 'done') return undefined;
+  if (last.held === story.id) return new Git(repo.top);
+  const active = alive && last.settings.isolated ? activeIn(last, story.id) : undefined;
+  if (!active || active.worker || !['agent', 'guard', 'gates', 'review'].includes(active.step)) return undefined;
+  const dir = worktreeDir({ stateDir, home: repo.top }, String(active.slot + 1));
+  const gitDir = path.join(repo.commonDir, 'worktrees', path.basename(dir));
+  // The worktree's own link to its git folder is the agent's to rewrite.
+  return fs.existsSync(dir) ? new Git(dir, { GIT_DIR: gitDir, GIT_WORK_TREE: dir }) : undefined;
 }

@@ -83,7 +83,7 @@ export type EventBody =
     }
   /** `saved` says where the undone change is kept. */
   | { type: 'guard-acted'; story?: string; text: string; saved?: string }
-  | { type: 'gate-started'; story?: string; gate: Gate }
+  | { type: 'gate-started'; story?: string; gate: Gate; log?: string }
   | { type: 'gate-ended'; story?: string; result: GateResult }
   | { type: 'review-ended'; story: string; verdict: 'pass' | 'fail' | 'none'; reason?: string }
   /** `stall` describes how an iteration that changed nothing ended. */

@@ -26,9 +26,9 @@ const mayBeRed = (run: GateRun, gate: Gate) =>
 /** A failure is given a second chance, except where red is what is expected. */
 export async function runGate(run: GateRun, gate: Gate): Promise<GateResult> {
   const { shop, job, signal } = run;
-  const once = () =>
-    shop.runGate(gate, job, { log: shop.logFile(`${job.sequence}-${job.story ?? 'start'}-${gate.name}`), signal });
-  shop.emit({ type: 'gate-started', story: job.story, gate });
+  const log = shop.logFile(`${job.sequence}-${job.story ?? 'start'}-${gate.name}`);
+  const once = () => shop.runGate(gate, job, { log, signal });
+  shop.emit({ type: 'gate-started', story: job.story, gate, log });
   const first = await once();
   if (first.status !== 'fail' || signal.aborted || job.settings.source === 'prompt' || mayBeRed(run, gate))
     return first;

@@ -12,6 +12,7 @@ import type { Stage, StageOutput } from './api.ts';
 const MOST_ENTRIES = 15;
 const MOST_TEXT = 4000;
 
+/** What is `pending` gives way to the next thing that is said. */
 type Said = StageOutput['entries'][number] & { log?: string; pending?: boolean };
 
 function stageOf(event: LiveEvent): Stage | undefined {
@@ -47,7 +48,7 @@ function saidOf(event: LiveEvent, told: Line[]): Said[] {
   const [first, ...rest] = told.filter(({ tone }) => tone !== 'tool-ok');
   if (event.type === 'step-started') return [{ ...line('good', 'There was nothing to undo.'), pending: true }];
   if (event.type === 'gate-started') {
-    return [{ ...line('info', `${event.gate.name} is running: ${event.gate.command}`), pending: true }];
+    return [{ ...line('info', `Started ${event.gate.name}: ${event.gate.command}`), log: event.log, pending: true }];
   }
   if (!first) return [];
   if (event.type === 'gate-ended') return [{ ...first, output: event.result.output, log: event.result.log }];
@@ -60,6 +61,7 @@ function saidOf(event: LiveEvent, told: Line[]): Said[] {
 export function stageOutputs(project: Project, stage: Stage): StageOutput[] {
   const narrator = createNarrator();
   const outputs = new Map<string | undefined, { at: number; entries: Said[] }>();
+  // A new attempt's first words replace those of the last.
   const begun = new Set<string | undefined>();
   for (const { event } of history(project)) {
     const told = narrator.tell(event);

@@ -104,3 +104,44 @@ test("resuming keeps the last run's flags", async () => {
   const gates = async () => (await page.get('story', { project: 'again', story: 'US-002' })).evidence?.gates;
   await expect.poll(gates, PATIENCE).toContainEqual(expect.objectContaining({ command: 'echo extra' }));
 });
+
+test('stories that run at once each show their own agent, words and work', async () => {
+  const turn = (name) => [[{ write: { [`src/${name}.txt`]: name } }, { say: `busy with ${name}` }, { until: 'go' }]];
+  const project = machine.project('parallel', {
+    stories: ['One', 'Two'],
+    script: { 'US-001': turn('a'), 'US-002': turn('b') },
+  });
+  const [stream, run] = [page.listen('parallel'), project.run('--parallel', '2')];
+  const changed = async (story) => {
+    const { source, files } = (await page.get('story', { project: 'parallel', story })).diff;
+    return `${source} ${files[0].path}`;
+  };
+  await expect.poll(stream.texts, PATIENCE).toEqual(expect.arrayContaining(['busy with a', 'busy with b']));
+  await expect.poll(stream.view, PATIENCE).toMatchObject({ slots: 2, agents: [{ step: 'agent' }, { step: 'agent' }] });
+  const outputs = await page.get('stage', { project: 'parallel', stage: 'agent' });
+  expect(outputs.map(({ story, entries }) => `${story} ${entries.at(-1).text}`).sort()).toEqual([
+    'US-001 busy with a',
+    'US-002 busy with b',
+  ]);
+  expect([await changed('US-001'), await changed('US-002')]).toEqual(['checkout src/a.txt', 'checkout src/b.txt']);
+  project.cue('go');
+  await run.exited;
+  expect([await changed('US-001'), await changed('US-002')]).toEqual(['landed src/a.txt', 'landed src/b.txt']);
+});
+
+test('a repeated prompt without a plan is shown, and resumed as one', async () => {
+  const project = machine.project('prompt', {
+    stories: [],
+    script: { loop: [[{ end: 'Not yet.' }], [{ end: '<promise>TIDY</promise>' }]] },
+  });
+  project.git('rm', '-q', 'prd.json');
+  project.git('commit', '-qm', 'Drop the plan');
+  await machine.ralph(['loop', 'Tidy up', '--completion-promise', 'TIDY', '--max-iterations', '1'], project.root)
+    .exited;
+  expect((await page.get('story', { project: 'prompt', story: 'loop' })).attempts).toHaveLength(1);
+  expect(await page.post('prompt', { kind: 'start', resume: true })).toMatchObject({ status: 200 });
+  await expect
+    .poll(async () => (await page.get('report', { project: 'prompt' })).run.ending?.reason, PATIENCE)
+    .toBe('done');
+  expect(project.prompt('loop', 2)).toContain('Tidy up');
+});

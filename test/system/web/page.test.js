@@ -59,7 +59,7 @@ describe.each([
       stories: ['Add the cart', 'Take payments'],
       config: {
         commands: {
-          test: `while [ -e src/slow ] && [ ! -e ../${name}.stage/gate ]; do sleep 0.1; done; echo 12 tests`,
+          test: `echo testing; while [ -e src/slow ] && [ ! -e ../${name}.stage/gate ]; do sleep 0.1; done; echo 12 tests`,
         },
       },
       script: {
@@ -85,6 +85,9 @@ describe.each([
     await shows(summary, 'Pausing');
     project.cue('agent');
     await lit(page, 'Gates');
+    await press(page, 'Gates');
+    await shows(page.getByRole('dialog').locator('pre'), 'testing');
+    await press(page, 'Close');
     await fitsWidth(page);
     project.cue('gate');
     await shows(summary, 'Paused');
@@ -179,7 +182,11 @@ test('after a break in the connection, and after sleep, it shows what it missed,
   expect(await activity.innerText()).not.toContain('is done');
   await setHidden(false);
   await shows(card(page, 'Summary'), 'Finished');
-  expect((await activity.innerText()).match(/\w+ words|is done/g)).toEqual(['is done', 'second words', 'first words']);
+  expect((await activity.innerText()).match(/\w+ words|US-001 is done/g)).toEqual([
+    'US-001 is done',
+    'second words',
+    'first words',
+  ]);
 });
 
 test('it counts down a usage limit, tries again when told, and stops at once', async () => {
