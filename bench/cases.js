@@ -1,0 +1,137 @@
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { root as repository } from '../scripts/root.js';
+import { createProject, medians, RALPH, rewind, scratch, sh, time, timeRalph } from './project.js';
+
+const ms = (value) => `${value.toFixed(value < 10 ? 1 : 0)} ms`;
+const ratio = (ours, theirs, bar) => ({
+  value: ours / theirs,
+  bar,
+  unit: 'x',
+  detail: `${ms(ours)} against ${ms(theirs)}`,
+});
+
+/** Each of these is the time for one story, start-up included. */
+function ralphLoop(root, stories) {
+  rewind(root);
+  return timeRalph(root, 'run') / stories;
+}
+
+function shellLoop(root, stories) {
+  rewind(root);
+  const loop = `git checkout -qb ralph/bench
+    for n in $(seq ${stories}); do
+      echo prompt | RALPH_STORY_ID=S$n sh agent.sh && sh gate.sh && git add -A && git commit -qm "S$n" || exit 1
+    done`;
+  return time(root, 'sh', ['-c', loop]) / stories;
+}
+
+function againstShell({ stories, files, bar }) {
+  const root = createProject({ stories, files });
+  const [ours, theirs] = medians(
+    files ? 3 : 5,
+    () => ralphLoop(root, stories),
+    () => shellLoop(root, stories),
+  );
+  return ratio(ours, theirs, bar);
+}
+
+function afterIterations(count) {
+  const root = createProject({ stories: 14 });
+  timeRalph(root, 'loop', 'Go on', '--engine-command', 'echo working', '--max-iterations', String(count));
+  return root;
+}
+
+const FLOODS = {
+  lines: 'yes "a line of output from a talkative agent" | head -c 300000000',
+  'one line': 'head -c 300000000 /dev/zero | tr "\\0" x',
+};
+
+function peakMegabytes(flood) {
+  const root = createProject({
+    stories: 1,
+    agent: `${flood}; echo; echo done > out.txt; echo "<promise>DONE</promise>"`,
+  });
+  const file = path.join(scratch, 'peak');
+  const probe = `import fs from 'node:fs'; process.on('exit', () => fs.writeFileSync(${JSON.stringify(file)}, String(process.resourceUsage().maxRSS)));`;
+  time(root, process.execPath, ['--import', `data:text/javascript,${encodeURIComponent(probe)}`, RALPH, 'run']);
+  return Number(fs.readFileSync(file, 'utf8')) / 1024;
+}
+
+export const cases = {
+  story: {
+    what: 'Time per story, 40 stories, against a shell loop',
+    measure: () => againstShell({ stories: 40, bar: 5 }),
+  },
+  long: {
+    what: 'Time per story at 400 stories, against 40',
+    measure() {
+      const [long, short] = [400, 40].map((stories) => createProject({ stories }));
+      return ratio(
+        ...medians(
+          3,
+          () => ralphLoop(long, 400),
+          () => ralphLoop(short, 40),
+        ),
+        1.5,
+      );
+    },
+  },
+  large: {
+    what: 'Time per story among 50,000 files, 10 stories, against a shell loop',
+    measure: () => againstShell({ stories: 10, files: 50_000, bar: 3 }),
+  },
+  status: {
+    what: '`ralph status` on 14 stories, against `node -e 0`',
+    measure() {
+      const root = createProject({ stories: 14 });
+      const bare = () => time(root, process.execPath, ['-e', '0']);
+      // Before a first run it has to read the config to find the plan, so that is measured too.
+      const before = medians(21, () => timeRalph(root, 'status'), bare);
+      timeRalph(root, 'run');
+      const after = medians(21, () => timeRalph(root, 'status'), bare);
+      return [ratio(...before, 3), ratio(...after, 3)].sort((a, b) => b.value - a.value)[0];
+    },
+  },
+  history: {
+    what: '`ralph status` after 2,000 iterations, against 20',
+    measure() {
+      const [long, short] = [2000, 20].map(afterIterations);
+      return ratio(
+        ...medians(
+          21,
+          () => timeRalph(long, 'status'),
+          () => timeRalph(short, 'status'),
+        ),
+        2,
+      );
+    },
+  },
+  parallel: {
+    what: '16 stories in four chains (agent 4 s, gate 0.5 s, `--parallel 4`), against the critical path',
+    measure() {
+      const agent = 'sleep 4; echo done > "out-$RALPH_STORY_ID.txt"; echo "<promise>DONE</promise>"\n';
+      const root = createProject({ stories: 16, chains: 4, agent, gate: 'sleep 0.5\n' });
+      return ratio(timeRalph(root, 'run', '--parallel', '4'), 4 * 4500, 1.3);
+    },
+  },
+  memory: {
+    what: 'Peak memory while an agent prints 300 MB',
+    measure() {
+      const peaks = Object.entries(FLOODS).map(([name, flood]) => [name, peakMegabytes(flood)]);
+      const detail = peaks.map(([name, peak]) => `${peak.toFixed(0)} MB as ${name}`).join(', ');
+      return { value: Math.max(...peaks.map(([, peak]) => peak)), bar: 200, unit: ' MB', detail };
+    },
+  },
+  size: {
+    what: 'Installed size',
+    measure() {
+      const dir = fs.mkdtempSync(path.join(scratch, 'install-'));
+      const npm = (...args) => execFileSync('npm', [...args, '--silent'], { cwd: dir, encoding: 'utf8' });
+      const tarball = npm('pack', repository).trim().split('\n').at(-1);
+      npm('install', '--global', '--prefix', path.join(dir, 'prefix'), path.join(dir, tarball));
+      return { value: Number.parseInt(sh(dir, 'du -sk prefix'), 10) / 1024, bar: 15, unit: ' MB', detail: 'on disk' };
+    },
+  },
+};
