@@ -150,6 +150,8 @@ export const REACHED_AS = 'RALPH_REACHED_AS';
 /** Makes the `ralph` commands in Ralph's own advice work from anywhere, by adding `-p` and `--host`. */
 export function addressed(advice: string, name: string | undefined): string {
   const host = process.env[REACHED_AS];
-  const words = ['ralph', ...(host ? ['--host', host] : []), ...(name ? ['-p', name] : [])];
-  return advice.replace(/(?<=^|[\s`])ralph(?= [a-z])/g, () => words.map(shellQuote).join(' '));
+  return advice.replace(/(?<=^|[\s`])ralph(?= ([a-z]+))/g, (_, command: string) => {
+    const project = name && command !== 'projects' ? ['-p', name] : [];
+    return ['ralph', ...(host ? ['--host', host] : []), ...project].map(shellQuote).join(' ');
+  });
 }

@@ -17,7 +17,7 @@ export async function main(argv: string[]): Promise<void> {
     if (code === undefined) await createProgram().parseAsync(argv, { from: 'user' });
     else process.exitCode = code;
   } catch (error) {
-    process.exitCode = explain(error, argv.includes('--json'));
+    process.exitCode = await explain(error, splitCommandLine(argv));
   }
 }
 
@@ -32,13 +32,14 @@ function staysLocal({ rest }: CommandLine): boolean {
 }
 
 /** Tells the user what went wrong, and returns the exit code. */
-function explain(error: unknown, json: boolean): number {
+async function explain(error: unknown, { json, project }: CommandLine): Promise<number> {
   // Commander has printed its own message.
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
   const fault = asFault(error);
-  const { code, message, next } = fault;
+  const { code, message } = fault;
   // The keeper of a detached run passes it on to whoever started that.
-  if (process.env.RALPH_UNATTENDED) process.send?.({ code, message, next }, undefined, {}, () => {});
+  if (process.env.RALPH_UNATTENDED) process.send?.({ code, message, next: fault.next }, undefined, {}, () => {});
+  const next = (await import('../app/projects.ts')).addressed(fault.next, project);
   if (json) process.stdout.write(`${JSON.stringify({ error: { code, message, next } })}\n`);
   process.stderr.write(printable(`ralph: ${message}\n${next}\n`));
   if (process.env.RALPH_DEBUG) console.error(error);

@@ -36,7 +36,8 @@ test('what cannot work is refused with its remedy, and the list stays as it was'
     [['projects', 'add', 'a=b'], /cannot be a project's name/],
     [['projects', 'add', 'other', 'nowhere'], /There is no folder/],
     [['projects', 'remove', 'shoe'], /There are: shop\./],
-    [['-p', 'shoe', 'status'], /no project named "shoe"/],
+    [['-p', 'shoe', 'status'], /no project named "shoe".*\n.*: ralph projects add/],
+    [['-p', 'shop', 'pr'], /`ralph -p shop run`/],
   ]) {
     expect(await user.ralph(args)).toEqual({ code: 2, stdout: '', stderr: expect.stringMatching(words) });
   }

@@ -4,8 +4,8 @@ import fs from 'node:fs';
 import http from 'node:http';
 import path from 'node:path';
 import { onTestFinished } from 'vitest';
+import { RALPH } from '../support/scratch.js';
 
-export const RALPH = path.join(import.meta.dirname, '../../dist/ralph.js');
 export const PATIENT = { timeout: 40_000, interval: 100 };
 
 export function writeFile(file, text, mode) {

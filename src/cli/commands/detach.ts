@@ -11,7 +11,7 @@ import { type Invocation, printJson } from '../context.ts';
 function refuseHomeFolder({ root }: Project): void {
   if (!process.env.SSH_CONNECTION || !isFolder(os.homedir()) || root !== fs.realpathSync(os.homedir())) return;
   throw new RalphError('usage', `${root} is your home folder, which is rarely the project.`, {
-    next: `Name a project with -p. ${addressed('To list them: ralph projects', undefined)}`,
+    next: 'Name a project with -p. To list them: ralph projects',
   });
 }
 

@@ -3,7 +3,8 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { AWKWARD_WORDS, PATIENT, RALPH } from '../../remote/support.js';
+import { AWKWARD_WORDS, PATIENT } from '../../remote/support.js';
+import { RALPH } from '../../support/scratch.js';
 import { privateTmux, startDesktop } from './support.js';
 
 const ECHO = `printf '%s\\0' "$@" "$(cat)"; echo complaint >&2; exit 42`;

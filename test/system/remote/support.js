@@ -5,7 +5,8 @@ import net from 'node:net';
 import path from 'node:path';
 import { onTestFinished } from 'vitest';
 import { which } from '../../../src/sys/which.ts';
-import { RALPH, runRalph, writeScript } from '../../remote/support.js';
+import { runRalph, writeScript } from '../../remote/support.js';
+import { RALPH } from '../../support/scratch.js';
 import { scratchDir } from '../../sys/support.js';
 
 /** A tmux server of the test's own. `variables` lead any tmux client to it. */
