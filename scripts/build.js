@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { build } from 'esbuild';
+import { buildStatus } from './build-status.js';
 import { writeLicences } from './licences.js';
 import { dist, manifest, root } from './root.js';
 
@@ -47,5 +48,6 @@ const page = await build({
   logLevel: 'warning',
 });
 
+await buildStatus();
 for (const bin of Object.values(manifest.bin)) fs.chmodSync(path.join(root, bin), 0o755);
 writeLicences([program, page]);
