@@ -1,6 +1,6 @@
 import { diskFull, errnoOf, RalphError } from '../core/errors.ts';
 import { clip, oneLine } from '../core/text.ts';
-import { type ExecOptions, type ExecResult, exec } from '../sys/exec.ts';
+import { type ExecOptions, type ExecResult, execOften } from '../sys/exec.ts';
 
 /** Set when Ralph is started from a git hook or alias, where they would aim every call at the wrong place. */
 const INHERITED = {
@@ -49,7 +49,7 @@ export class Git {
     { env, asUser, ...rest }: Options & { asUser?: boolean } = {},
   ): Promise<ExecResult> {
     try {
-      return await exec('git', asUser ? args : [...PLUMBING, ...args], {
+      return await execOften('git', asUser ? args : [...PLUMBING, ...args], {
         cwd: this.dir,
         ...rest,
         env: { ...this.env, ...env },

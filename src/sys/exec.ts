@@ -1,5 +1,7 @@
 import { spawn, spawnSync } from 'node:child_process';
+import path from 'node:path';
 import { markedEnvironment } from './marks.ts';
+import { runInShell } from './shell-pool.ts';
 
 export interface ExecOptions {
   cwd?: string;
@@ -41,6 +43,32 @@ export function exec(command: string, args: readonly string[], options: ExecOpti
       resolve({ code: code ?? -1, stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr).toString('utf8') }),
     );
   });
+}
+
+/** A command that asks only a question or two, such as `ralph status`, is better off without a shell. */
+const CALLS_BEFORE_POOLING = 2;
+const NOT_FOUND = 127;
+let calls = 0;
+
+/** As `exec`, for a command that is called very often. */
+export async function execOften(
+  command: string,
+  args: readonly string[],
+  options: ExecOptions = {},
+): Promise<ExecResult> {
+  const { cwd = '.', env, input, timeoutMs, interactive } = options;
+  const isPlain =
+    timeoutMs === undefined &&
+    !interactive &&
+    (input === undefined || (typeof input === 'string' && input.length < 65_536));
+  if (!isPlain || ++calls <= CALLS_BEFORE_POOLING) return exec(command, args, options);
+  const reply = await runInShell({
+    words: [command, ...args],
+    cwd: path.resolve(cwd),
+    env: markedEnvironment(env).env,
+    input,
+  });
+  return reply.code === NOT_FOUND ? exec(command, args, options) : reply;
 }
 
 /** The output of a quick question to a trusted command, where waiting is not possible. `env` is the whole environment. */
