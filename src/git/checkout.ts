@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { RalphError } from '../core/errors.ts';
 import { listOf } from '../core/text.ts';
-import { makePrivateDir, PRIVATE_FILE, readJson, writeAtomic } from '../sys/files.ts';
+import { makePrivateDir, PRIVATE_FILE, readJson, readText, writeAtomic } from '../sys/files.ts';
 import type { Git } from './git.ts';
 import { type Restored, restoreHistory, userSwitched } from './history.ts';
 import { clearStaleLocks, copyIndex, installIndex } from './indexes.ts';
@@ -170,7 +170,9 @@ export class Checkout {
   }
 
   save(): void {
-    writeAtomic(this.file('checkpoint.json'), JSON.stringify(this.open), { mode: PRIVATE_FILE, durable: false });
+    const text = JSON.stringify(this.open);
+    const file = this.file('checkpoint.json');
+    if (readText(file) !== text) writeAtomic(file, text, { mode: PRIVATE_FILE, durable: false });
   }
 
   /** To be called when someone else may have touched the files. */

@@ -42,8 +42,12 @@ export class Loan {
   }
 
   begin(terms: Terms, given: Ledger): void {
-    if (given.plan !== this.#written.plan || !given.plan) this.#store('given.plan', given.plan?.bytes);
-    if (given.progress !== this.#written.progress || !given.progress) this.#store('given.progress', given.progress);
+    // Renaming onto an existing file waits for the disk, and between loans nothing reads these.
+    if (given !== this.#written) {
+      for (const name of ['given.plan', 'given.progress']) this.#store(name, undefined);
+      this.#store('given.plan', given.plan?.bytes);
+      this.#store('given.progress', given.progress);
+    }
     this.#written = given;
     this.#store('seen.plan', undefined);
     this.#store('loan.json', JSON.stringify(terms));
