@@ -109,10 +109,12 @@ export async function commitDiff(
 ): Promise<Diff | undefined> {
   const commit = await git.resolve(`${revision}^{commit}`);
   if (!commit) return undefined;
+  const elsewhere = git.env.GIT_DIR ? ` --git-dir ${shellQuote(git.env.GIT_DIR)}` : '';
+  const command = `git${elsewhere} show ${shellQuote(revision)}`;
   const parent = (await git.resolve(`${commit}^`)) ?? (await emptyTree(git));
   return {
     source,
-    command: `git show ${shellQuote(revision)}`,
+    command,
     ...(await compare(git, [parent, commit], bookkeeping)),
   };
 }

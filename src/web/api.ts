@@ -1,4 +1,5 @@
 // What the server and the page say to each other. Times are epoch milliseconds, by the server's clock.
+import type { Standing } from '../app/standing.ts';
 import type { Control } from '../core/events.ts';
 import type { Line } from '../core/line.ts';
 import type { Active } from '../core/state.ts';
@@ -18,7 +19,7 @@ export interface ProjectSummary extends Partial<Pick<Status, 'total' | 'done' | 
 }
 
 /** All that the page shows of a project, bar its activity. */
-export interface View {
+export interface View extends Standing {
   now: number;
   status?: Status;
   fault?: Fault;
@@ -27,8 +28,6 @@ export interface View {
   slots: number;
   /** The gates are running before the first story. */
   surveying: boolean;
-  /** What the user has told the agents. */
-  notes: string[];
   /** There is an unfinished run whose settings a new one can take over. */
   resumable: boolean;
 }

@@ -1,5 +1,5 @@
-import { standingNotes } from '../app/notes.ts';
 import type { Project } from '../app/project.ts';
+import { standingRequests } from '../app/standing.ts';
 import { status } from '../app/status.ts';
 import { messageOf, RalphError } from '../core/errors.ts';
 import type { RunState } from '../core/state.ts';
@@ -39,7 +39,7 @@ export async function viewOf(project: Project, latest: () => RunState | undefine
     agents: running?.active.map(({ candidate: _, ...agent }) => agent) ?? [],
     slots: state?.settings.slots ?? 1,
     surveying: running !== undefined && !running.surveyed && running.sequence === 0 && running.gates.length > 0,
-    notes: standingNotes(project, state),
+    ...standingRequests(project, state),
     resumable: state !== undefined && state.ending?.reason !== 'done',
   };
 }

@@ -6,6 +6,7 @@ import { ActionBar, Controls } from './controls.tsx';
 import { Icon } from './icons.tsx';
 import { Loop } from './loop.tsx';
 import { Problem } from './parts.tsx';
+import { Queued } from './queued.tsx';
 import { ReportView } from './report.tsx';
 import { href, type Route } from './route.ts';
 import { StoryList } from './stories.tsx';
@@ -57,6 +58,7 @@ export function ProjectScreen({ route, alone, listed }: Props) {
           {view && status && <ActionBar actions={story ? storyActions(story) : runActions(view)} />}
         </header>
         {fault && <Problem fault={fault} />}
+        {view && <Queued amendments={view.amendments.filter((one) => !story || one.story === story.id)} />}
         {story && <StoryScreen key={story.id} project={project} story={story} version={version} />}
         {view && status && !story && (
           <>

@@ -201,6 +201,23 @@ test('it counts down a usage limit, tries again when told, and stops at once', a
   expect((await run.exited).code).toBe(1);
 });
 
+test('a story added during an iteration shows as waiting, and takes its turn once the running one is skipped', async () => {
+  const script = { 'US-001': [[{ say: 'Stuck' }, { until: 'never' }]] };
+  const project = machine.project('added', { stories: ['One'], script });
+  project.run();
+  const page = await open('added', DESKTOP);
+  await shows(card(page, 'Activity'), 'Stuck');
+  await submit(page, 'Add', 'Add story', { Title: 'Two', 'Acceptance criteria': 'It is fast\nIt is right' });
+  await shows(page.getByRole('main'), '“Two” will be added');
+  await follow(page, /One/);
+  await submit(page, 'Skip', 'Skip story');
+  await follow(page, 'Back');
+  await shows(card(page, 'Summary'), 'Finished');
+  expect(await page.getByRole('main').innerText()).not.toContain('will be added');
+  expect(project.plan()).toMatchObject([{ passes: false }, { title: 'Two', passes: true }]);
+  expect(project.prompt('US-002')).toContain('It is right');
+});
+
 test('a refusal is shown in the form, which keeps what was typed', async () => {
   const page = await open('idle&story=US-001');
   await press(page, 'Split');
