@@ -2,7 +2,7 @@ import { CommanderError } from 'commander';
 import { type CommandLine, hasFlag, LOCAL, splitCommandLine } from '../app/arguments.ts';
 import { defaultHost } from '../app/config/layers.ts';
 import { asFault } from '../core/errors.ts';
-import { printable } from '../core/text.ts';
+import { printable, printableJson } from '../core/text.ts';
 import { createProgram } from './program.ts';
 
 export async function main(argv: string[]): Promise<void> {
@@ -40,7 +40,7 @@ async function explain(error: unknown, { json, project }: CommandLine): Promise<
   // The keeper of a detached run passes it on to whoever started that.
   if (process.env.RALPH_UNATTENDED) process.send?.({ code, message, next: fault.next }, undefined, {}, () => {});
   const next = (await import('../app/projects.ts')).addressed(fault.next, project);
-  if (json) process.stdout.write(`${JSON.stringify({ error: { code, message, next } })}\n`);
+  if (json) process.stdout.write(`${printableJson({ error: { code, message, next } })}\n`);
   process.stderr.write(printable(`ralph: ${message}\n${next}\n`));
   if (process.env.RALPH_DEBUG) console.error(error);
   return fault.exitCode;

@@ -13,8 +13,8 @@ export function phaseOf(state: RunState, alive: boolean): RunPhase {
 }
 
 /** Null where no engine reported a cost. */
-export const knownCost = ({ usage }: RunState): number | null =>
-  usage.unpriced > 0 && usage.costUsd === 0 ? null : usage.costUsd;
+export const knownCost = ({ usage, active }: RunState): number | null =>
+  usage.costUsd === 0 && (usage.unpriced > 0 || (usage.calls === 0 && active.length > 0)) ? null : usage.costUsd;
 
 export function formatCost(costUsd: number | null, partial = false): string {
   return costUsd === null ? 'cost unknown' : `${partial ? 'at least ' : ''}$${costUsd.toFixed(2)}`;

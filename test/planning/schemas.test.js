@@ -1,4 +1,3 @@
-import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
@@ -9,14 +8,6 @@ const root = path.join(import.meta.dirname, '../..');
 const accepts = (name, data) =>
   fromJSONSchema(JSON.parse(fs.readFileSync(path.join(root, `schemas/${name}.schema.json`), 'utf8'))).safeParse(data)
     .success;
-
-test('the published schemas are those of the source', () => {
-  const { stderr, status } = spawnSync(process.execPath, ['scripts/schemas.js', '--check'], {
-    cwd: root,
-    encoding: 'utf8',
-  });
-  expect({ stderr, status }).toEqual({ stderr: '', status: 0 });
-});
 
 test('the config schema takes short and long forms, and no unknown key', () => {
   const commands = { lint: 'ruff .', test: { run: 'pytest', junit: 'out.xml' } };

@@ -82,7 +82,7 @@ export const configSchema = section({
     either(
       when(),
       section({
-        when: about('auto, always or never. Default: auto.', when()),
+        when: about('When to review. Default: auto.', when()),
         engine: about('The reviewer, as ENGINE[:MODEL]. Default: the engine in use.', text()),
       }),
     ),
