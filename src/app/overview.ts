@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { outlineOf } from '../core/events.ts';
-import { applyToStory } from '../core/fold.ts';
+import { applyToStory } from '../core/fold-controls.ts';
 import { memoryOf, recall } from '../core/memory.ts';
 import type { Plan } from '../core/plan.ts';
 import type { RunState, StoryRecord } from '../core/state.ts';

@@ -6,6 +6,7 @@ import { amendPlan, storyNamed } from '../core/amend.ts';
 import { sameStory } from '../core/carry-over.ts';
 import { RalphError } from '../core/errors.ts';
 import type { Amendment, Control } from '../core/events.ts';
+import { rejection } from '../core/fold-controls.ts';
 import { dependantsOf } from '../core/graph.ts';
 import type { Plan } from '../core/plan.ts';
 import { activeIn, type StoryRecord } from '../core/state.ts';
@@ -36,7 +37,8 @@ export async function steer(project: Project, control: Control, option: PlanOpti
   const { planKey } = view;
   if (control.kind === 'say') {
     if (control.text.trim() === '') throw refusal('The note is empty.', 'Give its text: ralph say "TEXT"');
-    await send(project, { control, planKey });
+    // After a task or a loop, the next run may well be of something else.
+    await send(project, { control, planKey: view.alive || view.planFile ? planKey : undefined });
     return told(view.alive ? 'Noted. Every later prompt of this run carries it.' : 'Noted for the next run.');
   }
   if (control.kind === 'add') return amend(project, view, control);
@@ -150,7 +152,6 @@ async function reject(project: Project, view: Overview, story: StoryRecord, reas
   }
   const { rejectBetweenRuns } = await import('./reject.ts');
   const commit = await exclusively(project, () => rejectBetweenRuns(project, view, id, reason));
-  const { rejection } = await import('../core/fold.ts');
   post(project.stateDir, {
     control: { kind: 'retry', story: id, note: rejection(reason) },
     planKey: view.planKey,

@@ -6,66 +6,65 @@ import { readyStories } from './graph.ts';
 import { chooseEngine } from './health.ts';
 import { type AttemptJob, attemptJob, type Context, contextOf, type StoryJob, storyJob } from './job.ts';
 import type { Candidate, Ending } from './outcome.ts';
-import { activeIn, type RunState, restingState, type StoryRecord, storyIn } from './state.ts';
+import { activeIn, isWanted, type RunState, restingState, type StoryRecord, storyIn } from './state.ts';
 import { plural } from './text.ts';
 
 const MOST_CHOICES = 12;
 
-export type Decision =
+/** A decision that an effect carries out. */
+export type Action =
   | { kind: 'survey'; context: Context }
   | { kind: 'attempt'; job: AttemptJob }
   | { kind: 'land'; job: StoryJob; candidate: Candidate }
   /** `suspect` is the gate to try again without the work. */
   | { kind: 'shelve'; job: StoryJob; cause: ShelveCause; reason: string; suspect?: Gate }
-  | { kind: 'amend'; amendment: Amendment }
+  | { kind: 'amend'; amendment: Amendment };
+
+export type Decision =
+  | Action
   | { kind: 'wait'; until: number; reason: string }
   | { kind: 'pause' }
   /** Nothing to do until an effect ends or the user speaks. */
   | { kind: 'idle' }
   | { kind: 'end'; ending: Ending };
 
+const IDLE: Decision = { kind: 'idle' };
+
+const isBusy = (state: RunState) => state.active.length > 0;
+const isLanding = (state: RunState) => state.active.some(({ step }) => step === 'land');
+const endOnceIdle = (state: RunState, ending: Ending): Decision => (isBusy(state) ? IDLE : { kind: 'end', ending });
+
 /** What a run does next. It finishes what is begun before it starts anything. */
 export function decide(state: RunState, now: number): Decision {
-  const busy = state.active.length > 0;
-  const end = (ending: Ending): Decision => (busy ? { kind: 'idle' } : { kind: 'end', ending });
   const ready = readyStories(state.stories, { parallel: state.settings.slots > 1 });
-
-  const unfinished = state.stop === 'now' ? undefined : (landing(state) ?? shelving(state, ready) ?? amending(state));
+  const unfinished = landing(state) ?? shelving(state, ready) ?? amending(state);
   if (unfinished) return unfinished;
 
-  const waiting = ready.filter((story) => !activeIn(state, story.id));
+  const waiting = ready.filter((story) => isWanted(story) && !activeIn(state, story.id));
   const needsSurvey = !state.surveyed && !state.stop && (waiting.length > 0 || state.settings.allowRed);
   if (needsSurvey) return { kind: 'survey', context: contextOf(state, 0) };
 
-  const story = waiting.find(({ id }) => id === state.held) ?? waiting.find(({ work }) => work) ?? waiting[0];
-  if (!story) return end(finalEnding(state));
-  const stop = reasonToStop(state, now);
-  if (stop) return end(stop);
-  if (state.pause) return { kind: busy || state.pause === 'paused' ? 'idle' : 'pause' };
-  const slot = freeSlot(state);
-  if (slot === undefined) return { kind: 'idle' };
-
-  const { reviewer, engines } = state.settings;
-  const reviewers = reviewer ? [reviewer, ...engines.slice(1)] : engines;
-  const chosen = chooseEngine(state, story.claim ? reviewers : implementers(state, story), now);
-  if (chosen.kind === 'unusable') return end(engineUnusable(chosen.health));
-  if (chosen.kind === 'held') {
-    const { until, reason } = chosen;
-    return until >= (state.settings.deadline ?? Infinity)
-      ? end(pastDeadline(chosen, now))
-      : { kind: 'wait', until, reason };
-  }
-  const second = chooseEngine(state, reviewers, now);
-  const job = attemptJob(state, story, {
-    slot,
-    engine: chosen.engine,
-    reviewer: second.kind === 'ready' ? second.engine : (reviewer ?? chosen.engine),
-    choices: choicesFor(state, story, waiting),
-  });
-  return { kind: 'attempt', job };
+  const story = firstOf(state, waiting);
+  if (!story) return endOnceIdle(state, finalEnding(state));
+  const stop = reasonToStop(state, story, now);
+  if (stop) return endOnceIdle(state, stop);
+  if (state.pause) return isBusy(state) || state.pause === 'paused' ? IDLE : { kind: 'pause' };
+  return attempting(state, story, waiting, now);
 }
 
-const isLanding = (state: RunState) => state.active.some(({ step }) => step === 'land');
+/** What a halted run does once its effects have ended. The user has been promised their changes to the plan. */
+export function windDown({ amendments: [amendment] }: RunState, ending: Ending): Decision {
+  // A rejection makes a commit, which can take long. The next run does that.
+  const isQuick = amendment && amendment.kind !== 'reject' && ending.reason !== 'error';
+  return isQuick ? { kind: 'amend', amendment } : { kind: 'end', ending };
+}
+
+/** Work that is begun goes first. */
+const firstOf = ({ held }: RunState, waiting: readonly StoryRecord[]) =>
+  waiting.find(({ id }) => id === held) ??
+  waiting.find(({ claim }) => claim) ??
+  waiting.find(({ work }) => work) ??
+  waiting[0];
 
 function freeSlot(state: RunState): number | undefined {
   const slots = Array.from({ length: state.settings.slots }, (_, slot) => slot);
@@ -73,43 +72,67 @@ function freeSlot(state: RunState): number | undefined {
 }
 
 /** One lander: candidates wait their turn. */
-function landing(state: RunState): Decision | undefined {
+function landing(state: RunState): Action | undefined {
   const next = state.active.find(({ step }) => step === 'queue');
   const story = next && storyIn(state, next.story);
   if (!next?.candidate || !story || isLanding(state)) return undefined;
   return { kind: 'land', job: storyJob(state, story, next.slot), candidate: next.candidate };
 }
 
-function shelving(state: RunState, ready: readonly StoryRecord[]): Decision | undefined {
+function shelving(state: RunState, ready: readonly StoryRecord[]): Action | undefined {
   const slot = freeSlot(state);
   if (slot === undefined || state.settings.source === 'prompt') return undefined;
   for (const story of state.stories) {
-    const hasWork = story.work !== undefined || story.id === state.held;
-    const exhausted = story.attempts >= state.settings.maxAttempts && restingState(story) === 'open';
-    if ((!hasWork && !exhausted) || activeIn(state, story.id)) continue;
-    const shelve = (cause: ShelveCause, reason: string, suspect?: Gate): Decision => ({
-      kind: 'shelve',
-      job: storyJob(state, story, slot),
-      cause,
-      reason,
-      suspect,
-    });
-    if (exhausted) {
-      const reason = `${plural(story.attempts, 'attempt')} failed; last, ${story.failure?.reason}`;
-      return shelve('attempts', reason, story.failure?.gate);
-    }
-    if (story.blocked !== undefined) return shelve('blocked', story.blocked);
-    // Work in a commit can wait for its story's turn. Work in the checkout is in the next story's way.
-    const inTheWay = story.id === state.held ? !ready.includes(story) : restingState(story) !== 'open';
-    if (inTheWay) return shelve('withdrawn', 'its story is no longer to be done');
+    const why = whyShelve(state, story, ready);
+    if (why && !activeIn(state, story.id)) return { kind: 'shelve', job: storyJob(state, story, slot), ...why };
   }
   return undefined;
 }
 
-function amending(state: RunState): Decision | undefined {
+function whyShelve(
+  { held, settings }: RunState,
+  story: StoryRecord,
+  ready: readonly StoryRecord[],
+): { cause: ShelveCause; reason: string; suspect?: Gate } | undefined {
+  const { id, attempts, failure, blocked, work } = story;
+  const isOpen = restingState(story) === 'open';
+  if (isOpen && attempts >= settings.maxAttempts) {
+    const reason = `${plural(attempts, 'attempt')} failed; last, ${failure?.reason}`;
+    return { cause: 'attempts', reason, suspect: failure?.gate };
+  }
+  if (work === undefined && id !== held) return undefined;
+  if (blocked !== undefined) return { cause: 'blocked', reason: blocked };
+  // Work in a commit can wait for its story's turn. Work in the checkout is in the next story's way.
+  const canWait = id === held ? ready.includes(story) : isOpen;
+  return canWait ? undefined : { cause: 'withdrawn', reason: 'its story is no longer to be done' };
+}
+
+function amending(state: RunState): Action | undefined {
   const [amendment] = state.amendments;
-  const inUse = state.settings.isolated ? isLanding(state) : state.active.length > 0;
-  return amendment && !inUse ? { kind: 'amend', amendment } : undefined;
+  const isPlanInUse = state.settings.isolated ? isLanding(state) : isBusy(state);
+  return amendment && !isPlanInUse ? { kind: 'amend', amendment } : undefined;
+}
+
+/** An attempt at `story`, given a free slot and an engine that can serve. */
+function attempting(state: RunState, story: StoryRecord, waiting: readonly StoryRecord[], now: number): Decision {
+  const slot = freeSlot(state);
+  if (slot === undefined) return IDLE;
+  const { reviewer, engines, deadline = Infinity } = state.settings;
+  const reviewers = reviewer ? [reviewer, ...engines.slice(1)] : engines;
+
+  const first = chooseEngine(state, story.claim ? reviewers : implementers(state, story), now);
+  if (first.kind === 'unusable') return endOnceIdle(state, engineUnusable(first.health));
+  if (first.kind === 'held' && first.until >= deadline) return endOnceIdle(state, pastDeadline(first, now));
+  if (first.kind === 'held') return { kind: 'wait', until: first.until, reason: first.reason };
+
+  const second = chooseEngine(state, reviewers, now);
+  const job = attemptJob(state, story, {
+    slot,
+    engine: first.engine,
+    reviewer: second.kind === 'ready' ? second.engine : (reviewer ?? first.engine),
+    choices: choicesFor(state, story, waiting),
+  });
+  return { kind: 'attempt', job };
 }
 
 function implementers({ settings }: RunState, story: StoryRecord): EngineChoice[] {

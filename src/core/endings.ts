@@ -1,12 +1,15 @@
 import { formatTime } from './duration.ts';
 import { asFault } from './errors.ts';
+import { findCycle } from './graph.ts';
 import type { Hold } from './health.ts';
 import type { Ending } from './outcome.ts';
-import { type EngineHealth, type RunState, restingState } from './state.ts';
+import { type EngineHealth, type RunState, restingState, type StoryRecord, type StoryState } from './state.ts';
 import { listOf, plural, shellQuote } from './text.ts';
 
 const STALLS_ALLOWED = 3;
 const EXHAUSTED_ALLOWED = 3;
+/** Ten times 0.1 falls short of 1 by less than this. */
+const ROUNDING = 1e-9;
 
 const unfinished = (reason: Ending['reason'], message: string, next: string): Ending => ({
   reason,
@@ -32,11 +35,19 @@ export function faultEnding(error: unknown): Ending {
   return { reason: 'error', exitCode, message, next };
 }
 
-/** Why a run with ready stories starts no more of them. */
-export function reasonToStop(state: RunState, now: number): Ending | undefined {
-  const { settings, brokenGate, stall } = state;
-  const hasGoal = settings.source !== 'prompt' || settings.promise !== undefined || state.gates.length > 0;
+/** Why a run does not start on `story`, which is ready. */
+export function reasonToStop(state: RunState, story: StoryRecord, now: number): Ending | undefined {
   if (state.stop) return stopped(state);
+  return inVain(state) ?? spent(state, story, now);
+}
+
+/** A prompt with neither a promise nor a command is simply repeated. */
+const hasGoal = ({ settings, gates }: RunState) =>
+  settings.source !== 'prompt' || settings.promise !== undefined || gates.length > 0;
+
+/** Going on would burn quota for nothing. */
+function inVain(state: RunState): Ending | undefined {
+  const { brokenGate, stall } = state;
   if (brokenGate) {
     const { gate, story } = brokenGate;
     const message = `The ${gate.name} gate is red even without the work of ${story}, so that story is not to blame.`;
@@ -47,60 +58,69 @@ export function reasonToStop(state: RunState, now: number): Ending | undefined {
     const message = `${EXHAUSTED_ALLOWED} stories in a row used up their attempts, which points to a common cause.`;
     return unfinished('stalled', message, 'See why with: ralph report');
   }
-  if (hasGoal && stall && stall.count >= STALLS_ALLOWED) {
+  if (hasGoal(state) && stall && stall.count >= STALLS_ALLOWED) {
     const why = state.stories[0]?.failure?.reason ?? 'the agent did not give its promise';
     const message = `${stall.count} iterations in a row changed nothing and ended the same way: ${why}.`;
     return unfinished('stalled', message, 'Give the agent a hint with: ralph loop --resume "HINT"');
   }
-  const cap = settings.maxIterations ?? state.allowance;
-  if (state.iterations >= cap) {
-    if (!hasGoal) return { reason: 'done', exitCode: 0, message: `Ran ${plural(cap, 'iteration')}.` };
-    return unfinished('cap', `Reached the cap of ${plural(cap, 'iteration')}.`, goOn(state));
-  }
-  // A claim that only awaits its review belongs to an iteration that has begun.
-  if (state.stories.some(({ claim }) => claim) && now < (settings.deadline ?? Infinity)) return undefined;
-  if (state.usage.costUsd >= (settings.maxCostUsd ?? Infinity) - 1e-9) {
-    const message = `Spent $${state.usage.costUsd.toFixed(2)} of a budget of $${settings.maxCostUsd?.toFixed(2)}.`;
-    return unfinished('budget', message, goOn(state));
-  }
-  if (now >= (settings.deadline ?? Infinity)) return unfinished('deadline', 'The time is up.', goOn(state));
   return undefined;
 }
 
-/** How a run ends once no story is ready. */
-export function finalEnding(state: RunState): Ending {
-  const inState = (wanted: string) => state.stories.filter((story) => restingState(story) === wanted);
-  const [blocked, stuck, skipped] = [inState('blocked'), inState('open'), inState('skipped')];
-  const ids = (stories: { id: string }[]) => listOf(stories.map(({ id }) => id));
-  const [first] = blocked;
+/** The iterations, the money or the time that the user allowed are used up. */
+function spent(state: RunState, story: StoryRecord, now: number): Ending | undefined {
+  const { maxIterations: cap = state.allowance, maxCostUsd = Infinity, deadline = Infinity } = state.settings;
+  const { costUsd } = state.usage;
+  if (state.iterations >= cap) {
+    if (!hasGoal(state)) return { reason: 'done', exitCode: 0, message: `Ran ${plural(cap, 'iteration')}.` };
+    return unfinished('cap', `Reached the cap of ${plural(cap, 'iteration')}.`, goOn(state));
+  }
+  // A claim that only awaits its review belongs to an iteration that has begun.
+  if (costUsd >= maxCostUsd - ROUNDING && !story.claim) {
+    return unfinished('budget', `Spent $${costUsd.toFixed(2)} of a budget of $${maxCostUsd.toFixed(2)}.`, goOn(state));
+  }
+  return now >= deadline ? unfinished('deadline', 'The time is up.', goOn(state)) : undefined;
+}
 
-  if (first && state.settings.source !== 'plan') {
-    return unfinished(
-      'blocked',
-      `Blocked: ${first.blocked}`,
-      `Answer with: ralph say "ANSWER", then: ${resumeCommand(state)}`,
-    );
-  }
-  if (first) {
-    const behind = stuck.length > 0 ? ` Waiting behind: ${ids(stuck)}.` : '';
-    const next = `Answer with: ralph story retry ${shellQuote(first.id)} "ANSWER", then: ${resumeCommand(state)}`;
-    return unfinished('blocked', `Blocked: ${ids(blocked)}.${behind}`, next);
-  }
-  if (stuck.length > 0) {
-    const message = `Left waiting for a skipped story: ${ids(stuck)}.`;
-    return unfinished(
-      'blocked',
-      message,
-      'Bring it back with `ralph story retry ID`, or count it as done with `ralph story done ID`.',
-    );
-  }
+const thatAre = (state: RunState, wanted: StoryState) => state.stories.filter((one) => restingState(one) === wanted);
+const ids = (stories: readonly StoryRecord[]) => listOf(stories.map(({ id }) => id));
+
+/** How a run ends once no story is ready. */
+export const finalEnding = (state: RunState): Ending =>
+  blockedEnding(state) ?? stuckEnding(state) ?? stillRed(state) ?? doneEnding(state);
+
+function blockedEnding(state: RunState): Ending | undefined {
+  const [blocked, behind] = [thatAre(state, 'blocked'), thatAre(state, 'open')];
+  const [first] = blocked;
+  if (!first) return undefined;
+  const answer = (command: string) => `Answer with: ${command} "ANSWER", then: ${resumeCommand(state)}`;
+  if (state.settings.source !== 'plan') return unfinished('blocked', `Blocked: ${first.blocked}`, answer('ralph say'));
+  const message = `Blocked: ${ids(blocked)}.${behind.length > 0 ? ` Waiting behind: ${ids(behind)}.` : ''}`;
+  return unfinished('blocked', message, answer(`ralph story retry ${shellQuote(first.id)}`));
+}
+
+/** A run refuses to start on an empty or cyclic plan, but the user can edit it into one. */
+function stuckEnding(state: RunState): Ending | undefined {
+  const stuck = thatAre(state, 'open');
+  const cycle = findCycle(stuck);
+  const mend = `Mend the plan, then: ${resumeCommand(state)}`;
+  if (state.stories.length === 0) return unfinished('blocked', 'The plan has no stories any more.', mend);
+  if (cycle) return unfinished('blocked', `These stories wait for each other: ${cycle.join(' -> ')}.`, mend);
+  if (stuck.length === 0) return undefined;
+  const next = 'Bring it back with `ralph story retry ID`, or count it as done with `ralph story done ID`.';
+  return unfinished('blocked', `Left waiting for a skipped story: ${ids(stuck)}.`, next);
+}
+
+function stillRed(state: RunState): Ending | undefined {
   const landedRed = state.stories.some(({ landed }) => landed?.evidence.gates.some(({ tolerated }) => tolerated));
   const red = state.gates.filter(({ command }) => !state.green.includes(command));
-  if (state.settings.allowRed && red.length > 0 && (landedRed || state.redAtStart)) {
-    const message = `No story is left, but a gate is still red: ${listOf(red.map(({ name }) => name))}.`;
-    return unfinished('red-gate', message, 'See why with: ralph check');
-  }
+  if (!state.settings.allowRed || red.length === 0 || !(landedRed || state.redAtStart)) return undefined;
+  const message = `No story is left, but a gate is still red: ${listOf(red.map(({ name }) => name))}.`;
+  return unfinished('red-gate', message, 'See why with: ralph check');
+}
+
+function doneEnding(state: RunState): Ending {
   if (state.settings.source !== 'plan') return { reason: 'done', exitCode: 0, message: 'Done.' };
+  const skipped = thatAre(state, 'skipped');
   const message = skipped.length > 0 ? `Done, apart from what was skipped: ${ids(skipped)}.` : 'Every story is done.';
   return { reason: 'done', exitCode: 0, message, next: 'See the evidence with: ralph report' };
 }
@@ -125,5 +145,13 @@ export const interrupted = (state: RunState, signal: { name: string; number: num
   reason: 'interrupted',
   exitCode: 128 + signal.number,
   message: `Interrupted by ${signal.name}. The work so far is kept.`,
+  next: goOn(state),
+});
+
+/** Recorded by the next run, for one that was killed. */
+export const cutOff = (state: RunState): Ending => ({
+  reason: 'interrupted',
+  exitCode: 137,
+  message: 'The run was cut off. The work so far is kept.',
   next: goOn(state),
 });

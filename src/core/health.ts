@@ -6,6 +6,7 @@ import type { EngineHealth, RunState } from './state.ts';
 const PAST_RESET = 3 * SECOND;
 const LONGEST_OUTAGE = 6 * HOUR;
 const LONGEST_PROBE = 30 * MINUTE;
+const LONGEST_BACKOFF = 5 * MINUTE;
 const CRASHES_ALLOWED = 3;
 
 export function healthOf(state: RunState, engine: string): EngineHealth {
@@ -17,30 +18,36 @@ export function healthOf(state: RunState, engine: string): EngineHealth {
 }
 
 export function noteFailure(health: EngineHealth, failure: EngineFailure, now: number): void {
-  const sameKind = health.failure?.kind === failure.kind;
+  const earlier = health.failure?.kind;
   // Several slots run into the same trouble at once; that is one strike.
-  if (sameKind && now < (health.until ?? 0)) return;
-  const strikes = sameKind ? health.strikes + 1 : 1;
-  const since = (sameKind && health.since) || now;
-  Object.assign(health, { failure, strikes, since });
+  if (earlier === failure.kind && now < (health.until ?? 0)) return;
+  // An engine that crashes and times out by turns is in one outage, whose pauses must go on growing.
+  const continues = earlier !== undefined && (earlier === 'limit') === (failure.kind === 'limit');
+  health.strikes = continues ? health.strikes + 1 : 1;
+  health.since = continues ? (health.since ?? now) : now;
+  health.crashes = failure.kind === 'crash' ? (health.crashes ?? 0) + 1 : 0;
+  health.failure = failure;
+  health.until = nextTry(health, failure, now);
+  health.unusable ||= health.until === undefined;
+}
 
-  if (failure.kind === 'limit') {
-    const probe = now + Math.min(10 * SECOND * 3 ** (strikes - 1), LONGEST_PROBE);
-    const reset = (failure.resetsAt ?? 0) + PAST_RESET;
-    health.until = reset > now ? reset : probe;
-  } else if (failure.kind === 'outage' && now - since < LONGEST_OUTAGE) {
-    health.until = now + Math.min(2 * SECOND * 2 ** (strikes - 1), 5 * MINUTE);
-  } else if (failure.kind === 'crash' && strikes < CRASHES_ALLOWED) {
-    health.until = now + strikes * SECOND;
-  } else {
-    health.unusable = true;
+/** Undefined where trying again is no use. */
+function nextTry(health: EngineHealth, { kind, resetsAt = 0 }: EngineFailure, now: number): number | undefined {
+  const { strikes, crashes = 0, since = now } = health;
+  const growing = (first: number, factor: number, longest: number) =>
+    now + Math.min(first * factor ** (strikes - 1), longest);
+  if (kind === 'limit') {
+    return resetsAt + PAST_RESET > now ? resetsAt + PAST_RESET : growing(10 * SECOND, 3, LONGEST_PROBE);
   }
+  if (now - since >= LONGEST_OUTAGE) return undefined;
+  if (kind === 'outage') return growing(2 * SECOND, 2, LONGEST_BACKOFF);
+  return kind === 'crash' && crashes < CRASHES_ALLOWED ? growing(SECOND, 2, LONGEST_BACKOFF) : undefined;
 }
 
 export function noteSuccess(health: EngineHealth, now: number): void {
   // Another slot may have hit a limit while this call was finishing.
   if (now < (health.until ?? 0)) return;
-  Object.assign(health, { strikes: 0, since: undefined, failure: undefined, until: undefined });
+  Object.assign(health, { strikes: 0, crashes: 0, since: undefined, failure: undefined, until: undefined });
 }
 
 export interface Hold {
@@ -64,13 +71,20 @@ function quotaHold({ engine, quota }: EngineHealth, reserve = 0): Hold | undefin
   };
 }
 
+const TROUBLES: Partial<Record<EngineFailure['kind'], string>> = { limit: 'is at its usage limit', crash: 'crashed' };
+
 function failureHold({ engine, failure, until }: EngineHealth): Hold | undefined {
   if (!failure || until === undefined) return undefined;
-  const what = { limit: 'is at its usage limit', crash: 'crashed' }[failure.kind as string] ?? 'is not answering';
+  const what = TROUBLES[failure.kind] ?? 'is not answering';
   return { until, reason: `${engine} ${what}: ${failure.message}`, brief: failure.kind !== 'limit' };
 }
 
-export type EngineVerdict =
+function longestHold(health: EngineHealth, reserve: number | undefined): Hold | undefined {
+  const holds = [failureHold(health), quotaHold(health, reserve)].filter((hold) => hold !== undefined);
+  return holds.sort((a, b) => b.until - a.until)[0];
+}
+
+type EngineVerdict =
   { kind: 'ready'; engine: EngineChoice } | ({ kind: 'held' } & Hold) | { kind: 'unusable'; health: EngineHealth };
 
 /** The first of `choices` that can be called now; else the shortest wait; else why none ever can. */
@@ -83,10 +97,8 @@ export function chooseEngine(state: RunState, choices: readonly EngineChoice[], 
       unusable = health;
       continue;
     }
-    const [hold] = (health ? [failureHold(health), quotaHold(health, state.settings.reserve)] : [])
-      .filter((one): one is Hold => one !== undefined && one.until > now)
-      .sort((a, b) => b.until - a.until);
-    if (!hold) return { kind: 'ready', engine };
+    const hold = health && longestHold(health, state.settings.reserve);
+    if (!hold || hold.until <= now) return { kind: 'ready', engine };
     holds.push(hold);
     if (hold.brief) break;
   }

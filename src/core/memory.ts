@@ -6,8 +6,8 @@ const PLANS_REMEMBERED = 10;
 export const NO_MEMORY: Memory = { plans: [], engines: [], green: [], baselines: {} };
 
 function memoryOfStory(story: StoryRecord): StoryMemory {
-  const { id, title, skipped, addedByAgent, blocked, failure, advice, work, shelf, landed, costUsd } = story;
-  return { id, title, skipped, addedByAgent, blocked, failure, advice, work, shelf, landed, costUsd };
+  const { id, title, skipped, addedByAgent, blocked, failure, advice, work, claim, shelf, landed, costUsd } = story;
+  return { id, title, skipped, addedByAgent, blocked, failure, advice, work, claim, shelf, landed, costUsd };
 }
 
 /** What a run hands to the next one, however it ended. */

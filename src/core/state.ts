@@ -19,6 +19,8 @@ export interface StoryMemory {
   advice?: string;
   /** A commit that holds its unfinished work, from a worktree. */
   work?: string;
+  /** A claim whose review is still to do. */
+  claim?: Claim;
   shelf?: Shelf;
   landed?: { commit?: string; evidence: Evidence; at: number; attempts: number; worker?: string };
   costUsd?: number;
@@ -29,8 +31,8 @@ export interface StoryRecord extends Outline, StoryMemory {
   attempts: number;
   /** It has had its one free return from the lander. */
   returned?: boolean;
-  /** A claim whose review is still to do. */
-  claim?: Claim;
+  /** Its latest commit in this run, also once it has been reopened. */
+  lastCommit?: string;
   /** The user asked for it to be marked done, and that is still to do. */
   withdrawn?: boolean;
 }
@@ -41,6 +43,8 @@ export interface EngineHealth {
   strikes: number;
   /** When the first of them happened. */
   since?: number;
+  /** How many of the latest were crashes. */
+  crashes?: number;
   failure?: EngineFailure;
   /** Not to be called before then. */
   until?: number;
@@ -143,6 +147,17 @@ export function restingState(story: StoryRecord): Exclude<StoryState, 'running'>
   if (story.state !== 'open') return story.state;
   if (story.skipped) return 'skipped';
   return story.blocked === undefined ? 'open' : 'blocked';
+}
+
+/** Open, and not about to be marked done on the user's word. */
+export const isWanted = (story: StoryRecord): boolean => restingState(story) === 'open' && !story.withdrawn;
+
+export const countOpen = (stories: readonly StoryRecord[]): number =>
+  stories.filter((story) => restingState(story) === 'open').length;
+
+/** Frees the story's slot. */
+export function release(state: RunState, story: string): void {
+  state.active = state.active.filter((active) => active.story !== story);
 }
 
 export const storyState = (state: RunState, story: StoryRecord): StoryState =>

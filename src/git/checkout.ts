@@ -69,6 +69,7 @@ export class Checkout {
     this.trees = new Trees(git, makePrivateDir(dir));
     this.snapshots = new Snapshots(git, this.file('now.index'), () => [...books, ...litter.paths]);
     this.point = readJson<Checkpoint>(this.file('checkpoint.json'));
+    this.tree = this.point?.parked ?? '';
   }
 
   file = (name: string): string => path.join(this.options.dir, name);

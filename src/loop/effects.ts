@@ -63,7 +63,9 @@ async function shelve(
 
 async function amend(shop: Workshop, amendment: Amendment): Promise<string | undefined> {
   try {
-    await shop.books.read();
+    const last = (await shop.books.read()).plan?.stories.at(-1);
+    // A run that was killed may have got this far already.
+    if (amendment.kind === 'add' && last?.state === 'open' && last.title === amendment.story.title) return undefined;
     if (amendment.kind === 'reject') await shop.reject(amendment.story, amendment.reason);
     else
       await shop.books.update(({ plan, progress }) => ({ plan: plan && amendPlan(plan, amendment), progress }), 'user');

@@ -33,7 +33,8 @@ export async function preview(project: Project, given: RunOptions): Promise<Prev
   const at = Date.now();
   const state = initialState({ type: 'run-started', ...start, at });
   for (const { control, planKey } of readInbox(project.stateDir)) {
-    if (planKey === state.planKey) apply(state, { type: 'control-received', control, at });
+    if (planKey === state.planKey || (control.kind === 'say' && !planKey))
+      apply(state, { type: 'control-received', control, at });
   }
   for (const story of state.stories) story.work = undefined;
   const decision = decide({ ...state, surveyed: true, engines: [], amendments: [] }, at);

@@ -1,0 +1,86 @@
+// What the user's requests and edits do to the state.
+import type { Control, EventOf } from './events.ts';
+import { recall } from './memory.ts';
+import { activeIn, countOpen, type RunState, release, type StoryRecord, storyIn } from './state.ts';
+
+export const rejection = (reason: string): string => `The user rejected an earlier implementation: ${reason}`;
+
+export function takeControl(state: RunState, control: Control): void {
+  switch (control.kind) {
+    case 'pause':
+      state.pause ??= 'requested';
+      break;
+    case 'continue':
+      goOn(state);
+      break;
+    case 'stop':
+      state.stop = control.now || state.stop === 'now' ? 'now' : 'requested';
+      break;
+    case 'say':
+      // A run that is killed just after it has journalled a letter leaves that letter for the next run too.
+      if (state.notes.at(-1) !== control.text) state.notes.push(control.text);
+      break;
+    case 'skip':
+    case 'retry':
+      redirect(state, control);
+      break;
+    default: {
+      const finished = control.kind === 'done' && storyIn(state, control.story);
+      if (finished) finished.withdrawn = true;
+      state.amendments.push(control);
+    }
+  }
+}
+
+function goOn(state: RunState): void {
+  // With nothing else to take back, it means "try now": the user may have changed accounts or bought credit.
+  if (!state.pause && !state.stop) state.engines = [];
+  if (state.stop === 'requested') state.stop = undefined;
+  state.pause = undefined;
+  state.wait = undefined;
+}
+
+function redirect(state: RunState, control: Control & { kind: 'skip' | 'retry' }): void {
+  const story = storyIn(state, control.story);
+  if (!story) return;
+  applyToStory(story, control);
+  if (control.kind === 'retry') {
+    state.allowance += state.settings.maxAttempts;
+    state.exhausted = 0;
+  } else if (activeIn(state, story.id)?.step === 'queue') {
+    release(state, story.id);
+  }
+}
+
+/** What a request changes about its story, apart from the plan. */
+export function applyToStory(story: StoryRecord, control: Control): void {
+  if (control.kind === 'skip') story.skipped = true;
+  if (control.kind !== 'retry') return;
+  const forgotten = { skipped: undefined, blocked: undefined, addedByAgent: undefined, claim: undefined };
+  Object.assign(story, forgotten, { attempts: 0, advice: control.note ?? story.advice });
+}
+
+export function endAmendment(state: RunState, { amendment, refusal }: EventOf<'amendment-ended'>): void {
+  state.amendments.shift();
+  const story = amendment.kind === 'add' ? undefined : storyIn(state, amendment.story);
+  if (!story) return;
+  story.withdrawn = undefined;
+  if (amendment.kind === 'reject' && !refusal) story.advice = rejection(amendment.reason);
+}
+
+export function changePlan(state: RunState, { stories, by }: EventOf<'plan-changed'>): void {
+  const before = state.stories;
+  state.stories = recall(stories, before, true);
+  state.active = state.active.filter(({ story, step }) => step !== 'queue' || storyIn(state, story));
+
+  if (by === 'agent') {
+    const known = new Set(before.map(({ id }) => id));
+    for (const story of state.stories) if (!known.has(story.id)) story.addedByAgent = true;
+    return;
+  }
+  // Only the user raises the default cap, or an agent that keeps adding stories would never stop.
+  const wasOpen = new Set(before.flatMap(({ id, state }) => (state === 'open' ? id : [])));
+  const opened = state.stories.filter(({ id }) => !wasOpen.has(id));
+  for (const story of opened) if (story.state === 'open') story.attempts = 0;
+  state.allowance += countOpen(opened) * state.settings.maxAttempts;
+}

@@ -1,0 +1,124 @@
+// What the outcomes of effects do to the state.
+import type { EventOf } from './events.ts';
+import { type Gate, type GateResult, isGreen } from './gate.ts';
+import { healthOf, noteFailure, noteSuccess } from './health.ts';
+import { gateFailure } from './judge.ts';
+import type { Failure, LandOutcome } from './outcome.ts';
+import { activeIn, type RunState, release, type StoryRecord, storyIn } from './state.ts';
+
+export function endSurvey(state: RunState, { results }: EventOf<'gates-surveyed'>): void {
+  const red = results.find((result) => !isGreen(result));
+  state.surveyed = true;
+  state.redAtStart = red && gateFailure(red);
+  accept(state, results);
+}
+
+/** Gate results on work that stays, which later work must live up to. */
+function accept(state: RunState, results: readonly GateResult[]): void {
+  for (const result of results.filter(({ command }) => state.gates.some((gate) => gate.command === command))) {
+    if (isGreen(result) && !state.green.includes(result.command)) state.green.push(result.command);
+    if (result.tests) state.baselines[result.name] = result.tests.report;
+  }
+  if (state.green.includes(state.redAtStart?.gate?.command ?? '')) state.redAtStart = undefined;
+}
+
+export function startAttempt(state: RunState, event: EventOf<'attempt-started'>): void {
+  const { story, slot, iteration, attempt, engine, at } = event;
+  state.active.push({ story, slot, step: 'prepare', since: at, iteration, attempt, engine });
+  state.iterations += 1;
+  state.sequence += 1;
+  state.wait = undefined;
+  if (!state.settings.isolated) state.held = story;
+}
+
+export function endCall(state: RunState, event: EventOf<'agent-ended'>): void {
+  const { costUsd, inputTokens = 0, outputTokens = 0 } = event.usage;
+  const { usage } = state;
+  usage.inputTokens += inputTokens;
+  usage.outputTokens += outputTokens;
+  usage.costUsd += costUsd ?? 0;
+  if (event.healthy || costUsd) usage.calls += 1;
+  if (event.healthy && costUsd === undefined) usage.unpriced += 1;
+  const story = storyIn(state, event.story);
+  if (story && costUsd !== undefined) story.costUsd = (story.costUsd ?? 0) + costUsd;
+
+  const health = healthOf(state, event.engine);
+  if (event.healthy) noteSuccess(health, event.at);
+  if (event.quota) health.quota = { ...event.quota, at: event.at };
+  if (event.role === 'implement' && event.healthy && event.conversation) {
+    state.conversation = { engine: event.engine, id: event.conversation };
+  }
+}
+
+function fail(story: StoryRecord, failure: Failure): void {
+  story.attempts += 1;
+  story.failure = failure;
+}
+
+export function endAttempt(state: RunState, { story: id, outcome, stall, at }: EventOf<'attempt-ended'>): void {
+  const [story, active] = [storyIn(state, id), activeIn(state, id)];
+  const isFree = outcome.kind === 'deferred' || outcome.kind === 'interrupted';
+  if (isFree) state.iterations -= 1;
+  else state.stall = stall === undefined ? undefined : { ending: stall, count: repeatsOf(state, stall) + 1 };
+  if (outcome.kind === 'deferred') noteFailure(healthOf(state, outcome.engine), outcome.failure, at);
+
+  if (outcome.kind === 'verified' && active && story && !story.skipped) {
+    active.step = 'queue';
+    active.candidate = outcome.candidate;
+  } else {
+    release(state, id);
+  }
+  if (!story) return;
+  story.work = outcome.work;
+  story.claim = outcome.kind === 'deferred' ? outcome.claim : undefined;
+  if (outcome.kind === 'failed') fail(story, outcome.failure);
+  if (outcome.kind === 'blocked') story.blocked = outcome.reason;
+}
+
+const repeatsOf = ({ stall }: RunState, ending: string) => (stall?.ending === ending ? stall.count : 0);
+
+export function endLanding(state: RunState, { story: id, outcome, at }: EventOf<'land-ended'>): void {
+  const [story, worker] = [storyIn(state, id), activeIn(state, id)?.worker];
+  release(state, id);
+  if (!story) return;
+  story.work = outcome.work;
+  if (outcome.kind === 'landed') {
+    noteLanded(state, story, outcome);
+    const { commit, evidence, complete } = outcome;
+    const landed = { commit, evidence, at, attempts: story.attempts, worker };
+    if (complete) Object.assign(story, { state: 'done', landed, advice: undefined, shelf: undefined });
+  } else if (outcome.kind === 'returned' && !story.returned) {
+    story.returned = true;
+    story.failure = outcome.failure;
+    state.allowance += 1;
+  } else if (outcome.kind !== 'interrupted') {
+    fail(story, outcome.failure);
+  }
+}
+
+function noteLanded(state: RunState, story: StoryRecord, outcome: LandOutcome & { kind: 'landed' }): void {
+  const isNew = (gate: Gate) =>
+    !state.gates.some(({ name, command }) => name === gate.name || command === gate.command);
+  accept(state, outcome.evidence.gates);
+  state.gates.push(...(outcome.gates ?? []).filter(isNew));
+  state.held = undefined;
+  state.exhausted = 0;
+  story.attempts += 1;
+  story.failure = undefined;
+  story.lastCommit = outcome.commit ?? story.lastCommit;
+}
+
+export function endShelving(state: RunState, { story: id, cause, reason, outcome }: EventOf<'story-shelved'>): void {
+  const { shelf, brokenGate } = outcome;
+  const story = storyIn(state, id);
+  if (state.held === id) state.held = undefined;
+  if (!story) return;
+  Object.assign(story, { work: undefined, claim: undefined, shelf: shelf ?? story.shelf });
+  if (brokenGate) {
+    state.brokenGate = { gate: { name: brokenGate.name, command: brokenGate.command }, story: id };
+    story.attempts = 0;
+  } else if (cause === 'attempts') {
+    story.blocked = reason;
+    state.exhausted += 1;
+  }
+}
