@@ -38,6 +38,10 @@ export interface RunOptions {
   worktree?: boolean;
   parallel?: number;
   sandbox?: boolean;
+  /** The address of a Temporal server, whose workers then do the work. It needs the add-on. */
+  temporal?: string;
+  /** The git remote that those workers share. */
+  remote?: string;
 }
 
 /** The options, the config and the defaults, settled. Paths are relative to the project's root. */

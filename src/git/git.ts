@@ -27,7 +27,7 @@ export const RALPH_IDENTITY = {
   GIT_COMMITTER_EMAIL: 'ralph@localhost',
 };
 
-type Options = Pick<ExecOptions, 'input' | 'env' | 'interactive'>;
+type Options = Pick<ExecOptions, 'input' | 'env' | 'interactive' | 'timeoutMs'>;
 
 /** The one way to call git, bound to a folder. */
 export class Git {

@@ -25,11 +25,11 @@ export function post(stateDir: string, letter: Letter): () => boolean {
 }
 
 /** Oldest first. */
-export function readInbox(stateDir: string): (Letter & { discard(): void })[] {
+export function readInbox(stateDir: string): (Letter & { name: string; discard(): void })[] {
   const dir = inboxDir(stateDir);
   const names = fs.existsSync(dir) ? fs.readdirSync(dir).filter((name) => /^\d.*\.json$/.test(name)) : [];
   return names.sort().flatMap((name) => {
     const letter = readJson<Letter>(path.join(dir, name));
-    return letter ? [{ ...letter, discard: () => fs.rmSync(path.join(dir, name), { force: true }) }] : [];
+    return letter ? [{ ...letter, name, discard: () => fs.rmSync(path.join(dir, name), { force: true }) }] : [];
   });
 }

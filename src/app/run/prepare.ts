@@ -73,8 +73,9 @@ export async function prepare(
 
   if (!dry && !isIdle) {
     if (git && project.repo && wantsBranch) await requireRepository(project, refs, settings, target);
-    if (settings.sandbox) await checkSandbox();
-    requireEngine(config, options, chosen.engines);
+    // On a fleet, both are the workers' to have.
+    if (settings.sandbox && !options.temporal) await checkSandbox();
+    if (!options.temporal) requireEngine(config, options, chosen.engines);
   }
   const { conversation } = (given.resume && last) || {};
   if (conversation && parseEngineChoice(conversation.engine).name === chosen.engines[0].name)

@@ -14,6 +14,7 @@ import { acquireLock } from '../../store/lock.ts';
 import { newRunId } from '../../store/runs.ts';
 import { endOrphans, setOwner } from '../../sys/survivors.ts';
 import { archivedFiles, archiveIfReplaced, rememberPlan } from '../archive.ts';
+import { isForFleet, runOnFleet } from '../fleet.ts';
 import { createNotifier } from '../notify.ts';
 import { keyOf } from '../plans.ts';
 import { fromTop, gitOf, type Project } from '../project.ts';
@@ -37,6 +38,16 @@ export interface RunResult extends Ending {
 
 /** Throws a `RalphError` where the run cannot start. Once it has, every way of ending is a result. */
 export async function runProject(project: Project, given: RunOptions, hooks: RunHooks = {}): Promise<RunResult> {
+  if (isForFleet(project, given)) return runOnFleet(project, given, hooks);
+  return withRun(project, given, (prepared, opening) => work(project, prepared, { ...opening, hooks }));
+}
+
+/** Holds the checkout, set up for a new run, while `carryOut` does the run. `news` are for its journal. */
+export async function withRun(
+  project: Project,
+  given: RunOptions,
+  carryOut: (prepared: Prepared, opening: { news: EventBody[]; usersFiles?: Set<string> }) => Promise<Ending>,
+): Promise<RunResult> {
   const { stateDir } = project;
   const options = rooted(project, given);
   const run = newRunId(stateDir, Date.now());
@@ -48,7 +59,7 @@ export async function runProject(project: Project, given: RunOptions, hooks: Run
     const news: EventBody[] = [];
     const last = await lastRun(project, news);
     const { prepared, usersFiles } = await setUp(project, options, run, last, news);
-    return { run, ...(await work(project, prepared, { news, usersFiles, hooks })) };
+    return { run, ...(await carryOut(prepared, { news, usersFiles })) };
   } finally {
     lock.release();
   }
@@ -178,7 +189,7 @@ async function work(
   }
 }
 
-async function tidy(project: Project, state: RunState, books: LocalBooks): Promise<void> {
+export async function tidy(project: Project, state: RunState, books: LocalBooks): Promise<void> {
   const { plan } = await books.read().catch(() => ({ plan: undefined }));
   if (plan && state.sequence > 0 && keyOf(project, plan) === state.planKey) rememberPlan(project, plan);
   await prune(project, state);

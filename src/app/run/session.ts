@@ -55,8 +55,9 @@ export class Session implements Host {
     }
   }
 
-  emit = (body: EventBody): void => {
-    const event: RunEvent = { ...body, at: Date.now() };
+  emit = (body: EventBody): void => this.record({ ...body, at: Date.now() });
+
+  record = (event: RunEvent): void => {
     this.#journal.append(event, this.state);
     apply(this.state, event);
     this.#hooks.onEvent?.(event, this.state);
@@ -74,7 +75,7 @@ export class Session implements Host {
     const agentHasPlan = !state.settings.isolated && state.active.length > 0;
     for (const { discard, ...letter } of readInbox(this.#stateDir)) {
       if (letter.planKey !== undefined && letter.planKey !== state.planKey) continue;
-      const control = this.#addressed(letter);
+      const control = this.addressed(letter);
       if (control) this.emit({ type: 'control-received', control });
       discard();
     }
@@ -83,7 +84,7 @@ export class Session implements Host {
   }
 
   /** Undefined for a letter to an earlier run, or about a story that has gone. */
-  #addressed({ control, run, title }: Letter): Control | undefined {
+  addressed({ control, run, title }: Letter): Control | undefined {
     if (run !== undefined && run !== this.state.run) return undefined;
     if (title === undefined || control.kind === 'add' || !('story' in control)) return control;
     const namesakes = this.state.stories.filter((story) => story.title === title);

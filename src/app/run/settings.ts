@@ -116,13 +116,13 @@ export function settle(
   const all: RunOptions = { ...general, ...present(forPlans), ...options };
   const autoCommit = project.repo !== undefined && (options.autoCommit ?? (source !== 'prompt' && commitsPlans));
   const slots = all.parallel ?? 1;
-  const isolated = slots > 1 || all.worktree === true;
+  const isolated = slots > 1 || all.worktree === true || all.temporal !== undefined;
   if (isolated && !autoCommit) {
     const next = project.repo
       ? 'Add --auto-commit, or leave that flag out.'
       : 'Run `git init` and commit, or leave that flag out.';
     throw usage(
-      `${slots > 1 ? '--parallel' : '--worktree'} brings work back as commits, and this run makes none.`,
+      `${all.temporal ? '--temporal' : slots > 1 ? '--parallel' : '--worktree'} brings work back as commits, and this run makes none.`,
       next,
     );
   }

@@ -8,12 +8,13 @@ import { print } from '../../tui/output.ts';
 import type { Invocation } from '../context.ts';
 import { pageFor } from '../page.ts';
 import { printEvents } from '../print-events.ts';
+import { rejoined } from '../rejoin.ts';
 
 export async function logs(invocation: Invocation<{ follow?: boolean }>): Promise<void> {
   const { flags, args, json } = invocation;
   const { width, address } = pageFor(invocation.projectName);
   const say = (text: string) => print(json ? [] : lineRows(line('info', text), width));
-  const project = await invocation.project();
+  const project = await rejoined(invocation.project());
   const latest = recordedRuns(project).at(-1);
   if (latest === undefined) return say(address('No run yet. Start one with: ralph run'));
 

@@ -5,13 +5,14 @@ import { print } from '../../tui/output.ts';
 import { reportRows } from '../../tui/report.ts';
 import { type Invocation, printJson } from '../context.ts';
 import { pageFor } from '../page.ts';
+import { rejoined } from '../rejoin.ts';
 
 export async function showReport(invocation: Invocation<{ markdown?: boolean; prd?: string }>): Promise<void> {
   const { flags, json, project, projectName } = invocation;
   if (json && flags.markdown) {
     throw new RalphError('usage', '--json and --markdown do not go together.', { next: 'Choose one.' });
   }
-  const found = await report(await project(), { prd: flags.prd });
+  const found = await report(await rejoined(project()), { prd: flags.prd });
   if (json) printJson(found);
   else if (flags.markdown) process.stdout.write(reportMarkdown(found));
   else print(reportRows(found, pageFor(projectName), Date.now()));

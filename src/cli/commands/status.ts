@@ -3,9 +3,10 @@ import { print } from '../../tui/output.ts';
 import { statusRows } from '../../tui/status.ts';
 import { type Invocation, printJson } from '../context.ts';
 import { pageFor } from '../page.ts';
+import { rejoined } from '../rejoin.ts';
 
 export async function showStatus({ flags, json, project, projectName }: Invocation<{ prd?: string }>): Promise<void> {
-  const found = await status(await project(), { prd: flags.prd });
+  const found = await status(await rejoined(project()), { prd: flags.prd });
   if (json) printJson(found);
   else print(statusRows(found, pageFor(projectName), Date.now()));
 }

@@ -3,6 +3,7 @@ import { steer } from '../../app/steer.ts';
 import type { Control } from '../../core/events.ts';
 import { printable } from '../../core/text.ts';
 import { type Handler, printJson } from '../context.ts';
+import { rejoined } from '../rejoin.ts';
 
 interface Flags {
   prd?: string;
@@ -17,7 +18,7 @@ interface Flags {
 const sending =
   (request: (args: string[], flags: Flags) => Control): Handler<Flags> =>
   async ({ args, flags, json, project, projectName }) => {
-    const { message, warnings } = await steer(await project(), request(args, flags), { prd: flags.prd });
+    const { message, warnings } = await steer(await rejoined(project()), request(args, flags), { prd: flags.prd });
     if (json) return printJson({ message, warnings });
     process.stdout.write(printable(`${addressed(message, projectName)}\n`));
     for (const warning of warnings) process.stderr.write(printable(`${warning}\n`));

@@ -8,9 +8,10 @@ import { watchOnScreen } from '../../tui/watch.ts';
 import type { Invocation } from '../context.ts';
 import { pageFor } from '../page.ts';
 import { printEvents } from '../print-events.ts';
+import { rejoined } from '../rejoin.ts';
 
 export async function watch({ json, project: open, projectName }: Invocation): Promise<void> {
-  const project = await open();
+  const project = await rejoined(open());
   const run = recordedRuns(project).at(-1);
   const isLive = run !== undefined && isAlive(project, run);
   if (run !== undefined && (json || (isLive && !hasScreen()))) {

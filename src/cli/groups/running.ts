@@ -73,6 +73,9 @@ export function addRunningCommands(program: Command): void {
   withRunOptions(program.command('run'))
     .description('work through the plan, or do one task')
     .argument('[n|task...]', 'a number is --max-iterations; words are one story')
+    .optionsGroup('On several machines, with the ralph-temporal add-on:')
+    .option('--temporal <address>', 'the Temporal server whose workers do the work (default: TEMPORAL_ADDRESS)', text)
+    .option('--remote <url>', 'the git remote that the workers share; the branch is pushed there', text)
     .addHelpText(
       'after',
       examples('ralph run', 'ralph run --until 07:00 --reserve 30% --detach', 'ralph run "Fix the login redirect"'),
