@@ -38,19 +38,13 @@ export async function overview(
   const lastFile = last?.settings.planFile;
   const asked = prd === undefined ? undefined : fromRoot(project, prd);
   const fromJournal = (state: RunState): Overview => {
-    const { planKey, stories } = state;
-    return {
-      last,
-      alive,
-      current: true,
-      planKey,
-      planFile: lastFile,
-      stories: withRequests(project, planKey, stories),
-    };
+    const stories = withRequests(project, state.planKey, state.stories);
+    return { last, alive, current: true, planKey: state.planKey, planFile: lastFile, stories };
   };
   // While an agent has the plan, or had it when its run was killed, the file says what the agent likes.
-  const unsettled = last && (alive || (last.active.length > 0 && !last.ending));
-  if (last && (asked ?? lastFile) === lastFile && (unsettled || (ofLastRun && !lastFile))) return fromJournal(last);
+  const isUnsettled = alive || (last !== undefined && last.active.length > 0);
+  const isAboutLast = (asked ?? lastFile) === lastFile;
+  if (last && isAboutLast && (isUnsettled || (ofLastRun && !lastFile))) return fromJournal(last);
 
   const remembered = lastFile && fs.existsSync(path.resolve(project.root, lastFile)) ? lastFile : undefined;
   const planFile = asked ?? remembered ?? (await locatePlan(project));
@@ -66,10 +60,13 @@ export async function overview(
   return { last, alive, current: last?.planKey === planKey, planKey, planFile, plan, elsewhere, stories };
 }
 
+/** The stories as they will be once a run has read its letters. */
 function withRequests({ stateDir }: Project, planKey: string, stories: StoryRecord[]): StoryRecord[] {
   for (const { control, title, ...letter } of readInbox(stateDir)) {
     const story = 'story' in control && stories.find((one) => one.id === control.story && one.title === title);
-    if (story && letter.planKey === planKey) applyToStory(story, control);
+    if (!story || letter.planKey !== planKey) continue;
+    if (control.kind === 'done') story.state = 'done';
+    applyToStory(story, control);
   }
   return stories;
 }

@@ -5,6 +5,7 @@ import type { Amendment } from '../core/events.ts';
 import { type Gate, type GateResult, isGreen } from '../core/gate.ts';
 import type { AttemptJob, Context, StoryJob } from '../core/job.ts';
 import type { Candidate, LandOutcome, ShelveOutcome } from '../core/outcome.ts';
+import type { NewStory } from '../core/plan.ts';
 import { type AttemptEnd, attempt } from './attempt.ts';
 import { announce, runGate } from './gates.ts';
 import { land } from './land.ts';
@@ -61,11 +62,14 @@ async function shelve(
   return { shelf, brokenGate: result && !isGreen(result) && !signal.aborted ? result : undefined };
 }
 
+const wordsOf = ({ title, description, criteria = [] }: NewStory) => [title, description, ...criteria].join('\n');
+
 async function amend(shop: Workshop, amendment: Amendment): Promise<string | undefined> {
   try {
     const last = (await shop.books.read()).plan?.stories.at(-1);
     // A run that was killed may have got this far already.
-    if (amendment.kind === 'add' && last?.state === 'open' && last.title === amendment.story.title) return undefined;
+    if (amendment.kind === 'add' && last?.state === 'open' && wordsOf(last) === wordsOf(amendment.story))
+      return undefined;
     if (amendment.kind === 'reject') await shop.reject(amendment.story, amendment.reason);
     else
       await shop.books.update(({ plan, progress }) => ({ plan: plan && amendPlan(plan, amendment), progress }), 'user');

@@ -1,10 +1,10 @@
-// Finishes the guarding that a killed run left undone. It starts no agent and runs no gate.
+// Finishes the guarding that a killed run left undone. It starts no agent and runs no gate, and is safe to repeat.
 import { sameBytes, sameStory } from '../core/carry-over.ts';
 import type { Ledger, Plan } from '../core/plan.ts';
 import { type Desk, storyOf, tell } from './desk.ts';
 import { guardBooks } from './guard-books.ts';
 import { guardFiles } from './guard-files.ts';
-import type { Turn, Workshop } from './ports.ts';
+import type { BookFiles, Turn, Workshop } from './ports.ts';
 import { discardEdits } from './review.ts';
 
 export interface Abandoned extends Turn {
@@ -19,35 +19,48 @@ export async function recoverTurn(shop: Workshop, { role, job, given, seen }: Ab
   if (!story) return workspace.endTurn();
   const desk = { shop, workspace, job, story, ledger: given, signal: new AbortController().signal };
   const left = workspace.readBooks();
-  const agents = seen ?? given.plan?.bytes;
+  const agents = job.settings.isolated ? left.plan : (seen ?? given.plan?.bytes);
+  const users = given.plan && !sameBytes(left.plan, agents) ? await usersPlan(desk, given.plan, agents) : undefined;
 
-  if (role === 'land') {
-    workspace.writeBooks(given);
-  } else if (role === 'review') {
-    await discardEdits(desk);
-  } else {
-    const { notes, unseen } = await workspace.reclaim();
-    for (const note of notes) tell(desk, note);
-    await guardBooks(desk, [job.story], { ...left, plan: job.settings.isolated ? left.plan : agents });
-    await guardFiles(desk, unseen);
-  }
-  if (given.plan && !job.settings.isolated && !sameBytes(left.plan, agents)) {
-    await keepUsersEdits(desk, given.plan, agents, left.plan);
-  }
+  if (role === 'implement') return takeBack(desk, { ...left, plan: agents }, users);
+  saveProgress(desk, left);
+  desk.ledger = { ...given, plan: users ?? given.plan };
+  if (role === 'review') return discardEdits(desk);
+  workspace.writeBooks(desk.ledger);
   await workspace.endTurn();
 }
 
-async function keepUsersEdits(desk: Desk, given: Plan, agents: Uint8Array | undefined, left: Uint8Array | undefined) {
+async function takeBack(desk: Desk, agents: BookFiles, users: Plan | undefined): Promise<void> {
+  const { shop, workspace, job } = desk;
+  const { notes, unseen } = await workspace.reclaim();
+  for (const note of notes) tell(desk, note);
+  // Before the guards write the books, so that another kill cannot come between that and the user's edits.
+  if (users) await shop.books.update(({ progress }) => ({ plan: users, progress }));
+  await guardBooks(desk, [job.story], agents);
+  await guardFiles(desk, unseen);
+  workspace.writeBooks({ ...desk.ledger, plan: users ?? desk.ledger.plan });
+  await workspace.endTurn();
+}
+
+/** The plan as the user has edited it since the kill. Undefined where their edits are on top of an agent's damage. */
+async function usersPlan(desk: Desk, given: Plan, agents: Uint8Array | undefined): Promise<Plan | undefined> {
   const { shop, workspace, story } = desk;
+  const left = workspace.readBooks().plan;
+  if (!left) return undefined;
   const { marked, damage } = await shop.readEdits(given, agents);
-  const users = left && damage.length === 0 ? await shop.parsePlan(given.file, left).catch(() => undefined) : undefined;
-  let plan = users ?? desk.ledger.plan ?? given;
+  let plan = damage.length === 0 ? await shop.parsePlan(given.file, left).catch(() => undefined) : undefined;
+  if (!plan) tell(desk, { text: `put back ${given.file}`, saved: workspace.save(given.file, left) });
   // An agent can outlive its run, so a mark on its own story is only a claim, whenever it was made.
   for (const claimed of given.stories.filter(({ id }) => id === story.id || marked.includes(id))) {
     const own = sameStory(plan, claimed);
-    if (own?.state === 'done') plan = plan.mark(own.id, 'open');
+    if (own?.state === 'done') plan = plan?.mark(own.id, 'open');
   }
-  if (!users && left) tell(desk, { text: `put back ${given.file}`, saved: workspace.save(given.file, left) });
-  const ledger = await shop.books.update(({ progress }) => ({ plan, progress }));
-  workspace.writeBooks(ledger);
+  return plan;
+}
+
+/** What a reviewer or an unfinished landing wrote there has to go, but some of it may be the user's. */
+function saveProgress(desk: Desk, { progress }: BookFiles): void {
+  const file = desk.workspace.books.progress;
+  if (!file || !progress || progress === desk.ledger.progress) return;
+  tell(desk, { text: `put back ${file}`, saved: desk.workspace.save(file, progress) });
 }

@@ -40,8 +40,12 @@ export function createJournal(stateDir: string, run: string): JournalWriter {
   const journal = fs.openSync(files.journal, 'a', PRIVATE_FILE);
   let [offset, count, activityBytes] = [fs.fstatSync(journal).size, 0, 0];
 
-  // A killed run may have left half a line.
-  if (offset > readEvents(stateDir, run, -1).offset) offset += fs.writeSync(journal, '\n');
+  // A killed run may have left half a line. Readers have not counted it, so it must not come to count later.
+  if (offset > 0) {
+    offset = fs.readFileSync(files.journal).lastIndexOf('\n') + 1;
+    fs.rmSync(files.summary, { force: true });
+    fs.ftruncateSync(journal, offset);
+  }
 
   // Neither the summary nor the activity is worth stopping a run for.
   const quietly = (write: () => void) => {
@@ -87,14 +91,17 @@ export function createJournal(stateDir: string, run: string): JournalWriter {
 export function readEvents(stateDir: string, run: string, from = 0): { events: RunEvent[]; offset: number } {
   const file = runFiles(stateDir, run).journal;
   const { items: events, offset } = readJsonLines<RunEvent>(file, from);
-  const version = events[0] && 'version' in events[0] ? events[0].version : JOURNAL_VERSION;
-  if (version > JOURNAL_VERSION) {
-    const message = `${file} has format version ${version}, and this Ralph reads up to version ${JOURNAL_VERSION}.`;
-    throw new RalphError('journal', message, {
-      next: `Update Ralph, or move ${path.dirname(file)} away to start afresh.`,
-    });
-  }
+  const [first] = events;
+  if (first && 'version' in first) requireVersion(file, first.version);
   return { events, offset };
+}
+
+function requireVersion(file: string, version: number): void {
+  if (version <= JOURNAL_VERSION) return;
+  const message = `${file} has format version ${version}, and this Ralph reads up to version ${JOURNAL_VERSION}.`;
+  throw new RalphError('journal', message, {
+    next: `Update Ralph, or move ${path.dirname(file)} away to start afresh.`,
+  });
 }
 
 export interface StoredRun {
@@ -107,9 +114,9 @@ export function readRun(stateDir: string, run: string): StoredRun | undefined {
   const files = runFiles(stateDir, run);
   const stored = readJson<Summary>(files.summary);
   const size = fs.statSync(files.journal, { throwIfNoEntry: false })?.size ?? 0;
-  const summary = stored?.version === JOURNAL_VERSION && stored.offset <= size ? stored : undefined;
   // The journal is the authority on its version, whatever the summary says.
-  if (summary && !startsWithOurVersion(files.journal)) readEvents(stateDir, run);
+  const fits = stored?.version === JOURNAL_VERSION && stored.offset <= size && startsWithOurVersion(files.journal);
+  const summary = fits ? stored : undefined;
   const { events, offset } = readEvents(stateDir, run, summary?.offset);
   const state = events.reduce<RunState | undefined>(fold, summary?.state);
   return state && { state, offset };

@@ -34,7 +34,9 @@ export function newRunId(stateDir: string, now: number): string {
   const tail = ((now % 1000) * 1296 + Math.floor(Math.random() * 1296)).toString(36).padStart(4, '0');
   const latest = listRuns(stateDir).at(-1) ?? '';
   const id = `${stamp(now)}-${tail}`;
-  if (id > latest) return id;
-  const then = Date.parse(latest.replace(/^(....)(..)(..)-(..)(..)(..).*/, '$1-$2-$3T$4:$5:$6Z'));
-  return `${stamp(then + 1000)}-${tail}`;
+  return id > latest ? id : `${stamp(startOf(latest) + 1000)}-${tail}`;
 }
+
+/** Epoch milliseconds, to the second. */
+export const startOf = (run: string): number =>
+  Date.parse(run.replace(/^(....)(..)(..)-(..)(..)(..).*/, '$1-$2-$3T$4:$5:$6Z'));

@@ -12,7 +12,7 @@ import { BLANK, span } from './rows.ts';
 export interface Presenter {
   show(event: LiveEvent): void;
   /** Reads one line. Undefined for an empty one, Ctrl+C or Ctrl+D, and where there is no terminal. */
-  ask(question: string): Promise<string | undefined>;
+  ask(question: string, signal?: AbortSignal): Promise<string | undefined>;
   close(): void;
 }
 
@@ -50,7 +50,7 @@ function onScreen(steer: (control: Control) => void): Presenter {
       view.show(event);
       if (event.type === 'run-ended') close();
     },
-    ask: async (question) => (view ? view.ask(question) : askPlainly(question)),
+    ask: async (question, signal) => (view ? view.ask(question, signal) : askPlainly(question, signal)),
     close,
   };
 }
@@ -60,7 +60,7 @@ function inLines(json: boolean): Presenter {
   const closed = new AbortController();
   return {
     show: printer.show,
-    ask: (question) => askPlainly(question, closed.signal),
+    ask: (question, signal) => askPlainly(question, signal ? AbortSignal.any([signal, closed.signal]) : closed.signal),
     close() {
       closed.abort();
       printer.flush();

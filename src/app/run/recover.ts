@@ -5,7 +5,7 @@ import type { Config } from '../../core/config.ts';
 import type { EventBody } from '../../core/events.ts';
 import { type StoryJob, storyJob } from '../../core/job.ts';
 import type { Candidate } from '../../core/outcome.ts';
-import { type Active, type RunState, storyIn } from '../../core/state.ts';
+import { type Active, type RunState, type StoryRecord, storyIn } from '../../core/state.ts';
 import { commitIndexOf, uncommit } from '../../git/commit.ts';
 import { clearStaleLocks } from '../../git/indexes.ts';
 import { ralphCommits } from '../../git/log.ts';
@@ -53,45 +53,54 @@ export async function workshopOf(project: Project, state: RunState, emit: (event
 export async function recover(project: Project, state: RunState, emit: (event: EventBody) => void): Promise<void> {
   await clearStaleLocks(locksOf(project, state));
   const { shop, books } = await workshopOf(project, state, emit);
+  const scene = { project, state, shop, books };
   if (shop.trunk instanceof LocalTrunk) await shop.trunk.follow();
+  for (const active of [...state.active]) emit(await settleSlot(scene, active));
+  if (!state.settings.isolated) await endAbandonedTurn(scene, 0);
+}
 
-  async function endTurn(slot: number): Promise<void> {
-    const workspace = shop.workspace(slot);
-    const abandoned = workspace.checkout.point && (await workspace.loan.abandoned(workspace.readBooks().plan));
-    if (abandoned && !state.settings.isolated) books.trust(abandoned.given);
-    if (abandoned) await recoverTurn(shop, abandoned);
-  }
+interface Scene {
+  project: Project;
+  state: RunState;
+  shop: LocalWorkshop;
+  books: LocalBooks;
+}
 
-  for (const active of [...state.active]) {
-    const story = storyIn(state, active.story);
-    const job = story && storyJob(state, story, active.slot);
-    const { candidate } = active;
-    const commit = job && candidate && (await landedCommit(project, state, shop, active));
-    if (job && candidate && commit) {
-      await finishLanding(shop, job, candidate, commit);
-      const outcome = {
-        kind: 'landed',
-        commit,
-        complete: candidate.claim.complete,
-        evidence: candidate.evidence,
-      } as const;
-      emit({ type: 'land-ended', story: active.story, outcome });
-      continue;
-    }
-    const workspace = shop.workspace(active.slot);
-    const isThere =
-      job &&
-      !candidate &&
-      workspace.checkout.point?.story === job.story &&
-      fs.existsSync(path.join(workspace.root, '.'));
-    let work = job?.work;
-    if (isThere && state.settings.isolated) {
-      await (workspace.loan.isAbandoned ? endTurn(active.slot) : workspace.checkout.refresh());
-      work = await workspace.putDown(job);
-    }
-    emit({ type: 'attempt-ended', story: active.story, outcome: { kind: 'interrupted', work } });
+/** Returns the event that the run did not get to write. */
+async function settleSlot(scene: Scene, { story: id, slot, candidate }: Active): Promise<EventBody> {
+  const story = storyIn(scene.state, id);
+  const job = story && storyJob(scene.state, story, slot);
+  const commit = story && candidate && (await landedCommit(scene, story, slot));
+  if (job && candidate && commit) {
+    await finishLanding(scene.shop, job, candidate, commit);
+    const { claim, evidence } = candidate;
+    return { type: 'land-ended', story: id, outcome: { kind: 'landed', commit, complete: claim.complete, evidence } };
   }
-  if (!state.settings.isolated) await endTurn(0);
+  const work = job?.settings.isolated && !candidate ? await rescueWork(scene, job) : job?.work;
+  return { type: 'attempt-ended', story: id, outcome: { kind: 'interrupted', work } };
+}
+
+/** Turns what is in a worktree into a commit, as the worktree is about to go. */
+async function rescueWork(scene: Scene, job: StoryJob): Promise<string | undefined> {
+  const workspace = scene.shop.workspace(job.slot);
+  const { checkout, loan, root } = workspace;
+  if (checkout.point?.story !== job.story || !fs.existsSync(root)) return job.work;
+  if (loan.isAbandoned) {
+    await endAbandonedTurn(scene, job.slot);
+  } else {
+    // No agent had it, so whatever is new was left by a gate.
+    await checkout.refresh();
+    await checkout.moveTo(checkout.open.parked);
+  }
+  return workspace.putDown(job);
+}
+
+async function endAbandonedTurn({ shop, books, state }: Scene, slot: number): Promise<void> {
+  const workspace = shop.workspace(slot);
+  const turn = workspace.checkout.point && (await workspace.loan.abandoned(workspace.readBooks().plan));
+  if (!turn) return;
+  if (!state.settings.isolated) books.trust(turn.given);
+  await recoverTurn(shop, turn);
 }
 
 function locksOf({ repo, stateDir }: Project, { branch }: RunState): string[] {
@@ -111,29 +120,21 @@ function locksOf({ repo, stateDir }: Project, { branch }: RunState): string[] {
 }
 
 /** The story's commit, if it reached the branch and holds what was verified. */
-async function landedCommit(
-  project: Project,
-  { run, branch, settings }: RunState,
-  shop: LocalWorkshop,
-  { story, slot }: Active,
-) {
+async function landedCommit({ project, state, shop }: Scene, story: StoryRecord, slot: number) {
+  const { run, branch, settings } = state;
   const git = gitOf(project);
   const tip = git && branch && (await git.resolve(branchRef(branch)));
   if (!git || !tip) return undefined;
+  const commits = await ralphCommits(git, ['--max-count=200', tip]);
+  const latest = commits.find((one) => one.story === story.id || one.rejected === story.id);
+  if (latest?.run !== run || latest.commit === story.lastCommit) return undefined;
+
   const { checkout } = shop.workspace(slot);
-  const { refs, expected } = checkout.point ?? {};
-  const latest = (await ralphCommits(git, ['--max-count=200', tip])).find(
-    (one) => one.story === story || one.rejected === story,
-  );
-  if (latest?.run !== run || (!settings.isolated && latest.commit === refs?.head?.commit)) return undefined;
-  const { commit } = latest;
-  const isUnchecked =
-    !settings.isolated &&
-    expected &&
-    commit === tip &&
-    (await checkout.trees.diff(expected, commit)).some((change) => checkout.isWork(change.path));
-  if (!isUnchecked) return commit;
-  await uncommit(checkout, { tip: { commit, tree: '' } });
+  const expected = settings.isolated || latest.commit !== tip ? undefined : checkout.point?.expected;
+  const byHooks = expected ? await checkout.trees.diff(expected, tip) : [];
+  if (!byHooks.some((change) => checkout.isWork(change.path))) return latest.commit;
+  // The gates have not seen what a hook made of the work.
+  await uncommit(checkout, { tip: { commit: tip, tree: '' } });
   return undefined;
 }
 

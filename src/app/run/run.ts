@@ -1,32 +1,31 @@
 // A run from start to end: take the checkout, clear up after the last run, check, set up, drive, let go.
 import fs from 'node:fs';
 import { messageOf } from '../../core/errors.ts';
-import type { EventBody } from '../../core/events.ts';
+import type { EventBody, LiveEvent } from '../../core/events.ts';
 import type { Ending } from '../../core/outcome.ts';
 import type { RunOptions } from '../../core/settings.ts';
 import type { RunState } from '../../core/state.ts';
-import { plural } from '../../core/text.ts';
-import { Litter } from '../../git/litter.ts';
 import { drive } from '../../loop/drive.ts';
 import { effectsOf } from '../../loop/effects.ts';
-import { readLatestRun } from '../../store/journal.ts';
 import { acquireLock } from '../../store/lock.ts';
 import { newRunId } from '../../store/runs.ts';
-import { endOrphans, setOwner } from '../../sys/survivors.ts';
-import { archivedFiles, archiveIfReplaced, rememberPlan } from '../archive.ts';
+import { setOwner } from '../../sys/survivors.ts';
+import { archivedFiles, rememberPlan } from '../archive.ts';
 import { isForFleet, runOnFleet } from '../fleet.ts';
 import { createNotifier } from '../notify.ts';
 import { keyOf } from '../plans.ts';
 import { fromTop, gitOf, type Project } from '../project.ts';
-import { notice, openingAdvice } from './advice.ts';
+import { notice } from './advice.ts';
 import { LocalBooks } from './books.ts';
+import { keepHeldWork } from './held-work.ts';
+import { lastRun } from './last-run.ts';
+import { setUp } from './opening.ts';
 import { type Prepared, prepare } from './prepare.ts';
 import { prune } from './prune.ts';
 import { recover } from './recover.ts';
 import { Session, type SessionHooks } from './session.ts';
-import { enterBranch, saveUncommitted, settleLeftover } from './set-up.ts';
 import { rooted } from './settings.ts';
-import { bookFilesOf, createSite } from './site.ts';
+import { createSite } from './site.ts';
 import { createWorkshop, removeWorktrees } from './workshop.ts';
 
 export type RunHooks = SessionHooks;
@@ -65,79 +64,6 @@ export async function withRun(
   }
 }
 
-/** The last run, settled if it was killed. What the user should hear of that is added to `news`. */
-async function lastRun(project: Project, news: EventBody[]): Promise<RunState | undefined> {
-  const state = readLatestRun(project.stateDir)?.state;
-  if (!state || state.ending) return state;
-  const orphans = await endOrphans(state.run);
-  news.push(
-    notice(
-      'info',
-      `The last run was cut off. Going on from there${orphans > 0 ? `, after ending ${plural(orphans, 'process', 'processes')} that it left` : ''}.`,
-    ),
-  );
-  const session = new Session(
-    project.stateDir,
-    { state },
-    { onEvent: (event) => event.type === 'guard-acted' && news.push({ ...event, story: undefined }) },
-  );
-  try {
-    await recover(project, state, session.emit);
-    session.emit({
-      type: 'run-ended',
-      reason: 'interrupted',
-      exitCode: 137,
-      message: 'The run was cut off. The work so far is kept.',
-      next: 'Go on with: ralph run',
-    });
-  } finally {
-    session.close();
-  }
-  removeWorktrees(project);
-  return state;
-}
-
-async function setUp(
-  project: Project,
-  options: RunOptions,
-  run: string,
-  last: RunState | undefined,
-  news: EventBody[],
-) {
-  let prepared = await prepare(project, options, run, last);
-  await settleLeftover(project, prepared, last, (event) => news.push(event));
-  if (prepared.isIdle) return { prepared };
-
-  const { held, memory, settings } = prepared.start;
-  const [git, litter] = [gitOf(project), new Litter(project.stateDir)];
-  if (git) await litter.forgetTracked(git);
-  const checksOut =
-    !(options.worktree ?? prepared.start.options.worktree ?? prepared.config.defaults.worktree) || !settings.isolated;
-  const { files, ref } =
-    checksOut || !prepared.target
-      ? await saveUncommitted(project, prepared, litter.paths)
-      : { files: [], ref: undefined };
-  // Another branch may have another config.
-  if (await enterBranch(project, prepared, checksOut)) {
-    prepared = await prepare(project, options, run, last);
-    Object.assign(prepared.start, { held, memory });
-  }
-  if (checksOut) prepared.target = undefined;
-
-  const { plan } = prepared.ledger;
-  const archive = plan && settings.progressFile && archiveIfReplaced(project, plan, settings.progressFile);
-  if (archive)
-    news.push(
-      notice('info', `The plan has a new branch name, so the previous one and its progress are archived in ${archive}`),
-    );
-  if (plan) rememberPlan(project, plan);
-  const books = [...bookFilesOf(project, settings), ...(plan ? archivedFiles(project, plan.file) : [])];
-  news.push(
-    ...openingAdvice(project, prepared, { files: held ? [] : files.filter((file) => !books.includes(file)), ref }),
-  );
-  return { prepared, usersFiles: settings.autoCommit ? undefined : new Set(files) };
-}
-
 async function work(
   project: Project,
   { start, config, target, ledger }: Prepared,
@@ -145,17 +71,11 @@ async function work(
 ): Promise<Ending> {
   const { settings, options, run, branch } = start;
   const notifier = createNotifier(config.notify, (text) => emit(notice('warning', text)), project.root);
-  const session: Session = new Session(
-    project.stateDir,
-    { start },
-    {
-      ...hooks,
-      onEvent(event, state) {
-        hooks.onEvent?.(event, state);
-        if (event.type !== 'activity') notifier.observe(event, state);
-      },
-    },
-  );
+  function onEvent(event: LiveEvent, state: RunState): void {
+    hooks.onEvent?.(event, state);
+    if (event.type !== 'activity') notifier.observe(event, state);
+  }
+  const session = new Session(project.stateDir, { start }, { ...hooks, onEvent });
   const { emit, show, state } = session;
   try {
     for (const event of news) emit(event);
@@ -173,12 +93,10 @@ async function work(
 
     const ending = await drive(session, effectsOf(shop));
     try {
-      // A fault can leave anything half done. If this fails too, the run stays unended, and the next one settles it.
-      if (ending.reason === 'error') await recover(project, state, emit);
-      removeWorktrees(project);
-      emit({ type: 'run-ended', ...ending });
+      await recordEnd(project, session, ending);
     } catch {
-      hooks.onEvent?.({ type: 'run-ended', ...ending, at: Date.now() }, state);
+      // As on a full disk. The user still hears of the end, and the next run settles this one.
+      onEvent({ type: 'run-ended', ...ending, at: Date.now() }, state);
       return ending;
     }
     await tidy(project, state, books).catch((error) => process.emitWarning(`Could not tidy up: ${messageOf(error)}`));
@@ -192,7 +110,15 @@ async function work(
 export async function tidy(project: Project, state: RunState, books: LocalBooks): Promise<void> {
   const { plan } = await books.read().catch(() => ({ plan: undefined }));
   if (plan && state.sequence > 0 && keyOf(project, plan) === state.planKey) rememberPlan(project, plan);
+  if (state.held) await keepHeldWork(project, state.run);
   await prune(project, state);
+}
+
+async function recordEnd(project: Project, { state, emit }: Session, ending: Ending): Promise<void> {
+  // A fault can leave anything half done.
+  if (ending.reason === 'error') await recover(project, state, emit);
+  removeWorktrees(project);
+  emit({ type: 'run-ended', ...ending });
 }
 
 async function uncommittedArchives(project: Project, planFile: string): Promise<string[]> {

@@ -9,6 +9,7 @@ import type { Host } from '../../loop/drive.ts';
 import { inboxDir, type Letter, readInbox } from '../../store/inbox.ts';
 import { createJournal, type JournalWriter } from '../../store/journal.ts';
 import { makePrivateDir } from '../../sys/files.ts';
+import { type Ask, consult } from './consult.ts';
 
 /** Timers stand still while a laptop sleeps, and a watcher can miss a letter, so the loop looks up this often. */
 const GLANCE_MS = 1000;
@@ -20,7 +21,7 @@ export interface SessionHooks {
   /** Interrupts the run. Its reason may be a signal's name, which then decides the exit code. */
   signal?: AbortSignal;
   /** Asks the user about a blocked story. An answer makes Ralph try it again. */
-  ask?(question: string): Promise<string | undefined>;
+  ask?: Ask;
 }
 
 export class Session implements Host {
@@ -116,19 +117,9 @@ export class Session implements Host {
   }
 
   async consult(): Promise<boolean> {
-    const { ask, signal } = this.#hooks;
-    const aborted = new Promise<undefined>((resolve) =>
-      signal?.addEventListener('abort', () => resolve(undefined), { once: true }),
-    );
-    let hasAnswer = false;
-    for (const { id, title, blocked, skipped, state } of ask && !this.state.stop ? this.state.stories : []) {
-      if (blocked === undefined || skipped || state !== 'open' || signal?.aborted) continue;
-      const question = `${id} (${title}) is blocked: ${blocked}\nAnswer to try it again, or press Enter to leave it.`;
-      const note = await Promise.race([ask?.(question), aborted]);
-      if (note) this.emit({ type: 'control-received', control: { kind: 'retry', story: id, note } });
-      hasAnswer ||= Boolean(note);
-    }
-    return hasAnswer;
+    const { ask } = this.#hooks;
+    const isOurs = ({ planKey = this.state.planKey }: Letter) => planKey === this.state.planKey;
+    return ask !== undefined && !this.state.stop && consult(this, ask, () => readInbox(this.#stateDir).some(isOurs));
   }
 
   close(): void {

@@ -17,7 +17,7 @@ export interface LiveView {
   show(event: LiveEvent): void;
   /** Shows a line above the keys for a few seconds. */
   remark(line: Line): void;
-  ask(question: string): Promise<string | undefined>;
+  ask(question: string, signal?: AbortSignal): Promise<string | undefined>;
   close(): void;
 }
 
@@ -61,7 +61,10 @@ export function openLiveView(actions: Actions): LiveView {
     remark(line) {
       remark = { line, until: Date.now() + REMARK_MS };
     },
-    ask: (question) => keys.ask(question),
+    ask(question, signal) {
+      signal?.addEventListener('abort', () => keys.cancel());
+      return keys.ask(question);
+    },
     close() {
       clearInterval(clock);
       clearImmediate(soon);
