@@ -4,11 +4,13 @@ import path from 'node:path';
 import { build } from 'esbuild';
 import { buildStatus } from './build-status.js';
 import { writeLicences } from './licences.js';
+import { nodeBundle } from './node-bundle.js';
 import { dist, manifest, root } from './root.js';
 
 fs.rmSync(dist, { recursive: true, force: true });
 
 const program = await build({
+  ...nodeBundle,
   absWorkingDir: root,
   entryPoints: {
     ralph: 'src/cli/ralph.ts',
@@ -17,21 +19,7 @@ const program = await build({
     'demo-agent': 'src/app/demo/agent.ts',
     index: 'src/index.ts',
   },
-  outdir: 'dist',
-  chunkNames: 'chunks/[name]-[hash]',
-  bundle: true,
-  splitting: true,
-  format: 'esm',
-  platform: 'node',
-  target: 'node20',
   metafile: true,
-  // The `main` of jsonc-parser is a UMD file whose requires a bundler cannot follow.
-  mainFields: ['module', 'main'],
-  // CommonJS dependencies require Node's own modules.
-  banner: {
-    js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",
-  },
-  logLevel: 'warning',
 });
 
 const page = await build({

@@ -1,0 +1,24 @@
+// Bundles the add-on, together with the parts of Ralph that it runs, into dist/.
+import fs from 'node:fs';
+import path from 'node:path';
+import '../../../scripts/install.js';
+import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
+import { nodeBundle } from '../../../scripts/node-bundle.js';
+
+const { build } = await import('esbuild');
+const at = (file) => path.join(import.meta.dirname, '..', file);
+
+fs.rmSync(at('dist'), { recursive: true, force: true });
+await build({
+  ...nodeBundle,
+  absWorkingDir: at('.'),
+  entryPoints: { 'ralph-temporal': 'src/cli.ts', index: 'src/index.ts' },
+  external: ['@temporalio/*'],
+});
+const { code } = await bundleWorkflowCode({
+  workflowsPath: at('src/workflow/run.ts'),
+  logger: new DefaultLogger('ERROR'),
+});
+fs.writeFileSync(at('dist/workflow.cjs'), code);
+fs.cpSync(at('../../prompts'), at('dist/prompts'), { recursive: true });
+fs.chmodSync(at('dist/ralph-temporal.js'), 0o755);

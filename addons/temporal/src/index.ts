@@ -1,0 +1,12 @@
+// What `ralph run --temporal` calls.
+import type { Project } from '../../../src/app/project.ts';
+import type { RunHooks, RunResult } from '../../../src/app/run/run.ts';
+import type { RunOptions } from '../../../src/core/settings.ts';
+import { readMark } from './starter/mark.ts';
+import { rejoin } from './starter/rejoin.ts';
+import { start } from './starter/start.ts';
+
+export async function runOnFleet(project: Project, options: RunOptions, hooks: RunHooks = {}): Promise<RunResult> {
+  const mark = readMark(project);
+  return mark ? rejoin(project, mark, options, hooks) : start(project, options, hooks);
+}

@@ -1,0 +1,126 @@
+// What the starting machine, the workflow and the workers say to each other. Diffs and logs are no part of it.
+import type { ActivityEvent, Amendment, Control, EventBody, Outline, RunEvent } from '../../../src/core/events.ts';
+import type { Gate, GateResult } from '../../../src/core/gate.ts';
+import type { AttemptJob, Context, StoryJob } from '../../../src/core/job.ts';
+import type { Candidate, LandOutcome, ShelveOutcome } from '../../../src/core/outcome.ts';
+import type { RunState } from '../../../src/core/state.ts';
+import type { AttemptEnd } from '../../../src/loop/attempt.ts';
+
+export const WORKFLOW = 'ralphRun';
+export const SIGNALS = { control: 'control', interrupt: 'interrupt', news: 'news' } as const;
+export const JOURNAL_QUERY = 'journal';
+
+export const workflowId = (run: string): string => `ralph-${run}`;
+
+/** All but attempts go here, so that finished work never waits for an agent to make room. */
+export const landerQueue = (queue: string): string => `${queue}-lander`;
+
+/** Where a run's work is. */
+export interface Whereabouts {
+  remote: string;
+  run: string;
+  branch: string;
+}
+
+/** What one execution of the workflow starts from, and hands to the next. */
+export interface Carried {
+  where: Whereabouts;
+  heartbeatMs: number;
+  state: RunState;
+  /** The events that are not in the remote yet. */
+  journal: Page;
+  /** The commit that landed last, or where the branch started. */
+  since: string;
+  /** Tasks given out, and plan changes taken in. */
+  tasks: number;
+  changes: number;
+  /** The latest requests, since the starting machine sends one again until it has seen its effect. */
+  letters: string[];
+}
+
+/** `letter` names the request that an event records. */
+export type Entry = RunEvent & { letter?: string };
+
+/** A stretch of the journal, after its first `from` events. */
+export interface Page {
+  from: number;
+  events: Entry[];
+  /** More would not fit. */
+  isCut?: boolean;
+}
+
+/** Numbered from 1, in the order in which the remote took them. */
+export interface PlanChange {
+  number: number;
+  stories: Outline[];
+  by: 'user' | 'agent';
+}
+
+/** One try at an effect. */
+export interface Task extends Whereabouts, Pick<Carried, 'since' | 'changes'> {
+  serial: number;
+  /** The serial of the first try. */
+  first: number;
+  /** It is only to find out what an earlier try did. */
+  isCancelled: boolean;
+}
+
+/** What a task has to tell. It may arrive twice. */
+export interface News {
+  /** Absent for news from the starting machine. */
+  task?: number;
+  from: number;
+  events: EventBody[];
+  changes: PlanChange[];
+}
+
+/** `news` is what had not been delivered yet. */
+export interface Done<Result> {
+  result: Result;
+  news: News;
+}
+
+/** A heartbeat carries what the agent did last. Heartbeats stay out of the workflow's history. */
+export interface Pulse {
+  task: number;
+  /** How many lines there have been in all. */
+  count: number;
+  lines: ActivityEvent[];
+}
+
+export interface Request {
+  letter?: string;
+  control: Control;
+}
+
+export interface Activities {
+  survey(task: Task, context: Context): Promise<Done<GateResult[]>>;
+  attempt(task: Task, job: AttemptJob): Promise<Done<AttemptEnd>>;
+  land(task: Task, job: StoryJob, candidate: Candidate): Promise<Done<LandOutcome>>;
+  shelve(task: Task, job: StoryJob, suspect: Gate | null): Promise<Done<ShelveOutcome>>;
+  amend(task: Task, amendment: Amendment): Promise<Done<string | undefined>>;
+  archive(where: Whereabouts, page: Page): Promise<void>;
+}
+
+const PAGE_CHARACTERS = 400_000;
+
+/** As much from event `from` on as fits in one payload. */
+export function pageOf(journal: Page, from: number): Page {
+  const start = Math.max(from, journal.from);
+  const events: Entry[] = [];
+  let size = 0;
+  for (const event of journal.events.slice(start - journal.from)) {
+    size += JSON.stringify(event).length;
+    if (size > PAGE_CHARACTERS && events.length > 0) return { from: start, events, isCut: true };
+    events.push(event);
+  }
+  return { from: start, events };
+}
+
+/** Without what only views and later runs need. The starting machine has that, and a payload is small. */
+export function forTravel(state: RunState): RunState {
+  const stories = state.stories.map((story) =>
+    story.landed?.evidence.gates.some(({ tolerated }) => tolerated) ? story : { ...story, landed: undefined },
+  );
+  return { ...state, stories, otherPlans: [] };
+}

@@ -1,0 +1,20 @@
+import fs from 'node:fs';
+import type { Project } from '../../../../src/app/project.ts';
+import { fleetMark } from '../../../../src/store/fleet.ts';
+import { PRIVATE_FILE, readJson, writeAtomic } from '../../../../src/sys/files.ts';
+import type { Whereabouts } from '../protocol.ts';
+
+/** All that it takes to find a run again. */
+export interface Mark extends Whereabouts {
+  address: string;
+  namespace: string;
+}
+
+export const readMark = ({ stateDir }: Project): Mark | undefined => readJson<Mark>(fleetMark(stateDir));
+
+export const writeMark = ({ stateDir }: Project, mark: Mark): void =>
+  writeAtomic(fleetMark(stateDir), JSON.stringify(mark), { mode: PRIVATE_FILE });
+
+export const touchMark = ({ stateDir }: Project): void => fs.utimesSync(fleetMark(stateDir), new Date(), new Date());
+
+export const dropMark = ({ stateDir }: Project): void => fs.rmSync(fleetMark(stateDir), { force: true });

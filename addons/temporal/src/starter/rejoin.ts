@@ -1,0 +1,48 @@
+// Takes up a run that has been going on without this machine.
+import { loadConfig } from '../../../../src/app/config/index.ts';
+import type { Project } from '../../../../src/app/project.ts';
+import { notice } from '../../../../src/app/run/advice.ts';
+import type { RunHooks, RunResult } from '../../../../src/app/run/run.ts';
+import { RalphError } from '../../../../src/core/errors.ts';
+import { fold } from '../../../../src/core/fold.ts';
+import type { RunOptions } from '../../../../src/core/settings.ts';
+import type { RunState } from '../../../../src/core/state.ts';
+import { Git } from '../../../../src/git/git.ts';
+import { fleetMark } from '../../../../src/store/fleet.ts';
+import { readEvents } from '../../../../src/store/journal.ts';
+import { acquireLock } from '../../../../src/store/lock.ts';
+import { clientOf, serverAt } from '../connection.ts';
+import { Remote } from '../remote/remote.ts';
+import { Follower } from './follower.ts';
+import { type Mark, writeMark } from './mark.ts';
+
+export async function rejoin(project: Project, stored: Mark, given: RunOptions, hooks: RunHooks): Promise<RunResult> {
+  const { stateDir, root, repo } = project;
+  const { run } = stored;
+  const lock = acquireLock(stateDir, { run });
+  try {
+    // The server may have moved.
+    const mark = { ...stored, address: given.temporal ?? stored.address };
+    if (mark.address !== stored.address) writeMark(project, mark);
+    const config = await loadConfig(root).catch(() => undefined);
+    const { events } = readEvents(stateDir, run);
+    let state: RunState | undefined;
+    for (const event of events) {
+      state = fold(state, event);
+      if (state) hooks.onEvent?.(event, state);
+    }
+    if (!state)
+      throw new RalphError('journal', `The journal of run ${run}, which is on a fleet, is gone.`, {
+        next: `To start afresh, delete ${fleetMark(stateDir)}.`,
+      });
+
+    const client = clientOf({ ...serverAt(mark.address), namespace: mark.namespace });
+    const remote = new Remote(new Git(repo?.top ?? root), mark.remote);
+    const follower = new Follower({ project, mark, client, remote, config, hooks }, { state, events });
+    if (!state.ending)
+      follower.session.emit(notice('info', `Following run ${run} again, with the settings that it started with.`));
+    return { run, ...(await follower.follow().finally(() => void client.connection.close())) };
+  } finally {
+    lock.release();
+  }
+}

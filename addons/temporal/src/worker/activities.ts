@@ -1,0 +1,107 @@
+import { ApplicationFailure, Context } from '@temporalio/activity';
+import type { Client } from '@temporalio/client';
+import { SECOND } from '../../../../src/core/duration.ts';
+import { asFault } from '../../../../src/core/errors.ts';
+import { effectsOf } from '../../../../src/loop/effects.ts';
+import type { Activities, Done, Task } from '../protocol.ts';
+import { journalRef } from '../remote/brief.ts';
+import type { Bench } from './bench.ts';
+import { amend, attempt, land } from './effects.ts';
+import type { Floor } from './floor.ts';
+import { Reporter } from './reporter.ts';
+
+export interface Crew {
+  name: string;
+  client: Client;
+  floor: Floor;
+  /** Aborted once the worker has been asked to stop. */
+  leaving: AbortSignal;
+  say(line: string): void;
+}
+
+export function createActivities({ name, client, floor, leaving, say }: Crew): Activities {
+  function failure(task: Pick<Task, 'run'>, error: unknown): ApplicationFailure {
+    const { code, message, next } = asFault(error);
+    say(`${task.run}: ${message}`);
+    return ApplicationFailure.create({ message: `On ${name}: ${message}`, type: code, details: [{ code, next }] });
+  }
+
+  /** `stands` says whether a result holds although this worker's leaving may have cut it short. */
+  async function serve<Result>(
+    task: Task,
+    what: string,
+    work: (bench: Bench, signal: AbortSignal) => Promise<Result>,
+    stands: (result: Result) => boolean,
+  ): Promise<Done<Result>> {
+    const signal = task.isCancelled ? AbortSignal.abort() : Context.current().cancellationSignal;
+    const reporter = new Reporter(client, task, name);
+    say(`${task.run}: ${what}`);
+    const result = await floor
+      .withBench(task, (bench) => {
+        bench.assign(task, reporter);
+        return work(bench, signal);
+      })
+      .catch((error) => {
+        reporter.close();
+        throw failure(task, error);
+      });
+    const news = reporter.close();
+    if (leaving.aborted && !stands(result))
+      throw ApplicationFailure.create({ message: `${name} left`, type: 'leaving' });
+    return { result, news };
+  }
+
+  return {
+    survey: (task, context) =>
+      serve(
+        task,
+        'trying the gates',
+        ({ shop, slot }, signal) => effectsOf(shop).survey({ ...context, slot }, signal),
+        () => false,
+      ),
+    attempt: (task, job) =>
+      serve(
+        task,
+        `working on ${job.story}`,
+        async (bench, signal) => {
+          const end = await attempt(bench, { ...job, slot: bench.slot }, signal);
+          // An engine that is missing or logged out is so on this machine.
+          if (end.outcome.kind === 'deferred') end.outcome.failure.message += ` (on ${name})`;
+          return end;
+        },
+        () => true,
+      ),
+    land: (task, job, candidate) =>
+      serve(
+        task,
+        `landing ${job.story}`,
+        (bench, signal) => land(bench, { ...job, slot: bench.slot }, candidate, signal),
+        ({ kind }) => kind !== 'interrupted',
+      ),
+    shelve: (task, job, suspect) =>
+      serve(
+        task,
+        `shelving ${job.story}`,
+        ({ shop, slot }, signal) => effectsOf(shop).shelve({ ...job, slot }, suspect ?? undefined, signal),
+        () => suspect === null,
+      ),
+    amend: (task, amendment) =>
+      serve(
+        task,
+        'changing the plan',
+        (bench) => amend(bench, amendment),
+        () => true,
+      ),
+    async archive(where, page) {
+      const context = Context.current();
+      const beat = setInterval(() => context.heartbeat(), SECOND / 2);
+      try {
+        await floor.cloneFor(where).remote.store(journalRef(where.run, page.from), page);
+      } catch (error) {
+        throw failure(where, error);
+      } finally {
+        clearInterval(beat);
+      }
+    },
+  };
+}

@@ -1,0 +1,85 @@
+// One worktree of one run, with Ralph's own workshop around it. It serves one task at a time.
+import fs from 'node:fs';
+import { createWorkshop, type LocalWorkshop } from '../../../../src/app/run/workshop.ts';
+import { type Site, slotDir } from '../../../../src/app/workspace/site.ts';
+import type { TestReport } from '../../../../src/core/gate.ts';
+import type { Task } from '../protocol.ts';
+import { reportRef } from '../remote/brief.ts';
+import type { Remote } from '../remote/remote.ts';
+import type { Plant } from './clone.ts';
+import type { Reporter } from './reporter.ts';
+import { RemoteStore } from './store.ts';
+
+export interface Bench {
+  slot: number;
+  shop: LocalWorkshop;
+  store: RemoteStore;
+  remote: Remote;
+  /** Gives the bench to a task. */
+  assign(task: Task, reporter: Reporter): void;
+}
+
+export interface BenchOptions {
+  plant: Plant;
+  remote: Remote;
+  slot: number;
+  worker: string;
+  task: Task;
+}
+
+export async function createBench({ plant, remote, slot, worker, task }: BenchOptions): Promise<Bench> {
+  const { project, brief } = plant;
+  const { run, branch } = task;
+  let reporter: Reporter | undefined;
+  const mandateFor = (given: Task) => ({ task: given, onChanges: reporter?.tell.bind(reporter) ?? (() => {}) });
+  const store = new RemoteStore(remote, mandateFor(task));
+  const onWorker = (file: string) => `${worker}:${file}`;
+  const site: Site = {
+    ...plant.site,
+    // A revert takes the slot after the run's last, and here that has to be this one.
+    settings: { ...plant.site.settings, slots: slot },
+    shown: onWorker,
+    emit(event) {
+      if (event.type === 'gate-ended' && event.result.log)
+        reporter?.emit({ ...event, result: { ...event.result, log: onWorker(event.result.log) } });
+      else reporter?.emit('log' in event && event.log ? { ...event, log: onWorker(event.log) } : event);
+    },
+  };
+  // A task that failed here may have left a story open.
+  fs.rmSync(slotDir(project.stateDir, String(slot + 1)), { recursive: true, force: true });
+  const shop = await createWorkshop({
+    project,
+    site,
+    options: brief.options,
+    books: store,
+    trunk: store,
+    branch,
+    show: (event) => reporter?.show(event),
+  });
+  shop.userPrompt = () => ({ current: store.shared.latest?.prompt ?? brief.prompt, approved: brief.prompt });
+  shareReports(shop, remote, run);
+  return {
+    slot,
+    shop,
+    store,
+    remote,
+    assign(next, nextReporter) {
+      reporter = nextReporter;
+      store.mandate = mandateFor(next);
+    },
+  };
+}
+
+/** A report may become the baseline for a story on any other worker. */
+function shareReports(shop: LocalWorkshop, remote: Remote, run: string): void {
+  const { runGate, readReport } = shop;
+  const shared = new Set<string>();
+  shop.runGate = async (...args) => {
+    const result = await runGate(...args);
+    const key = result.tests?.report;
+    if (key && !shared.has(key)) await remote.store(reportRef(run, key), await readReport(key));
+    if (key) shared.add(key);
+    return result;
+  };
+  shop.readReport = async (key) => (await readReport(key)) ?? remote.load<TestReport>(reportRef(run, key));
+}

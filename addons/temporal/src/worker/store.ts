@@ -1,0 +1,115 @@
+// The remote as the loop sees it: its trunk and its books, on behalf of one task at a time.
+import type { Ledger } from '../../../../src/core/plan.ts';
+import { type Logged, ralphCommits } from '../../../../src/git/log.ts';
+import { branchRef, type Tip } from '../../../../src/git/refs.ts';
+import type { Trunk } from '../../../../src/git/trunk.ts';
+import type { Books } from '../../../../src/loop/ports.ts';
+import type { PlanChange, Task } from '../protocol.ts';
+import { type Edition, overtaken, SharedBooks, withLedger } from '../remote/books.ts';
+import { workRef } from '../remote/brief.ts';
+import { Gone, type Remote } from '../remote/remote.ts';
+
+/** An earlier try at this task got as far as the branch. */
+export class AlreadyThere extends Error {
+  readonly commit: string;
+
+  constructor(commit: string) {
+    super(`${commit} is already on the branch`);
+    this.commit = commit;
+  }
+}
+
+export interface Mandate {
+  task: Task;
+  onChanges(changes: PlanChange[]): void;
+  /** Recognises the commit that this task is to make. */
+  isOwn?(commit: Logged): boolean;
+  /** What the books say once the branch has that commit. */
+  record?(ledger: Ledger): Ledger;
+  isAmendment?: boolean;
+}
+
+export class RemoteStore implements Trunk, Books {
+  readonly shared: SharedBooks;
+  mandate: Mandate;
+  readonly #remote: Remote;
+  /** The ledger before the entry that went out with a commit. */
+  #advanced?: { commit: string; from: Ledger };
+
+  constructor(remote: Remote, mandate: Mandate) {
+    this.#remote = remote;
+    this.mandate = mandate;
+    this.shared = new SharedBooks(remote, mandate.task.run);
+  }
+
+  /** Every pass of a landing starts here, so none can build on a tip that already has its commit. */
+  async tip(): Promise<Tip> {
+    const { task, isOwn } = this.mandate;
+    const tip = await this.#remote.tip(task);
+    if (!isOwn || tip.commit === task.since) return tip;
+    const own = (await ralphCommits(this.#remote.git, ['--ignore-missing', tip.commit, `^${task.since}`])).find(isOwn);
+    if (own) throw new AlreadyThere(own.commit);
+    return tip;
+  }
+
+  /** The branch and the books move as one, so the fence holds for both, and they never disagree. */
+  advance(from: Tip, to: Tip): Promise<boolean> {
+    const { task, record } = this.mandate;
+    const move = { ref: branchRef(task.branch), from: from.commit, to: to.commit };
+    return this.#remote.contend(async () => {
+      const before = this.shared.latest ?? (await this.shared.read());
+      if (before.fence > task.serial) throw overtaken();
+      const after = await this.shared.swap(before, withLedger(before, record?.(before.ledger) ?? before.ledger), move);
+      if (!after) return (await this.#remote.tip(task)).commit === from.commit ? undefined : false;
+      if (await this.#isChildOf(after, before)) this.#advanced = { commit: after.commit, from: before.ledger };
+      return true;
+    });
+  }
+
+  #isChildOf = async (edition: Edition, parent: Edition) =>
+    (await this.#remote.git.resolve(`${edition.commit}^`)) === parent.commit;
+
+  async keep(ref: string, commit: string): Promise<string> {
+    return this.#remote.contend(async () => {
+      const taken = await this.#remote.list(`${ref}*`);
+      let name = ref;
+      for (let count = 2; (taken.get(name) ?? commit) !== commit; count++) name = `${ref}-${count}`;
+      return taken.has(name) || (await this.#remote.push({ ref: name, from: '', to: commit })) ? name : undefined;
+    });
+  }
+
+  /** Earlier work stays until the run ends: a worker cannot know whether it has been given up, and that is in use. */
+  async holdWork(_ref: string, commit: string | undefined, earlier: string | undefined): Promise<void> {
+    if (commit && commit !== earlier)
+      await this.#remote.put({ ref: workRef(this.mandate.task.run, commit), to: commit });
+  }
+
+  async fetch(commit: string): Promise<void> {
+    const ref = workRef(this.mandate.task.run, commit);
+    const isHere = (await this.#remote.git.resolve(`${commit}^{commit}`)) || (await this.#remote.fetch(ref));
+    if (!isHere) throw new Gone(this.#remote.url, ref);
+  }
+
+  async read(): Promise<Ledger> {
+    return this.#seen(await this.shared.read());
+  }
+
+  async update(change: (ledger: Ledger) => Ledger, by?: PlanChange['by']): Promise<Ledger> {
+    const { task, isAmendment } = this.mandate;
+    const advanced = this.#advanced;
+    this.#advanced = undefined;
+    const edition = await this.shared.update((before) => {
+      if (isAmendment && before.fence > task.serial) throw overtaken();
+      // The landing does not know that its entry is in already. It may have a version that a hook reformatted.
+      const ledger = change(before.commit === advanced?.commit ? advanced.from : before.ledger);
+      const changes = before.changes.filter(({ number }) => number >= task.changes);
+      return withLedger({ ...before, changes, amended: isAmendment ? task.first : before.amended }, ledger, by);
+    });
+    return this.#seen(edition);
+  }
+
+  #seen({ ledger, changes }: Edition): Ledger {
+    this.mandate.onChanges(changes);
+    return ledger;
+  }
+}

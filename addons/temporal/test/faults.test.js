@@ -1,0 +1,117 @@
+import path from 'node:path';
+import { DefaultLogger, Runtime, Worker } from '@temporalio/worker';
+import { expect, test } from 'vitest';
+import { plan, useServer } from './support/index.js';
+
+const fleet = useServer({ 'limit.historyCount.suggestContinueAsNew': 250 });
+
+/** Shell, for a git shim: the call is the push that moves the run's branch, and the first of those to get here. */
+const isFirstLanding = (flag) =>
+  `case "$*" in *push*:refs/heads/*) mkdir "$SCRATCH/${flag}.once" 2>/dev/null;; *) false;; esac`;
+const freeze = 'kill -STOP $PPID; echo $WORKER >"$SCRATCH/who"; mv "$SCRATCH/who" "$SCRATCH/frozen.flag"';
+const untilThawed = 'until [ -e "$SCRATCH/thaw.flag" ]; do sleep 0.1; done';
+
+async function crew(p, names, env) {
+  p.env.RALPH_HEARTBEAT_TIMEOUT = '5s';
+  return Object.fromEntries(await Promise.all(names.map(async (name) => [name, await p.worker(name, [], env)])));
+}
+
+async function frozenOf(p, workers) {
+  await p.wait('frozen');
+  return workers[p.read('../frozen.flag').trim()];
+}
+
+test('12 stories land once each, though a worker is killed, one is frozen and thawed, and the server restarts', async () => {
+  const p = fleet({ 'prd.json': plan(12) }).script(async (a) => {
+    if (a.story === 'S2' && a.attempt === 1) await a.stall();
+    if (a.story === 'S9') await a.wait('restarted');
+    a.finish();
+  });
+  const shim = p.gitShim(
+    `if [ -e "$SCRATCH/killed.flag" ] && ${isFirstLanding('freeze')}; then ${freeze}; ${untilThawed}; fi`,
+  );
+  const workers = await crew(p, ['ant', 'bee', 'cat'], shim);
+  const { done } = p.launch('--parallel', '3');
+
+  await p.wait('stalled');
+  const killed = workers[p.calls().find(({ story }) => story === 'S2').env.WORKER];
+  killed.child.kill('SIGKILL');
+  await killed.done;
+  p.raise('killed');
+
+  const frozen = await frozenOf(p, workers);
+  const before = p.landedInRemote().length;
+  await p.until(() => p.landedInRemote().length > before);
+  frozen.child.kill('SIGCONT');
+  p.raise('thaw');
+
+  await p.until(() => p.asked().includes('S9'));
+  await p.server.kill();
+  await p.server.up();
+  p.raise('restarted');
+  const { code, out } = await done;
+
+  expect(code, out).toBe(0);
+  const all = Array.from({ length: 12 }, (_, i) => `S${i + 1}`).sort();
+  expect(p.landedInRemote().sort()).toEqual(all);
+  expect(p.landed()).toEqual(p.landedInRemote());
+  expect(p.lines('git rev-list --merges HEAD')).toEqual([]);
+  expect(p.changes()).toEqual([]);
+  expect(p.read('progress.txt').match(/Wrote S\d+/g)).toHaveLength(12);
+  expect(p.notices().filter((text) => text.includes('stopped answering')).length).toBeGreaterThanOrEqual(2);
+  const { stories } = await p.json('status');
+  expect(stories.filter(({ state, worker, commit }) => state === 'done' && worker && commit)).toHaveLength(12);
+  const serials = p.events().flatMap(({ serial }) => serial ?? []);
+  expect(serials).toEqual(serials.map((_, i) => i + 1));
+
+  const { run } = p.events()[0];
+  const histories = await p.server.histories(run);
+  expect(histories.length, 'it has continued as new').toBeGreaterThan(1);
+  Runtime.install({ logger: new DefaultLogger('ERROR') });
+  const options = { workflowBundle: { codePath: path.join(import.meta.dirname, '../dist/workflow.cjs') } };
+  for (const history of histories) await Worker.runReplayHistory(options, history, `ralph-${run}`);
+  const tampered = histories[0].events.find((event) => event.activityTaskScheduledEventAttributes);
+  tampered.activityTaskScheduledEventAttributes.activityType.name = 'land';
+  await expect(Worker.runReplayHistory(options, histories[0], `ralph-${run}`)).rejects.toThrow(/determinism/i);
+});
+
+test('a landing whose worker dies right after the push is recognised, and not made again', async () => {
+  const p = fleet({ 'prd.json': plan(1) });
+  await crew(p, ['ant', 'bee'], p.gitShim(`if ${isFirstLanding('die')}; then real "$@"; kill -KILL $PPID; exit; fi`));
+  await p.run(0);
+
+  expect(p.notices().join()).toContain('stopped answering');
+  expect(p.asked()).toEqual(['S1']);
+  expect(p.landedInRemote()).toEqual(['S1']);
+  expect(p.read('progress.txt').match(/Wrote S1/g)).toHaveLength(1);
+  expect((await p.json('status')).stories).toMatchObject([{ state: 'done', commit: p.sh('git rev-parse HEAD') }]);
+});
+
+test('a thawed worker cannot land what the run has given up, even though the branch has not moved', async () => {
+  const p = fleet({ 'prd.json': plan(1) }).script((a) => (a.attempt === 1 ? a.finish() : a.stall()));
+  const refuse = 'case "$*" in *" commit "*) [ -e "$SCRATCH/frozen.flag" ] && echo no && exit 1;; esac';
+  p.write('../home/hooks/pre-commit', '#!/bin/sh\n', 0o755);
+  p.sh('git config --global core.hooksPath "$HOME/hooks"');
+  const push = `real "$@"; code=$?; echo $code >"$SCRATCH/pushed.flag"; exit $code`;
+  const shim = p.gitShim(`${refuse}\nif ${isFirstLanding('freeze')}; then ${freeze}; ${untilThawed}; ${push}; fi`);
+  const workers = await crew(p, ['ant', 'bee'], shim);
+  p.launch();
+
+  const frozen = await frozenOf(p, workers);
+  await p.wait('stalled');
+  frozen.child.kill('SIGCONT');
+  p.raise('thaw');
+  await p.until(() => frozen.out.includes('gone on without this task'));
+
+  expect(p.saw('land-ended')).toMatchObject([{ outcome: { kind: 'failed' } }]);
+  expect(p.read('../pushed.flag')).toBe('1\n');
+  expect(p.landedInRemote()).toEqual([]);
+});
+
+test('a push that arrives but reports a failure lands once', async () => {
+  const p = fleet({ 'prd.json': plan(1) });
+  await p.worker('ant', [], p.gitShim(`if ${isFirstLanding('drop')}; then real "$@"; exit 128; fi`));
+  await p.run(0);
+  expect(p.landedInRemote()).toEqual(['S1']);
+  expect(p.changes()).toEqual([]);
+});

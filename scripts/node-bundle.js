@@ -1,0 +1,17 @@
+/** How esbuild bundles Ralph's source for Node. */
+export const nodeBundle = {
+  outdir: 'dist',
+  chunkNames: 'chunks/[name]-[hash]',
+  bundle: true,
+  splitting: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20',
+  // The `main` of jsonc-parser is a UMD file whose requires a bundler cannot follow.
+  mainFields: ['module', 'main'],
+  // CommonJS dependencies require Node's own modules.
+  banner: {
+    js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",
+  },
+  logLevel: 'warning',
+};
