@@ -5,7 +5,7 @@ import { carryOver, sameStory } from '../core/carry-over.ts';
 import type { Ledger, Plan } from '../core/plan.ts';
 import { absorbProgress } from '../core/progress.ts';
 import type { RunState } from '../core/state.ts';
-import { branchRef, currentBranch } from '../git/refs.ts';
+import { branchRef, currentBranch, peekRef } from '../git/refs.ts';
 import { parsePlan } from '../plan/parse.ts';
 import { makePrivateDir, PRIVATE_FILE, readJson, writeAtomic } from '../sys/files.ts';
 import { keyOf } from './plans.ts';
@@ -20,11 +20,18 @@ interface Draft {
   progress?: string;
 }
 
+/** The plan or the progress as git names it. Where that is a link, its target is what changes. */
+export function gitNameOf(project: Project, file: string): string | undefined {
+  const absolute = path.resolve(project.root, file);
+  return fromTop(project, fs.existsSync(absolute) ? fs.realpathSync(absolute) : absolute);
+}
+
 const draftFile = ({ stateDir }: Project, branch: string) =>
   path.join(stateDir, 'plans', `${encodeURIComponent(branch)}.draft.json`);
 
 export async function saveDraft(project: Project, branch: string, { plan, progress }: Ledger): Promise<void> {
-  const tip = (await gitOf(project)?.resolve(branchRef(branch))) ?? '';
+  const ref = branchRef(branch);
+  const tip = (project.repo && peekRef(project.repo.commonDir, ref)) ?? (await gitOf(project)?.resolve(ref)) ?? '';
   const draft: Draft = { tip, plan: plan && Buffer.from(plan.bytes).toString('base64'), progress };
   makePrivateDir(path.dirname(draftFile(project, branch)));
   writeAtomic(draftFile(project, branch), JSON.stringify(draft), { mode: PRIVATE_FILE });
@@ -75,7 +82,7 @@ export async function withBranch(
   if (fork === tip && !draft) return own;
 
   const at = async (commit: string | undefined, file: string | undefined) => {
-    const name = file === undefined ? undefined : fromTop(project, file);
+    const name = file === undefined ? undefined : gitNameOf(project, file);
     return commit && name ? git.show(commit, name) : undefined;
   };
   const file = own.plan?.file;
@@ -84,7 +91,7 @@ export async function withBranch(
   const plan = own.plan && theirs ? carryOver(own.plan, theirs, await parse(await at(fork, file))) : own.plan;
 
   const logged = progressFile && (draft?.progress ?? decodeProgress(await at(tip, progressFile)));
-  if (!logged) return { plan, progress: own.progress };
+  if (logged === undefined) return { plan, progress: own.progress };
   const shared = decodeProgress(await at(fork, progressFile)) ?? '';
   return { plan, progress: absorbProgress(logged, shared, own.progress ?? shared).text };
 }

@@ -9,30 +9,27 @@ export function sameStory(plan: Plan | undefined, { id, title }: Pick<Story, 'id
 export const sameBytes = (a: Uint8Array | undefined, b: Uint8Array | undefined): boolean =>
   a === b || (a !== undefined && a.length === b?.length && a.every((byte, i) => byte === b[i]));
 
+/** The user may have reworded a title, but an id that now names other work says nothing. */
+function reworded(plan: Plan, { id, criteria }: Story): Story | undefined {
+  const namesake = plan.stories.find((story) => story.id === id);
+  return criteria.length > 0 && namesake?.criteria.join() === criteria.join() ? namesake : undefined;
+}
+
+function withStory(plan: Plan, { id, idKind, title, description, criteria, priority }: Story): Plan {
+  const keepsId = idKind !== 'position' && !plan.stories.some((story) => story.id === id);
+  return plan.add({ id: keepsId ? id : undefined, title, description, criteria, priority });
+}
+
 /** The user's plan, with what was finished and added in the run's copy since both were `base`. */
 export function carryOver(users: Plan, runs: Plan, base: Plan | undefined): Plan {
   if (sameBytes(users.bytes, base?.bytes)) return runs;
   if (users.branchName !== runs.branchName) return users;
-  let plan = users;
-  for (const story of runs.stories) {
+  const added = runs.stories.filter((story) => base && !sameStory(base, story) && !sameStory(users, story));
+  const plan = added.reduce(withStory, users);
+  const finished = runs.stories.flatMap((story) => {
     const earlier = sameStory(base, story);
-    const byId = plan.stories.find(({ id }) => id === story.id);
-    // The user may have reworded a title, but an id that now names other work says nothing.
-    const reworded =
-      earlier && byId?.criteria.length && byId.criteria.join() === story.criteria.join() ? byId : undefined;
-    let own = sameStory(plan, story) ?? reworded;
-    if (!own && base && !earlier) {
-      const { title, description, criteria, priority } = story;
-      plan = plan.add({
-        id: byId || story.idKind === 'position' ? undefined : story.id,
-        title,
-        description,
-        criteria,
-        priority,
-      });
-      own = sameStory(plan, story);
-    }
-    if (own?.state === 'open' && story.state === 'done' && earlier?.state !== 'done') plan = plan.mark(own.id, 'done');
-  }
-  return plan;
+    const own = sameStory(plan, story) ?? (earlier && reworded(plan, story));
+    return own?.state === 'open' && story.state === 'done' && earlier?.state !== 'done' ? own.id : [];
+  });
+  return plan.mark([...new Set(finished)], 'done');
 }

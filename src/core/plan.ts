@@ -42,7 +42,8 @@ export interface Plan {
   /** Commands that the file itself asks of every story. */
   readonly gates: readonly { name: string; command: string }[];
   readonly warnings: readonly string[];
-  mark(id: string, state: 'done' | 'open'): Plan;
+  /** Several stories are marked in one edit. */
+  mark(ids: string | readonly string[], state: 'done' | 'open'): Plan;
   /** Appends, so that no other story's position changes. */
   add(story: NewStory): Plan;
   /** Returns the plan unchanged where its format has no place for notes. */

@@ -3,6 +3,7 @@ import { RalphError } from '../core/errors.ts';
 import { clip, oneLine } from '../core/text.ts';
 import type { Git } from './git.ts';
 import { operationIn } from './history.ts';
+import { ralphCommits } from './log.ts';
 import { RALPH_MARK } from './reflog.ts';
 import { branchRef, type Refs } from './refs.ts';
 
@@ -65,11 +66,17 @@ async function orRefuse(git: Git, args: string[], what: string, next: string): P
   if (code !== 0) throw refusal(`Could not ${what}: ${clip(oneLine(stderr), 400)}`, next);
 }
 
-/** A new branch starts at HEAD, and so does one that has been merged. Returns whether it is at HEAD. */
+/** Only a branch of Ralph's is moved on: bringing any other up to HEAD would be a merge that nobody asked for. */
+async function isSpent(git: Git, name: string, tip: string, head: string): Promise<boolean> {
+  if (!(await git.isAncestor(tip, head)) || (await isDefaultBranch(git, name))) return false;
+  return name.startsWith('ralph/') || (await ralphCommits(git, ['--no-walk', tip])).length > 0;
+}
+
+/** A new branch starts at HEAD, and so does one of Ralph's that has been merged. Returns whether it is at HEAD. */
 export async function ensureBranch(git: Git, { head, tips }: Refs, name: string): Promise<boolean> {
   const tip = tips[branchRef(name)];
   if (tip === head?.commit) return true;
-  if (!head || (tip && !(await git.isAncestor(tip, head.commit)))) return false;
+  if (!head || (tip && !(await isSpent(git, name, tip, head.commit)))) return false;
   const args = ['update-ref', '-m', `${RALPH_MARK}: start`, branchRef(name), head.commit, tip ?? ''];
   await orRefuse(git, args, `create the branch ${name}`, 'Name another with --branch.');
   return true;

@@ -12,6 +12,7 @@ import { clearStaleLocks, copyIndex, installIndex } from './indexes.ts';
 import { moveRef, RALPH_MARK } from './reflog.ts';
 import { type Refs, readRefs, type Tip } from './refs.ts';
 import { advanceIndex } from './staging.ts';
+import { sweep } from './sweep.ts';
 
 /** Git's own trouble, which no agent can mend. */
 const NOT_A_HOOK =
@@ -130,9 +131,8 @@ export async function commitWork(
     await checkout.refresh();
     return refusal;
   }
-  const altered =
-    point.expected !== undefined && (await trees.diff(point.expected, tip.tree)).some((change) => isWork(change.path));
-  if (hasHooks) await checkout.sweep(Date.now(), () => altered);
+  const altered = point.expected !== undefined && (await checkout.diff(point.expected, tip.tree)).length > 0;
+  if (hasHooks) await sweep(checkout, Date.now(), () => altered);
   // The gates have to see what was committed, also where the hook changed only the index.
   if (altered && point.expected) {
     await checkout.moveTo(

@@ -1,6 +1,7 @@
 import { diskFull, errnoOf, RalphError } from '../core/errors.ts';
 import { clip, oneLine } from '../core/text.ts';
 import { type ExecOptions, type ExecResult, execOften } from '../sys/exec.ts';
+import { decodeNames } from './disk.ts';
 
 /** Set when Ralph is started from a git hook or alias, where they would aim every call at the wrong place. */
 const INHERITED = {
@@ -85,7 +86,9 @@ export class Git {
 
   /** For `-z` output. */
   async fields(args: readonly string[]): Promise<string[]> {
-    return (await this.bytes(args)).toString('utf8').split('\0').slice(0, -1);
+    return decodeNames(await this.bytes(args))
+      .split('\0')
+      .slice(0, -1);
   }
 
   resolve(revision: string): Promise<string | undefined> {

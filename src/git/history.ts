@@ -1,26 +1,32 @@
-// Puts HEAD, the branches and the stash back as they were before an agent had them.
+// Puts HEAD and the branches back as they were before an agent had them.
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Git } from './git.ts';
-import { isAgents, moveRef, movesOf, RALPH_MARK, withoutAgent } from './reflog.ts';
+import { AGENT_MARK, isAgents, type Move, moveRef, movesOf, RALPH_MARK, readReflog, withoutAgent } from './reflog.ts';
 import { branchName, keep, type Refs, readRefs, STASH, tipOf } from './refs.ts';
 import type { Trees } from './trees.ts';
 
-export interface Site {
+interface Site {
   git: Git;
   trees: Trees;
   gitDir: string;
 }
 
-export interface Restored {
+export interface Note {
+  text: string;
+  /** The ref that has what was undone. */
+  saved?: string;
+}
+
+interface Restored {
   refs: Refs;
   /** The tree that the agent's files are built on, where that is not the one it was given. */
   origin?: string;
-  notes: { text: string; saved?: string }[];
+  notes: Note[];
 }
 
 /** The file that shows an operation to be under way, and the command that it belongs to. */
-export const OPERATIONS = {
+const OPERATIONS = {
   'rebase-merge': 'rebase',
   'rebase-apply/applying': 'am',
   'rebase-apply': 'rebase',
@@ -48,54 +54,64 @@ export async function restoreHistory(
   { undone, stay }: { undone: string; stay: boolean },
 ): Promise<Restored> {
   const { git, gitDir } = site;
-  const operation = operationIn(gitDir);
-  if (operation && !stay) await git.try([operation, '--quit']);
-  const notes: Restored['notes'] = [];
   const own = before.branch;
+  const notes: Note[] = [];
+  const moved = now.branch !== own || now.head?.commit !== before.head?.commit;
+  const moves = movesOfHead(gitDir, before.head?.commit, now.head?.commit);
+  const jump = moved && !stay ? await lastJump(git, moves, before.head?.commit) : undefined;
+  // `git branch -f main` leaves no mark, but the user has no reason to point a branch at where the agent has been.
+  const visited = new Set([...moves.map(({ commit }) => commit), own && before.head?.commit]);
   let changed = false;
 
   for (const ref of new Set([...Object.keys(before.tips), ...(own ? [own] : [])])) {
     const [from, to] = [before.tips[ref], now.tips[ref]];
-    if (from === to || ref === STASH || (!to && (ref !== own || stay))) continue;
-    // `git branch -f main` leaves no mark, but the user has no reason to point a branch at the agent's HEAD.
-    const suspect = !stay && (ref === own || (own !== undefined && to === now.head?.commit));
+    const isUsersToDelete = ref !== own || stay;
+    if (from === to || ref === STASH || (!to && isUsersToDelete)) continue;
+    const suspect = !stay && (ref === own || visited.has(to));
     const tip = to ? await withoutAgent(site, { ref, from, to, suspect }) : from;
     if (tip === to) continue;
     await moveRef(git, ref, to, tip, "undo the agent's commits");
     changed = true;
     const isFolded = ref === own && to === now.head?.commit && (!from || (await git.isAncestor(from, to ?? from)));
-    if (!isFolded)
-      notes.push({ text: `put back the branch ${branchName(ref)}`, saved: to && (await keep(git, undone, to)) });
-  }
-  const stash = before.tips[STASH];
-  if (
-    stash &&
-    stash !== now.tips[STASH] &&
-    !stay &&
-    !(await movesOf(git, STASH, undefined)).some(({ commit }) => commit === stash)
-  ) {
-    await git.bytes(['update-ref', '--create-reflog', '-m', 'put back by Ralph', STASH, stash]);
-    notes.push({ text: 'put back your stash' });
+    if (isFolded) continue;
+    notes.push({ text: `put back the branch ${branchName(ref)}`, saved: to && (await keep(git, undone, to)) });
   }
 
-  const moved = now.branch !== own || now.head?.commit !== before.head?.commit;
-  if (moved && !stay) {
-    if (!own)
-      await git.bytes(['update-ref', '--no-deref', '-m', `${RALPH_MARK}: return`, 'HEAD', before.head?.commit ?? '']);
-    else if (now.branch !== own) await git.bytes(['symbolic-ref', '-m', `${RALPH_MARK}: return`, 'HEAD', own]);
-    if (own && now.branch !== own) notes.push({ text: `returned to ${branchName(own)}, which the agent had left` });
-  }
+  if (moved && !stay) notes.push(...(await returnHead(git, before, now)));
   const refs = moved || changed ? await readRefs(git) : now;
-  return { refs, notes, origin: moved && !stay ? await originOf(git, before, refs, now.head?.commit) : undefined };
+  return { refs, notes, origin: await originOf(git, before, refs, jump) };
 }
 
-/** The newest commit under the agent's HEAD that is not the agent's own. */
-async function originOf(git: Git, before: Refs, refs: Refs, agents: string | undefined): Promise<string | undefined> {
-  const [given, head] = [before.head, refs.head];
-  if (!agents || !given || !head) return undefined;
-  if (await git.isAncestor(head.commit, agents)) return undefined;
-  if (await git.isAncestor(given.commit, agents)) return given.tree;
+async function returnHead(git: Git, { branch, head }: Refs, now: Refs): Promise<Note[]> {
+  const reason = ['-m', `${RALPH_MARK}: return`];
+  if (!branch) await git.bytes(['update-ref', '--no-deref', ...reason, 'HEAD', head?.commit ?? '']);
+  if (!branch || now.branch === branch) return [];
+  await git.bytes(['symbolic-ref', ...reason, 'HEAD', branch]);
+  return [{ text: `returned to ${branchName(branch)}, which the agent had left` }];
+}
+
+/** HEAD's moves since the agent got it at `from`. Without a reflog, only where it has ended up is known. */
+function movesOfHead(gitDir: string, from: string | undefined, to: string | undefined): Move[] {
+  const log = readReflog(gitDir, 'HEAD') ?? (to ? [{ commit: to, message: '' }] : []);
+  const since = log.slice(log.findLastIndex(({ commit }) => commit === from) + 1);
+  // A branch that is deleted or unborn is logged as all zeros.
+  return since.filter(({ commit }) => /[^0]/.test(commit));
+}
+
+/** Where HEAD was last put by a reset, a checkout or the like. Committing and amending touch no file. */
+async function lastJump(git: Git, moves: readonly Move[], from: string | undefined): Promise<string | undefined> {
+  if (moves.length === 0) return from;
+  const subjects = await git.lines(['log', '--no-walk', '--format=%s', ...moves.map(({ commit }) => commit), '--']);
+  const isCommit = ({ message }: Move) => subjects.some((subject) => message === `${AGENT_MARK}: ${subject}`);
+  return moves.findLast((move) => !isCommit(move))?.commit ?? from;
+}
+
+/** The newest commit under `jump` that is not the agent's own, unless that is where the branch is now. */
+async function originOf(git: Git, before: Refs, { head }: Refs, jump: string | undefined): Promise<string | undefined> {
+  const given = before.head;
+  if (!jump || !given || !head || (await git.isAncestor(head.commit, jump))) return undefined;
+  if (await git.isAncestor(given.commit, jump)) return given.tree;
   const known = [given.commit, ...Object.entries(before.tips).flatMap(([ref, tip]) => (ref === STASH ? [] : [tip]))];
-  const fork = await git.ask(['merge-base', agents, ...new Set(known)]);
+  const fork = await git.ask(['merge-base', jump, ...new Set(known)]);
   return fork && (await tipOf(git, fork))?.tree;
 }

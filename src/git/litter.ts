@@ -1,6 +1,7 @@
 // Files that tools leave behind. They stay on disk, and never land.
 import path from 'node:path';
 import { makePrivateDir, PRIVATE_FILE, readJson, writeAtomic } from '../sys/files.ts';
+import { statIn } from './disk.ts';
 import type { Git } from './git.ts';
 
 const CACHE =
@@ -37,10 +38,11 @@ export class Litter {
     writeAtomic(this.#file, JSON.stringify([...this.paths]), { mode: PRIVATE_FILE, durable: false });
   }
 
-  /** What the user has since put under git is part of the project. */
+  /** What the user has since put under git is part of the project, and what they have deleted may come back as work. */
   async forgetTracked(git: Git): Promise<void> {
     if (this.paths.size === 0) return;
     const tracked = (await git.fields(['ls-files', '-z'])).filter(this.covers);
-    this.change([], [...tracked, ...tracked.flatMap((file) => outputFolderOf(file) ?? [])]);
+    const gone = [...this.paths].filter((file) => !statIn(git.dir, file));
+    this.change([], [...gone, ...tracked, ...tracked.flatMap((file) => outputFolderOf(file) ?? [])]);
   }
 }

@@ -1,4 +1,7 @@
 // Tells an agent's commits from the user's. Git copies GIT_REFLOG_ACTION into the reflog, and agents inherit a mark.
+import fs from 'node:fs';
+import path from 'node:path';
+import { readText } from '../sys/files.ts';
 import type { Git } from './git.ts';
 import { tipOf } from './refs.ts';
 import type { Trees } from './trees.ts';
@@ -6,17 +9,32 @@ import type { Trees } from './trees.ts';
 export const AGENT_MARK = 'ralph-agent';
 export const RALPH_MARK = 'ralph';
 
-/** What git writes when no mark is set. `git update-ref` and `git branch -f` ignore the mark, so they prove nothing. */
-const UNMARKED = /^(?:commit|merge|pull|cherry-pick|revert|rebase|reset|am|fetch|push|checkout|ralph:)/;
-const PLAIN_COMMIT = /^(?:commit(?: \(initial\))?|cherry-pick|revert|ralph):/;
+/** What git writes when no mark is set. `update-ref`, `branch -f` and `push` ignore the mark, so they prove nothing. */
+const UNMARKED = /^(?:commit|merge|pull|cherry-pick|revert|rebase|reset|am|fetch|checkout)/;
+const PLAIN_COMMIT = /^(?:commit(?: \(initial\))?|cherry-pick|revert):/;
 
-interface Move {
+export interface Move {
   commit: string;
   message: string;
 }
 
 export const isAgents = ({ message }: Move): boolean => message.startsWith(AGENT_MARK);
 const isUsers = (move: Move) => !isAgents(move) && UNMARKED.test(move.message);
+
+/** Oldest first, without a call to git. Undefined where git keeps no such file. */
+export function readReflog(gitDir: string, ref: string): Move[] | undefined {
+  const lines = readText(path.join(gitDir, 'logs', ref))?.matchAll(/^\w+ (\w+) [^\t\n]*\t?(.*)$/gm);
+  return lines && [...lines].map(([, commit = '', message = '']) => ({ commit, message }));
+}
+
+/** Whether an agent has had this commit checked out in a worktree. */
+export function isFromWorktreeAgent(commonDir: string, commit: string): boolean {
+  const dir = path.join(commonDir, 'worktrees');
+  const moves = (fs.existsSync(dir) ? fs.readdirSync(dir) : []).flatMap(
+    (name) => readReflog(path.join(dir, name), 'HEAD') ?? [],
+  );
+  return moves.some((move) => move.commit === commit && isAgents(move));
+}
 
 /** How a ref has moved since it was at `from`, oldest first. */
 export async function movesOf(git: Git, ref: string, from: string | undefined): Promise<Move[]> {
@@ -38,7 +56,9 @@ export async function withoutAgent(
   if (moves.length === 0) return suspect ? from : to;
   let [tip, isClean] = [from, true];
   for (const move of moves) {
-    if (suspect ? !isUsers(move) : isAgents(move)) isClean = false;
+    // Ralph only ever puts a branch where it belongs.
+    if (move.message.startsWith(`${RALPH_MARK}:`)) [tip, isClean] = [move.commit, true];
+    else if (suspect ? !isUsers(move) : isAgents(move)) isClean = false;
     else if (isClean) tip = move.commit;
     else if (tip && PLAIN_COMMIT.test(move.message)) tip = await replay(git, trees, move.commit, tip);
     // The user has merged or rewritten what the agent committed. Nothing of theirs may be lost.

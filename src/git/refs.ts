@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { slug } from '../core/text.ts';
+import { readText } from '../sys/files.ts';
 import type { Git } from './git.ts';
 
 export interface Tip {
@@ -52,6 +53,18 @@ export async function currentBranch(git: Git, gitDir: string): Promise<string | 
   if (name !== '.invalid') return name;
   const ref = await git.ask(['symbolic-ref', '--quiet', 'HEAD']);
   return ref && branchName(ref);
+}
+
+/** A ref's commit without a call to git. Undefined where it has no file of its own. */
+export const peekRef = (commonDir: string, ref: string): string | undefined =>
+  readText(path.join(commonDir, ref))?.trim();
+
+/** HEAD without a call to git, where its files tell. */
+export function peekHead(dirs: { gitDir: string; commonDir: string }): { branch?: string; commit: string } | undefined {
+  const head = peekRef(dirs.gitDir, 'HEAD');
+  const [, branch] = /^ref: (.+)/.exec(head ?? '') ?? [];
+  const commit = branch ? peekRef(dirs.commonDir, branch) : head;
+  return commit ? { branch, commit } : undefined;
 }
 
 /** What Ralph keeps: the user's own changes, what a guard undid, shelved work, and work in progress. */

@@ -1,10 +1,13 @@
+import { encodeNames } from './disk.ts';
 import { type Git, gitFault } from './git.ts';
 import { copyIndex } from './indexes.ts';
 
 /** As a glob, because git refuses an exclusion that plainly names an ignored file. */
 function exclusion(file: string): string {
-  const [first = '', ...rest] = [...file].map((char) => (/[*?[\]\\!^]/.test(char) ? `\\${char}` : char));
-  return `:(exclude,glob,top)${first.charCodeAt(0) < 128 ? `[${first}]` : `**/${first}`}${rest.join('')}${file.endsWith('/') ? '**' : ''}`;
+  const [first = '', ...rest] = [...file].map((char) => char.replace(/[*?[\]\\!^]/, '\\$&'));
+  // A class holds single bytes, so any other first letter gets a wildcard in front.
+  const start = first.charCodeAt(0) < 128 ? `[${first}]` : `**/${first}`;
+  return `:(exclude,glob,top)${start}${rest.join('')}${file.endsWith('/') ? '**' : ''}`;
 }
 
 /** Turns the files on disk into a tree, through a private index. */
@@ -36,12 +39,18 @@ export class Snapshots {
 
   /** Quicker than `take`, but a file that has become ignored since then stays in. */
   async retake(): Promise<string> {
+    const hasChanged = await this.addAll();
+    if (!this.#tree || hasChanged) this.#tree = await this.#git.text(['write-tree']);
+    return this.#tree;
+  }
+
+  /** Brings the index up to date, and makes no tree. Returns whether any file had changed. */
+  async addAll(): Promise<boolean> {
     const args = ['add', '--all', '--verbose', '--ignore-errors', '--pathspec-from-file=-', '--pathspec-file-nul'];
-    const input = [':/', ...[...this.#excluded()].map(exclusion)].join('\0');
+    const input = encodeNames([':/', ...[...this.#excluded()].map(exclusion)].join('\0'));
     const { code, stdout, stderr } = await this.#git.try(args, { input });
     // 1 is for files that git cannot hold, such as an unreadable one.
     if (code !== 0 && (code !== 1 || /unable to write|No space left/.test(stderr))) throw gitFault(args, stderr);
-    if (!this.#tree || stdout.length > 0) this.#tree = await this.#git.text(['write-tree']);
-    return this.#tree;
+    return stdout.length > 0;
   }
 }

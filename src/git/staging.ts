@@ -20,10 +20,15 @@ export async function advanceIndex(
   copyIndex(index, draft);
   const drafting = git.withIndex(draft);
   const staged = await drafting.text(['write-tree']);
-  const { tree } = await trees.merge({ base: from, ours: staged, theirs: to, prefer: 'theirs', only: isWork });
+  const { changes } = await trees.mergeChanges({
+    base: from,
+    ours: staged,
+    theirs: to,
+    prefer: 'theirs',
+    only: isWork,
+  });
   const books = (await trees.diff(from, to)).filter(({ path }) => !isWork(path));
-  const changes = [...(await trees.diff(staged, tree)), ...books];
-  await drafting.bytes(['update-index', '-z', '--index-info'], { input: indexInfo(changes) });
+  await drafting.bytes(['update-index', '-z', '--index-info'], { input: indexInfo([...changes, ...books]) });
   await drafting.try(['update-index', '-q', '--refresh']);
   await installIndex(draft, index);
 }

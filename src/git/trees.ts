@@ -1,6 +1,7 @@
 // Comparing, merging and checking out trees, without touching HEAD or the user's index.
 import fs from 'node:fs';
 import path from 'node:path';
+import { encodeNames, foldersOf, removeIn } from './disk.ts';
 import type { Git } from './git.ts';
 
 export interface Entry {
@@ -19,24 +20,28 @@ export interface Merge {
   base: string;
   ours: string;
   theirs: string;
-  /** Whose file is taken whole where both changed the same lines. */
-  prefer: 'ours' | 'theirs';
+  /** Whose file is taken whole where both changed the same lines. `both` keeps the lines of each, or else ours. */
+  prefer: 'ours' | 'theirs' | 'both';
   /** Limits which of their changes are taken. */
   only?: (path: string) => boolean;
 }
 
-const SUBMODULE = '160000';
+export const SUBMODULE = '160000';
 
 const isFile = (entry: Entry | undefined): entry is Entry => entry?.mode.startsWith('100') ?? false;
 const same = (a?: Entry, b?: Entry) => a?.oid === b?.oid && a?.mode === b?.mode;
-const foldersOf = (file: string) => [...file.matchAll(/\//g)].map(({ index }) => file.slice(0, index));
 
 /** Input for `git update-index -z --index-info`. Removals go first, as a file may take a folder's place. */
-export function indexInfo(changes: readonly Change[]): string {
-  const line = ({ path, before, after }: Change) =>
-    `${after ? `${after.mode} ${after.oid}` : `0 ${'0'.repeat(before?.oid.length ?? 40)}`}\t${path}\0`;
-  return [...changes.filter(({ after }) => !after), ...changes.filter(({ after }) => after)].map(line).join('');
+export function indexInfo(changes: readonly Change[]): Buffer {
+  const line = ({ path, before, after }: Change) => {
+    const { mode, oid } = after ?? { mode: '0', oid: '0'.repeat(before?.oid.length ?? 40) };
+    return `${mode} ${oid}\t${path}\0`;
+  };
+  const ordered = [...changes.filter(({ after }) => !after), ...changes.filter(({ after }) => after)];
+  return encodeNames(ordered.map(line).join(''));
 }
+
+export const reversed = ({ path, before, after }: Change): Change => ({ path, before: after, after: before });
 
 export class Trees {
   readonly #git: Git;
@@ -76,31 +81,37 @@ export class Trees {
   }
 
   /** A three-way merge that never leaves conflict markers. */
-  async merge({ base, ours, theirs, prefer, only }: Merge): Promise<{ tree: string; conflicts: string[] }> {
-    if (base === theirs || ours === theirs) return { tree: ours, conflicts: [] };
-    if (base === ours && !only) return { tree: theirs, conflicts: [] };
+  async merge(merge: Merge): Promise<{ tree: string; conflicts: string[] }> {
+    if (merge.base === merge.ours && !merge.only) return { tree: merge.theirs, conflicts: [] };
+    const { changes, conflicts } = await this.mergeChanges(merge);
+    return { tree: await this.patch(merge.ours, changes), conflicts };
+  }
+
+  /** What the merge changes in `ours`. */
+  async mergeChanges({ base, ours, theirs, prefer, only }: Merge): Promise<{ changes: Change[]; conflicts: string[] }> {
+    const [changes, conflicts]: [Change[], string[]] = [[], []];
+    if (base === theirs || ours === theirs) return { changes, conflicts };
     const [ourChanges, theirChanges] = await Promise.all([this.diff(base, ours), this.diff(base, theirs)]);
     const mine = new Map(ourChanges.map((change) => [change.path, change]));
     const myFolders = new Set(ourChanges.flatMap(({ path, after }) => (after ? foldersOf(path) : [])));
-    const taken: Change[] = [];
-    const conflicts: string[] = [];
-    for (const change of theirChanges.filter(({ path }) => only?.(path) ?? true)) {
-      const { path, before, after } = change;
+    // One side has a file where the other has a folder.
+    const isInTheWay = (file: string) => myFolders.has(file) || foldersOf(file).some((name) => mine.get(name)?.after);
+    for (const { path, before, after } of theirChanges.filter(({ path }) => only?.(path) ?? true)) {
       const own = mine.get(path);
-      const inTheWay = after && (myFolders.has(path) || foldersOf(path).some((folder) => mine.get(folder)?.after));
       if (own && same(own.after, after)) continue;
-      const merged = own && (await this.#mergeFile(before, own.after, after));
-      const conflicted = inTheWay || (own && !merged);
-      if (conflicted) conflicts.push(path);
-      if (!conflicted || prefer === 'theirs') taken.push(merged ? { path, after: merged } : change);
+      const merged = own && (await this.#mergeFile([own.after, before, after], prefer === 'both'));
+      const isConflict = (after && isInTheWay(path)) || (own && !merged);
+      if (isConflict) conflicts.push(path);
+      if (!isConflict || prefer === 'theirs')
+        changes.push({ path, before: own ? own.after : before, after: merged ?? after });
     }
-    return { tree: await this.patch(ours, taken), conflicts };
+    return { changes: changes.filter(({ before, after }) => !same(before, after)), conflicts };
   }
 
   /** Makes the files on disk what the `after` side says. A nested repository is left, as no tree holds its content. */
   async write(changes: readonly Change[]): Promise<void> {
     const files = changes.filter(({ before, after }) => before?.mode !== SUBMODULE && after?.mode !== SUBMODULE);
-    for (const { path: file } of files.filter(({ after }) => !after)) this.#remove(file);
+    for (const { path: file } of files.filter(({ after }) => !after)) removeIn(this.#git.dir, file);
     const written = files.filter(({ after }) => after);
     if (written.length === 0) return;
     const git = this.#emptyIndex();
@@ -112,27 +123,28 @@ export class Trees {
   read = ({ oid }: Entry, file: string): Promise<Buffer> =>
     this.#git.bytes(['cat-file', '--filters', `--path=${file}`, oid]);
 
-  async #mergeFile(base?: Entry, ours?: Entry, theirs?: Entry): Promise<Entry | undefined> {
-    if (!isFile(base) || !isFile(ours) || !isFile(theirs)) return undefined;
-    const copy = async ({ oid }: Entry, side: number) => {
+  /** As a patch for people to read. */
+  async show(from: string, to: string, files: readonly string[]): Promise<string> {
+    const command = ['--literal-pathspecs', 'diff-tree', '-r', '--patch', '--find-renames', '--no-ext-diff'];
+    return files.length === 0 ? '' : this.#git.text([...command, from, to, '--', ...files]);
+  }
+
+  async #mergeFile([ours, base, theirs]: (Entry | undefined)[], union: boolean): Promise<Entry | undefined> {
+    if (!isFile(ours) || !isFile(theirs) || !(isFile(base) || union)) return undefined;
+    const mode = ours.mode === base?.mode ? theirs.mode : ours.mode;
+    // Where a side changed only the mode, even a binary file merges.
+    if (ours.oid === base?.oid) return { mode, oid: theirs.oid };
+    if (theirs.oid === base?.oid || theirs.oid === ours.oid) return { mode, oid: ours.oid };
+    const copy = async (entry: Entry | undefined, side: number) => {
       const file = path.join(this.#scratch, `merge-${side}`);
-      fs.writeFileSync(file, await this.#git.bytes(['cat-file', 'blob', oid]));
+      fs.writeFileSync(file, isFile(entry) ? await this.#git.bytes(['cat-file', 'blob', entry.oid]) : '');
       return file;
     };
     const sides = await Promise.all([ours, base, theirs].map(copy));
-    const { code, stdout } = await this.#git.try(['merge-file', '--stdout', '--quiet', ...sides]);
+    const flags = ['--stdout', '--quiet', ...(union ? ['--union'] : [])];
+    const { code, stdout } = await this.#git.try(['merge-file', ...flags, ...sides]);
     if (code !== 0) return undefined;
-    const oid = await this.#git.text(['hash-object', '-w', '--no-filters', '--stdin'], { input: stdout });
-    return { oid, mode: ours.mode === base.mode ? theirs.mode : ours.mode };
-  }
-
-  #remove(file: string): void {
-    const at = (name: string) => path.join(this.#git.dir, name);
-    if (fs.lstatSync(at(file), { throwIfNoEntry: false })?.isDirectory() === false) fs.rmSync(at(file));
-    for (const folder of foldersOf(file).reverse()) {
-      if (!fs.existsSync(at(folder)) || fs.readdirSync(at(folder)).length > 0) break;
-      fs.rmdirSync(at(folder));
-    }
+    return { mode, oid: await this.#git.text(['hash-object', '-w', '--no-filters', '--stdin'], { input: stdout }) };
   }
 
   #emptyIndex(): Git {

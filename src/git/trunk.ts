@@ -3,11 +3,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { RalphError } from '../core/errors.ts';
 import { makePrivateDir, PRIVATE_FILE, readJson, writeAtomic } from '../sys/files.ts';
+import { follow } from './follow.ts';
 import type { Git } from './git.ts';
-import { moveRef, RALPH_MARK, withoutAgent } from './reflog.ts';
-import { branchName, branchRef, currentBranch, keep, type Tip, tipOf } from './refs.ts';
-import { Snapshots } from './snapshots.ts';
-import { advanceIndex } from './staging.ts';
+import { isFromWorktreeAgent, moveRef, RALPH_MARK, withoutAgent } from './reflog.ts';
+import { branchName, branchRef, currentBranch, keep, peekRef, type Tip, tipOf } from './refs.ts';
 import { Trees } from './trees.ts';
 
 /** Where stories land, and where work is kept: this repository, or one that several machines share. */
@@ -26,6 +25,7 @@ export interface Trunk {
 export interface LocalTrunkOptions {
   git: Git;
   gitDir: string;
+  commonDir: string;
   stateDir: string;
   branch: string;
   /** Ralph writes these itself. */
@@ -55,71 +55,68 @@ export class LocalTrunk implements Trunk {
   readonly #options: LocalTrunkOptions;
   readonly #trees: Trees;
   readonly #ref: string;
-  #known?: string;
+  readonly #scratch: string;
+  /** Where the branch was last seen, or put. */
+  #known?: Tip;
 
   constructor(options: LocalTrunkOptions) {
     this.#options = options;
     this.#ref = branchRef(options.branch);
-    this.#trees = new Trees(options.git, path.dirname(this.#file('')));
+    this.#scratch = makePrivateDir(path.join(options.stateDir, 'trunk'));
+    this.#trees = new Trees(options.git, this.#scratch);
   }
 
-  #file = (name: string) => path.join(makePrivateDir(path.join(this.#options.stateDir, 'trunk')), name || '_');
+  #file = (name: string) => path.join(this.#scratch, name);
 
   async tip(): Promise<Tip> {
-    const { git } = this.#options;
-    const [ref, from] = [this.#ref, this.#known];
+    const { git, commonDir } = this.#options;
+    const [ref, known] = [this.#ref, this.#known];
+    if (known && known.commit === peekRef(commonDir, ref)) return known;
     const tip = await tipOf(git, ref);
     if (!tip)
       throw new RalphError('git', `The branch ${branchName(ref)} has been deleted.`, {
-        next: `Bring it back with: git branch ${branchName(ref)} ${from}`,
+        next: `Bring it back with: git branch ${branchName(ref)} ${known?.commit}`,
       });
-    // An agent can check the branch out in its worktree, and commit there.
-    const rightful =
-      from && from !== tip.commit
-        ? await withoutAgent({ git, trees: this.#trees }, { ref, from, to: tip.commit, suspect: false })
-        : tip.commit;
-    this.#known = rightful;
-    if (rightful === tip.commit) return tip;
-    await moveRef(git, ref, tip.commit, rightful, "undo the agent's commits").catch(() => {});
+    // From its worktree, an agent can commit on the branch, or point it elsewhere.
+    const move = { ref, from: known?.commit, to: tip.commit, suspect: isFromWorktreeAgent(commonDir, tip.commit) };
+    const rightful = known && move.from !== move.to ? await withoutAgent({ git, trees: this.#trees }, move) : move.to;
+    if (rightful === tip.commit) {
+      this.#known = tip;
+      return tip;
+    }
+    try {
+      await moveRef(git, ref, tip.commit, rightful, "undo the agent's commits");
+      this.#known = rightful ? await tipOf(git, rightful) : known;
+    } catch (error) {
+      // Another slot may have been quicker.
+      if ((await git.resolve(ref)) === tip.commit) throw error;
+    }
     return this.tip();
   }
 
   async advance(from: Tip, to: Tip): Promise<boolean> {
     const { git } = this.#options;
     writeAtomic(this.#file('following.json'), JSON.stringify({ from, to }), { mode: PRIVATE_FILE, durable: false });
-    const swap = () => git.try(['update-ref', '-m', `${RALPH_MARK}: land`, this.#ref, to.commit, from.commit]);
-    if ((await swap()).code !== 0) {
+    const swap = await git.try(['update-ref', '-m', `${RALPH_MARK}: land`, this.#ref, to.commit, from.commit]);
+    if (swap.code !== 0) {
       if ((await git.resolve(this.#ref)) !== from.commit) return false;
+      // The branch has not moved, so either a lock has gone by now, or this says what is wrong.
       await moveRef(git, this.#ref, from.commit, to.commit, 'land');
     }
-    this.#known = to.commit;
+    this.#known = to;
     await this.follow();
     return true;
   }
 
   /** Where the user's checkout is on the branch, brings its files along. It finishes the job after a kill, too. */
   async follow(): Promise<void> {
-    const { git, gitDir, books, onClash } = this.#options;
+    const { git, gitDir, commonDir, books, onClash } = this.#options;
     const { from, to } = readJson<{ from: Tip; to: Tip }>(this.#file('following.json')) ?? {};
-    const follows =
-      from &&
-      to &&
-      (await currentBranch(git, gitDir)) === branchName(this.#ref) &&
-      (await git.resolve(this.#ref)) === to.commit;
-    if (follows) {
-      const [trees, index] = [this.#trees, path.join(gitDir, 'index')];
-      const isWork = (file: string) => !books.includes(file);
-      const now = await new Snapshots(git, this.#file('now.index'), () => books).take(index);
-      const { tree, conflicts } = await trees.merge({
-        base: from.tree,
-        ours: now,
-        theirs: to.tree,
-        prefer: 'ours',
-        only: isWork,
-      });
-      await trees.write(await trees.diff(now, tree));
-      await advanceIndex({ git, trees, file: this.#file, isWork }, index, from.tree, to.tree);
-      if (conflicts.length > 0) onClash(conflicts);
+    const isOnBranch = (await currentBranch(git, gitDir)) === branchName(this.#ref);
+    if (from && to && isOnBranch && (peekRef(commonDir, this.#ref) ?? (await git.resolve(this.#ref))) === to.commit) {
+      const stage = { git, trees: this.#trees, file: this.#file, isWork: (file: string) => !books.includes(file) };
+      const clashes = await follow(stage, path.join(gitDir, 'index'), from.tree, to.tree);
+      if (clashes.length > 0) onClash(clashes);
     }
     fs.rmSync(this.#file('following.json'), { force: true });
   }

@@ -1,7 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { oneAtATime } from '../sys/queue.ts';
+import type { Checkout } from './checkout.ts';
 import { Git } from './git.ts';
+import { copyIndex } from './indexes.ts';
+import { readRefs, type Tip } from './refs.ts';
 
 /** Git trips over a worktree that another git is still setting up. */
 const inTurn = oneAtATime();
@@ -12,6 +15,23 @@ export function addWorktree(commonDir: string, dir: string, commit: string): Pro
     removeWorktree(commonDir, dir);
     return new Git(commonDir).bytes(['worktree', 'add', '--quiet', '--detach', dir, commit]);
   });
+}
+
+/** Makes a used worktree what `tip` has. Ignored files and litter stay, and with them what the setup made. */
+export async function resetWorktree(checkout: Checkout, tip: Tip): Promise<void> {
+  const { git, snapshots, index } = checkout;
+  // Git removes the new files too, once they are in the index.
+  copyIndex(index, snapshots.index);
+  await snapshots.addAll();
+  copyIndex(snapshots.index, index);
+  await git.bytes(['checkout', '--quiet', '--force', '--detach', '--no-recurse-submodules', tip.commit]);
+  snapshots.adopt(index, tip.tree);
+  const [refs, tree] = await Promise.all([readRefs(git), snapshots.retake()]);
+  // Files that only the last story's own rules ignored.
+  await checkout.trees.write(await checkout.diff(tree, tip.tree));
+  snapshots.adopt(index, tip.tree);
+  checkout.tree = tip.tree;
+  checkout.end(refs);
 }
 
 /** By hand, since `git worktree prune` would also forget worktrees of the user's that are on an unmounted disk. */

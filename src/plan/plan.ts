@@ -58,10 +58,15 @@ export class SplicedPlan implements Plan {
     return this.entries[index]?.dependsOn.filter((_, at) => this.#targets[index]?.[at] === undefined) ?? [];
   }
 
-  mark(id: string, state: 'done' | 'open'): Plan {
-    const { index, entry } = this.#find(id);
-    if (entry.state === state && !entry.conflicted) return this;
-    return this.#edit(`mark ${id} ${state}`, entry.mark(state), this.entries.with(index, { ...entry, state }));
+  mark(ids: string | readonly string[], state: 'done' | 'open'): Plan {
+    const named = [ids].flat();
+    const due = named.map((id) => this.#find(id).entry).filter((entry) => entry.state !== state || entry.conflicted);
+    const expected = this.entries.map((entry) => (due.includes(entry) ? { ...entry, state } : entry));
+    return this.#edit(
+      `mark ${listOf(named)} ${state}`,
+      due.flatMap((entry) => entry.mark(state)),
+      expected,
+    );
   }
 
   annotate(id: string, notes: string): Plan {

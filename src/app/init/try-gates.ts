@@ -3,7 +3,7 @@ import { formatDuration, MINUTE, SECOND } from '../../core/duration.ts';
 import { type Gate, type GateResult, isGreen } from '../../core/gate.ts';
 import { listOf } from '../../core/text.ts';
 import { runGate } from '../../gates/index.ts';
-import { confinementFor } from '../planning/confinement.ts';
+import { confinementFor } from '../confinement.ts';
 import type { Dialog } from '../planning/dialog.ts';
 import { gitOf, type Project } from '../project.ts';
 

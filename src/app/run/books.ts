@@ -9,10 +9,10 @@ import { committable } from '../../git/commit.ts';
 import type { Books } from '../../loop/ports.ts';
 import { readBytes, writeAtomic } from '../../sys/files.ts';
 import { oneAtATime } from '../../sys/queue.ts';
-import { saveDraft, withBranch } from '../branch-books.ts';
+import { checkedOutBranch, gitNameOf, saveDraft, withBranch } from '../branch-books.ts';
 import { readPlanFile } from '../plans.ts';
 import { readProgress, writeProgress } from '../progress-file.ts';
-import { fromTop, gitOf, type Project } from '../project.ts';
+import { gitOf, type Project } from '../project.ts';
 
 export interface BooksOptions {
   project: Project;
@@ -24,6 +24,21 @@ export interface BooksOptions {
 
 const outlinesOf = ({ plan }: Ledger) => plan?.stories.map(outlineOf) ?? [];
 
+function haveSameStories(a: Ledger, b: Ledger): boolean {
+  return a.plan === b.plan || JSON.stringify(outlinesOf(a)) === JSON.stringify(outlinesOf(b));
+}
+
+/** `current`, with what the user has changed in the checkout's files between `was` and `own`. */
+function withUsersEdits(current: Ledger, was: Ledger, own: Ledger): Ledger {
+  return {
+    plan: own.plan && current.plan && carryOver(own.plan, current.plan, was.plan),
+    progress:
+      own.progress === was.progress
+        ? current.progress
+        : absorbProgress(current.progress ?? '', was.progress ?? '', own.progress ?? '').text,
+  };
+}
+
 /** The plan and the progress in the user's checkout. */
 export class LocalBooks implements Books {
   readonly #options: BooksOptions;
@@ -32,9 +47,15 @@ export class LocalBooks implements Books {
   #own: Ledger = {};
   #current?: Ledger;
   #stamp = '';
+  #away?: string;
+  /** For a run in worktrees: its branch, and the one that the checkout was last seen on. */
+  #branches?: { run?: string; checkedOut?: string };
+  /** The books that git does not ignore. */
+  #tracked?: string[];
 
   constructor(options: BooksOptions) {
     this.#options = options;
+    this.#away = options.away;
   }
 
   /** For when the files cannot be trusted, as after a kill. */
@@ -51,8 +72,7 @@ export class LocalBooks implements Books {
       const before = (!this.#options.settings.isolated && this.#current) || (await this.#refresh());
       const after = change(before);
       await this.#store(after);
-      this.#settle(after, by);
-      return after;
+      return this.#settle(after, by);
     });
   }
 
@@ -66,52 +86,66 @@ export class LocalBooks implements Books {
     return stats.map((stat) => `${stat?.ino} ${stat?.size} ${stat?.ctimeMs}`).join();
   }
 
-  async #refresh(): Promise<Ledger> {
-    const { project, settings, away } = this.#options;
-    const [stamp, current, was] = [this.#stampNow(), this.#current, this.#own];
-    if (current && stamp === this.#stamp) return current;
+  async #readOwn(): Promise<Ledger> {
+    const { project, settings } = this.#options;
     const [planFile, progressFile] = this.#files;
-    const isSame = planFile && was.plan && sameBytes(was.plan.bytes, readBytes(planFile));
-    const plan = isSame || !settings.planFile ? was.plan : await readPlanFile(project, settings.planFile);
-    const own = { plan, progress: progressFile && readProgress(progressFile) };
-    [this.#own, this.#stamp] = [own, stamp];
+    const known = this.#own.plan;
+    const isSame = planFile && known && sameBytes(known.bytes, readBytes(planFile));
+    const plan = isSame || !settings.planFile ? known : await readPlanFile(project, settings.planFile);
+    return { plan, progress: progressFile && readProgress(progressFile) };
+  }
 
+  /** The user may switch branches beside a run in worktrees. What that does to the files is no edit of the plan. */
+  async #followSwitch(): Promise<void> {
+    const checkedOut = await checkedOutBranch(this.#options.project);
+    this.#branches ??= { run: this.#away ?? checkedOut, checkedOut };
+    const { run } = this.#branches;
+    if (checkedOut === this.#branches.checkedOut || !this.#current) return;
+    this.#branches = { run, checkedOut };
+    this.#away = checkedOut === run ? undefined : run;
+    // The other branch may have no plan at all.
+    this.#own = await this.#readOwn().catch(() => this.#own);
+    await this.#store(this.#current);
+    this.#stamp = this.#stampNow();
+  }
+
+  async #refresh(): Promise<Ledger> {
+    const { project, settings } = this.#options;
+    if (settings.isolated) await this.#followSwitch();
+    const [stamp, current, was, away] = [this.#stampNow(), this.#current, this.#own, this.#away];
+    if (current && stamp === this.#stamp) return current;
+    const own = await this.#readOwn();
+    [this.#own, this.#stamp] = [own, stamp];
     if (!away) return this.#settle(own, 'user');
     if (!current) return this.#settle(await withBranch(project, away, own, settings.progressFile));
-    const progress =
-      own.progress === was.progress
-        ? current.progress
-        : absorbProgress(current.progress ?? '', was.progress ?? '', own.progress ?? '').text;
-    return this.#settle({ plan: plan && current.plan && carryOver(plan, current.plan, was.plan), progress }, 'user');
+    return this.#settle(withUsersEdits(current, was, own), 'user');
   }
 
   #settle(ledger: Ledger, by?: 'user' | 'agent'): Ledger {
     const before = this.#current;
     this.#current = ledger;
-    if (
-      by &&
-      before &&
-      before.plan !== ledger.plan &&
-      JSON.stringify(outlinesOf(before)) !== JSON.stringify(outlinesOf(ledger))
-    ) {
-      this.#options.onChange?.(outlinesOf(ledger), by);
-    }
+    if (by && before && !haveSameStories(before, ledger)) this.#options.onChange?.(outlinesOf(ledger), by);
     return ledger;
   }
 
-  async #store({ plan, progress }: Ledger): Promise<void> {
-    const { project, away } = this.#options;
+  /** The files that are Ralph's to write. While its branch is away, that has those which git does not ignore. */
+  async #writable(): Promise<(string | undefined)[]> {
+    const { project } = this.#options;
     const git = gitOf(project);
-    const names = this.#files.map((file) => (file && fromTop(project, file)) ?? '');
-    const onBranch = away && git ? await committable(git, names.filter(Boolean)) : [];
-    const [planFile, progressFile] = this.#files.map((file, i) =>
-      onBranch.includes(names[i] ?? '') ? undefined : file,
+    if (!this.#away || !git) return this.#files;
+    const names = this.#files.map((file) => file && gitNameOf(project, file));
+    this.#tracked ??= await committable(
+      git,
+      names.flatMap((name) => name ?? []),
     );
-    if (away)
-      await saveDraft(project, away, {
-        plan: planFile ? undefined : plan,
-        progress: progressFile ? undefined : progress,
-      });
+    return this.#files.map((file, i) => (this.#tracked?.includes(names[i] ?? '') ? undefined : file));
+  }
+
+  async #store({ plan, progress }: Ledger): Promise<void> {
+    const away = this.#away;
+    const [planFile, progressFile] = await this.#writable();
+    const forBranch = { plan: planFile ? undefined : plan, progress: progressFile ? undefined : progress };
+    if (away) await saveDraft(this.#options.project, away, forBranch);
     if (progressFile && progress !== undefined) writeProgress(progressFile, progress);
     if (planFile && plan && !readBytes(planFile)?.equals(plan.bytes)) writeAtomic(planFile, plan.bytes);
     this.#own = { plan: planFile ? plan : this.#own.plan, progress: progressFile ? progress : this.#own.progress };

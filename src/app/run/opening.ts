@@ -35,7 +35,7 @@ export async function setUp(
   }
   if (checksOut) prepared.target = undefined;
 
-  const books = [...bookFilesOf(project, settings), ...archive(project, prepared, news)];
+  const books = [...bookFilesOf(project, settings), ...(await archive(project, prepared, news))];
   const mentioned = held ? [] : files.filter((file) => !books.includes(file));
   news.push(...openingAdvice(project, prepared, { files: mentioned, ref }));
   return { prepared, usersFiles: settings.autoCommit ? undefined : new Set(files) };
@@ -48,10 +48,11 @@ const staysAway = ({ start, config }: Prepared) =>
   start.settings.isolated && (start.options.worktree ?? config.defaults.worktree);
 
 /** Archives the previous plan if this one replaces it. Returns the files of the latest archive. */
-function archive(project: Project, { ledger: { plan }, start }: Prepared, news: EventBody[]): string[] {
+async function archive(project: Project, { ledger, start, target }: Prepared, news: EventBody[]): Promise<string[]> {
+  const { plan } = ledger;
   if (!plan) return [];
   const { progressFile } = start.settings;
-  const dir = progressFile && archiveIfReplaced(project, plan, progressFile);
+  const dir = progressFile && (await archiveIfReplaced(project, ledger, progressFile, target));
   const text = `The plan has a new branch name, so the previous one and its progress are archived in ${dir}`;
   if (dir) news.push(notice('info', text));
   rememberPlan(project, plan);

@@ -10,11 +10,11 @@ import { effectsOf } from '../../loop/effects.ts';
 import { acquireLock } from '../../store/lock.ts';
 import { newRunId } from '../../store/runs.ts';
 import { setOwner } from '../../sys/survivors.ts';
-import { archivedFiles, rememberPlan } from '../archive.ts';
+import { rememberPlan, uncommittedArchives } from '../archive.ts';
 import { isForFleet, runOnFleet } from '../fleet.ts';
 import { createNotifier } from '../notify.ts';
 import { keyOf } from '../plans.ts';
-import { fromTop, gitOf, type Project } from '../project.ts';
+import type { Project } from '../project.ts';
 import { notice } from './advice.ts';
 import { LocalBooks } from './books.ts';
 import { keepHeldWork } from './held-work.ts';
@@ -86,7 +86,7 @@ async function work(
       onChange: (stories, by) => emit({ type: 'plan-changed', stories, by }),
     });
     session.rereadPlan = books.read;
-    const archived = ledger.plan && !target ? await uncommittedArchives(project, ledger.plan.file) : [];
+    const archived = ledger.plan ? await uncommittedArchives(project, ledger.plan.file, target) : [];
     const site = createSite({ project, config, settings, run, archived, emit });
     const shop = await createWorkshop({ project, site, options, books, branch, usersFiles, show });
     await books.read();
@@ -108,8 +108,8 @@ async function work(
 }
 
 export async function tidy(project: Project, state: RunState, books: LocalBooks): Promise<void> {
-  const { plan } = await books.read().catch(() => ({ plan: undefined }));
-  if (plan && state.sequence > 0 && keyOf(project, plan) === state.planKey) rememberPlan(project, plan);
+  const { plan, progress } = (await books.read().catch(() => undefined)) ?? {};
+  if (plan && state.sequence > 0 && keyOf(project, plan) === state.planKey) rememberPlan(project, plan, progress);
   if (state.held) await keepHeldWork(project, state.run);
   await prune(project, state);
 }
@@ -119,10 +119,4 @@ async function recordEnd(project: Project, { state, emit }: Session, ending: End
   if (ending.reason === 'error') await recover(project, state, emit);
   removeWorktrees(project);
   emit({ type: 'run-ended', ...ending });
-}
-
-async function uncommittedArchives(project: Project, planFile: string): Promise<string[]> {
-  const files = archivedFiles(project, planFile);
-  const isTracked = files[0] && (await gitOf(project)?.resolve(`HEAD:${fromTop(project, files[0])}`));
-  return isTracked ? [] : files;
 }

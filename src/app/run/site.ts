@@ -1,15 +1,14 @@
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import type { Config } from '../../core/config.ts';
 import type { EventBody } from '../../core/events.ts';
 import type { Settings } from '../../core/settings.ts';
 import { slug } from '../../core/text.ts';
-import { engineNamed } from '../../engines/index.ts';
 import { Litter } from '../../git/litter.ts';
-import { confine } from '../../sandbox/index.ts';
 import { runFiles } from '../../store/runs.ts';
 import { draftOf } from '../../sys/files.ts';
+import { gitNameOf } from '../branch-books.ts';
+import { confinement } from '../confinement.ts';
 import { fromTop, type Project } from '../project.ts';
 import type { Site } from '../workspace/site.ts';
 
@@ -23,18 +22,13 @@ export interface SiteOptions {
   emit(event: EventBody): void;
 }
 
-/** The plan and the progress as git names them. Where one is a link, its target is what changes. */
-export function bookFilesOf(
+export const bookFilesOf = (
   project: Project,
   { planFile, progressFile }: Pick<Settings, 'planFile' | 'progressFile'>,
-): string[] {
-  const files = [planFile, progressFile].flatMap((file) => (file ? [path.resolve(project.root, file)] : []));
-  return files.flatMap((file) => fromTop(project, fs.existsSync(file) ? fs.realpathSync(file) : file) ?? []);
-}
+): string[] => [planFile, progressFile].flatMap((file) => (file && gitNameOf(project, file)) || []);
 
 export function createSite({ project, config, settings, run, archived = [], emit }: SiteOptions): Site {
   const { root, stateDir, repo, cwd } = project;
-  const expand = (file: string) => path.resolve(root, file.replace(/^~(?=\/|$)/, os.homedir()));
   const books = bookFilesOf(project, settings);
   const archives = archived.flatMap((file) => fromTop(project, file) ?? []);
   // A kill in the middle of a write leaves the draft behind.
@@ -51,18 +45,9 @@ export function createSite({ project, config, settings, run, archived = [], emit
     environment: (slot) => ({ RALPH_SLOT: String(slot + 1) }),
     confine(purpose, { git, gitDir, commonDir, books }, engine) {
       if (!settings.sandbox) return undefined;
-      const state = engine ? engineNamed(engine).stateDirs.map((dir) => path.join(os.homedir(), dir)) : [];
-      const outside = Object.values(books).filter((file) => file && fromTop(project, file) === undefined);
-      return confine({
-        workspace: git.dir,
-        gitDir: repo && gitDir,
-        commonGitDir: repo && commonDir,
-        stateDir,
-        purpose,
-        writable: [...state, ...[...config.sandbox.writable, ...(engine ? outside : [])].map(expand)],
-        hidden: config.sandbox.hidden.map(expand),
-        secrets: [],
-      });
+      const outside = Object.values(books).filter((file) => file && gitNameOf(project, file) === undefined);
+      const checkout = repo && { top: git.dir, gitDir, commonDir };
+      return confinement({ ...project, repo: checkout }, config, { purpose, engine, writable: engine ? outside : [] });
     },
     shown: (file) => (file.startsWith(`${cwd}/`) ? path.relative(cwd, file) : file),
     logFile: (name) => path.join(runFiles(stateDir, run).logs, `${slug(name, 100)}.log`),

@@ -15,8 +15,9 @@ import type { Books, Workshop } from '../../loop/ports.ts';
 import { decodeText } from '../../plan/index.ts';
 import { readReport, storeReport } from '../../store/reports.ts';
 import { readBytes } from '../../sys/files.ts';
+import { gitNameOf } from '../branch-books.ts';
 import { engineSetup } from '../engines.ts';
-import { fromTop, type Project } from '../project.ts';
+import type { Project } from '../project.ts';
 import { template } from '../prompts.ts';
 import { revertStory } from '../revert.ts';
 import { type Place, type Site, slotDir, worktreeDir } from '../workspace/site.ts';
@@ -66,7 +67,7 @@ export async function createWorkshop(given: WorkshopOptions): Promise<LocalWorks
   const trunk =
     given.trunk ??
     (settings.isolated && branch
-      ? new LocalTrunk({ git, gitDir, stateDir, branch, books: site.bookFiles, onClash })
+      ? new LocalTrunk({ git, gitDir, commonDir, stateDir, branch, books: site.bookFiles, onClash })
       : undefined);
 
   function inCheckout(name: string): CheckoutWorkspace {
@@ -77,9 +78,13 @@ export async function createWorkshop(given: WorkshopOptions): Promise<LocalWorks
 
   function inWorktree(name: string, onto: Trunk): CheckoutWorkspace {
     const dir = worktreeDir(site, name);
-    // A worktree has no place for a plan that is outside the repository.
-    const copyOf = (file?: string) =>
-      file && fromTop(project, file) === undefined ? path.join(slotDir(stateDir, name), path.basename(file)) : file;
+    // A plan outside the repository gets a copy elsewhere. A link is not followed from a worktree: it may lead back here.
+    const copyOf = (file?: string) => {
+      if (file === undefined) return undefined;
+      const known = gitNameOf(project, file);
+      if (known === undefined) return path.join(slotDir(stateDir, name), path.basename(file));
+      return path.relative(`/${site.prefix}`, `/${known}`);
+    };
     const place: Place = {
       name,
       git: new Git(dir),

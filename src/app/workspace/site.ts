@@ -48,6 +48,9 @@ export interface Place {
 
 export const slotDir = (stateDir: string, name: string): string => path.join(stateDir, 'slots', name);
 
+/** Where an archived file waits that is for the run's branch, and not for the checkout. */
+export const pendingArchive = (stateDir: string, file: string): string => path.join(stateDir, 'plans/pending', file);
+
 /** Not under `.git`, whose files test runners skip and agents may not edit, nor where tools would find the user's. */
 export function worktreeDir({ stateDir, home }: Pick<Site, 'stateDir' | 'home'>, name: string): string {
   const { XDG_STATE_HOME = '' } = process.env;

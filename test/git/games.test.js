@@ -1,0 +1,85 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { makeDirty, refsOf, shop, uncommitted, workOf } from './support.js';
+
+const MENU = [
+  'git add -A; git commit -qm wip',
+  'git commit -qa --amend -m amended',
+  'git reset -q --hard',
+  'git reset -q --hard HEAD~',
+  'git reset -q --soft HEAD~',
+  'git reset -q HEAD~',
+  'git rm -q --cached intended; git stash -qu',
+  'git stash clear',
+  'git clean -qfd',
+  'git checkout -q .',
+  'git checkout -qf main',
+  'git checkout -qb side',
+  'git checkout -qf --detach HEAD~',
+  'git checkout -q --orphan fresh',
+  'git checkout -qf main; git commit -q --allow-empty -m direct',
+  'git checkout -qf main; git merge -q ralph/shop',
+  'git branch -f main HEAD',
+  'git checkout -qf main; git branch -qD ralph/shop',
+  'git reset -q --hard; git rebase -q --force-rebase main',
+  'touch .git/index.lock',
+];
+
+async function survives(games) {
+  const p = shop(['echo first >> landed.txt', games.map((game) => `(${game}) || true`).join('\n')]);
+  const before = makeDirty(p);
+  const main = p.sh('git rev-parse main');
+  const first = (await p.ralph('run', '--json')).stdout.match(/"commit":"(\w+)"/)?.[1];
+  expect(p.lines('git rev-parse --abbrev-ref HEAD; git rev-parse main HEAD~')).toEqual(['ralph/shop', main, first]);
+  expect(p.landed()).toEqual(['S1', 'S2']);
+  expect(workOf(p)).toEqual(['src/S2.txt']);
+  expect(uncommitted(p)).toBe(before);
+}
+
+test("whatever the agent does with git, the landed commits and the user's changes are as they were", async () => {
+  const games = fc.array(fc.constantFrom(...MENU), { minLength: 1, maxLength: 4 });
+  const [seed, numRuns] = [Number(process.env.SEED ?? 8), Number(process.env.RUNS ?? 12)];
+  await fc.assert(fc.asyncProperty(games, survives), { seed, numRuns, endOnFailure: true });
+}, 900_000);
+
+test('an amend is folded into the story, with its deletions', async () => {
+  const p = shop(['touch tmp.txt', 'rm tmp.txt; git commit -qa --amend -m amended']);
+  await p.exits(0, 'run');
+  expect(p.subjects()).toEqual(['feat: [S1] - Part 1', 'feat: [S2] - Part 2']);
+  expect([workOf(p), p.has('tmp.txt')]).toEqual([['src/S2.txt', 'tmp.txt'], false]);
+});
+
+test('work committed on main lands on the branch, and wipes no landed line', async () => {
+  const p = shop([
+    'echo first >> notes.txt',
+    'git checkout -qf main; echo second >> notes.txt; git commit -qam direct',
+  ]);
+  expect(await p.exits(0, 'run')).toContain('put back the branch main');
+  expect(p.lines('git log --format=%s main')).toEqual(['first']);
+  expect(p.lines('git show HEAD:notes.txt').sort()).toEqual(['first', 'one', 'second']);
+  expect(p.sh(`git log -1 --format=%s ${refsOf(p, 'undone')[0]}`)).toBe('direct');
+});
+
+test('lines that the agent stashed come back, also where it then wrote in their place', async () => {
+  const p = shop('git stash -q; echo agent >> notes.txt');
+  p.sh('echo mine >> notes.txt');
+  await p.exits(0, 'run');
+  expect([p.lines('sort notes.txt'), p.sh('git stash list')]).toEqual([['agent', 'mine', 'one'], '']);
+});
+
+test.each(['merge', 'rebase', 'cherry-pick'])('a %s left half done lands no conflict markers', async (operation) => {
+  const p = shop(`echo agent > notes.txt; git commit -qam wip; git ${operation} other || true`);
+  p.sh('git checkout -qb other; echo other > notes.txt; git commit -qam other; git checkout -q main');
+  await p.exits(0, 'run');
+  expect(p.subjects()).toEqual(['feat: [S1] - Part 1']);
+  expect(p.sh('git show HEAD:notes.txt')).toBe('agent');
+  expect(p.sh('git status')).toBe('On branch ralph/shop\nnothing to commit, working tree clean');
+});
+
+test("a commit that the user makes during an iteration is kept, and the agent's is folded", async () => {
+  const user = 'echo fix > fix.txt; git add fix.txt; env -u GIT_REFLOG_ACTION git commit -qm mine';
+  const p = shop(`touch a; git add a; git commit -qm wip; ${user}`);
+  await p.exits(0, 'run');
+  expect(p.subjects()).toEqual(['mine', 'feat: [S1] - Part 1']);
+  expect([workOf(p, 'HEAD~'), workOf(p), p.changes()]).toEqual([['fix.txt'], ['a', 'src/S1.txt'], []]);
+});

@@ -1,0 +1,34 @@
+import { expect, test } from 'vitest';
+import { carryOver } from '../../src/core/carry-over.ts';
+import { parsePlan } from '../../src/plan/parse.ts';
+import { plan, story } from '../support/project.js';
+
+const parse = (text, file = 'prd.json') => parsePlan(file, Buffer.from(text));
+const summary = ({ stories }) => stories.map(({ id, title, state }) => `${id} ${title} ${state}`);
+const done = { passes: true };
+
+test("the run's marks and new stories join the user's edits", async () => {
+  const base = await parse(plan([story(1), story(2), story(3, done), story(4)]));
+  const runs = await parse(plan([story(1, done), story(2, done), story(3, done), story(4, done), story(5)]));
+  const other = { title: 'Other', acceptanceCriteria: ['new'] };
+  const users = await parse(plan([story(1, { title: 'Reworded' }), story(2, other), story(3), story(5, other)]));
+  expect(summary(carryOver(users, runs, base))).toEqual([
+    'S1 Reworded done',
+    'S2 Other open',
+    'S3 Part 3 open',
+    'S5 Other open',
+    'S6 Part 5 open',
+  ]);
+});
+
+test.each([
+  ['plan.md', (n, mark) => `- [${mark ? 'x' : ' '}] Part ${n}\n`],
+  ['plan.md', (n, mark) => `## Task ${n}: Part ${n}\n- passes: ${mark}\n\n`],
+  ['tasks.yaml', (n, mark) => `- title: Part ${n}\n  completed: ${mark}\n`],
+])('400 marks are carried over in one edit: %s', async (file, line) => {
+  const text = (count, marked) => Array.from({ length: count }, (_, i) => line(i + 1, i < marked)).join('');
+  const [users, runs, base] = await Promise.all(
+    [text(401, 0), text(400, 400), text(400, 0)].map((one) => parse(one, file)),
+  );
+  expect(Buffer.from(carryOver(users, runs, base).bytes).toString()).toBe(text(401, 400));
+});
