@@ -7,6 +7,8 @@ const PAST_RESET = 3 * SECOND;
 const LONGEST_OUTAGE = 6 * HOUR;
 const LONGEST_PROBE = 30 * MINUTE;
 const LONGEST_BACKOFF = 5 * MINUTE;
+/** After so many in a row that brought nothing, a reset is only the earliest time to try. */
+const RESETS_BELIEVED = 5;
 const CRASHES_ALLOWED = 3;
 
 export function healthOf(state: RunState, engine: string): EngineHealth {
@@ -37,7 +39,8 @@ function nextTry(health: EngineHealth, { kind, resetsAt = 0 }: EngineFailure, no
   const growing = (first: number, factor: number, longest: number) =>
     now + Math.min(first * factor ** (strikes - 1), longest);
   if (kind === 'limit') {
-    return resetsAt + PAST_RESET > now ? resetsAt + PAST_RESET : growing(10 * SECOND, 3, LONGEST_PROBE);
+    const [reset, probe] = [resetsAt + PAST_RESET, growing(10 * SECOND, 3, LONGEST_PROBE)];
+    return reset > now && strikes <= RESETS_BELIEVED ? reset : Math.max(reset, probe);
   }
   if (now - since >= LONGEST_OUTAGE) return undefined;
   if (kind === 'outage') return growing(2 * SECOND, 2, LONGEST_BACKOFF);

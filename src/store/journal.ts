@@ -8,6 +8,8 @@ import { makePrivateDir, PRIVATE_FILE, readJson, writeAtomic } from '../sys/file
 import { readJsonLines } from './json-lines.ts';
 import { listRuns, runFiles } from './runs.ts';
 
+/** Raised whenever the meaning of `RunState` changes. A summary of another version is simply folded again. */
+const SUMMARY_VERSION = 1;
 const EVENTS_PER_SUMMARY = 500;
 const ACTIVITY_CAP = 10 * 1024 * 1024;
 /** Losing one of these to a power cut would repeat or misreport work. The rest can wait for the next flush. */
@@ -54,7 +56,7 @@ export function createJournal(stateDir: string, run: string): JournalWriter {
     } catch {}
   };
   const summarise = (state: RunState) => {
-    const summary: Summary = { version: JOURNAL_VERSION, offset, state };
+    const summary: Summary = { version: SUMMARY_VERSION, offset, state };
     quietly(() => writeAtomic(files.summary, JSON.stringify(summary), { mode: PRIVATE_FILE, durable: false }));
   };
 
@@ -115,7 +117,7 @@ export function readRun(stateDir: string, run: string): StoredRun | undefined {
   const stored = readJson<Summary>(files.summary);
   const size = fs.statSync(files.journal, { throwIfNoEntry: false })?.size ?? 0;
   // The journal is the authority on its version, whatever the summary says.
-  const fits = stored?.version === JOURNAL_VERSION && stored.offset <= size && startsWithOurVersion(files.journal);
+  const fits = stored?.version === SUMMARY_VERSION && stored.offset <= size && startsWithOurVersion(files.journal);
   const summary = fits ? stored : undefined;
   const { events, offset } = readEvents(stateDir, run, summary?.offset);
   const state = events.reduce<RunState | undefined>(fold, summary?.state);

@@ -21,8 +21,8 @@ const send = (event) =>
   process.stdout.write(`${JSON.stringify({ ...event, session_id: `talk-${earlier.length + 1}` })}\n`);
 const flag = (name) => path.join(dir, `${name}.flag`);
 
-function end(text, more = {}) {
-  send({ type: 'assistant', message: { content: [{ type: 'text', text }] }, error: more.error });
+function end(text, { error, ...more } = {}) {
+  send({ type: 'assistant', message: { content: [{ type: 'text', text }] }, error });
   send({ type: 'result', subtype: 'success', is_error: false, result: text, total_cost_usd: 1, ...more });
 }
 
