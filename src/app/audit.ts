@@ -2,10 +2,12 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { greenGatesIn, subjectOf, trailerName } from '../core/commit-message.ts';
 import type { Config } from '../core/config.ts';
 import { RalphError } from '../core/errors.ts';
 import { type Gate, type GateResult, isGreen } from '../core/gate.ts';
 import type { Context } from '../core/job.ts';
+import type { Story } from '../core/plan.ts';
 import type { RunOptions } from '../core/settings.ts';
 import type { Git } from '../git/git.ts';
 import { type Logged, ralphCommits } from '../git/log.ts';
@@ -70,7 +72,7 @@ async function gatesAt(
   there: Project,
   here: Project,
   own: Config,
-  { story }: Logged,
+  { story, subject }: Logged,
   options: RunOptions,
 ): Promise<Gate[]> {
   const theirs = await loadConfig(there.root);
@@ -79,12 +81,62 @@ async function gatesAt(
     const file = options.prd ?? defaultPlanFile(project, config.defaults.prd);
     return file === undefined ? undefined : readPlanFile(project, file);
   };
-  const plan = (await planIn(there).catch(() => undefined)) ?? (await planIn(here).catch(() => undefined));
-  const checks = numbered('verify', plan?.stories.find(({ id }) => id === story)?.verify ?? []);
+  const committed = await planIn(there).catch(() => undefined);
+  const plan = committed ?? (await planIn(here).catch(() => undefined));
+  // The checkout may have the next plan by now, which reuses the ids.
+  const isIt = (one: Story) => one.id === story && (committed !== undefined || subjectOf(one) === subject);
+  const checks = numbered('verify', plan?.stories.find(isIt)?.verify ?? []);
   return [...projectGates(there.root, config, plan, options.verifyCommand), ...checks];
 }
 
-export async function audit(project: Project, { range, signal, onCommit, ...flags }: AuditOptions): Promise<Audited[]> {
+/** A throwaway worktree, set up as for a story, that can be put on any commit. */
+async function openBench(project: Project, scratch: Project, git: Git, config: Config, options: AuditOptions) {
+  const { gateTimeout, sandbox, signal } = options;
+  const { settings } = settle(project, config, {
+    task: 'audit',
+    worktree: true,
+    autoCommit: true,
+    gateTimeout,
+    sandbox,
+  });
+  const job: Context = { run: 'audit', settings, slot: 0, sequence: 0, gates: [], green: [], baselines: {} };
+  let current = '';
+  const trunk: Trunk = {
+    tip: async () => (await tipOf(git, current)) ?? { commit: current, tree: '' },
+    advance: async () => false,
+    keep: async (ref) => ref,
+    holdWork: async () => {},
+    fetch: async () => {},
+  };
+  const site = createSite({ project: scratch, config, settings, run: job.run, emit() {} });
+  makePrivateDir(path.dirname(site.logFile('audit')));
+  const books = new LocalBooks({ project, settings });
+  const shop = await createWorkshop({ project: scratch, site, options: {}, books, trunk });
+  const workspace = shop.workspace(0);
+  return {
+    async checkOut({ commit, story }: Logged): Promise<Project> {
+      current = commit;
+      await workspace.open({ ...job, story }, signal);
+      return { ...project, root: workspace.root };
+    },
+    run: async (gate: Gate): Promise<GateResult> => ({
+      ...(await runGate({ shop, job, signal }, gate)),
+      log: undefined,
+    }),
+  };
+}
+
+/** A commit answers for the gates that it says were green, and for all where it does not say. */
+function dueGates(known: readonly Gate[], logged: Logged, asked: readonly string[] = []) {
+  const green = logged.gates === undefined ? known.map(trailerName) : greenGatesIn(logged.gates);
+  return {
+    due: known.filter((gate) => green.includes(trailerName(gate)) || asked.includes(gate.command)),
+    unknown: green.filter((name) => !known.some((gate) => trailerName(gate) === name)),
+  };
+}
+
+export async function audit(project: Project, options: AuditOptions): Promise<Audited[]> {
+  const { range, signal, onCommit } = options;
   const git = gitOf(project);
   if (!git)
     throw new RalphError('repository', 'There are no commits to audit outside git.', {
@@ -93,78 +145,27 @@ export async function audit(project: Project, { range, signal, onCommit, ...flag
   const last = readLatestRun(project.stateDir)?.state;
   const commits = await storyCommits(git, range, last?.branch);
   const config = await loadConfig(project.root);
+  const flagsOf = ({ run }: Logged): RunOptions => {
+    const runsPlan = last?.run === run ? last?.options.prd : undefined;
+    return {
+      prd: options.prd === undefined ? runsPlan : fromRoot(project, options.prd),
+      verifyCommand: options.verifyCommand ?? last?.options.verifyCommand,
+    };
+  };
+
   const scratch = { ...project, stateDir: fs.mkdtempSync(path.join(os.tmpdir(), 'ralph-audit-')) };
-  const { gateTimeout, sandbox } = flags;
-  const { settings } = settle(project, config, {
-    task: 'audit',
-    worktree: true,
-    autoCommit: true,
-    gateTimeout,
-    sandbox,
-  });
-  const job: Context = {
-    run: 'audit',
-    settings: { ...settings, allowRed: false },
-    slot: 0,
-    sequence: 0,
-    gates: [],
-    green: [],
-    baselines: {},
-  };
-  let current = '';
-  const tip = async () => (await tipOf(git, current)) ?? { commit: current, tree: '' };
-  const trunk: Trunk = {
-    tip,
-    advance: async () => false,
-    keep: async (ref) => ref,
-    holdWork: async () => {},
-    fetch: async () => {},
-  };
   const audited: Audited[] = [];
   try {
-    const site = createSite({ project: scratch, config, settings, run: job.run, emit() {} });
-    makePrivateDir(path.dirname(site.logFile('audit')));
-    const shop = await createWorkshop({
-      project: scratch,
-      site,
-      options: {},
-      books: new LocalBooks({ project, settings }),
-      trunk,
-    });
-    const workspace = shop.workspace(0);
+    const bench = await openBench(project, scratch, git, config, options);
     for (const logged of commits) {
       const { commit, subject, story = '' } = logged;
-      current = commit;
-      await workspace.open({ ...job, story }, signal);
-      const sameRun = last?.run === logged.run ? last?.options : undefined;
-      const options = {
-        prd: flags.prd === undefined ? sameRun?.prd : fromRoot(project, flags.prd),
-        verifyCommand: flags.verifyCommand ?? last?.options.verifyCommand,
-      };
-      const there = { ...project, root: workspace.root };
-      const listed = new Map(
-        [...(logged.gates ?? '').matchAll(/(\S+)=(\w+)/g)].map(([, name = '', word]) => [name, word]),
-      );
-      // A commit vouches for the gates that it says were green. The flag's are asked for whatever it says.
-      const isDue = ({ name, command }: Gate) =>
-        !logged.gates ||
-        flags.verifyCommand?.includes(command) ||
-        (listed.get(name.replace(/\s+/g, '-')) ?? 'red') !== 'red';
-      const due = (await gatesAt(there, project, config, logged, options)).filter(isDue);
+      const known = await gatesAt(await bench.checkOut(logged), project, config, logged, flagsOf(logged));
+      const { due, unknown } = dueGates(known, logged, options.verifyCommand);
       const gates: GateResult[] = [];
-      for (const gate of due) gates.push({ ...(await runGate({ shop, job, signal }, gate)), log: undefined });
+      for (const gate of due) gates.push(await bench.run(gate));
       if (signal.aborted) break;
-      const unknown = [...listed].flatMap(([name, word]) =>
-        word === 'red' || due.some((gate) => gate.name.replace(/\s+/g, '-') === name) ? [] : [name],
-      );
-      const result = {
-        story,
-        commit,
-        subject,
-        holds: gates.every(isGreen) && (gates.length > 0 || unknown.length === 0),
-        gates,
-        unknown,
-      };
+      const isUnchecked = gates.length === 0 && unknown.length > 0;
+      const result = { story, commit, subject, holds: gates.every(isGreen) && !isUnchecked, gates, unknown };
       audited.push(result);
       onCommit?.(result);
     }

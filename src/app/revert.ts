@@ -1,34 +1,49 @@
 // Takes a story back: one new commit that reverts its work and reopens it.
+import path from 'node:path';
 import { storyNamed } from '../core/amend.ts';
 import { sameStory } from '../core/carry-over.ts';
 import { REJECTED_TRAILER, subjectOf } from '../core/commit-message.ts';
 import { RalphError } from '../core/errors.ts';
 import type { StoryJob } from '../core/job.ts';
-import type { Ledger, Story } from '../core/plan.ts';
+import type { Ledger, Plan, Story } from '../core/plan.ts';
 import { appendEntry, entryFor } from '../core/progress.ts';
 import type { Settings } from '../core/settings.ts';
 import { listOf, oneLine, printable, shellQuote } from '../core/text.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { type Logged, ralphCommits } from '../git/log.ts';
+import { parsePlan } from '../plan/index.ts';
 import type { LocalWorkshop } from './run/workshop.ts';
+import type { CheckoutWorkspace } from './workspace/workspace.ts';
 
 const unchanged = (message: string, next: string) =>
   new RalphError('repository', `${message} Nothing was changed.`, { next });
 
-/** The next plan reuses its ids, so a commit with the story's own subject goes first. */
-async function commitOf({ git }: Checkout, story: Story): Promise<Logged> {
+/** The next plan reuses its ids, so the id alone does not tell which commit is the story's. */
+async function commitOf(workspace: CheckoutWorkspace, plan: Plan | undefined, story: Story): Promise<Logged> {
+  const { git } = workspace.checkout;
   const all = await ralphCommits(git, ['HEAD']);
   const end = all.findIndex(({ rejected }) => rejected === story.id);
-  const standing = all.slice(0, end === -1 ? undefined : end);
-  const withId = standing.filter((logged) => logged.story === story.id);
-  const found =
-    standing.find((logged) => logged.story && logged.subject === subjectOf(story)) ??
-    (withId[0]?.run === standing.find(({ run }) => run)?.run ? withId[0] : undefined);
+  const standing = all.slice(0, end === -1 ? undefined : end).filter((logged) => logged.story);
+  const bySubject = standing.filter(({ subject }) => subject === subjectOf(story));
+  const found = bySubject.find((logged) => logged.story === story.id) ?? bySubject[0];
   if (found) return found;
+
+  // A hook may have changed the subject, or the user the title.
+  const latest = standing.find((logged) => logged.story === story.id);
+  if (latest?.subject.includes(oneLine(story.title))) return latest;
+  if (latest && plan && (await hadSameCriteria(workspace, latest, plan, story))) return latest;
   throw unchanged(
     `No commit on this branch is Ralph's for ${story.id}.`,
     `To reopen it without a revert: ralph story retry ${shellQuote(story.id)} "NOTE"`,
   );
+}
+
+async function hadSameCriteria({ root, checkout }: CheckoutWorkspace, { commit }: Logged, plan: Plan, story: Story) {
+  const { git } = checkout;
+  const text = await git.ask(['show', `${commit}:${path.relative(git.dir, path.resolve(root, plan.file))}`]);
+  const then = text ? await parsePlan(plan.file, Buffer.from(text)).catch(() => undefined) : undefined;
+  const criteria = then?.stories.find(({ id }) => id === story.id)?.criteria.join();
+  return then?.branchName === plan.branchName && Boolean(criteria) && criteria === story.criteria.join();
 }
 
 /** The checkout's files with the commit undone. */
@@ -87,7 +102,7 @@ export async function revertStory(
   checkout.end();
   await workspace.open(job, signal);
   try {
-    const logged = await commitOf(checkout, story);
+    const logged = await commitOf(workspace, ledger.plan, story);
     await checkout.moveTo(await without(checkout, logged, id));
     workspace.writeBooks(reopen(ledger));
     const body = `This reverts commit ${logged.commit}.\n\n${printable(reason).trim().replace(/^/gm, '> ')}`;

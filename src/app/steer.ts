@@ -142,6 +142,11 @@ async function reject(project: Project, view: Overview, story: StoryRecord, reas
       `To advise it: ralph story retry ${shellQuote(id)} "NOTE"`,
     );
   }
+  if (reason.trim() === '')
+    throw refusal(
+      'The reason is empty.',
+      `Tell the next agent what to do differently: ralph story reject ${shellQuote(id)} "REASON"`,
+    );
   const builtOn = dependantsOf(view.stories, id).filter(({ state }) => state === 'done');
   const warnings = builtOn.length > 0 ? [`These were built on it, and stay as they are: ${idsOf(builtOn)}.`] : [];
   if (isRunsToChange(view)) {

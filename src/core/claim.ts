@@ -1,12 +1,16 @@
+// Reads the tags in an agent's final message: its promise, its verdict, its choice of story.
 import { clip, oneLine } from './text.ts';
 
-/** The text without its code fences, quotations, and whatever echoes the prompt. */
-function ownWords(message: string, prompt: string): string {
-  const text = message.replaceAll('\r\n', '\n');
-  const unechoed = prompt.trim() ? text.replaceAll(prompt.replaceAll('\r\n', '\n').trim(), '\n') : text;
+const FENCE = /^\s*(?:(?:[-*+]|\d+[.)])\s+)?(`{3,}|~{3,})(.*)$/;
+/** How much of the text around a tag is looked at. */
+const CONTEXT = 200;
+/** A line this long is not repeated by chance. */
+const TELLING_LINE = 20;
+
+function withoutQuotations(text: string): string {
   let fence: string | undefined;
-  const lines = unechoed.split('\n').filter((line) => {
-    const [, marker, rest] = /^\s*(`{3,}|~{3,})(.*)$/.exec(line) ?? [];
+  const lines = text.split(/\r?\n/).filter((line) => {
+    const [, marker, rest] = FENCE.exec(line) ?? [];
     if (fence) {
       if (marker?.startsWith(fence) && !rest?.trim()) fence = undefined;
       return false;
@@ -17,55 +21,95 @@ function ownWords(message: string, prompt: string): string {
   return lines.join('\n').trimEnd();
 }
 
-/**
- * The content of each `<tag>` that the agent meant: one on a line of its own, or one that ends the message after a
- * finished sentence. "I cannot say <promise>DONE</promise> yet" is neither.
- */
-function statements(tag: string, message: string, prompt: string): string[] {
-  const text = ownWords(message, prompt);
-  const tags = new RegExp(`<${tag}>((?:(?!</?${tag}>)[\\s\\S]){0,8000})</${tag}>`, 'g');
-  return [...text.matchAll(tags)].flatMap(({ 0: whole, 1: content = '', index }) => {
-    const before = text.slice(Math.max(0, index - 200), index).replace(/[\s\S]*\n/, '');
-    const after = text.slice(index + whole.length, index + whole.length + 200);
-    const ownLine = /^[\s*_]*$/.test(before) && /^[ \t*_.]*(\n|$)/.test(after);
-    const closing = /(?<!\b(?:e\.g|i\.e))[.!?。！][)"'*_]*[\s*_]*$/.test(before) && /^[\s*_.]*$/.test(after);
-    return ownLine || closing ? [content.trim()] : [];
+/** The message without its code fences, its quotations, and any copy of the whole prompt. */
+function ownWords(message: string, prompt: string): string {
+  const text = message.replaceAll('\r\n', '\n');
+  const echo = prompt.replaceAll('\r\n', '\n').trim();
+  return withoutQuotations(echo ? text.replaceAll(echo, '\n') : text);
+}
+
+const tagged = (name: string) => new RegExp(`<(${name})>((?:(?!</?\\1>)[\\s\\S]){0,8000})</\\1>`, 'g');
+
+interface Tag {
+  content: string;
+  /** The start of its line. */
+  lead: string;
+  endsLine: boolean;
+  endsMessage: boolean;
+}
+
+/** The tags of one name that the agent wrote itself. One that follows the same line as in the prompt is an echo. */
+function tagsIn(name: string, message: string, prompt: string): Tag[] {
+  const own = ownWords(message, prompt);
+  const text = name === 'story' ? own : own.replace(tagged('story'), '');
+  const instructions = oneLine(withoutQuotations(prompt));
+  return [...text.matchAll(tagged(name))].flatMap(({ 0: whole, 2: content = '', index }) => {
+    const before = text.slice(Math.max(0, index - CONTEXT), index);
+    const after = text.slice(index + whole.length, index + whole.length + CONTEXT);
+    const lastLine = before.trimEnd().split('\n').at(-1) ?? '';
+    const isEcho = lastLine.length >= TELLING_LINE && instructions.includes(oneLine(`${lastLine} ${whole}`));
+    const tag = {
+      content: content.trim(),
+      lead: before.slice(before.lastIndexOf('\n') + 1),
+      endsLine: /^[ \t*_.]*(\n|$)/.test(after),
+      endsMessage: after.length < CONTEXT && /^[\s*_.]*$/.test(after),
+    };
+    return isEcho ? [] : [tag];
   });
+}
+
+const FINISHED_SENTENCE = /(?<!\b(?:e\.g|i\.e)|\.)[.!?。！][)"'*_]*[\s*_]*$/;
+
+/** On a line of its own, or closing the message after a finished sentence. "I cannot say <tag> yet" is neither. */
+const isStated = ({ lead, endsLine, endsMessage }: Tag) =>
+  (endsLine && /^[\s*_]*$/.test(lead)) || (endsMessage && FINISHED_SENTENCE.test(lead));
+
+/** Bad news is believed more readily than good: it is enough that it closes the message. */
+function badNews(tag: Tag, word: 'BLOCKED' | 'FAIL'): string | undefined {
+  const [found, reason] = new RegExp(`^${word}\\b[\\s:—–-]*([\\s\\S]*)$`).exec(tag.content) ?? [];
+  return found && (isStated(tag) || tag.endsMessage) ? reason || 'no reason given' : undefined;
 }
 
 export type Stance = { kind: 'done' } | { kind: 'blocked'; reason: string };
 
+export const STORY_PROMISES = ['DONE', 'COMPLETE'] as const;
+
 /** What the agent's final message says about its work. The last word counts. */
 export function stanceOf(message: string, prompt: string, promises: readonly string[]): Stance | undefined {
-  const stances = statements('promise', message, prompt).flatMap((content): Stance[] => {
-    if (promises.some((promise) => oneLine(promise) === oneLine(content))) return [{ kind: 'done' }];
-    const blocked = /^BLOCKED\b[\s:-]*([\s\S]*)$/.exec(content);
-    return blocked ? [{ kind: 'blocked', reason: clip(oneLine(blocked[1] ?? ''), 1000) || 'no reason given' }] : [];
+  const stances = tagsIn('promise', message, prompt).flatMap((tag): Stance[] => {
+    const isPromise = promises.some((promise) => oneLine(promise) === oneLine(tag.content));
+    if (isPromise) return isStated(tag) ? [{ kind: 'done' }] : [];
+    const reason = badNews(tag, 'BLOCKED');
+    return reason ? [{ kind: 'blocked', reason: clip(oneLine(reason), 1000) }] : [];
   });
   return stances.at(-1);
 }
 
-export const STORY_PROMISES = ['DONE', 'COMPLETE'] as const;
-
 export type Verdict = { kind: 'pass' } | { kind: 'fail'; reason: string };
+
+const VERDICT_LABEL = /^[\s#*_]*(?:(?:my|final|overall) )*verdict[*_]*:[\s*_]*$/i;
 
 /** A reviewer who says both has not passed the work. */
 export function verdictOf(message: string, prompt: string): Verdict | undefined {
-  const said = statements('verdict', message, prompt);
-  const failure = said.findLast((content) => /^FAIL\b/.test(content));
-  if (failure) return { kind: 'fail', reason: failure.replace(/^FAIL[\s:-]*/, '') || 'no reason given' };
-  return said.includes('PASS') ? { kind: 'pass' } : undefined;
+  const tags = tagsIn('verdict', message, prompt).map((tag) => ({ ...tag, lead: tag.lead.replace(VERDICT_LABEL, '') }));
+  const reason = tags.map((tag) => badNews(tag, 'FAIL')).findLast(Boolean);
+  if (reason) return { kind: 'fail', reason };
+  return tags.some((tag) => tag.content === 'PASS' && isStated(tag)) ? { kind: 'pass' } : undefined;
 }
 
-/** The story that the agent says it chose: the one in a `<story>` tag, else the only one that it mentions. */
-export function choiceOf(message: string, prompt: string, ids: readonly string[]): string | undefined {
-  const text = ownWords(message, prompt);
-  const tagged = [...text.matchAll(/<story>([^<]*)<\/story>/g)].map(([, id]) => id?.trim());
-  const words = new Set(text.split(/[^\w.-]+/).map((word) => word.replace(/\.$/, '')));
+/**
+ * The story that the agent chose: the one in its `<story>` tag, else the one that it `marked`, else the only one of
+ * `ids` that it mentions. A tag may name a story that was not on offer.
+ */
+export function choiceOf(message: string, prompt: string, ids: readonly string[], marked?: string): string | undefined {
+  const named = tagsIn('story', message, prompt).findLast(({ content }) => content && content !== 'ID')?.content;
+  const isNamed = (id: string) => named?.toLowerCase().split(/:? /)[0] === id.toLowerCase();
+  if (named) return ids.find((id) => id === named) ?? ids.find(isNamed) ?? named;
+  const words = new Set(ownWords(message, prompt).match(/\w+(?:[.-]\w+)*/g));
+  // A number may be a count of anything.
   const mentioned = ids.filter((id) => /[a-z]/i.test(id) && words.has(id));
-  return tagged.findLast((id) => id && ids.includes(id)) ?? (mentioned.length === 1 ? mentioned[0] : undefined);
+  return marked ?? (mentioned.length === 1 ? mentioned[0] : undefined);
 }
 
 /** The message without the tags that were meant for Ralph. */
-export const withoutTags = (message: string): string =>
-  message.replace(/<(promise|verdict|story)>[^<]{0,8000}<\/\1>/g, '').trim();
+export const withoutTags = (message: string): string => message.replace(tagged('promise|verdict|story'), '').trim();

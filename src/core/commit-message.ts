@@ -1,4 +1,4 @@
-import type { GateResult } from './gate.ts';
+import type { Gate, GateResult } from './gate.ts';
 import { isUnproven } from './judge.ts';
 import type { Evidence } from './outcome.ts';
 import type { Story } from './plan.ts';
@@ -14,8 +14,12 @@ export function subjectOf({ id, idKind, title }: Story): string {
   return idKind === 'declared' ? oneLine(`feat: [${id}] - ${title}`) : clip(oneLine(`feat: ${title}`), SUBJECT_LENGTH);
 }
 
-const gateWord = ({ name, status, tolerated }: GateResult) =>
-  `${name.replace(/\s+/g, '-')}=${tolerated ? 'red' : status}`;
+export const trailerName = ({ name }: Gate): string => name.replace(/\s+/g, '-');
+
+const gateWord = (result: GateResult) => `${trailerName(result)}=${result.tolerated ? 'red' : result.status}`;
+
+/** The gates that a `Ralph-Gates` trailer says were green. */
+export const greenGatesIn = (trailer: string): string[] => trailer.match(/\S+(?==(?:pass|flaky)(?: |$))/g) ?? [];
 
 /** There is no body: an agent's words could break a project's commit rules, or close its issues. */
 export function commitMessage(story: Story, evidence: Evidence, run: string): string {

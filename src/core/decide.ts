@@ -42,7 +42,7 @@ export function decide(state: RunState, now: number): Decision {
 
   const waiting = ready.filter((story) => isWanted(story) && !activeIn(state, story.id));
   const needsSurvey = !state.surveyed && !state.stop && (waiting.length > 0 || state.settings.allowRed);
-  if (needsSurvey) return { kind: 'survey', context: contextOf(state, 0) };
+  if (needsSurvey) return isBusy(state) ? IDLE : { kind: 'survey', context: contextOf(state, 0) };
 
   const story = firstOf(state, waiting);
   if (!story) return endOnceIdle(state, finalEnding(state));

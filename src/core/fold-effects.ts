@@ -19,7 +19,8 @@ function accept(state: RunState, results: readonly GateResult[]): void {
     if (isGreen(result) && !state.green.includes(result.command)) state.green.push(result.command);
     if (result.tests) state.baselines[result.name] = result.tests.report;
   }
-  if (state.green.includes(state.redAtStart?.gate?.command ?? '')) state.redAtStart = undefined;
+  const red = state.redAtStart?.gate?.command;
+  if (results.some((result) => result.command === red && isGreen(result))) state.redAtStart = undefined;
 }
 
 export function startAttempt(state: RunState, event: EventOf<'attempt-started'>): void {
@@ -100,7 +101,10 @@ function noteLanded(state: RunState, story: StoryRecord, outcome: LandOutcome & 
   const isNew = (gate: Gate) =>
     !state.gates.some(({ name, command }) => name === gate.name || command === gate.command);
   accept(state, outcome.evidence.gates);
-  state.gates.push(...(outcome.gates ?? []).filter(isNew));
+  const added = (outcome.gates ?? []).filter(isNew);
+  state.gates.push(...added);
+  // A new gate is only protected once it has been seen to pass.
+  if (added.length > 0) state.surveyed = false;
   state.held = undefined;
   state.exhausted = 0;
   story.attempts += 1;

@@ -22,6 +22,8 @@ export function initialState(start: EventOf<'run-started'>): RunState {
     // A claim is about work, and counts only while that is at hand.
     claim: story.id === held || story.work ? story.claim : undefined,
   }));
+  // A gate that has passed for this plan stays protected, unless the user now expects it to be red.
+  const goesOn = plan !== undefined && plan === memory.plans[0] && settings.source === 'plan' && !settings.allowRed;
   return {
     run,
     project,
@@ -37,7 +39,7 @@ export function initialState(start: EventOf<'run-started'>): RunState {
     gates: [...start.gates],
     surveyed: false,
     // With half-done work in the tree, the gates cannot be asked what they made of it before.
-    green: held ? memory.green : [],
+    green: held || goesOn ? memory.green : [],
     baselines: held ? memory.baselines : {},
     iterations: 0,
     allowance: countOpen(stories) * settings.maxAttempts,

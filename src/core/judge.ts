@@ -14,8 +14,15 @@ export function gateFailure(result: GateResult): Failure {
   };
 }
 
-/** A green gate speaks for the work, unless its report shows that no test ran. */
-export const vouches = (result: GateResult): boolean => isGreen(result) && result.tests?.passed !== 0;
+/** A green gate speaks for the work. One that promises a report has to show in it that a test ran. */
+export const vouches = (result: GateResult): boolean =>
+  isGreen(result) && (result.junit === undefined || (result.tests?.passed ?? 0) > 0);
+
+/** A gate that was flaky on this work stays on record as flaky, however it does later. */
+export function stillFlaky(earlier: readonly GateResult[], later: readonly GateResult[]): GateResult[] {
+  const flaky = earlier.filter(({ status }) => status === 'flaky').map(({ name }) => name);
+  return later.map((one) => (one.status === 'pass' && flaky.includes(one.name) ? { ...one, status: 'flaky' } : one));
+}
 
 /** It landed on nothing but the agent's word. */
 export const isUnproven = ({ doubts, review }: Evidence): boolean => doubts.length > 0 && !review;
@@ -35,18 +42,11 @@ export const newFailures = (before: TestReport, after: TestReport): string[] =>
 /** The ratchet: a test that has passed must go on running. */
 export function lostTests(path: string, before: TestReport, after: TestReport): Weakening[] {
   const passed = Object.keys(before).filter((test) => before[test] === 'passed');
+  const gone = passed.filter((test) => !Object.hasOwn(after, test));
+  const skipped = passed.filter((test) => after[test] === 'skipped');
   const describe = (tests: string[], fate: string): Weakening[] =>
     tests.length > 0 ? [{ path, what: `${plural(tests.length, 'passing test')} ${fate}: ${listOf(tests, 5)}` }] : [];
-  return [
-    ...describe(
-      passed.filter((test) => !Object.hasOwn(after, test)),
-      'gone',
-    ),
-    ...describe(
-      passed.filter((test) => after[test] === 'skipped'),
-      'now skipped',
-    ),
-  ];
+  return [...describe(gone, 'gone'), ...describe(skipped, 'now skipped')];
 }
 
 export type Judgement = { kind: 'accept' } | { kind: 'review' } | { kind: 'refuse'; failure: Failure };

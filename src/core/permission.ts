@@ -1,10 +1,14 @@
 const escaped = (text: string) => text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
 
+// What may stand before a file's name.
 const FORBIDS =
-  /(?:\bnot|n't|\bnever|\bwithout|\bno)\b(?:\W+\w+){0,3}?\W+(?:chang|modif|edit|touch|alter|rewrit|weaken)[^;]{0,60}$/i;
-const RUNS = /\b(?:run|runs|running|execute|sh|bash|node|python3?|by)[\s`'"]+(?:\.\/)?$/i;
+  /(?:(?:\bnot|n['’]t|\bnever|\bwithout|\bno|\bavoid)\b(?:\W+\w+){0,3}?\W+(?:chang|modif|edit|touch|alter|rewrit|weaken|updat|delet|remov)[^;]{0,60}|\b(?:not|except)[\s`'"]+)$/i;
+const ASKS_FOR_EDIT = /\b(?:change|edit|modify|rewrite|extend|update)[\s`'"]+$/i;
+const RUNS = /\b(?:run|runs|running|execute|sh|bash|node|python3?|by|passes|passing|(?:verify|check) with)[\s:`'"]+$/i;
+
+// What may follow it.
 const ONLY_JUDGES =
-  /^[\s`'"]*(?:(?:still|must|should|now|to)\s+)*(?:pass|succeed|exit 0|exits 0|(?:is|be|stays?|remains?) (?:green|unchanged|untouched|as it is)|not be |alone)/i;
+  /^[\s`'"]*(?:(?:still|must|should|will|now|has|needs|to)\s+)*(?:pass(?! (?:the|an?|its|on|--?\w+)\b)|succeed|exits? (?:with )?(?:0|zero)|(?:(?:is|be|stays?|remains?) )?(?:green|unchanged|untouched|as it is|off[- ]limits)|not (?:be |change)|alone)/i;
 
 /**
  * Whether the user's text asks for work on a file. "Make gate.sh print a summary" does. "`sh gate.sh` passes" and
@@ -12,16 +16,24 @@ const ONLY_JUDGES =
  */
 export function namesFile(texts: readonly (string | undefined)[], path: string, commands: readonly string[]): boolean {
   const base = path.replace(/.*\//, '');
-  const mention = new RegExp(`(?<![\\w./-])(?:\\./)?(?:${escaped(path)}|${escaped(base)})(?![\\w/-]|\\.\\w)`, 'g');
+  const spellings = [path, path.replace(/^(\.\.\/)+/, ''), base].map(escaped).join('|');
+  const mention = new RegExp(`(?<![\\w./-])(?:\\./)?(?:${spellings})(?![\\w/-]|\\.\\w)`, 'g');
   const quoted = commands.filter((command) => command.includes(base) && /\s/.test(command));
+  const withoutCommand = (text: string, command: string) =>
+    text.replaceAll(command, (_, index: number) => (ASKS_FOR_EDIT.test(text.slice(0, index)) ? base : ' '));
+
   const sentences = texts.flatMap((text) => text?.split(/\n|(?<=[.!?])\s/) ?? []);
   return sentences.some((original) => {
-    const sentence = quoted.reduce((text, command) => text.replaceAll(command, ' '), original);
-    return [...sentence.matchAll(mention)].some(({ 0: name, index }) => {
-      const [before, after] = [sentence.slice(0, index), sentence.slice(index + name.length)];
-      // A script called `test` or `check` is not named by that word.
-      const isPlainWord = /^[a-z]+$/.test(name) && !before.endsWith('`');
-      return !isPlainWord && !FORBIDS.test(before) && !RUNS.test(before) && !ONLY_JUDGES.test(after);
-    });
+    const sentence = quoted.reduce(withoutCommand, original);
+    return [...sentence.matchAll(mention)].some(({ 0: name, index }) =>
+      asksForWork(sentence.slice(0, index), name, sentence.slice(index + name.length)),
+    );
   });
+}
+
+function asksForWork(before: string, name: string, after: string): boolean {
+  // A script called `test` or `check` is not named by that word.
+  const isPlainWord = /^[a-z]+$/.test(name) && !before.endsWith('`');
+  if (isPlainWord || FORBIDS.test(before)) return false;
+  return ASKS_FOR_EDIT.test(before) || (!RUNS.test(before) && !ONLY_JUDGES.test(after));
 }

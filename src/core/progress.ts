@@ -53,6 +53,12 @@ export function appendEntry(text: string, entry: string): string {
   return text + gap + entry.trim().replace(/\r?\n/g, eol) + eol;
 }
 
+/** For what may be done twice, as after a kill. */
+export function appendOnce(text: string, entry: string): string {
+  const wholeLines = (some: string) => `\n${linesOf(some).join('\n')}\n`;
+  return wholeLines(text).includes(wholeLines(entry.trim())) ? text : appendEntry(text, entry);
+}
+
 function addPatterns(text: string, lines: readonly string[]): string {
   const known = new Set(patternsOf(text));
   const fresh = lines.filter((line) => !known.has(line));
@@ -63,32 +69,42 @@ function addPatterns(text: string, lines: readonly string[]): string {
   return text.slice(0, end) + eol + fresh.join(eol) + (text.slice(end) || eol);
 }
 
-const entriesOf = (log: string) => log.split(/^(?=#{1,3} )/m).filter((entry) => entry.trim() !== '');
+/** Text before the first heading is an entry too, with an empty heading. */
+function entriesOf(log: string): { text: string; heading: string; lines: string[] }[] {
+  return log.split(/^(?=#{1,3} )/m).map((text) => {
+    const lines = linesOf(text);
+    return /^#{1,3} /.test(text)
+      ? { text, heading: lines[0] ?? '', lines: lines.slice(1) }
+      : { text, heading: '', lines };
+  });
+}
 
 /** Whole new entries, and the new lines of edited ones. */
 function additions(before: string, after: string): string {
   if (after.startsWith(before)) return after.slice(before.length);
   const earlier = new Map<string, Set<string>>();
-  for (const [heading = '', ...lines] of entriesOf(before).map(linesOf)) {
+  for (const { heading, lines } of entriesOf(before)) {
     earlier.set(heading, new Set([...(earlier.get(heading) ?? []), ...lines]));
   }
-  const added = entriesOf(after).map((entry) => {
-    const [heading = '', ...lines] = linesOf(entry);
+  const added = entriesOf(after).map(({ text, heading, lines }) => {
     const known = earlier.get(heading);
-    const fresh = known && lines.filter((line) => !known.has(line));
-    return !fresh ? entry : fresh.length > 0 ? [heading, ...fresh].join('\n') : '';
+    if (!known) return text.trim();
+    const fresh = lines.filter((line) => !known.has(line));
+    return fresh.length > 0 ? [heading, ...fresh].join('\n').trim() : '';
   });
-  return added
-    .filter(Boolean)
-    .map((entry) => entry.trim())
-    .join('\n\n');
+  return added.filter(Boolean).join('\n\n');
 }
 
 function hasDropped(given: string, returned: string): boolean {
   if (returned.startsWith(given)) return false;
-  const left = new Map<string, number>();
-  for (const line of linesOf(returned)) left.set(line, (left.get(line) ?? 0) + 1);
-  return linesOf(given).some((line) => left.set(line, (left.get(line) ?? 0) - 1).get(line) === -1);
+  const kept = tally(linesOf(returned));
+  return [...tally(linesOf(given))].some(([line, count]) => (kept.get(line) ?? 0) < count);
+}
+
+function tally(lines: readonly string[]): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const line of lines) counts.set(line, (counts.get(line) ?? 0) + 1);
+  return counts;
 }
 
 export interface Absorbed {
@@ -106,7 +122,7 @@ export function absorbProgress(master: string, given: string, returned: string):
   const outcome = { wroteEntry: entries !== '', dropped: hasDropped(given, returned) };
   if (master === given && !outcome.dropped) return { text: returned, ...outcome };
   const text = addPatterns(master, after.patterns);
-  return { text: entries && !text.includes(entries) ? appendEntry(text, entries) : text, ...outcome };
+  return { text: entries ? appendOnce(text, entries) : text, ...outcome };
 }
 
 /** The entry that Ralph writes for an agent that wrote none. Quoted, so that its words cannot start a section. */

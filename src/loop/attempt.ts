@@ -1,6 +1,6 @@
 // One attempt: a fresh agent, the guards, the gates, and a review where the evidence is thin.
 import { type AgentResult, engineLabel } from '../core/agent.ts';
-import { choiceOf, STORY_PROMISES, stanceOf, withoutTags } from '../core/claim.ts';
+import { choiceOf, STORY_PROMISES, type Stance, stanceOf, withoutTags } from '../core/claim.ts';
 import { formatDuration } from '../core/duration.ts';
 import type { EventOf } from '../core/events.ts';
 import type { AttemptJob } from '../core/job.ts';
@@ -9,8 +9,8 @@ import type { AttemptOutcome, Claim, Failure } from '../core/outcome.ts';
 import type { Settings } from '../core/settings.ts';
 import { clip, clipMiddle, oneLine, printable } from '../core/text.ts';
 import { callAgent, outageOf } from './call-agent.ts';
-import { type Desk, enter, storyOf, tell } from './desk.ts';
-import { guardBooks } from './guard-books.ts';
+import { type Desk, enter, hasGoal, storyOf, tell } from './desk.ts';
+import { type BookEdits, guardBooks } from './guard-books.ts';
 import { type Guarded, guardFiles } from './guard-files.ts';
 import type { Clash, Workshop } from './ports.ts';
 import { implementPrompt } from './prompts.ts';
@@ -27,6 +27,11 @@ interface Claimed {
 
 const failed = (failure: Failure): AttemptOutcome => ({ kind: 'failed', failure });
 
+const HOOKS_MOVED: Failure = {
+  cause: 'guard',
+  reason: 'it switched off the commit hooks, by changing core.hooksPath, which only you can change',
+};
+
 export async function attempt(shop: Workshop, job: AttemptJob, signal: AbortSignal): Promise<AttemptEnd> {
   const workspace = shop.workspace(job.slot);
   const clash = await workspace.open(job, signal);
@@ -37,12 +42,12 @@ export async function attempt(shop: Workshop, job: AttemptJob, signal: AbortSign
   const desk = { shop, workspace, job, story, ledger, signal };
   const { tree } = workspace.work;
 
-  const turn = job.claim && !clash ? await resume(desk, job.claim) : await implement(desk, clash);
-  const idle =
-    job.settings.source === 'prompt' && workspace.work.tree === tree && desk.ledger.progress === ledger.progress;
-  const outcome = turn.kind === 'claimed' ? await weigh(desk, turn) : turn;
+  const said = job.claim && !clash ? await resume(desk, job.claim) : claimOf(desk, await implement(desk, clash));
+  const changedNothing = workspace.work.tree === tree && desk.ledger.progress === ledger.progress;
+  const outcome = said.kind === 'claimed' ? await weigh(desk, said) : said;
   const work = await workspace.putDown(desk.job);
-  return { story: desk.job.story, outcome: { ...outcome, work }, stall: idle ? endingOf(outcome) : undefined };
+  const stall = job.settings.source === 'prompt' && changedNothing ? endingOf(outcome) : undefined;
+  return { story: desk.job.story, outcome: { ...outcome, work }, stall };
 }
 
 async function resume(desk: Desk, claim: Claim): Promise<Claimed | AttemptOutcome> {
@@ -50,52 +55,71 @@ async function resume(desk: Desk, claim: Claim): Promise<Claimed | AttemptOutcom
   return guarded.failure ? failed(guarded.failure) : { kind: 'claimed', claim, guarded };
 }
 
-async function implement(desk: Desk<AttemptJob>, clash: Clash | undefined): Promise<Claimed | AttemptOutcome> {
-  const { workspace, job, signal } = desk;
-  const { source, promise } = job.settings;
+/** What an agent left behind, once the guards are through. */
+interface Turn extends BookEdits {
+  result: AgentResult;
+  prompt: string;
+  message: string;
+  stance?: Stance;
+  choice?: string;
+  guarded: Guarded;
+}
+
+function promisesOf({ source, promise }: Settings): readonly string[] {
+  if (source !== 'prompt') return STORY_PROMISES;
+  return promise === undefined ? [] : [promise];
+}
+
+async function implement(desk: Desk<AttemptJob>, clash: Clash | undefined): Promise<Turn> {
+  const { shop, workspace, job } = desk;
   const prompt = await implementPrompt(desk, clash);
-  const promises = source !== 'prompt' ? STORY_PROMISES : promise === undefined ? [] : [promise];
+  const promises = promisesOf(job.settings);
   const stanceIn = (message: string) => stanceOf(message, prompt, promises);
   const isConclusive = promises.length > 0 ? (message: string) => stanceIn(message) !== undefined : undefined;
   enter(desk, 'agent');
-  const result = await callAgent(desk, 'implement', {
-    engine: job.engine,
-    prompt,
-    resume: job.conversation,
-    isConclusive,
-  });
+  const request = { engine: job.engine, prompt, resume: job.conversation, isConclusive };
+  const result = await callAgent(desk, 'implement', request);
   const message = result.finalMessages.findLast(stanceIn) ?? result.finalMessages.at(-1) ?? '';
+  // The agent may have changed what no tree shows: ignored files, a database.
+  shop.passes.clear();
 
   enter(desk, 'guard');
   const { notes, unseen, hooksMoved } = await workspace.reclaim();
   for (const note of notes) tell(desk, note);
-  const { marked, wroteProgress } = await guardBooks(desk, job.choices ?? [job.story], workspace.readBooks());
-  const choice = job.choices && (choiceOf(message, prompt, job.choices) ?? marked[0]);
-  if (choice) turnTo(desk, choice);
+  const edits = await guardBooks(desk, job.choices ?? [job.story], workspace.readBooks());
+  const choice = job.choices && choiceOf(message, prompt, job.choices, edits.marked[0]);
+  if (choice && job.choices?.includes(choice)) turnTo(desk, choice);
   const guarded = await guardFiles(desk, unseen);
+  if (hooksMoved) guarded.failure ??= HOOKS_MOVED;
   await workspace.endTurn();
+  return { ...edits, result, prompt, message, stance: stanceIn(message), choice, guarded };
+}
 
-  const [engine, outage, stance] = [engineLabel(job.engine), outageOf(result), stanceIn(message)];
-  const hasGoal = promises.length > 0 || job.gates.length > 0;
+/** The claim that the turn amounts to, or how the attempt ends without one. */
+function claimOf({ shop, job, signal }: Desk<AttemptJob>, turn: Turn): Claimed | AttemptOutcome {
+  const { result, message, stance, choice, guarded, wroteProgress } = turn;
+  const { source, promise } = job.settings;
+  const [engine, outage] = [engineLabel(job.engine), outageOf(result)];
   if (signal.aborted) return { kind: 'interrupted' };
   if (outage) return { kind: 'deferred', engine, failure: outage };
-  if (stance?.kind === 'blocked' && hasGoal) return { kind: 'blocked', reason: stance.reason };
+  if (stance?.kind === 'blocked' && hasGoal(job)) return { kind: 'blocked', reason: stance.reason };
   if (guarded.failure) return failed(guarded.failure);
-  if (hooksMoved)
-    return failed({ cause: 'guard', reason: 'it switched off the commit hooks, by changing core.hooksPath' });
 
-  const claimed = stance?.kind === 'done' || marked.includes(desk.job.story);
+  const claimed = stance?.kind === 'done' || turn.marked.includes(job.story);
   // Where a command decides, it is asked however the agent ended.
   const isGatesCall = source === 'prompt' && promise === undefined && job.gates.length > 0;
   if (result.end !== 'finished' && !isGatesCall) return failed(breakdownOf(result, job.settings));
-  if (!claimed && source !== 'prompt') return failed(silence(message, prompt));
+  if (!claimed && source !== 'prompt') return failed(silence(turn));
+  if (choice && choice !== job.story) {
+    return failed({
+      cause: 'no-claim',
+      reason: `the agent chose ${clip(oneLine(choice), 80)}, which was not on offer`,
+    });
+  }
   const summary = clipMiddle(printable(message), 2000);
   const unnamed = job.choices && !choice;
-  return {
-    kind: 'claimed',
-    guarded,
-    claim: { summary, at: desk.shop.now(), engine, wroteProgress, complete: claimed || isGatesCall, unnamed },
-  };
+  const claim = { summary, at: shop.now(), engine, wroteProgress, complete: claimed || isGatesCall, unnamed };
+  return { kind: 'claimed', claim, guarded };
 }
 
 /** With `--pick agent`, the work belongs to the story that the agent names. */
@@ -135,7 +159,7 @@ function breakdownOf({ end, failure }: AgentResult, { timeoutMs, idleTimeoutMs }
   return { cause: 'crash', reason: `the agent ${what}: ${clip(oneLine(failure?.message ?? ''), 300)}` };
 }
 
-function silence(message: string, prompt: string): Failure {
+function silence({ message, prompt }: Turn): Failure {
   const words = printable(withoutTags(message.replace(prompt.trim(), '')));
   const detail = words ? `Its last words:\n${clipMiddle(words, 1500)}` : undefined;
   return { cause: 'no-claim', reason: 'the agent stopped without saying that the story was done', detail };

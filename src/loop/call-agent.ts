@@ -2,7 +2,7 @@ import { type AgentCall, type AgentResult, type EngineFailure, engineLabel } fro
 import { CONFIG_FILES } from '../core/config.ts';
 import type { AttemptJob } from '../core/job.ts';
 import type { Desk } from './desk.ts';
-import { protectedFiles } from './guard-files.ts';
+import { protectedFiles } from './gate-files.ts';
 
 type Request = Pick<AgentCall, 'engine' | 'prompt' | 'resume' | 'isConclusive'>;
 

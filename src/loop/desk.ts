@@ -23,6 +23,10 @@ export function storyOf({ story: id, title, settings }: StoryJob, { plan }: Ledg
   return { id, title, description, idKind: 'position', criteria: [], dependsOn: [], verify: [], state: 'open' };
 }
 
+/** False for a bare loop, which only ends when its iterations are used up. */
+export const hasGoal = ({ settings, gates }: StoryJob): boolean =>
+  settings.source !== 'prompt' || settings.promise !== undefined || gates.length > 0;
+
 export const isApproved = ({ job }: Pick<Desk, 'job'>, story: Story): boolean => !job.unapproved.includes(story.id);
 
 export const numbered = (name: string, commands: readonly string[]): Gate[] =>

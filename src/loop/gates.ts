@@ -18,20 +18,21 @@ export interface Gated {
   lost: Weakening[];
 }
 
-const isShared = ({ job }: GateRun, gate: Gate) => job.gates.some(({ command }) => command === gate.command);
+/** Not the story's own check, even where that has the same command. */
+const isShared = ({ job }: GateRun, gate: Gate) => job.gates.includes(gate);
 
 const mayBeRed = (run: GateRun, gate: Gate) =>
   run.job.settings.allowRed && isShared(run, gate) && !run.job.green.includes(gate.command);
 
-/** A failure is given a second chance, except where red is what is expected. */
+/** A failure is given a second chance, except where it is what is expected. */
 export async function runGate(run: GateRun, gate: Gate): Promise<GateResult> {
   const { shop, job, signal } = run;
   const log = shop.logFile(`${job.sequence}-${job.story ?? 'start'}-${gate.name}`);
   const once = () => shop.runGate(gate, job, { log, signal });
   shop.emit({ type: 'gate-started', story: job.story, gate, log });
   const first = await once();
-  if (first.status !== 'fail' || signal.aborted || job.settings.source === 'prompt' || mayBeRed(run, gate))
-    return first;
+  if (first.status !== 'fail' || signal.aborted || job.settings.source === 'prompt') return first;
+  if (mayBeRed(run, gate) && (await compareWithBaseline(run, first)).broken.length === 0) return first;
   const second = await once();
   return second.status === 'pass' ? { ...second, status: 'flaky' } : second;
 }
@@ -57,18 +58,17 @@ export async function runGates(run: GateRun, gates: readonly Gate[]): Promise<Ga
     if (known?.tree !== tree) announce(run, result, tree);
     gated.results.push(result);
     gated.lost.push(...lost);
-    if (isGreen(result) || result.tolerated) continue;
-
-    const failure = gateFailure(result);
-    if (mayBeRed(run, gate))
-      failure.reason = `${plural(broken.length, 'new failure')} in the ${gate.name} gate: ${listOf(broken, 5)}`;
-    // Only a gate that every story has to pass can be to blame instead of this story.
-    return {
-      ...gated,
-      failure: isShared(run, gate) && !mayBeRed(run, gate) ? failure : { ...failure, gate: undefined },
-    };
+    if (!isGreen(result) && !result.tolerated) return { ...gated, failure: failureOf(run, gate, result, broken) };
   }
   return gated;
+}
+
+/** Only a gate that every story has to pass can be to blame instead of this story, so only that is named as `gate`. */
+function failureOf(run: GateRun, gate: Gate, result: GateResult, broken: string[]): Failure {
+  const failure = gateFailure(result);
+  if (!mayBeRed(run, gate)) return isShared(run, gate) ? failure : { ...failure, gate: undefined };
+  const reason = `${plural(broken.length, 'new failure')} in the ${gate.name} gate: ${listOf(broken, 5)}`;
+  return { ...failure, reason, gate: undefined };
 }
 
 async function compareWithBaseline({ shop, job }: GateRun, result: GateResult) {

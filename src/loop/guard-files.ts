@@ -1,13 +1,9 @@
 // What an agent may not change: Ralph's config, `never_touch` paths, and what a gate is.
 import { CONFIG_FILES } from '../core/config.ts';
-import type { GateFile } from '../core/gate.ts';
 import type { Failure } from '../core/outcome.ts';
-import { namesFile } from '../core/permission.ts';
-import { listOf, shellQuote } from '../core/text.ts';
-import { checksOf, type Desk, gatesOf, isApproved, tell } from './desk.ts';
-import type { Workspace } from './ports.ts';
-
-type Scene = Pick<Desk, 'shop' | 'workspace' | 'job' | 'story'>;
+import { listOf } from '../core/text.ts';
+import { type Desk, tell } from './desk.ts';
+import { isNamed, touchedGateFiles } from './gate-files.ts';
 
 export interface Guarded {
   failure?: Failure;
@@ -17,101 +13,55 @@ export interface Guarded {
   needsReview: boolean;
 }
 
-/** Files that a hook manager's hook hands over to. */
-const HOOK_CONFIGS = [
-  { mark: 'pre-commit.com', files: ['.pre-commit-config.yaml'] },
-  { mark: 'lefthook', files: ['lefthook.yml', '.lefthook.yml', 'lefthook.yaml'] },
-];
-
-/** Only what the user wrote or approved counts, which leaves out notes and stories that an agent added. */
-export function isNamed(scene: Scene, path: string): boolean {
-  const { shop, job, story } = scene;
-  const own = isApproved(scene, story) ? [story.title, story.description, ...story.criteria] : [];
-  const prompt = job.settings.source === 'prompt' ? [shop.userPrompt().approved] : [];
-  return namesFile(
-    [...own, ...prompt, job.advice],
-    path,
-    gatesOf(scene).map(({ command }) => command),
-  );
-}
-
-function hookFiles({ shop, workspace }: Scene, hooks: readonly string[], read: Workspace['read']): GateFile[] {
-  return hooks.flatMap((hook) => {
-    const configs = HOOK_CONFIGS.flatMap(({ mark, files }) => (read(hook)?.includes(mark) ? files : []));
-    const reached = shop.traceGate(`sh ${shellQuote(hook)}`, read, workspace.list);
-    return [...[hook, ...configs].map((path) => ({ path })), ...reached];
-  });
-}
-
-/** The gate files as they are now. */
-export async function protectedFiles(scene: Scene): Promise<GateFile[]> {
-  const { shop, workspace } = scene;
-  const traced = gatesOf(scene).flatMap(({ command }) => shop.traceGate(command, workspace.read, workspace.list));
-  return [...traced, ...hookFiles(scene, await workspace.hooks(), workspace.read)];
-}
-
-/** Traces the gates as they were before the story. Tracing cannot wait, so it is repeated until it has all it reads. */
-async function traceOriginals(desk: Desk, changed: ReadonlySet<string>) {
-  const { shop, workspace, job, story, ledger } = desk;
-  // A gate that has never passed may be what needs mending. In a loop without a plan, though, it is the goal.
-  const isFirm = (command: string) => job.settings.source === 'prompt' || job.green.includes(command);
-  const firm = [...job.gates.filter(({ command }) => isFirm(command)), ...checksOf(desk, story)];
-  const othersChecks =
-    ledger.plan?.stories.flatMap((other) => (other.state === 'open' ? checksOf(desk, other) : [])) ?? [];
-  const loose = [...job.gates, ...othersChecks].filter((gate) => !firm.some(({ command }) => command === gate.command));
-  const hooks = await workspace.hooks();
-  const originals = new Map<string, string | undefined>();
-  for (;;) {
-    const missing = new Set<string>();
-    const read = (path: string) => {
-      if (changed.has(path) && !originals.has(path)) missing.add(path);
-      return changed.has(path) ? originals.get(path) : workspace.read(path);
-    };
-    const trace = (gates: typeof firm) =>
-      [...new Set(gates.map(({ command }) => command))].flatMap((command) =>
-        shop.traceGate(command, read, workspace.list),
-      );
-    const files = [
-      ...[...trace(firm), ...hookFiles(desk, hooks, read)].map((file) => ({ file, firm: true })),
-      ...trace(loose).map((file) => ({ file, firm: false })),
-    ].filter(({ file }) => changed.has(file.path));
-    const traced = files.map((one) => ({ ...one, before: read(one.file.path), isHook: hooks.includes(one.file.path) }));
-    if (missing.size === 0) return traced;
-    for (const path of missing) originals.set(path, await workspace.original(path));
-  }
-}
-
 /** Puts back what the agent had no leave to change. `unseen` are changed files that git ignores. */
 export async function guardFiles(desk: Desk, unseen: readonly string[] = []): Promise<Guarded> {
   const { shop, workspace, job } = desk;
   const changed = new Set([...workspace.work.paths, ...unseen]);
   const config: string[] = CONFIG_FILES.filter((path) => changed.has(path));
   const bounded = [...changed].filter((path) => !config.includes(path) && shop.matches(path, job.settings.neverTouch));
-  const undone = new Map<string, string | undefined>([...config, ...bounded].map((path) => [path, undefined]));
-  const forbidden = new Set(undone.keys());
-  const kept = new Set<string>();
+  const forbidden = [...config, ...bounded];
+  const { repairs, offending, ...guarded } = await weighGateFiles(desk, changed, forbidden);
+
+  const undone = [...forbidden.map((path) => ({ path })), ...repairs];
+  if (undone.length === 0) return guarded;
+  const saved = await workspace.undo(undone);
+  tell(desk, { text: `put back ${listOf(undone.map(({ path }) => path))}`, saved });
+  if (forbidden.length + offending.length === 0) return guarded;
+  return { ...guarded, failure: violation(desk, { config, bounded, gateFiles: offending }) };
+}
+
+/** Decides which changes to gate files stay. A repair without a `text` is the whole original. */
+async function weighGateFiles(desk: Desk, changed: ReadonlySet<string>, forbidden: readonly string[]) {
+  const { shop, workspace } = desk;
+  const repairs = new Map<string, { path: string; text?: string }>();
+  const [offending, kept] = [new Set<string>(), new Set<string>()];
   let needsReview = false;
 
-  for (const { file, firm, before, isHook } of changed.size > 0 ? await traceOriginals(desk, changed) : []) {
+  for (const { file, before, firm, isHook } of await touchedGateFiles(desk, changed)) {
     const { path } = file;
-    // Adding what did not exist is fine.
-    if (before === undefined || forbidden.has(path)) continue;
-    const after = undone.has(path) ? (undone.get(path) ?? before) : workspace.read(path);
+    if (forbidden.includes(path)) continue;
+    // Several gates may each reach other parts of one file.
+    const repair = repairs.get(path);
+    const after = repair ? (repair.text ?? before) : workspace.read(path);
     // A hook is switched off by its mode alone.
-    const restored = shop.restoreGateFile(file, before, after) ?? (isHook ? before : undefined);
+    const restored = shop.restoreGateFile(file, before, after) ?? (isHook && !repair ? before : undefined);
     if (restored === undefined) continue;
     const named = isNamed(desk, path);
-    if (firm && !named) undone.set(path, restored === before ? undefined : restored);
-    else kept.add(path);
-    needsReview ||= !firm && !named;
+    if (named || !firm) {
+      kept.add(path);
+      needsReview ||= !named;
+      continue;
+    }
+    repairs.set(path, { path, text: restored === before ? undefined : restored });
+    if (!isReformatted(restored, after)) offending.add(path);
   }
+  return { repairs: [...repairs.values()], offending: [...offending], gateFiles: [...kept], needsReview };
+}
 
-  const guarded = { gateFiles: [...kept], needsReview };
-  if (undone.size === 0) return guarded;
-  const saved = await workspace.undo([...undone].map(([path, text]) => ({ path, text })));
-  const gateFiles = [...undone.keys()].filter((path) => !forbidden.has(path));
-  tell(desk, { text: `put back ${listOf([...undone.keys()])}`, saved });
-  return { ...guarded, failure: violation(desk, { config, bounded, gateFiles }) };
+/** A formatter that swept the project is no offence. Layout can change what a script does, so it is still undone. */
+function isReformatted(before: string, after: string | undefined): boolean {
+  const gist = (text: string) => text.replace(/[\s'",;()]/g, '');
+  return after !== undefined && after !== before && gist(before) === gist(after);
 }
 
 /** The reason also tells the user how to allow the change, as it is what they read when the story is blocked. */

@@ -2,9 +2,10 @@
 import { sameBytes, sameStory } from '../core/carry-over.ts';
 import { commitMessage } from '../core/commit-message.ts';
 import type { StoryJob } from '../core/job.ts';
+import { stillFlaky } from '../core/judge.ts';
 import type { Candidate, Claim, Evidence, Failure, LandOutcome } from '../core/outcome.ts';
 import type { Ledger, Story } from '../core/plan.ts';
-import { appendEntry, entryFor } from '../core/progress.ts';
+import { appendOnce, entryFor } from '../core/progress.ts';
 import { clip, listOf, oneLine } from '../core/text.ts';
 import { type Desk, storyOf } from './desk.ts';
 import { guardFiles } from './guard-files.ts';
@@ -14,13 +15,18 @@ import { gate, withoutOutput } from './verify.ts';
 type Landing = Desk & { claim: Claim; evidence: Evidence };
 
 /** The books with the story done and its entry written. Applying it twice changes nothing more. */
-export function record({ plan, progress }: Ledger, { settings }: StoryJob, story: Story, claim: Claim): Ledger {
+export function record(
+  { plan, progress }: Ledger,
+  { settings, sequence }: StoryJob,
+  story: Story,
+  claim: Claim,
+): Ledger {
   const own = claim.complete ? sameStory(plan, story) : undefined;
-  const entry = settings.progressFile && !claim.wroteProgress && entryFor(story, claim.summary, claim.at);
+  const about = settings.source === 'prompt' ? { id: `Iteration ${sequence}`, title: story.title } : story;
+  const entry = settings.progressFile && !claim.wroteProgress && entryFor(about, claim.summary, claim.at);
   return {
     plan: own && own.state !== 'done' ? plan?.mark(own.id, 'done') : plan,
-    progress:
-      entry && !progress?.replaceAll('\r\n', '\n').includes(entry) ? appendEntry(progress ?? '', entry) : progress,
+    progress: entry ? appendOnce(progress ?? '', entry) : progress,
   };
 }
 
@@ -60,12 +66,8 @@ function asReturned({ settings }: StoryJob, failure: Failure): LandOutcome {
 
 async function regate(landing: Landing): Promise<Failure | undefined> {
   const { results, failure } = await gate(landing);
-  // A gate that was flaky on this work stays on record as flaky.
-  const wasFlaky = (name: string) => landing.evidence.gates.some((one) => one.name === name && one.status === 'flaky');
-  const gates = results.map((one) =>
-    one.status === 'pass' && wasFlaky(one.name) ? { ...one, status: 'flaky' as const } : one,
-  );
-  landing.evidence = { ...landing.evidence, gates: withoutOutput(gates), dirty: landing.workspace.work.dirty };
+  const gates = withoutOutput(stillFlaky(landing.evidence.gates, results));
+  landing.evidence = { ...landing.evidence, gates, dirty: landing.workspace.work.dirty };
   return failure;
 }
 

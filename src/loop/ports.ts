@@ -46,6 +46,8 @@ export type Committed =
 /** The folder where one story is worked on: the user's checkout, or a worktree. */
 export interface Workspace {
   readonly root: string;
+  /** The top of the repository, where hooks run: `.`, or in a monorepo the likes of `../..`. */
+  readonly top: string;
   /** Where the agent finds the plan and the progress. */
   readonly books: { plan?: string; progress?: string };
   /** As of the last call that could change it. */
@@ -62,6 +64,8 @@ export interface Workspace {
 
   read(path: string): string | undefined;
   list(dir: string): string[];
+  /** The name under which a change to this file shows, whatever links and detours lead to it. */
+  realPath(path: string): string;
   /** A changed file as it was before the story. */
   original(path: string): Promise<string | undefined>;
   /** Every file that there was before the story. */

@@ -9,11 +9,13 @@ import type { Story } from '../core/plan.ts';
 import { latestEntries, patternsOf } from '../core/progress.ts';
 import { fill, type Values } from '../core/template.ts';
 import { clip, clipMiddle, listOf, oneLine } from '../core/text.ts';
-import { checksOf, type Desk } from './desk.ts';
-import { isNamed, protectedFiles } from './guard-files.ts';
+import { checksOf, type Desk, hasGoal } from './desk.ts';
+import { isNamed, protectedFiles } from './gate-files.ts';
 import type { Clash } from './ports.ts';
 
 const MAX_BYTES = 31 * 1024;
+const MAX_USERS_TEXT = 28_000;
+const MIN_SCALE = 0.01;
 const MAX_DIFF = 60_000;
 
 type Scene = Omit<Desk<AttemptJob>, 'signal'>;
@@ -31,7 +33,8 @@ function fenced(text: string | undefined, max: number): string {
 }
 
 function describe(scene: Scene, story: Story, max: number): string {
-  const { planFile, source } = scene.job.settings;
+  const { source } = scene.job.settings;
+  const planFile = scene.workspace.books.plan;
   const checks = checksOf(scene, story);
   const parts = [
     source === 'plan' ? `### ${story.id}: ${story.title}` : !story.description && story.title,
@@ -73,23 +76,23 @@ function history(scene: Scene, clash: Clash | undefined, scale: number): Values 
   const size = (share: number) => Math.ceil(share * scale);
   const output = (failure: Failure | undefined, share: number) => fenced(failure?.detail, size(share));
   const patterns = patternsOf(ledger.progress ?? '');
-  const shown = patterns.join('\n').length <= size(12_000) ? patterns : newest(patterns, size(12_000));
+  const shown = newest(patterns, size(12_000));
+  const blocked = job.blocked.map(({ id, title, reason }) => clip(`${id} (${title}): ${reason}`, 300));
   const choices = job.choices && ledger.plan?.stories.filter(({ id }) => job.choices?.includes(id));
   const stillRed = job.redAtStart?.gate?.command !== job.failure?.gate?.command ? job.redAtStart : undefined;
-  // A story is cut last, and less.
-  const storySize = Math.ceil((16_000 * Math.min(1, scale * 3)) / (choices?.length ?? 1));
+  // What the user wrote is cut last, and less.
+  const usersSize = Math.ceil(MAX_USERS_TEXT * Math.min(1, scale * 3));
+  const storySize = Math.ceil(usersSize / (choices?.length ?? 1));
+  const rules = newest(job.settings.rules, usersSize);
   return {
+    rules: bullets(rules),
+    moreRules: rules.length < job.settings.rules.length && (job.settings.configFile ?? CONFIG_FILES[0]),
     patterns: shown.join('\n'),
     morePatterns: shown.length < patterns.length && workspace.books.progress,
     entries: fenced(latestEntries(ledger.progress ?? '', size(6000)), Infinity),
     story: !choices && describe(scene, scene.story, storySize),
     choices: choices?.map((story) => describe(scene, story, storySize)).join('\n\n'),
-    blocked: bullets(
-      newest(
-        job.blocked.map(({ id, title, reason }) => clip(`${id} (${title}): ${reason}`, 300)),
-        size(2000),
-      ),
-    ),
+    blocked: bullets(newest(blocked, size(2000))),
     notes: bullets(newest(job.notes, size(6000))),
     advice: job.advice && clipMiddle(job.advice, size(6000)),
     failure: job.failure && clip(job.failure.reason, 1000),
@@ -106,8 +109,6 @@ export async function implementPrompt(scene: Scene, clash?: Clash): Promise<stri
   const { shop, workspace, job } = scene;
   const { settings } = job;
   const files = await protectedFiles(scene);
-  const isLoop = settings.source === 'prompt';
-  const hasGoal = !isLoop || settings.promise !== undefined || job.gates.length > 0;
   const fixed: Values = {
     planFile: workspace.books.plan,
     progressFile: workspace.books.progress,
@@ -117,20 +118,19 @@ export async function implementPrompt(scene: Scene, clash?: Clash): Promise<stri
       'AGENTS.md',
     gates: commandsOf(job.gates),
     allowRed: settings.allowRed && 'yes',
-    rules: bullets(settings.rules),
-    protected: (hasGoal || settings.neverTouch.length > 0) && protectedList(scene, files),
+    protected: (hasGoal(job) || settings.neverTouch.length > 0) && protectedList(scene, files),
     unlocked: listOf([...new Set(files.map(({ path }) => path))].filter((path) => isNamed(scene, path))),
     promise: settings.promise,
     commits: settings.autoCommit && 'yes',
-    blockedOffer: hasGoal && shop.template('blocked').trim(),
+    blockedOffer: hasGoal(job) && shop.template('blocked').trim(),
     started: workspace.work.paths.length > 0 && listOf(workspace.work.paths, 20),
     shelf: workspace.work.paths.length === 0 && job.shelf,
     iteration: job.iteration,
   };
-  const template = shop.template(isLoop ? 'loop' : 'story') + shop.template('history');
+  const template = shop.template(settings.source === 'prompt' ? 'loop' : 'story') + shop.template('history');
   const render = (scale: number) => fill(template, { ...fixed, ...history(scene, clash, scale) }).trim();
   let [scale, own] = [1, render(1)];
-  while (byteLength(own) > MAX_BYTES && scale > 0.05) {
+  while (byteLength(own) > MAX_BYTES && scale > MIN_SCALE) {
     scale *= 0.8;
     own = render(scale);
   }
@@ -145,7 +145,7 @@ export async function reviewPrompt(scene: Scene, claim: Claim, evidence: Evidenc
   const goal =
     job.settings.source === 'prompt' && [shop.userPrompt().approved, job.settings.text].filter(Boolean).join('\n\n');
   const values: Values = {
-    story: goal || describe(scene, story, 16_000),
+    story: goal || describe(scene, story, MAX_DIFF),
     partial: !claim.complete && 'yes',
     advice: job.advice,
     rules: bullets(job.settings.rules),

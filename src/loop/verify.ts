@@ -1,10 +1,11 @@
 // Gathers the evidence for the work that is in the workspace.
 import type { FileEdit, GateResult, Weakening } from '../core/gate.ts';
-import { vouches } from '../core/judge.ts';
+import { stillFlaky, vouches } from '../core/judge.ts';
 import type { Claim, Doubt, Evidence, Failure } from '../core/outcome.ts';
 import { type Desk, gatesOf } from './desk.ts';
+import { isNamed, testsOfGates } from './gate-files.ts';
 import { type Gated, runGates } from './gates.ts';
-import { type Guarded, guardFiles, isNamed } from './guard-files.ts';
+import { type Guarded, guardFiles } from './guard-files.ts';
 
 async function gateOnce(desk: Desk): Promise<Gated & { rewrote: boolean }> {
   const since = desk.shop.now();
@@ -19,7 +20,9 @@ export async function gate(desk: Desk): Promise<Gated> {
   const gated = await gateOnce(desk);
   if (gated.failure || desk.signal.aborted || !gated.rewrote) return gated;
   const { failure } = await guardFiles(desk);
-  return failure ? { ...gated, failure } : gateOnce(desk);
+  if (failure) return { ...gated, failure };
+  const again = await gateOnce(desk);
+  return { ...again, results: stillFlaky(gated.results, again.results) };
 }
 
 export const withoutOutput = (results: GateResult[]): GateResult[] =>
@@ -27,8 +30,7 @@ export const withoutOutput = (results: GateResult[]): GateResult[] =>
 
 async function weakenings(desk: Desk): Promise<Weakening[]> {
   const { shop, workspace, job } = desk;
-  const named = gatesOf(desk).flatMap(({ command }) => shop.testsNamedBy(command, workspace.read, workspace.list));
-  const globs = [...job.settings.testGlobs, ...named];
+  const globs = [...job.settings.testGlobs, ...(await testsOfGates(desk))];
   const edits: FileEdit[] = [];
   for (const path of workspace.work.paths.filter((one) => shop.isTestPath(one, globs))) {
     edits.push({ path, before: await workspace.original(path), after: workspace.read(path) });

@@ -54,13 +54,9 @@ export async function prepare(
   }
 
   const name = config.name ?? own?.project ?? path.basename(project.root);
-  const planKey = own
-    ? keyOf(project, own)
-    : given.resume && last
-      ? last.planKey
-      : settings.source === 'task'
-        ? `task:${settings.text}`
-        : `prompt:${run}`;
+  const resuming = given.resume ? last : undefined;
+  const keyWithoutPlan = settings.source === 'task' ? `task:${settings.text}` : `prompt:${run}`;
+  const planKey = own ? keyOf(project, own) : (resuming?.planKey ?? keyWithoutPlan);
   const current = refs?.branch && branchName(refs.branch);
   const wantsBranch = refs && (settings.autoCommit || options.branch !== undefined);
   const branch = wantsBranch
@@ -77,7 +73,7 @@ export async function prepare(
     if (settings.sandbox && !options.temporal) await checkSandbox();
     if (!options.temporal) requireEngine(config, options, chosen.engines);
   }
-  const { conversation } = (given.resume && last) || {};
+  const conversation = resuming?.conversation;
   if (conversation && parseEngineChoice(conversation.engine).name === chosen.engines[0].name)
     settings.conversation = conversation.id;
   const gates =

@@ -1,11 +1,12 @@
 // Settles the flags, the config and the defaults.
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Config } from '../../core/config.ts';
+import { CONFIG_FILES, type Config } from '../../core/config.ts';
 import { HOUR, MINUTE, nextTimeOfDay } from '../../core/duration.ts';
 import { RalphError } from '../../core/errors.ts';
 import type { RunOptions, Settings } from '../../core/settings.ts';
 import type { RunState } from '../../core/state.ts';
+import { shellQuote } from '../../core/text.ts';
 import { type ChosenEngines, checkedChoice, chooseEngines } from '../engines.ts';
 import { besidePlan, defaultPlanFile, noPlan, PROGRESS_NAMES, progressFileOf } from '../plans.ts';
 import { fromRoot, type Project } from '../project.ts';
@@ -70,22 +71,39 @@ function sourceOf({ task, loop, prd, prompt, promptFile, completionPromise }: Ru
   return source;
 }
 
+/** `ralph run prd.json` is a slip, and no task to spend an agent on. */
+function refuseFileAsTask({ root }: Project, task: string | undefined): void {
+  if (task === undefined || !/^\S+\.(json|md|ya?ml)$/.test(task)) return;
+  if (![root, '.'].some((dir) => fs.existsSync(path.resolve(dir, task)))) return;
+  throw usage(`${task} is a file, not a task.`, `To work through it as a plan: ralph run --prd ${shellQuote(task)}`);
+}
+
+/** The library's callers have no flag parser to do this. */
+function refuseBadNumbers(options: RunOptions): void {
+  const check = (keys: (keyof RunOptions)[], isValid: (value: number) => boolean, wanted: string) => {
+    const key = keys.find((one) => options[one] !== undefined && !isValid(options[one] as number));
+    if (key) throw usage(`${key} cannot be ${options[key]}.`, `Give ${wanted}.`);
+  };
+  const isCount = (value: number) => Number.isInteger(value) && value >= 1;
+  check(['maxIterations', 'maxAttempts', 'parallel'], isCount, 'a whole number, 1 or more');
+  check(['timeout', 'idleTimeout', 'gateTimeout', 'maxTime'], (ms) => ms > 0, 'a number of milliseconds');
+  check(['maxCost'], (dollars) => dollars > 0, 'an amount of US dollars');
+  check(['reserve'], (share) => share >= 0 && share < 1, 'a share from 0 to 1');
+}
+
 function filesOf(project: Project, source: Settings['source'], options: RunOptions, defaults: RunOptions) {
   const planFile = source === 'plan' ? (options.prd ?? defaultPlanFile(project, defaults.prd)) : undefined;
   if (source === 'plan' && planFile === undefined) throw noPlan(project);
   const own = source === 'prompt' ? options : { ...defaults, ...options };
-  const usual = planFile
-    ? progressFileOf(project, planFile)
-    : source === 'task'
-      ? besidePlan(project, '.', PROGRESS_NAMES)
-      : undefined;
-  const progressFile = own.progress ?? usual;
+  const tasksProgress = source === 'task' ? besidePlan(project, '.', PROGRESS_NAMES) : undefined;
+  const progressFile = own.progress ?? (planFile ? progressFileOf(project, planFile) : tasksProgress);
   const promptFile = own.promptFile ?? (planFile && besidePlan(project, planFile, ['PROMPT.md', 'prompt.md']));
 
   const statOf = (file: string) => fs.statSync(path.resolve(project.root, file), { throwIfNoEntry: false });
   if (promptFile && !statOf(promptFile)?.isFile())
     throw usage(`There is no prompt file ${promptFile}.`, 'Check the path given as --prompt-file.');
-  if (progressFile && (statOf(progressFile)?.isDirectory() || progressFile === planFile)) {
+  const taken = [planFile, promptFile, ...CONFIG_FILES];
+  if (progressFile && (statOf(progressFile)?.isDirectory() || taken.includes(progressFile))) {
     throw usage(
       `${progressFile} cannot be the progress file.`,
       'Name a file of its own with --progress, such as progress.txt.',
@@ -110,6 +128,8 @@ export function settle(
   options: RunOptions,
 ): { settings: Settings; chosen: ChosenEngines } {
   const source = sourceOf(options);
+  refuseFileAsTask(project, options.task);
+  refuseBadNumbers(options);
   // What the config says about plans does not apply to a loop without one.
   const { autoCommit: commitsPlans = true, worktree, parallel, maxIterations, pick, ...general } = config.defaults;
   const forPlans = { plan: { worktree, parallel, maxIterations, pick }, task: { worktree }, prompt: {} }[source];
@@ -139,7 +159,7 @@ export function settle(
     text: options.task?.trim() ?? options.prompt,
     ...filesOf(project, source, options, config.defaults),
     configFile: config.file,
-    promise: options.completionPromise,
+    promise: options.completionPromise?.replace(/^<promise>(.+)<\/promise>$/s, '$1'),
     engines: chosen.engines,
     reviewer: config.reviewer === undefined ? undefined : checkedChoice(config.reviewer),
     lastAttemptEngine: config.lastAttemptEngine === undefined ? undefined : checkedChoice(config.lastAttemptEngine),

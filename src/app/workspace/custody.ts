@@ -11,6 +11,7 @@ import { reversed, SUBMODULE } from '../../git/trees.ts';
 import type { Trunk } from '../../git/trunk.ts';
 import type { GuardNote, Turn, Workspace } from '../../loop/ports.ts';
 import { runFiles } from '../../store/runs.ts';
+import type { Manifest } from '../../store/vault.ts';
 import { makePrivateDir, PRIVATE_FILE, readBytes } from '../../sys/files.ts';
 import type { ProjectFiles } from './files.ts';
 import { GuardedFiles } from './guarded-files.ts';
@@ -76,6 +77,7 @@ export class Custody {
     const { manifest = {}, hooks = [], hooksPath } = this.loan.terms ?? {};
     this.loan.stopWitness(files.readBooks().plan);
     const notes = await reclaim(this.#checkout, { undone: this.#undoneRef, afterKill: this.loan.isAbandoned });
+    await this.#hideExposed(manifest);
     const hooksMoved = hooks.length > 0 && (await this.#hooks.location()).setting !== hooksPath;
     if (hooksMoved) {
       await this.#hooks.pointAt(hooksPath);
@@ -84,6 +86,15 @@ export class Custody {
     const changed = (await this.#guarded.changed(manifest, this.#site.settings.neverTouch)).map(files.named);
     const isBook = (file: string) => file === files.books.plan || file === files.books.progress;
     return { notes, hooksMoved, unseen: changed.filter((file) => !files.changeOf(file) && !isBook(file)) };
+  }
+
+  /** A guarded file that the agent has stopped ignoring may be a secret, and is no part of its work. */
+  async #hideExposed(manifest: Manifest): Promise<void> {
+    const { changes, git } = this.#checkout;
+    const exposed = changes.filter((change) => !change.before && manifest[path.join(git.dir, change.path)]);
+    if (exposed.length === 0) return;
+    this.#site.litter.change(exposed.map((change) => change.path));
+    await this.#checkout.refresh();
   }
 
   save(file: string, content: Uint8Array | string): string {

@@ -38,6 +38,13 @@ export class ProjectFiles {
   named = (absolute: string): string =>
     absolute.startsWith(`${this.checkout.git.dir}/`) ? path.relative(this.root, absolute) : absolute;
 
+  realPath(file: string): string {
+    const [absolute, { dir }] = [this.absolute(file), this.checkout.git];
+    if (!fs.existsSync(absolute)) return this.named(absolute);
+    // The way to the checkout may itself lead through a link.
+    return this.named(path.resolve(dir, path.relative(fs.realpathSync(dir), fs.realpathSync(absolute))));
+  }
+
   /** What the story has done to a file, as far as git sees. */
   changeOf(file: string): Change | undefined {
     const name = path.relative(this.checkout.git.dir, this.absolute(file));

@@ -3,10 +3,22 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Git } from '../../git/git.ts';
 import { type Manifest, Vault } from '../../store/vault.ts';
-import { matches, reachesInto } from './globs.ts';
+import { isFloating, matches, reachesInto } from './globs.ts';
 
 /** Files outside every worktree are the same for all agents, so one must not take another's edit for the original. */
 const shared = { manifest: {} as Manifest, watchers: new Set<GuardedFiles>() };
+
+const MADE_BY_TOOLS =
+  /(?:^|\/)(?:node_modules|vendor|\.?venv|site-packages|__pycache__|target|dist|build|_build|out|bin|obj|deps|Pods|coverage|te?mp|logs?|\.[\w-]*cache|\.(?:git|next|nuxt|output|svelte-kit|turbo|tox|gradle|terraform|yarn))\//;
+
+function entriesOf(folder: string): fs.Dirent[] {
+  try {
+    return fs.readdirSync(folder, { withFileTypes: true });
+  } catch {
+    // Such as a database's folder, which belongs to another user.
+    return [];
+  }
+}
 
 export class GuardedFiles {
   readonly vault: Vault;
@@ -35,11 +47,19 @@ export class GuardedFiles {
     ]);
     const files = entries.flatMap((entry) => {
       const file = path.join(this.#git.dir, entry);
-      if (!entry.endsWith('/')) return [file];
-      if (!reachesInto(`${path.relative(this.#root, file)}/`, globs)) return [];
-      return fs.readdirSync(file, { recursive: true, encoding: 'utf8' }).map((name) => path.join(file, name));
+      return entry.endsWith('/') ? this.#filesIn(file, globs) : [file];
     });
     return files.filter((file) => matches(path.relative(this.#root, file), globs));
+  }
+
+  /** `*.pem` is about the keys in an ignored `certs/`. It is not about what dependencies and builds bring along. */
+  #filesIn(folder: string, globs: readonly string[]): string[] {
+    const name = `${path.relative(this.#root, folder)}/`;
+    const isWanted = reachesInto(name, globs) || (globs.some(isFloating) && !MADE_BY_TOOLS.test(name));
+    return (isWanted ? entriesOf(folder) : []).flatMap((entry) => {
+      const file = path.join(folder, entry.name);
+      return entry.isDirectory() ? this.#filesIn(file, globs) : [file];
+    });
   }
 
   async capture(files: readonly string[], globs: readonly string[]): Promise<Manifest> {

@@ -17,6 +17,7 @@ export type OpenJob = Context & { story?: string; work?: string };
 
 export class CheckoutWorkspace implements Workspace {
   readonly root: string;
+  readonly top: string;
   readonly books: Workspace['books'];
   readonly place: Place;
   readonly checkout: Checkout;
@@ -38,11 +39,13 @@ export class CheckoutWorkspace implements Workspace {
     this.#files = new ProjectFiles(this.checkout, site.prefix, place);
     this.#custody = new Custody(site, this.#files, (ref, commit) => this.keep(ref, commit));
     this.root = this.#files.root;
+    this.top = path.relative(this.root, git.dir) || '.';
     this.loan = this.#custody.loan;
   }
 
   read: Workspace['read'] = (file) => this.#files.disk.read(file);
   list: Workspace['list'] = (dir) => this.#files.disk.list(dir);
+  realPath: Workspace['realPath'] = (file) => this.#files.realPath(file);
   originalPaths: Workspace['originalPaths'] = () => this.#files.originalPaths();
   diff: Workspace['diff'] = (first) => this.#files.diff(first);
   readBooks: Workspace['readBooks'] = () => this.#files.readBooks();

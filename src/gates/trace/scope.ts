@@ -2,14 +2,15 @@ import { posix } from 'node:path';
 import type { Tree } from '../workspaces.ts';
 import { commandsOf, endOfExpansion, startsExpansion } from './shell.ts';
 
-/** Stands for the project's root in absolute paths, such as the value of `$PWD`. */
-export const ROOT = '/<root>';
+const PARENT = '/<parent>';
+/** Stands for the project's root in absolute paths, such as the value of `$PWD`. In a monorepo, gates reach above it. */
+export const ROOT = `${PARENT.repeat(4)}/<root>`;
 /** Stands for a value that only running the script would tell. */
 export const UNKNOWN = '<?>';
 
 /** What a shell knows at one point of a script. */
 export interface Scope {
-  /** Absolute, under ROOT while it is inside the project. */
+  /** Absolute, in terms of ROOT. */
   cwd: string;
   variables: Map<string, string>;
 }
@@ -31,10 +32,10 @@ export const scopeAt = (dir: string): Scope => ({ cwd: posix.join(ROOT, dir), va
 
 export const moveTo = (scope: Scope, dir = '.'): Scope => ({ ...scope, cwd: posix.resolve(scope.cwd, dir) });
 
-/** The path from the project's root, or undefined outside the project. */
+/** The path from the project's root. Undefined for a place that is not given in relation to it, such as `/usr/bin`. */
 export function locate(scope: Scope, word: string): string | undefined {
-  const path = posix.relative(ROOT, posix.resolve(scope.cwd, word)) || '.';
-  return path === '..' || path.startsWith('../') || path.includes(UNKNOWN) ? undefined : path;
+  const absolute = posix.resolve(scope.cwd, word);
+  return absolute.startsWith(PARENT) && !absolute.includes(UNKNOWN) ? posix.relative(ROOT, absolute) || '.' : undefined;
 }
 
 /** The first of `names` in the working folder or above it, as tools look for their manifest. */

@@ -65,7 +65,7 @@ function followImports(path: string, text: string, tracer: Tracer): void {
   for (const name of modules) {
     for (const extension of ['', '.js', '.ts', '.py']) {
       const imported = posix.join(posix.dirname(path), name + extension);
-      if (imported.startsWith('..') || !TOOL_FOLDER.test(imported) || hasTestName(imported)) continue;
+      if (!TOOL_FOLDER.test(imported) || hasTestName(imported)) continue;
       const source = tracer.read(imported);
       if (source === undefined || !tracer.firstVisit('import', imported)) continue;
       tracer.protect(imported);
@@ -90,7 +90,9 @@ export function execute(execution: Execution, scope: Scope, tracer: Tracer): voi
     if (text === undefined || text.includes('\0')) continue;
     const isShell = text.startsWith('#!') ? /^.*\b(ba|da|z|k)?sh\b/.test(text) : !/\.([cm]?[jt]s|py|rb)$/.test(path);
     const language = execution.language ?? (isShell ? 'shell' : 'other');
-    if (roleOf(path, { ...execution, language }, scope, tracer) !== 'tool') continue;
+    const role = roleOf(path, { ...execution, language }, scope, tracer);
+    if (role === 'test') tracer.noteTest(path);
+    if (role !== 'tool') continue;
     tracer.protect(path);
     if (!tracer.firstVisit('file', path, scope.cwd, ...execution.args)) continue;
     if (language === 'other') {

@@ -1,0 +1,61 @@
+import { expect, test } from 'vitest';
+import { plan, project, story } from '../support/project.js';
+import { doing, ONCE, oneStory, trailers } from './support.js';
+
+/** Each file in cases/ is a test, and holds its outcome: nothing, `<failure/>` or `<skipped/>`. */
+const RUNNER = `{ echo '<testsuite>'
+  for name in $(ls cases); do echo "<testcase name='$name'>$(cat cases/$name)</testcase>"; done
+  echo '</testsuite>'; } > junit.xml
+! grep -q failure junit.xml
+`;
+const suite = (cases) => ({
+  'check.sh': RUNNER,
+  '.ralph/config.yaml': 'commands:\n  test: { run: sh check.sh, junit: junit.xml }\n',
+  ...Object.fromEntries(Object.entries(cases).map(([name, outcome]) => [`cases/${name}`, outcome])),
+});
+
+test('a test that passed, and is gone or skipped, needs a review', async () => {
+  const p = project({ ...suite({ adds: '', sums: '' }), 'prd.json': plan(2) }).script((a) => {
+    a.sh(a.n === 1 ? ': > cases/new' : 'rm cases/new; echo "<skipped/>" > cases/adds');
+    a.finish();
+  });
+  await p.exits(0, 'run');
+  expect(p.calls('review').map(({ story }) => story)).toEqual(['S2']);
+  expect(p.calls('review')[0].prompt).toMatch(/1 passing test gone: .*new\n.*1 passing test now skipped: .*adds/);
+  expect(p.sh('git ls-files')).not.toContain('junit.xml');
+});
+
+test.each([
+  ['ran no tests', suite({ adds: '<skipped/>' })],
+  ['did not write its report', { ...suite({}), 'check.sh': 'true\n', 'junit.xml': '<testcase name="old"/>' }],
+])('a gate that %s vouches for nothing', async (_, files) => {
+  const p = oneStory(files);
+  await p.exits(0, ...ONCE);
+  expect(p.calls('review')[0].prompt).toContain('no gate vouched');
+});
+
+test('under --allow-red only new failures block, and the gate must end green', async () => {
+  const p = oneStory(suite({ adds: '', old: '<failure/>' })).script((a) => {
+    a.write('cases/adds', a.n === 1 ? '<failure/>' : '');
+    a.finish();
+  });
+  expect(await p.exits(1, 'run', '--allow-red')).toContain('still red');
+  expect(p.calls()[1].prompt).toMatch(/1 new failure in the test gate: .*adds/);
+  expect([trailers(p, 'Ralph-Gates'), trailers(p, 'Ralph-Review')]).toEqual([['test=red'], ['pass']]);
+  await p.exits(1, 'run', '--allow-red');
+  await p.exits(0, 'audit');
+});
+
+test('a gate that is red from the start stops the run; under --allow-red it blocks once it has passed', async () => {
+  const p = project({ 'prd.json': plan(3), 'check.sh': 'test -e src/S2.txt && test ! -e src/S3.txt\n' });
+  expect(await p.exits(1, ...ONCE)).toContain('--allow-red');
+  expect(p.calls()[0].prompt).toContain('A gate was already red');
+  await p.exits(1, ...ONCE, '--allow-red');
+  expect(trailers(p, 'Ralph-Gates')).toEqual(['test=red', 'test=pass']);
+});
+
+test("--allow-red does not cover a story's own check, even one with the gate's command", async () => {
+  const p = project({ 'prd.json': plan([story(1, { verify: 'sh check.sh' })]), 'check.sh': 'exit 1\n' });
+  await p.script(doing('true')).exits(1, ...ONCE, '--allow-red');
+  expect(await p.states()).toEqual(['blocked']);
+});
