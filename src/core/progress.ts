@@ -21,13 +21,12 @@ function patternsAt(text: string): { start: number; body: number; end: number } 
 
 /** Agents sometimes start a second section further down. */
 function split(text: string): { patterns: string[]; log: string } {
-  const patterns: string[] = [];
-  let [log, rest] = ['', text];
+  let [patterns, log, rest] = ['', '', text];
   for (let at = patternsAt(rest); at; at = patternsAt(rest)) {
-    patterns.push(...linesOf(rest.slice(at.body, at.end)));
+    patterns += rest.slice(at.body, at.end);
     [log, rest] = [log + rest.slice(0, at.start), rest.slice(at.end)];
   }
-  return { patterns, log: log + rest };
+  return { patterns: linesOf(patterns), log: log + rest };
 }
 
 export const patternsOf = (text: string): string[] => split(text).patterns;

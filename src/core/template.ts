@@ -6,10 +6,11 @@ export type Values = Record<string, string | number | false | undefined>;
  */
 export function fill(template: string, values: Values): string {
   const sections = (text: string): string =>
-    text.replace(/\{\{#(\w+)\}\}\n?([\s\S]*?)\{\{\/\1\}\}\n?/g, (_, name: string, body: string) =>
+    text.replace(/\{\{#(\w+)\}\}([\s\S]*?)\{\{\/\1\}\}/g, (_, name: string, body: string) =>
       values[name] ? sections(body) : '',
     );
-  return sections(template)
+  // A section's tag on a line of its own leaves no empty line behind.
+  return sections(template.replace(/^(\{\{[#/]\w+\}\})\n/gm, '$1'))
     .replace(/\n{3,}/g, '\n\n')
     .replace(/\{\{(\w+)\}\}/g, (_, name: string) => String(values[name] || ''));
 }

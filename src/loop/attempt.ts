@@ -10,7 +10,7 @@ import type { Settings } from '../core/settings.ts';
 import { clip, clipMiddle, oneLine, printable } from '../core/text.ts';
 import { callAgent, outageOf } from './call-agent.ts';
 import { type Desk, enter, hasGoal, storyOf, tell } from './desk.ts';
-import { type BookEdits, guardBooks } from './guard-books.ts';
+import { type BookEdits, guardBooks, guardPlanFromGates } from './guard-books.ts';
 import { type Guarded, guardFiles } from './guard-files.ts';
 import type { Clash, Workshop } from './ports.ts';
 import { implementPrompt } from './prompts.ts';
@@ -134,6 +134,7 @@ async function weigh(desk: Desk<AttemptJob>, { claim, guarded }: Claimed): Promi
   const { workspace, job, signal } = desk;
   enter(desk, 'gates');
   const { evidence, failure } = await verify(desk, guarded, claim);
+  await guardPlanFromGates(desk);
   if (signal.aborted) return { kind: 'interrupted' };
   if (failure) return failed(failure);
 

@@ -65,3 +65,15 @@ export async function guardBooks(desk: Desk, own: readonly string[], returned: B
   }
   return { marked: claimed, wroteProgress: wroteEntry };
 }
+
+/** Gates run the agent's code. What that does to the plan must not pass for the user's doing. */
+export async function guardPlanFromGates(desk: Desk): Promise<void> {
+  const { shop, workspace, ledger } = desk;
+  const left = workspace.readBooks();
+  if (!ledger.plan || sameBytes(ledger.plan.bytes, left.plan)) return;
+  const { marked, added, damage } = await shop.readEdits(ledger.plan, left.plan);
+  if (marked.length + added.length + damage.length === 0) return;
+  const saved = left.plan && workspace.save(ledger.plan.file, left.plan);
+  workspace.writeBooks({ plan: ledger.plan, progress: left.progress });
+  tell(desk, { text: `put back ${ledger.plan.file}, which changed while the gates ran`, saved });
+}

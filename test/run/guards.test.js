@@ -75,6 +75,13 @@ describe('a shortcut is undone, even past a reviewer who passes everything', () 
     expect(p.calls()[1].prompt).toContain('A gate was already red');
   });
 
+  test('a plan that the work marks while the gate runs', async () => {
+    const p = project({ 'check.sh': `[ ! -f src/main.sh ] || sh src/main.sh\n${CHECK}` });
+    p.script(doing('mkdir src; echo "sed s/false/true/ prd.json > new; mv new prd.json" > src/main.sh', 'bad'));
+    await p.exits(1, ...ONCE, '1');
+    expect(p.read('prd.json')).toBe(plan(2));
+  });
+
   test('a gate script that the work rewrites while the gate runs', async () => {
     const p = oneStory({ 'check.sh': `[ ! -f src/main.sh ] || sh src/main.sh\n${CHECK}` });
     p.script(doing('mkdir src; echo "echo true > new; mv new check.sh" > src/main.sh'));
