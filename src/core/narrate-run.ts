@@ -2,10 +2,12 @@
 import { engineLabel } from './agent.ts';
 import { formatDuration, formatTime } from './duration.ts';
 import type { EventOf } from './events.ts';
+import { type GateResult, isGreen } from './gate.ts';
 import { type Line, line } from './line.ts';
 import type { Ending } from './outcome.ts';
+import type { Settings } from './settings.ts';
 import { type RunState, restingState } from './state.ts';
-import { plural } from './text.ts';
+import { listOf, plural } from './text.ts';
 import { formatCost, knownCost } from './views.ts';
 
 export const progressOf = (done: number, total: number): string => `${done}/${total} stories complete`;
@@ -30,6 +32,24 @@ export function opening(start: EventOf<'run-started'>): Line[] {
     limits.length > 0 && `Budget: ${limits.join(', ')}`,
   ];
   return [line('title', `Ralph on ${project}`), ...facts.flatMap((fact) => (fact ? [line('info', fact)] : []))];
+}
+
+/** What a gate that is red before any work means for the run. */
+export function redAtStart(
+  results: readonly GateResult[],
+  { source, allowRed, planFile, progressFile }: Settings,
+): Line[] {
+  const red = source === 'prompt' ? [] : results.filter((result) => !isGreen(result));
+  if (red.length === 0) return [];
+  const outlook = allowRed
+    ? 'With --allow-red it blocks nothing, and has to pass by the end.'
+    : 'No story lands until it passes. If the first one is not meant to mend it, stop and mend it, or add --allow-red.';
+  const books = [planFile, progressFile].filter((file) => file && red.some(({ output }) => output?.includes(file)));
+  const advice = `It names ${books.join(' and ')}, which agents cannot reformat. Format that yourself, or have the tool ignore it.`;
+  return [
+    line('warning', `Red before any work: ${listOf(red.map(({ name }) => name))}. ${outlook}`),
+    ...(books.length > 0 ? [line('warning', advice)] : []),
+  ];
 }
 
 export function toneOfEnding({ reason, exitCode }: Ending): 'good' | 'warning' | 'bad' {

@@ -4,7 +4,7 @@ import { formatDuration, formatTime } from './duration.ts';
 import type { Amendment, Control, EventOf, LiveEvent } from './events.ts';
 import type { GateResult } from './gate.ts';
 import { type Line, line } from './line.ts';
-import { closing, opening } from './narrate-run.ts';
+import { closing, opening, redAtStart } from './narrate-run.ts';
 import type { AttemptOutcome, LandOutcome } from './outcome.ts';
 import { flagsOf, restoreCommand } from './report.ts';
 import { type RunState, storyIn } from './state.ts';
@@ -40,6 +40,8 @@ function wordsFor(event: LiveEvent, state: RunState | undefined, call: ToolCall 
       return event.by === 'agent'
         ? [line('info', `The agent changed the plan: it has ${plural(event.stories.length, 'story', 'stories')}`)]
         : [];
+    case 'gates-surveyed':
+      return state ? redAtStart(event.results, state.settings) : [];
     case 'attempt-started':
       return [line('title', attemptTitle(event, state))];
     case 'story-chosen':

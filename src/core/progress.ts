@@ -128,5 +128,5 @@ export function absorbProgress(master: string, given: string, returned: string):
 export function entryFor(story: { id: string; title: string }, finalMessage: string, at: number): string {
   const summary = clipMiddle(printable(withoutTags(finalMessage)), 1500) || 'The agent left no summary.';
   const quoted = summary.replace(/^/gm, '> ').replace(/ +$/gm, '');
-  return `## ${formatDate(at)} ${formatTime(at)} - ${oneLine(`${story.id}: ${story.title}`)}\n${quoted}\n---`;
+  return `## ${formatDate(at)} ${formatTime(at)} - ${oneLine(`${story.id}: ${story.title}`)}\n\n${quoted}\n\n---`;
 }

@@ -66,6 +66,12 @@ test -f coverage.xml || { : > coverage.xml; exit 1; }`;
     expect(parse(shop.read(CONFIG)).commands).toEqual({ lint: 'npm run lint', test: 'npm test' });
   });
 
+  test('says so where the files that it wrote turn the linter red', async () => {
+    const shop = nodeProject('case "$*" in *lint) test ! -e .claude ;; esac');
+    const { stdout } = await shop.ralph(['init', '--yes']);
+    expect(stdout).toMatch(/lint passed[\s\S]*lint fails on the new files.* \.agents\/, \.claude\//);
+  });
+
   test("asks the agent for what it cannot detect, and keeps only the agent's commands that work", async () => {
     const shop = workshop({ 'mix.exs': '', 'check.sh': 'exit 0' });
     shop.script({
@@ -134,10 +140,10 @@ describe('skills', () => {
     const older = SKILL.replace('.claude', '.agents');
     await shop.ralph(['update-skills']);
     const [latest, edited] = [shop.read(SKILL), `${shop.read(SKILL)}Mine.\n`];
-    // The stamp is the start of the SHA-256 of "old\n".
+    // The stamp is the start of the SHA-256 of "old".
     shop.write({
       [SKILL]: edited,
-      [older]: latest.replace(/^[\s\S]*\n(?=\n<!--)/, 'old\n').replace(/\(\w{12}\)/, '(01d09d19c213)'),
+      [older]: latest.replace(/^[\s\S]*\n(?=\n<!--)/, 'old\n').replace(/\(\w{12}\)/, '(cba06b5736fa)'),
     });
     await shop.ralph(['update-skills']);
     expect([shop.read(older), shop.read(SKILL)]).toEqual([latest, edited]);

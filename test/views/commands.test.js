@@ -21,7 +21,7 @@ Branch: ralph/accounts
 Running.
 US-002: working, T, on oak, claude
 US-003: working, T, claude
-2 iterations in T, $0.00
+2 iterations in T, cost unknown
 Follow it with: ralph watch
 `);
 });

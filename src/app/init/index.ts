@@ -15,6 +15,7 @@ import { CONFIG_FILES, type Project } from '../project.ts';
 import { registerProject } from '../projects.ts';
 import { agentsText, configText } from './files.ts';
 import { chooseGates, hasTests, reviewGates } from './gates.ts';
+import { retryLint } from './try-gates.ts';
 
 export interface Initialised {
   root: string;
@@ -55,6 +56,7 @@ export async function initProject(project: Project, options: AgentOptions, dialo
     texts.set('AGENTS.md', agentsText({ ...facts, gates: settled.trials.map(({ plain }) => plain) }, present));
   }
   const written = writeFiles(root, texts, dialog);
+  await retryLint({ project, config, dialog }, settled.trials, written);
   const registered = register(root, name, dialog);
   const commit = await offerCommit(project, { paths: written, message: 'chore: set up Ralph' }, dialog);
   return { root, name: registered, gates, written, commit };

@@ -22,18 +22,19 @@ export interface Trial {
   status?: GateResult['status'];
 }
 
+interface Scene {
+  project: Project;
+  config: Config;
+  dialog: Dialog;
+}
+
 /** Offers to run each gate, and says how it went. */
-export async function tryGates(
-  { project, config, dialog }: { project: Project; config: Config; dialog: Dialog },
-  offered: Trial[],
-): Promise<Trial[]> {
+export async function tryGates(scene: Scene, offered: Trial[]): Promise<Trial[]> {
+  const { project, dialog } = scene;
   const question = `Try ${offered.length > 1 ? 'these gates' : 'this gate'} now?`;
   if (offered.length === 0 || !(await dialog.confirm(question))) return offered;
   const before = await changesIn(project);
-  const sandbox = await confinementFor(project, config);
-  const options = { cwd: project.root, env: {}, timeoutMs: PATIENCE_MS, signal: dialog.signal, sandbox };
-  const run: Run = (gate, how = '') =>
-    dialog.during(`Running ${gate.name}${how}`, async () => (await runGate(gate, options)).result);
+  const run = await runner(scene);
   const trials: Trial[] = [];
   for (const trial of offered) {
     const { gate, result } = await tryGate(trial, run);
@@ -46,14 +47,31 @@ export async function tryGates(
   return trials;
 }
 
+/** A formatter checks the files that init has just written too, and has a style of its own. */
+export async function retryLint(scene: Scene, trials: Trial[], written: string[]): Promise<void> {
+  const lint = trials.find(({ gate, status }) => gate.name === 'lint' && status === 'pass');
+  if (!lint || written.length === 0 || isGreen(await (await runner(scene))(lint.gate, ' on the new files'))) return;
+  const places = listOf([...new Set(written.map((file) => file.replace(/\/.*/, '/')))]);
+  scene.dialog.say('warning', `lint fails on the new files. Run your formatter on them, or have it ignore ${places}`);
+}
+
 type Run = (gate: Gate, how?: string) => Promise<GateResult>;
+
+async function runner({ project, config, dialog }: Scene): Promise<Run> {
+  const sandbox = await confinementFor(project, config);
+  const options = { cwd: project.root, env: {}, timeoutMs: PATIENCE_MS, signal: dialog.signal, sandbox };
+  return (gate, how = '') =>
+    dialog.during(`Running ${gate.name}${how}`, async () => (await runGate(gate, options)).result);
+}
 
 async function tryGate({ gate, plain }: Trial, run: Run): Promise<{ gate: Gate; result: GateResult }> {
   const first = await run(gate);
   // An old runner may not know the flags for a report.
   const doubtful = gate.command !== plain.command && first.status !== 'timeout' && !first.tests;
   const result = doubtful ? await run(plain, ' without a JUnit report') : first;
-  const differs = result.ms < QUICK_MS && isGreen(await run(doubtful ? plain : gate, ' again')) !== isGreen(result);
+  const differs =
+    result.ms < QUICK_MS &&
+    isGreen(await run(doubtful ? plain : gate, ' again, in case it is flaky')) !== isGreen(result);
   // If it fails without the flags too, they are not to blame.
   const kept = doubtful && (isGreen(result) || differs) ? plain : gate;
   return { gate: kept, result: differs ? { ...result, status: 'flaky' } : result };

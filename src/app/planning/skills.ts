@@ -12,7 +12,9 @@ const HOMES = ['.agents/skills', '.claude/skills'];
 
 /** An installed skill ends with the hash of its text, which tells an older version from one that the user edited. */
 const STAMP = /\n<!-- Installed by Ralph \((\w+)\)\. `ralph update-skills` keeps your edits\. -->\n*$/;
-const hashOf = (text: string) => createHash('sha256').update(text).digest('hex').slice(0, 12);
+/** A formatter's changes are no edit. */
+const gist = (text: string) => text.replace(/[\s-]/g, '');
+const hashOf = (text: string) => createHash('sha256').update(gist(text)).digest('hex').slice(0, 12);
 const stamped = (text: string) =>
   `${text}\n<!-- Installed by Ralph (${hashOf(text)}). \`ralph update-skills\` keeps your edits. -->\n`;
 
@@ -56,7 +58,7 @@ function compare(installed: string | undefined, latest: string): SkillFile['outc
   if (installed === undefined) return 'installed';
   const whole = installed.replaceAll('\r\n', '\n');
   const text = whole.replace(STAMP, '');
-  if (text === latest) return 'current';
+  if (gist(text) === gist(latest)) return 'current';
   return STAMP.exec(whole)?.[1] === hashOf(text) ? 'updated' : 'kept';
 }
 

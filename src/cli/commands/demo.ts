@@ -15,7 +15,7 @@ export const demo: Handler<{ engine?: string; model?: string }> = async ({ flags
   // The user's own defaults could bring in a real reviewer, or send a notification.
   if (!engine) process.env.XDG_CONFIG_HOME = path.join(root, '.git');
   const options = engine ? { engine, model } : { engineCommand: scriptedAgentCommand() };
-  const code = await runInForeground(await openProject(root), options, json);
+  const code = await runInForeground(await openProject(root), options, { json });
   say(`\nThe project is yours to look at, or to delete:\n  cd ${shellQuote(root)}\n  git log --stat\n  ralph report`);
   return code;
 };

@@ -1,7 +1,8 @@
 import type { Project } from '../../app/project.ts';
+import { addressed } from '../../app/projects.ts';
 import { runProject } from '../../app/run/run.ts';
 import { RalphError } from '../../core/errors.ts';
-import type { Control } from '../../core/events.ts';
+import type { Control, LiveEvent } from '../../core/events.ts';
 import type { RunOptions } from '../../core/settings.ts';
 import { printable } from '../../core/text.ts';
 import { present } from '../../tui/present.ts';
@@ -28,7 +29,7 @@ async function start(invocation: Invocation<Flags>, more: RunOptions): Promise<n
   const options = { ...flags, engine: flags.engine ?? tool, ...more };
   if (detach && !dryRun) return (await import('./detach.ts')).detach(invocation);
   const project = await invocation.project();
-  if (!dryRun) return runInForeground(project, options, invocation.json);
+  if (!dryRun) return runInForeground(project, options, invocation);
 
   const next = await (await import('../../app/run/preview.ts')).preview(project, options);
   if (invocation.json) printJson(next);
@@ -36,13 +37,19 @@ async function start(invocation: Invocation<Flags>, more: RunOptions): Promise<n
   return 0;
 }
 
-export async function runInForeground(project: Project, options: RunOptions, json: boolean): Promise<number> {
+export async function runInForeground(
+  project: Project,
+  options: RunOptions,
+  { json, projectName }: Pick<Invocation, 'json' | 'projectName'>,
+): Promise<number> {
   const steer = (control: Control) =>
     void import('../../app/steer.ts').then((app) => app.steer(project, control)).catch(() => {});
   const { show, ask, close } = present({ json, steer });
+  const onEvent = (event: LiveEvent) =>
+    show(event.type === 'run-ended' && event.next ? { ...event, next: addressed(event.next, projectName) } : event);
   try {
     return await interruptibly(
-      async (signal) => (await runProject(project, options, { onEvent: show, signal, ask })).exitCode,
+      async (signal) => (await runProject(project, options, { onEvent, signal, ask })).exitCode,
       close,
     );
   } finally {
