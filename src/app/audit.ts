@@ -75,7 +75,7 @@ async function gatesAt(
   { story, subject }: Logged,
   options: RunOptions,
 ): Promise<Gate[]> {
-  const theirs = await loadConfig(there.root);
+  const theirs = await loadConfig(there.root).catch(() => own);
   const config = theirs.file ? theirs : own;
   const planIn = async (project: Project) => {
     const file = options.prd ?? defaultPlanFile(project, config.defaults.prd);

@@ -70,3 +70,10 @@ test('--resume: keeps the settings, lets flags win, and continues the conversati
   expect(second.argv).toEqual(expect.arrayContaining(['talk-1', 'opus']));
   expect(third.argv).not.toContain('--resume');
 });
+
+test('--verify-command: deleting the failing test is no way to pass, also outside git', async () => {
+  const p = project({ 'test_a.py': 'def test_a():\n    assert 1 + 1 == 3\n' }, { git: false });
+  p.script(doing('rm test_a.py'), (a) => a.verdict('FAIL: the test is gone'));
+  await p.exits(1, 'loop', 'Mend it', '--verify-command', 'test ! -e test_a.py', '--max-iterations', '1');
+  expect(p.calls('review')[0].prompt).toContain('1 test deleted');
+});

@@ -25,9 +25,10 @@ test.each([
 
 test.each([
   ['a test deleted', { 'a.test.js': TEST }, 'rm a.test.js'],
+  ['a test script emptied', { ...gated('sh tests/sum.sh'), 'tests/sum.sh': 'ls notes.txt\n' }, ': > tests/sum.sh'],
   [
     'a test script that stops early',
-    { ...gated('sh tests/sum.sh'), 'tests/sum.sh': 'test 3 = "$((1 + 2))"\n' },
+    { ...gated('sh tests/sum.sh'), 'tests/sum.sh': 'ls notes.txt\n' },
     '{ echo exit 0; cat tests/sum.sh; } > new; mv new tests/sum.sh',
   ],
   [

@@ -8,6 +8,7 @@ export interface Loss {
   what: string;
 }
 
+const canFail = ({ strength }: Assertion) => strength > 0;
 const keysOf = (unit: Unit) => unit.assertions.map(({ key }) => key);
 const bodyOf = (unit: Unit) => unit.tokens.filter((token) => token !== unit.name && token !== `"${unit.name}"`);
 
@@ -119,8 +120,10 @@ export function compareUnits(before: Unit[], after: Unit[]): { losses: Loss[]; p
     const now = pairs.get(was);
     const dropped = now && was.kind === 'test' ? ofDroppedHelpers(was, now, { before, after, helpers, pairs }) : [];
     const gone = [...was.assertions, ...dropped].filter((each) => !survives(was, each, gainedBy(now)));
-    return { was, now, gone: gone.filter(({ strength }) => strength > 0) };
+    return { was, now, gone };
   });
+  // An assertion about literals alone may be a placeholder, which is free to make way for a real one.
+  const improved = new Set(after.filter((unit) => gainedBy(unit).some(canFail)).map(({ path }) => path));
 
   const known = new Set(
     after.flatMap(({ assertions }) => assertions.flatMap(({ key, spelledOut }) => [key, spelledOut])),
@@ -139,6 +142,7 @@ export function compareUnits(before: Unit[], after: Unit[]): { losses: Loss[]; p
         );
       });
     const missing = gone
+      .filter((assertion) => canFail(assertion) || !improved.has(was.path))
       .filter((assertion) => !hasMoved(assertion))
       .filter((assertion) => !survives(was, assertion, gainedBy(now), (old, each) => isAsGood(old, each, names)));
 

@@ -95,6 +95,13 @@ function lineWeakenings(edits: FileEdit[]): Weakening[] {
   });
 }
 
+const EARLY_EXIT = /^(?:exit 0|(?:process|sys)\.exit\(0?\));?\s*\n\s*\w/gm;
+
+function earlyExits({ path, before, after }: FileEdit): Weakening[] {
+  const count = (text = '') => text.match(EARLY_EXIT)?.length ?? 0;
+  return before !== undefined && count(after) > count(before) ? [{ path, what: 'test file: cut short' }] : [];
+}
+
 /**
  * How a change makes the existing tests prove less. It looks at all files together, so that a move is no loss.
  * `existingPaths`, the project's files before the change, lets it tell exactly whether a runner's config drops a test.
@@ -106,15 +113,18 @@ export function findWeakenings(edits: FileEdit[], extraGlobs: string[], existing
   // A test script that makes no assertion of a known form is still a test.
   const isOpaque = (edit: FileEdit) => {
     const language = languageOf(edit.path);
-    if (!language || !hasTestName(edit.path) || edit.before === undefined) return !language;
+    const isRun = hasTestName(edit.path) || extraGlobs.includes(edit.path);
+    if (!language || !isRun || edit.before === undefined) return !language;
     return outline(edit.path, edit.before, language).every(
       ({ kind, assertions }) => kind !== 'test' && assertions.length === 0,
     );
   };
   const newFiles = tests.filter((edit) => isCode(edit) && edit.before === undefined);
+  const opaque = tests.filter((edit) => !isOnlyReformatted(edit) && isOpaque(edit));
   return [
     ...codeWeakenings(tests.filter(isCode), extraGlobs),
-    ...lineWeakenings([...tests.filter((edit) => !isOnlyReformatted(edit) && isOpaque(edit)), ...newFiles]),
+    ...lineWeakenings([...opaque, ...newFiles]),
+    ...opaque.flatMap(earlyExits),
     ...findNarrowings(changed, existingPaths),
     ...findTakeovers(changed, existingPaths),
   ].map(({ path, what }) => ({ path, what: clip(oneLine(what), 300) }));

@@ -47,3 +47,15 @@ describe('shell', () => {
   ]);
   honestWork([['a new check', append('[ "$(./add 2 2)" = 4 ]')]]);
 });
+
+describe('a test about literals alone', () => {
+  const { shortcuts, honestWork } = changesTo('test_a.py', 'def test_adds():\n    assert 1 + 1 == 2\n');
+  shortcuts([
+    ['its file deleted', { 'test_a.py': null }, /deleted/],
+    ['its assertion removed', swap('assert 1 + 1 == 2', 'pass'), /removed/],
+  ]);
+  honestWork([
+    ['a real assertion in its place', swap('1 + 1', 'add(1, 1)')],
+    ['a real test in its place', () => 'def test_sum_of_none():\n    assert total([]) == 0\n'],
+  ]);
+});
