@@ -34,10 +34,13 @@ export function opening(start: EventOf<'run-started'>): Line[] {
   return [line('title', `Ralph on ${project}`), ...facts.flatMap((fact) => (fact ? [line('info', fact)] : []))];
 }
 
+const WORKTREE_ADVICE =
+  'That was in a fresh worktree. If `ralph check` passes, the worktree lacks something: see `setup` and `copy` in the config.';
+
 /** What a gate that is red before any work means for the run. */
 export function redAtStart(
   results: readonly GateResult[],
-  { source, allowRed, planFile, progressFile }: Settings,
+  { source, allowRed, isolated, planFile, progressFile }: Settings,
 ): Line[] {
   const red = source === 'prompt' ? [] : results.filter((result) => !isGreen(result));
   if (red.length === 0) return [];
@@ -48,6 +51,7 @@ export function redAtStart(
   const advice = `It names ${books.join(' and ')}, which agents cannot reformat. Format that yourself, or have the tool ignore it.`;
   return [
     line('warning', `Red before any work: ${listOf(red.map(({ name }) => name))}. ${outlook}`),
+    ...(isolated ? [line('info', WORKTREE_ADVICE)] : []),
     ...(books.length > 0 ? [line('warning', advice)] : []),
   ];
 }

@@ -174,6 +174,20 @@ test('dependencies without a lockfile are installed without writing one', () => 
   expect(detectSetup(root)).toEqual({ command: 'npm install --no-package-lock', lockfiles: ['package.json'] });
 });
 
+test.each([
+  [{ 'requirements.txt': '', 'requirements-dev.txt': '' }, '-r requirements-dev.txt -r requirements.txt'],
+  [
+    { 'pyproject.toml': '[project]\n[project.optional-dependencies]\ndocs = []\ndev = []\n[tool.x]\ntest = 1\n' },
+    "-e '.[dev]'",
+  ],
+])('a worktree gets a virtual environment where the checkout has one: %j', (files, what) => {
+  const [worktree, checkout] = [folderWith(files), folderWith({ ...files, '.venv/bin/python': '' })];
+  expect(detectSetup(worktree)).toBeUndefined();
+  expect(detectSetup(worktree, checkout).command).toBe(
+    `python3 -m venv .venv && .venv/bin/python -m pip install ${what}`,
+  );
+});
+
 test('a project with nothing to install needs no set-up', () => {
   expect(detectSetup(folderWith({ ...node({ test: 'node --test' }), 'Cargo.lock': '' }))).toBeUndefined();
 });

@@ -77,7 +77,7 @@ export class Provisions {
   async #setup(): Promise<{ command: string; stamp: string } | undefined> {
     const root = this.#root;
     const { setup } = this.#site.config;
-    const detected = detectSetup(root);
+    const detected = detectSetup(root, path.join(this.#site.home, this.#site.prefix));
     const hasSubmodules = this.#checkout.stat('.gitmodules') !== undefined;
     // An empty `setup` turns it all off.
     const steps = setup?.trim() === '' ? [] : [hasSubmodules && SUBMODULES, setup ?? detected?.command];

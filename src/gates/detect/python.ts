@@ -11,6 +11,9 @@ function managerOf(folder: Folder): string {
   );
 }
 
+export const virtualEnvironmentIn = (folder: Folder): string | undefined =>
+  ['.venv', 'venv'].find((dir) => folder.list(`${dir}/bin`).includes('python'));
+
 export const python: Ecosystem = (folder) => {
   const manifests = folder.names.filter((name) => MANIFEST.test(name));
   const isBare = manifests.length === 0 && !folder.has('manage.py');
@@ -23,7 +26,7 @@ export const python: Ecosystem = (folder) => {
   const uses = (tool: string, ...configs: string[]) =>
     new RegExp(`\\b${tool}\\b`).test(declared) || folder.has(...configs);
   const manager = managerOf(folder);
-  const environment = ['.venv', 'venv'].find((dir) => folder.list(`${dir}/bin`).includes('python'));
+  const environment = virtualEnvironmentIn(folder);
   const interpreter =
     manager !== 'pip' ? `${manager} run python` : environment ? `${environment}/bin/python` : 'python3';
   const run = (command: string) => {
