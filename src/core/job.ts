@@ -63,14 +63,14 @@ export function attemptJob(
   assignment: Pick<AttemptJob, 'slot' | 'engine' | 'reviewer' | 'choices'>,
 ): AttemptJob {
   const { settings } = state;
-  const continues = state.usage.calls === 0 && state.active.length === 0 && assignment.engine === settings.engines[0];
+  const isFirstCall = state.usage.calls === 0 && state.active.length === 0;
   return {
     ...storyJob(state, story, assignment.slot),
     ...assignment,
     sequence: state.sequence + 1,
     iteration: state.iterations + 1,
     attempt: story.attempts + 1,
-    conversation: continues && state.sequence === 0 ? settings.conversation : undefined,
+    conversation: isFirstCall && assignment.engine === settings.engines[0] ? settings.conversation : undefined,
     claim: story.claim,
     failure: story.failure,
     redAtStart: state.redAtStart,

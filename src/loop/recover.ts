@@ -1,6 +1,7 @@
 // Finishes the guarding that a killed run left undone. It starts no agent and runs no gate, and is safe to repeat.
 import { sameBytes, sameStory } from '../core/carry-over.ts';
-import type { Ledger, Plan } from '../core/plan.ts';
+import type { Ledger, Plan, Story } from '../core/plan.ts';
+import { listOf } from '../core/text.ts';
 import { type Desk, storyOf, tell } from './desk.ts';
 import { guardBooks } from './guard-books.ts';
 import { guardFiles } from './guard-files.ts';
@@ -19,7 +20,9 @@ export async function recoverTurn(shop: Workshop, { role, job, given, seen }: Ab
   if (!story) return workspace.endTurn();
   const desk = { shop, workspace, job, story, ledger: given, signal: new AbortController().signal };
   const left = workspace.readBooks();
-  const agents = job.settings.isolated ? left.plan : (seen ?? given.plan?.bytes);
+  // A landing's first step is to mark the story.
+  const expected = role === 'land' && story.state === 'open' ? given.plan?.mark(story.id, 'done') : given.plan;
+  const agents = job.settings.isolated ? left.plan : (seen ?? expected?.bytes);
   const users = given.plan && !sameBytes(left.plan, agents) ? await usersPlan(desk, given.plan, agents) : undefined;
 
   if (role === 'implement') return takeBack(desk, { ...left, plan: agents }, users);
@@ -47,15 +50,23 @@ async function usersPlan(desk: Desk, given: Plan, agents: Uint8Array | undefined
   const { shop, workspace, story } = desk;
   const left = workspace.readBooks().plan;
   if (!left) return undefined;
-  const { marked, damage } = await shop.readEdits(given, agents);
-  let plan = damage.length === 0 ? await shop.parsePlan(given.file, left).catch(() => undefined) : undefined;
-  if (!plan) tell(desk, { text: `put back ${given.file}`, saved: workspace.save(given.file, left) });
-  // An agent can outlive its run, so a mark on its own story is only a claim, whenever it was made.
-  for (const claimed of given.stories.filter(({ id }) => id === story.id || marked.includes(id))) {
-    const own = sameStory(plan, claimed);
-    if (own?.state === 'done') plan = plan?.mark(own.id, 'open');
+  const seen = await shop.readEdits(given, agents);
+  const plan = seen.damage.length === 0 ? await shop.parsePlan(given.file, left).catch(() => undefined) : undefined;
+  if (!plan) {
+    tell(desk, { text: `put back ${given.file}`, saved: workspace.save(given.file, left) });
+    return undefined;
   }
-  return plan;
+  const isDone = (one: Story) => sameStory(plan, one)?.state === 'done';
+  const marked = given.stories.filter((one) => one.state !== 'done' && isDone(one)).map(({ id }) => id);
+  const unseen = marked.filter((id) => !seen.marked.includes(id));
+  // An agent can outlive its run. Where its own story was marked after the kill, any other mark may be its as well.
+  const doubted = unseen.includes(story.id) ? unseen : [];
+  if (doubted.length > 0) {
+    const text = `reopened ${listOf(doubted)}, which the agent may have marked. If you did: ralph story done ID`;
+    tell(desk, { text });
+  }
+  const claims = given.stories.filter((one) => isDone(one) && [...seen.marked, ...doubted].includes(one.id));
+  return claims.reduce((result, one) => result.mark(sameStory(plan, one)?.id ?? one.id, 'open'), plan);
 }
 
 /** What a reviewer or an unfinished landing wrote there has to go, but some of it may be the user's. */

@@ -34,3 +34,9 @@ test('what is known follows the title, since ids are reused and positions shift'
   expect(skipped(['Pay'])).toEqual([false]);
   expect(skipped(['Log in by e-mail'], true)).toEqual([true]);
 });
+
+test('a conversation is continued once, by the first call that gets through', async () => {
+  const attempt = ({ n }) => (n === 1 ? deferred('outage') : FAILED);
+  const { jobs } = await simulate({ attempt, conversation: 'talk' });
+  expect(jobs.map(({ conversation }) => conversation)).toEqual(['talk', 'talk', undefined, undefined]);
+});

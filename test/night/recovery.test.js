@@ -1,5 +1,4 @@
 // What the next run makes of a `kill -9`.
-import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { CHECK, CONFIG, plan, project } from '../support/project.js';
 import { journalFile, killAt, MODES, runState, runWithKills, stallOnce } from './support.js';
@@ -33,7 +32,7 @@ describe.for(MODES)('%s', ([, flags]) => {
     const p = project(ONE);
     p.hook(hook, stallOnce());
     await p.interrupt('SIGKILL', run);
-    await expectRecovery(p);
+    expect(await expectRecovery(p)).not.toContain('reopened');
     expect(p.read('progress.txt').split('Wrote S1.')).toHaveLength(2);
     expect(p.changes()).toEqual([]);
   });
@@ -131,7 +130,8 @@ describe.for(['SIGKILL', 'SIGINT'])('after %s, the user', (signal) => {
 test('a torn journal, stale git locks and a reused pid do not stand in the way', async () => {
   const p = project().script(stallsInSecond);
   await p.interrupt('SIGKILL');
-  fs.appendFileSync(p.at(journalFile(p)), '{"type":"attempt-ended","story":"S2","outc');
+  const journal = p.read(journalFile(p));
+  p.write(journalFile(p), journal.slice(0, journal.lastIndexOf('attempt-started')));
   p.sh('cd .git && touch index.lock HEAD.lock refs/heads/ralph/shop.lock');
   const [holder] = p.lines('ls .git/ralph/lock/*');
   p.write(holder, JSON.stringify({ ...JSON.parse(p.read(holder)), pid: process.pid }));
@@ -179,4 +179,56 @@ test('outside git, the work and the plan survive as well', async () => {
   await p.exits(0, 'run');
   expect(p.asked()).toEqual(['S1', 'S1', 'S2']);
   expect([p.has('half.txt'), p.survivors()]).toEqual([true, []]);
+});
+
+test('an agent that outlives its run cannot mark the plan done', async () => {
+  const p = project().script(async (a) => {
+    if (a.n > 1) return a.finish();
+    a.raise('stalled');
+    await a.wait('go');
+    a.editPlan((all) => all.map((one) => Object.assign(one, { passes: true })));
+    a.raise('marked');
+  });
+  await p.interrupt('SIGKILL');
+  p.raise('go');
+  await p.wait('marked');
+  expect(await p.exits(0, 'run')).toContain('reopened S1');
+  expect(p.landed()).toEqual(['S1', 'S2']);
+});
+
+test("what changes hours after the kill is the user's, the config too", async () => {
+  const p = project().script(stallsInSecond);
+  await p.interrupt('SIGKILL');
+  p.sh('touch -t 202001010000 half.txt .git/ralph/runs/*/logs/*');
+  p.sh('echo mine > idea.txt; echo "rules: [be kind]" >> .ralph/config.yaml');
+  await p.exits(0, 'run');
+  expect(p.filesOf()).toEqual(['half.txt', 'prd.json', 'progress.txt', 'src/S2.txt']);
+  expect(p.changes()).toEqual([' M .ralph/config.yaml', '?? idea.txt']);
+});
+
+test('the index catches up with a landing that the user has since committed on', async () => {
+  const p = project(ONE);
+  p.hook('post-commit', stallOnce());
+  await p.interrupt('SIGKILL');
+  p.sh('echo fix >> notes.txt && git commit -qm hotfix notes.txt');
+  await p.exits(0, 'run');
+  expect([p.subjects(), p.changes()]).toEqual([['feat: [S1] - Part 1', 'hotfix'], []]);
+});
+
+test('a task that had just landed is not done again', async () => {
+  const p = project();
+  await killAt(p, 'before task land-ended 1', ['run', 'Tidy up']);
+  await p.exits(0, 'run', '--resume');
+  expect([p.subjects(), p.calls().length]).toEqual([['feat: Tidy up'], 1]);
+});
+
+test.for(MODES)('%s: work that had just been shelved is pointed to', async ([, flags]) => {
+  const p = project(ONE).script((a) => {
+    if (a.n > 1) return a.finish();
+    a.write('half.txt', '');
+    a.say('<promise>BLOCKED: no key</promise>');
+  });
+  await killAt(p, 'before S1 story-shelved 1', ['run', ...flags]);
+  const [ref] = /refs\/ralph\/shelved\/\S+/.exec(await p.exits(0, 'run', ...flags));
+  expect(p.filesOf(ref)).toEqual(['half.txt']);
 });

@@ -1,7 +1,8 @@
 // What a new run finds of the one before it.
 import { cutOff } from '../../core/endings.ts';
 import { asFault, RalphError } from '../../core/errors.ts';
-import type { EventBody } from '../../core/events.ts';
+import type { EventBody, LiveEvent } from '../../core/events.ts';
+import { restoreCommand } from '../../core/report.ts';
 import type { RunState } from '../../core/state.ts';
 import { plural } from '../../core/text.ts';
 import { readLatestRun } from '../../store/journal.ts';
@@ -30,11 +31,12 @@ export async function lastRun(project: Project, news: EventBody[]): Promise<RunS
 }
 
 async function settle(project: Project, state: RunState, news: EventBody[]): Promise<void> {
-  const session = new Session(
-    project.stateDir,
-    { state },
-    { onEvent: (event) => event.type === 'guard-acted' && news.push({ ...event, story: undefined }) },
-  );
+  function onEvent(event: LiveEvent): void {
+    if (event.type === 'guard-acted') news.push({ ...event, story: undefined });
+    const shelf = event.type === 'story-shelved' && event.outcome.shelf;
+    if (shelf) news.push(notice('warning', `It had shelved work. Bring that back with: ${restoreCommand(shelf.ref)}`));
+  }
+  const session = new Session(project.stateDir, { state }, { onEvent });
   try {
     await recover(project, state, session.emit);
     removeWorktrees(project);

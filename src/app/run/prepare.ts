@@ -64,7 +64,9 @@ export async function prepare(
     : undefined;
   const target = branch === current ? undefined : branch;
   const ledger = await new LocalBooks({ project, settings, away: target }).read();
-  const stories = ledger.plan?.stories.map(outlineOf) ?? [onlyStory(settings)];
+  const stories = ledger.plan?.stories.map(outlineOf) ?? [
+    { ...onlyStory(settings), ...finishedUnheard(last, planKey, settings) },
+  ];
   const isIdle = stories.every(({ state }) => state !== 'open');
 
   if (!dry && !isIdle) {
@@ -103,6 +105,12 @@ function refuseUnworkable(plan: Plan): void {
     });
   }
   refuseCycle(plan);
+}
+
+/** A task or a loop has no plan to say that it landed just before its run was cut off. */
+function finishedUnheard(last: RunState | undefined, planKey: string, { text }: Settings) {
+  const isSame = last?.planKey === planKey && last.settings.text === text && last.ending?.reason === 'interrupted';
+  return isSame && last.stories[0]?.state === 'done' ? { state: 'done' as const } : undefined;
 }
 
 function onlyStory({ source, text = '', promptFile = '' }: Settings): Outline {

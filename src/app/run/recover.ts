@@ -4,20 +4,17 @@ import path from 'node:path';
 import type { Config } from '../../core/config.ts';
 import type { EventBody } from '../../core/events.ts';
 import { type StoryJob, storyJob } from '../../core/job.ts';
-import type { Candidate } from '../../core/outcome.ts';
-import { type Active, type RunState, type StoryRecord, storyIn } from '../../core/state.ts';
-import { commitIndexOf, uncommit } from '../../git/commit.ts';
+import { type Active, type RunState, storyIn } from '../../core/state.ts';
+import { commitIndexOf } from '../../git/commit.ts';
 import { clearStaleLocks } from '../../git/indexes.ts';
-import { ralphCommits } from '../../git/log.ts';
-import { branchRef, tipOf } from '../../git/refs.ts';
-import { advanceIndex } from '../../git/staging.ts';
+import { branchRef, keptRef } from '../../git/refs.ts';
 import { LocalTrunk } from '../../git/trunk.ts';
-import { storyOf } from '../../loop/desk.ts';
-import { record } from '../../loop/land.ts';
 import { recoverTurn } from '../../loop/recover.ts';
 import { checkedOutBranch } from '../branch-books.ts';
-import { gitOf, type Project } from '../project.ts';
+import type { Project } from '../project.ts';
 import { LocalBooks } from './books.ts';
+import { lastChanceOfAgent, leaveToUser } from './late-edits.ts';
+import { finishLanding, landedCommit } from './recover-landing.ts';
 import { createSite } from './site.ts';
 import { createWorkshop, type LocalWorkshop } from './workshop.ts';
 
@@ -56,10 +53,15 @@ export async function recover(project: Project, state: RunState, emit: (event: E
   const scene = { project, state, shop, books };
   if (shop.trunk instanceof LocalTrunk) await shop.trunk.follow();
   for (const active of [...state.active]) emit(await settleSlot(scene, active));
-  if (!state.settings.isolated) await endAbandonedTurn(scene, 0);
+  if (!state.settings.isolated) {
+    await endAbandonedTurn(scene, 0);
+    // A power cut can take the journal's last lines with it.
+    state.held ??= shop.checkout().checkout.point?.story;
+  }
+  for (const event of await untoldShelves(scene)) emit(event);
 }
 
-interface Scene {
+export interface Scene {
   project: Project;
   state: RunState;
   shop: LocalWorkshop;
@@ -84,7 +86,7 @@ async function settleSlot(scene: Scene, { story: id, slot, candidate }: Active):
 async function rescueWork(scene: Scene, job: StoryJob): Promise<string | undefined> {
   const workspace = scene.shop.workspace(job.slot);
   const { checkout, loan, root } = workspace;
-  if (checkout.point?.story !== job.story || !fs.existsSync(root)) return job.work;
+  if (checkout.point?.story !== job.story || ![root, checkout.gitDir].every(fs.existsSync)) return job.work;
   if (loan.isAbandoned) {
     await endAbandonedTurn(scene, job.slot);
   } else {
@@ -95,12 +97,30 @@ async function rescueWork(scene: Scene, job: StoryJob): Promise<string | undefin
   return workspace.putDown(job);
 }
 
-async function endAbandonedTurn({ shop, books, state }: Scene, slot: number): Promise<void> {
+async function endAbandonedTurn({ project, shop, books, state }: Scene, slot: number): Promise<void> {
   const workspace = shop.workspace(slot);
   const turn = workspace.checkout.point && (await workspace.loan.abandoned(workspace.readBooks().plan));
   if (!turn) return;
-  if (!state.settings.isolated) books.trust(turn.given);
+  if (!state.settings.isolated) {
+    books.trust(turn.given);
+    if (turn.role !== 'land') await leaveToUser(workspace.checkout, lastChanceOfAgent(project.stateDir, state));
+  }
   await recoverTurn(shop, turn);
+}
+
+/** Work that was shelved just before the kill would otherwise be under a ref that nobody has heard of. */
+async function untoldShelves({ shop, state }: Scene): Promise<EventBody[]> {
+  const { git, point } = shop.checkout().checkout;
+  const events: EventBody[] = [];
+  for (const { id, work, shelf } of state.stories) {
+    const ref = keptRef('shelved', state.run, id);
+    const wasTakenOut = id === state.held ? !point : work !== undefined;
+    if (!wasTakenOut || shelf?.ref.startsWith(ref) || !(await git.resolve(ref))) continue;
+    const files = await git.fields(['diff-tree', '-r', '-z', '--root', '--no-commit-id', '--name-only', ref]);
+    const outcome = { shelf: { ref, files } };
+    events.push({ type: 'story-shelved', story: id, cause: 'withdrawn', reason: 'the run was cut off', outcome });
+  }
+  return events;
 }
 
 function locksOf({ repo, stateDir }: Project, { branch }: RunState): string[] {
@@ -117,41 +137,4 @@ function locksOf({ repo, stateDir }: Project, { branch }: RunState): string[] {
     commitIndexOf(repo.gitDir),
   ];
   return [...ours.filter((file) => file.endsWith('.lock')), ...(gits ?? []).map((file) => `${file}.lock`)];
-}
-
-/** The story's commit, if it reached the branch and holds what was verified. */
-async function landedCommit({ project, state, shop }: Scene, story: StoryRecord, slot: number) {
-  const { run, branch, settings } = state;
-  const git = gitOf(project);
-  const tip = git && branch && (await git.resolve(branchRef(branch)));
-  if (!git || !tip) return undefined;
-  const commits = await ralphCommits(git, ['--max-count=200', tip]);
-  const latest = commits.find((one) => one.story === story.id || one.rejected === story.id);
-  if (latest?.run !== run || latest.commit === story.lastCommit) return undefined;
-
-  const { checkout } = shop.workspace(slot);
-  const expected = settings.isolated || latest.commit !== tip ? undefined : checkout.point?.expected;
-  const byHooks = expected ? await checkout.trees.diff(expected, tip) : [];
-  if (!byHooks.some((change) => checkout.isWork(change.path))) return latest.commit;
-  // The gates have not seen what a hook made of the work.
-  await uncommit(checkout, { tip: { commit: tip, tree: '' } });
-  return undefined;
-}
-
-async function finishLanding(shop: LocalWorkshop, job: StoryJob, { claim }: Candidate, commit: string): Promise<void> {
-  const workspace = shop.workspace(job.slot);
-  const { checkout } = workspace;
-  if (job.settings.isolated) {
-    await shop.books.update((ledger) => {
-      const story = storyOf(job, ledger);
-      return story ? record(ledger, job, story, claim) : ledger;
-    });
-    await shop.trunk?.holdWork('', undefined, job.work);
-    return;
-  }
-  const head = await tipOf(checkout.git, 'HEAD');
-  if (checkout.point && head?.commit === commit)
-    await advanceIndex(checkout, checkout.index, await checkout.headTree(), head.tree);
-  fs.rmSync(commitIndexOf(checkout.gitDir), { force: true });
-  await workspace.close();
 }

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { scratchDir } from '../../sys/support.js';
+import { PATIENT, RALPH } from '../../views/stage.js';
 import { openTerminal } from './terminal.js';
 
 const WORKS = 'echo "$RALPH_STORY_ID" > "$RALPH_STORY_ID.txt"; echo "<promise>DONE</promise>"';
@@ -20,7 +21,8 @@ function running(agent, line = (run) => `${run}; echo "exit $?"`) {
   execFileSync('sh', ['-c', 'git init -qb main && git add . && git commit -qm Start'], { cwd: root, env });
   const terminal = openTerminal({ root, env }, 80, 40);
   terminal.enter(line('ralph run --verify-command true --engine-command "sh $HOME/agent"'));
-  return { terminal, letGo: () => fs.writeFileSync(path.join(home, 'go'), '') };
+  const ralph = (...args) => execFileSync(process.execPath, [RALPH, ...args], { cwd: root, env, encoding: 'utf8' });
+  return { terminal, ralph, letGo: () => fs.writeFileSync(path.join(home, 'go'), '') };
 }
 
 test('a run in a terminal has the live view, takes its keys, and leaves its story behind', async () => {
@@ -58,4 +60,18 @@ test('as a background job it prints lines, and is not stopped for touching the t
   expect(terminal.isRestored()).toBe(true);
   letGo();
   await terminal.shows(/exit 0/);
+});
+
+test.each(['TERM=xterm', 'TERM=dumb'])('with %s, the question gives way to a stop from elsewhere', async (variable) => {
+  const { terminal, ralph } = running(ASKS, (run) => `${variable} ${run}; echo "exit $?"`);
+  await terminal.shows(/Answer to try it again/);
+  ralph('stop');
+  await terminal.shows(/Blocked: US-1[\s\S]*exit 1/);
+});
+
+test('closing the terminal interrupts the run', async () => {
+  const { terminal, ralph } = running(WAITS);
+  await terminal.shows(/│ Reading the code/);
+  terminal.close();
+  await expect.poll(() => JSON.parse(ralph('status', '--json')).run.ending?.exitCode, PATIENT).toBe(129);
 });

@@ -19,6 +19,7 @@ export function openTerminal({ root, env }, width, height) {
     /** Keys by tmux's names for them, such as `C-c`. Anything else is typed. */
     press: (...keys) => tmux('send-keys', ...keys),
     enter: (text) => tmux('send-keys', '-l', `${text}\r`),
+    close: () => tmux('kill-window'),
     resize: (columns, rows) => tmux('resize-window', '-x', `${columns}`, '-y', `${rows}`),
     /** Whether the shell has its own screen and its cursor back. */
     isRestored: () => tmux('display', '-p', '#{alternate_on} #{cursor_flag} #{wrap_flag}').trim() === '0 1 1',
