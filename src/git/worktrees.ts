@@ -4,7 +4,10 @@ import { oneAtATime } from '../sys/queue.ts';
 import type { Checkout } from './checkout.ts';
 import { Git } from './git.ts';
 import { copyIndex } from './indexes.ts';
+import { RALPH_MARK } from './reflog.ts';
 import { readRefs, type Tip } from './refs.ts';
+import { isIgnoreFile } from './sweep.ts';
+import { type Change, SUBMODULE } from './trees.ts';
 
 /** Git trips over a worktree that another git is still setting up. */
 const inTurn = oneAtATime();
@@ -32,6 +35,32 @@ export async function resetWorktree(checkout: Checkout, tip: Tip): Promise<void>
   snapshots.adopt(index, tip.tree);
   checkout.tree = tip.tree;
   checkout.end(refs);
+}
+
+/** Makes `tip` the HEAD of a worktree and the base of its story. The files stay as they are. */
+export async function setBase(checkout: Checkout, tip: Tip): Promise<void> {
+  const { git, open } = checkout;
+  await Promise.all([
+    git.bytes(['read-tree', '--reset', tip.tree]),
+    git.bytes(['update-ref', '--no-deref', '-m', `${RALPH_MARK}: follow the branch`, 'HEAD', tip.commit]),
+  ]);
+  copyIndex(checkout.index, checkout.baseIndex);
+  Object.assign(open, { base: tip.tree, refs: { ...open.refs, head: tip } });
+  await checkout.refresh();
+  checkout.park();
+}
+
+/** Puts `tip` under the story's work. Does nothing, and returns false, where the two clash or the ignore rules differ. */
+export async function slideWorktree(checkout: Checkout, tip: Tip): Promise<boolean> {
+  const { trees, open, tree, own, isWork } = checkout;
+  const merge = { base: open.base, ours: tree, theirs: tip.tree, prefer: 'ours', only: isWork } as const;
+  const { changes, conflicts } = await trees.mergeChanges(merge);
+  const isPlain = (change: Change) => !isIgnoreFile(change) && change.after?.mode !== SUBMODULE;
+  if (own.length > 0 || conflicts.length > 0 || !changes.every(isPlain)) return false;
+  // The files go first: after a kill in between, the work then repeats what has landed, and does not undo it.
+  await trees.write(changes);
+  await setBase(checkout, tip);
+  return true;
 }
 
 /** By hand, since `git worktree prune` would also forget worktrees of the user's that are on an unmounted disk. */

@@ -12,10 +12,10 @@ import { callAgent, outageOf } from './call-agent.ts';
 import { type Desk, enter, hasGoal, storyOf, tell } from './desk.ts';
 import { type BookEdits, guardBooks, guardPlanFromGates } from './guard-books.ts';
 import { type Guarded, guardFiles } from './guard-files.ts';
+import { verifyOnTip } from './on-tip.ts';
 import type { Clash, Workshop } from './ports.ts';
 import { implementPrompt } from './prompts.ts';
 import { review } from './review.ts';
-import { verify } from './verify.ts';
 
 export type AttemptEnd = Pick<EventOf<'attempt-ended'>, 'story' | 'outcome' | 'stall'>;
 
@@ -133,7 +133,7 @@ function turnTo(desk: Desk<AttemptJob>, id: string): void {
 async function weigh(desk: Desk<AttemptJob>, { claim, guarded }: Claimed): Promise<AttemptOutcome> {
   const { workspace, job, signal } = desk;
   enter(desk, 'gates');
-  const { evidence, failure } = await verify(desk, guarded, claim);
+  const { evidence, failure } = await verifyOnTip(desk, guarded, claim);
   await guardPlanFromGates(desk);
   if (signal.aborted) return { kind: 'interrupted' };
   if (failure) return failed(failure);

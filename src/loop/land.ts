@@ -1,6 +1,7 @@
 // Landing: one commit of exactly what was verified, with the story marked and its progress entry.
 import { sameBytes, sameStory } from '../core/carry-over.ts';
 import { commitMessage } from '../core/commit-message.ts';
+import type { Gate } from '../core/gate.ts';
 import type { StoryJob } from '../core/job.ts';
 import { stillFlaky } from '../core/judge.ts';
 import type { Candidate, Claim, Evidence, Failure, LandOutcome } from '../core/outcome.ts';
@@ -49,7 +50,10 @@ export async function land(
     workspace.writeBooks(ledger);
     const landing = { shop, workspace, job, story, ledger, signal, ...candidate };
 
-    const stale = workspace.work.tree === candidate.tree ? undefined : await regate(landing);
+    // A story that landed meanwhile may have brought a new gate.
+    const hasRun = ({ command }: Gate) => candidate.evidence.gates.some((result) => result.command === command);
+    const isVerified = workspace.work.tree === candidate.tree && (!job.settings.isolated || job.gates.every(hasRun));
+    const stale = isVerified ? undefined : await regate(landing);
     const outcome = stale ? asReturned(job, stale) : await commitWithBooks(landing);
     if (outcome?.kind === 'landed') return outcome;
     if (outcome) return { ...(signal.aborted ? { kind: 'interrupted' } : outcome), work: await workspace.putDown(job) };

@@ -55,6 +55,8 @@ export interface Workspace {
 
   /** Starts on a story, or goes on with it. What changed since it was last put down is the user's. */
   open(job: Context & { story?: string; work?: string }, signal: AbortSignal): Promise<Clash | undefined>;
+  /** Where the branch has moved and the work fits its tip, puts it there. Returns the way back. */
+  tryTip(job: StoryJob, signal: AbortSignal): Promise<(() => Promise<void>) | undefined>;
   /** In a worktree, saves the work and returns the commit that holds it. In the checkout, the work just stays. */
   putDown(job: StoryJob): Promise<string | undefined>;
   /** Keeps the work under a ref, and takes it out of the tree. */

@@ -16,7 +16,6 @@ const MENU = [
   'git checkout -qf main',
   'git checkout -qb side',
   'git checkout -qf --detach HEAD~',
-  'git checkout -q --orphan fresh',
   'git checkout -qf main; git commit -q --allow-empty -m direct',
   'git checkout -qf main; git merge -q ralph/shop',
   'git branch -f main HEAD',

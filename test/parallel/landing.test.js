@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { refsOf } from '../git/support.js';
 import { CHECK, story } from '../support/project.js';
 import { leftovers, shop } from './support.js';
 
@@ -41,6 +42,21 @@ test('work that is green alone and red together goes back with the reason', asyn
   expect(p.lines('cat *.port')).toEqual(['3001', '3002']);
 });
 
+test('work is gated once where it passes on the newest tip', async () => {
+  const p = shop(2, 'together S1 S2; [ $S = S1 ] || landed S1', {
+    'check.sh': 'echo gated $(ls src) >> "$SCRATCH/gated"',
+  });
+  await p.exits(0, 'run', '--parallel', '2');
+  expect(p.lines('cat ../gated')).toEqual(['gated', 'gated S1.txt', 'gated S1.txt S2.txt']);
+});
+
+test('work that is red alone costs its attempt, and is shelved alone', async () => {
+  const p = shop(2, 'together S1 S2; [ $S = S1 ] || { landed S1; mkdir -p src; echo bad > src/extra; }');
+  await p.exits(1, 'run', '--parallel', '2', '--max-attempts', '1');
+  expect([p.calls().length, await p.states()]).toEqual([2, ['done', 'blocked']]);
+  expect(p.filesOf(refsOf(p, 'shelved')[0])).toEqual(['src/S2.txt', 'src/extra']);
+});
+
 test('an edit follows a file that another story has moved', async () => {
   const p = shop(
     2,
@@ -58,7 +74,7 @@ test('a blocked story is shelved, and leaves nothing to the next in its worktree
   );
   await p.exits(1, 'run', '--worktree');
   expect(await p.states()).toEqual(['blocked', 'done', 'open']);
-  expect(p.filesOf(p.sh("git for-each-ref --format='%(refname)' refs/ralph/shelved"))).toEqual(['.gitignore', 'half']);
+  expect(p.filesOf(refsOf(p, 'shelved')[0])).toEqual(['.gitignore', 'half']);
   expect([p.filesOf('ralph/shop'), leftovers(p)]).toEqual([['prd.json', 'progress.txt', 'src/S2.txt'], []]);
   expect(p.sh('git log ralph/shop')).not.toContain('dirty');
 });

@@ -72,6 +72,10 @@ export class CheckoutWorkspace implements Workspace {
     return this.checkout.changes.length === 0 ? this.apply(job) : undefined;
   }
 
+  async tryTip(_job: StoryJob, _signal: AbortSignal): ReturnType<Workspace['tryTip']> {
+    return undefined;
+  }
+
   /** Brings in work that was put down in a worktree. */
   protected async apply({ run, story = '', work }: OpenJob): Promise<Clash | undefined> {
     const { checkout } = this;

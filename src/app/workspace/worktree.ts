@@ -5,8 +5,8 @@ import type { StoryJob } from '../../core/job.ts';
 import type { Shelf } from '../../core/outcome.ts';
 import { keptRef, type Tip } from '../../git/refs.ts';
 import type { Trunk } from '../../git/trunk.ts';
-import { addWorktree, resetWorktree } from '../../git/worktrees.ts';
-import type { Clash } from '../../loop/ports.ts';
+import { addWorktree, resetWorktree, setBase, slideWorktree } from '../../git/worktrees.ts';
+import type { Clash, Workspace } from '../../loop/ports.ts';
 import { Provisions } from './provision.ts';
 import { type Place, pendingArchive, type Site } from './site.ts';
 import { CheckoutWorkspace, type OpenJob } from './workspace.ts';
@@ -29,8 +29,8 @@ export class WorktreeWorkspace extends CheckoutWorkspace {
     const { checkout } = this;
     const [tip, held] = [await this.#trunk.tip(), this.#held];
     this.#held = undefined;
-    const isAsLeft = held && held.story === job.story && held.work === job.work && tip.commit === this.#tip?.commit;
-    if (isAsLeft && this.#provisions.areIntact) return undefined;
+    const isHere = held && held.story === job.story && held.work === job.work && this.#provisions.areIntact;
+    if (isHere && (tip.commit === this.#tip?.commit || (await this.#slideTo(tip, job, signal)))) return undefined;
 
     checkout.end();
     await (this.#tip ? resetWorktree(checkout, tip) : addWorktree(this.place.commonDir, checkout.git.dir, tip.commit));
@@ -43,6 +43,27 @@ export class WorktreeWorkspace extends CheckoutWorkspace {
     checkout.open.story = job.story;
     checkout.park();
     return clash;
+  }
+
+  /** The quick way to another tip, which leaves the work in the tree. False where it does not fit there. */
+  async #slideTo(tip: Tip, job: OpenJob, signal: AbortSignal): Promise<boolean> {
+    if (!(await slideWorktree(this.checkout, tip))) return false;
+    this.#tip = tip;
+    await this.#provisions.supply(job, signal);
+    return true;
+  }
+
+  override async tryTip(job: StoryJob, signal: AbortSignal): ReturnType<Workspace['tryTip']> {
+    const { checkout } = this;
+    const [earlier, tree, tip] = [this.#tip, checkout.tree, await this.#trunk.tip()];
+    if (!earlier || earlier.commit === tip.commit || !(await this.#slideTo(tip, job, signal))) return undefined;
+    return async () => {
+      await setBase(checkout, earlier);
+      this.#tip = earlier;
+      await checkout.moveTo(tree);
+      await this.#provisions.supply(job, signal);
+      checkout.park();
+    };
   }
 
   protected override keep(ref: string, commit: string): Promise<string> {

@@ -1,0 +1,16 @@
+// In a worktree, work is gated on the newest tip where it fits, so that the lander need not gate it a second time.
+import type { Claim } from '../core/outcome.ts';
+import type { Desk } from './desk.ts';
+import type { Guarded } from './guard-files.ts';
+import { verify } from './verify.ts';
+
+/** Only a clear pass counts there. Anything else may be another story's doing, so the work is then judged alone. */
+export async function verifyOnTip(desk: Desk, guarded: Guarded, claim: Claim): ReturnType<typeof verify> {
+  const { workspace, job, signal } = desk;
+  // What a red gate may report is measured against the tip that the attempt began on.
+  const goBack = job.settings.allowRed ? undefined : await workspace.tryTip(job, signal);
+  const verified = await verify(desk, guarded, claim);
+  if (!goBack || signal.aborted || (!verified.failure && verified.evidence.doubts.length === 0)) return verified;
+  await goBack();
+  return verify(desk, guarded, claim);
+}
