@@ -2,7 +2,16 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Git } from './git.ts';
-import { AGENT_MARK, isAgents, type Move, moveRef, movesOf, RALPH_MARK, readReflog, withoutAgent } from './reflog.ts';
+import {
+  AGENT_MARK,
+  isAgents,
+  type Move,
+  movesOf,
+  RALPH_MARK,
+  readReflog,
+  undoAgentsMoves,
+  withoutAgent,
+} from './reflog.ts';
 import { branchName, keep, type Refs, readRefs, STASH, tipOf } from './refs.ts';
 import type { Trees } from './trees.ts';
 
@@ -41,7 +50,7 @@ export const operationIn = (gitDir: string): string | undefined =>
 
 /** Whether the user, and not the agent, made the last switch of branches. */
 export async function userSwitched({ git }: Site): Promise<boolean> {
-  const moves = await movesOf(git, 'HEAD', undefined);
+  const moves = await movesOf(git, 'HEAD');
   const latest = moves.findLast((move) => isAgents(move) || /^(checkout|rebase)/.test(move.message));
   return latest !== undefined && !isAgents(latest);
 }
@@ -70,7 +79,7 @@ export async function restoreHistory(
     const suspect = !stay && (ref === own || visited.has(to));
     const tip = to ? await withoutAgent(site, { ref, from, to, suspect }) : from;
     if (tip === to) continue;
-    await moveRef(git, ref, to, tip, "undo the agent's commits");
+    await undoAgentsMoves(git, ref, to, tip);
     changed = true;
     const isFolded = ref === own && to === now.head?.commit && (!from || (await git.isAncestor(from, to ?? from)));
     if (isFolded) continue;

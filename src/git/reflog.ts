@@ -36,12 +36,16 @@ export function isFromWorktreeAgent(commonDir: string, commit: string): boolean 
   return moves.some((move) => move.commit === commit && isAgents(move));
 }
 
-/** How a ref has moved since it was at `from`, oldest first. */
-export async function movesOf(git: Git, ref: string, from: string | undefined): Promise<Move[]> {
+/** How a ref got from `from` to `to`, oldest first. It may have moved on since, as when another story lands. */
+export async function movesOf(git: Git, ref: string, from?: string, to?: string): Promise<Move[]> {
   const log = (await git.ask(['log', '--walk-reflogs', '--max-count=500', '--format=%H %gs', ref, '--'])) ?? '';
   const moves = [...log.matchAll(/^(\w+) (.*)$/gm)].map(([, commit = '', message = '']) => ({ commit, message }));
-  const start = moves.findIndex(({ commit }) => commit === from);
-  return moves.slice(0, start === -1 ? undefined : start).reverse();
+  const end = Math.max(
+    moves.findIndex(({ commit }) => commit === to),
+    0,
+  );
+  const start = moves.findIndex(({ commit }, i) => i >= end && commit === from);
+  return moves.slice(end, start === -1 ? undefined : start).reverse();
 }
 
 /**
@@ -52,7 +56,7 @@ export async function withoutAgent(
   { git, trees }: { git: Git; trees: Trees },
   { ref, from, to, suspect }: { ref: string; from?: string; to: string; suspect: boolean },
 ): Promise<string | undefined> {
-  const moves = await movesOf(git, ref, from);
+  const moves = await movesOf(git, ref, from, to);
   if (moves.length === 0) return suspect ? from : to;
   let [tip, isClean] = [from, true];
   for (const move of moves) {
@@ -82,6 +86,17 @@ async function replay(git: Git, trees: Trees, commit: string, onto: string): Pro
   ]);
   const env = { GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email, GIT_AUTHOR_DATE: date };
   return git.text(['commit-tree', tree, '-p', onto], { input: message, env });
+}
+
+/** False where someone else has moved the branch meanwhile, as another slot may. */
+export async function undoAgentsMoves(git: Git, ref: string, from?: string, to?: string): Promise<boolean> {
+  try {
+    await moveRef(git, ref, from, to, "undo the agent's commits");
+    return true;
+  } catch (error) {
+    if ((await git.resolve(ref)) === from) throw error;
+    return false;
+  }
 }
 
 /** Compare-and-swap. An undefined side is a ref that does not exist. */

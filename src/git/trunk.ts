@@ -5,7 +5,7 @@ import { RalphError } from '../core/errors.ts';
 import { makePrivateDir, PRIVATE_FILE, readJson, writeAtomic } from '../sys/files.ts';
 import { follow } from './follow.ts';
 import type { Git } from './git.ts';
-import { isFromWorktreeAgent, moveRef, RALPH_MARK, withoutAgent } from './reflog.ts';
+import { isFromWorktreeAgent, moveRef, RALPH_MARK, undoAgentsMoves, withoutAgent } from './reflog.ts';
 import { branchName, branchRef, currentBranch, keep, peekRef, type Tip, tipOf } from './refs.ts';
 import { Trees } from './trees.ts';
 
@@ -84,13 +84,7 @@ export class LocalTrunk implements Trunk {
       this.#known = tip;
       return tip;
     }
-    try {
-      await moveRef(git, ref, tip.commit, rightful, "undo the agent's commits");
-      this.#known = rightful ? await tipOf(git, rightful) : known;
-    } catch (error) {
-      // Another slot may have been quicker.
-      if ((await git.resolve(ref)) === tip.commit) throw error;
-    }
+    await undoAgentsMoves(git, ref, tip.commit, rightful);
     return this.tip();
   }
 

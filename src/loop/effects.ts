@@ -23,7 +23,7 @@ export interface Effects {
 export const effectsOf = (shop: Workshop): Effects => ({
   survey: (context, signal) => survey(shop, context, context.gates, signal),
   attempt: (job, signal) => attempt(shop, job, signal),
-  land: (job, candidate, signal) => land(shop, job, candidate, signal),
+  land: (job, candidate, signal) => land(shop, job, candidate, signal).finally(() => shop.line.leave(job.slot)),
   shelve: (job, suspect, signal) => shelve(shop, job, suspect, signal),
   amend: (amendment) => amend(shop, amendment),
 });

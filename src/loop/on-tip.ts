@@ -6,11 +6,18 @@ import { verify } from './verify.ts';
 
 /** Only a clear pass counts there. Anything else may be another story's doing, so the work is then judged alone. */
 export async function verifyOnTip(desk: Desk, guarded: Guarded, claim: Claim): ReturnType<typeof verify> {
-  const { workspace, job, signal } = desk;
+  const { shop, workspace, job, signal } = desk;
   // What a red gate may report is measured against the tip that the attempt began on.
-  const goBack = job.settings.allowRed ? undefined : await workspace.tryTip(job, signal);
+  if (!job.settings.isolated || job.settings.allowRed) return verify(desk, guarded, claim);
+  await shop.line.join(job.slot, signal);
+  const goBack = await workspace.tryTip(job, signal);
   const verified = await verify(desk, guarded, claim);
-  if (!goBack || signal.aborted || (!verified.failure && verified.evidence.doubts.length === 0)) return verified;
+  if (!signal.aborted && !verified.failure && verified.evidence.doubts.length === 0) {
+    shop.line.passed(job.slot);
+    return verified;
+  }
+  shop.line.leave(job.slot);
+  if (!goBack || signal.aborted) return verified;
   await goBack();
   return verify(desk, guarded, claim);
 }

@@ -107,6 +107,14 @@ export interface Books {
   update(change: (ledger: Ledger) => Ledger, by?: 'user' | 'agent'): Promise<Ledger>;
 }
 
+/** The slots whose work is on its way from the gates to the branch. */
+export interface Line {
+  /** Waits a little where the story ahead is about to land. */
+  join(slot: number, signal: AbortSignal): Promise<void>;
+  passed(slot: number): void;
+  leave(slot: number): void;
+}
+
 /** What can be told from files alone. */
 export interface Inspector {
   parsePlan(file: string, bytes: Uint8Array): Promise<Plan>;
@@ -125,6 +133,7 @@ export interface Inspector {
 export interface Workshop extends Inspector {
   workspace(slot: number): Workspace;
   books: Books;
+  line: Line;
   /** What the user wrote for the agent: the prompt file as it is now, and as it was when the run started. */
   userPrompt(): { current?: string; approved?: string };
   template(name: string): string;

@@ -1,4 +1,6 @@
 import { expect, test } from 'vitest';
+import { Git } from '../../src/git/git.ts';
+import { withoutAgent } from '../../src/git/reflog.ts';
 import { refsOf } from '../git/support.js';
 import { CHECK, story } from '../support/project.js';
 import { leftovers, shop } from './support.js';
@@ -89,6 +91,14 @@ test.each([
   await p.exits(0, 'run', '--worktree');
   expect(p.lines('git log --format=%s main..ralph/shop')).toEqual(['feat: [S2] - Part 2', 'feat: [S1] - Part 1']);
   expect(p.filesOf('ralph/shop')).toContain('S2.txt');
+});
+
+test("a landing in the middle of a look at the branch is not taken for an agent's doing", async () => {
+  const p = shop(1, '');
+  const land = () => p.sh('GIT_REFLOG_ACTION=ralph git commit -q --allow-empty -m land; git rev-parse HEAD');
+  const [from, to] = [land(), land(), land()];
+  const site = { git: new Git(p.root) };
+  expect(await withoutAgent(site, { ref: 'refs/heads/main', from, to, suspect: false })).toBe(to);
 });
 
 test('a usage limit pauses every slot', async () => {

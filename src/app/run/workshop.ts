@@ -24,6 +24,7 @@ import { type Place, type Site, slotDir, worktreeDir } from '../workspace/site.t
 import { CheckoutWorkspace } from '../workspace/workspace.ts';
 import { WorktreeWorkspace } from '../workspace/worktree.ts';
 import { inspector } from './inspector.ts';
+import { LandingLine } from './line.ts';
 
 export interface WorkshopOptions {
   project: Project;
@@ -111,6 +112,7 @@ export async function createWorkshop(given: WorkshopOptions): Promise<LocalWorks
     checkout: () => named('checkout'),
     trunk,
     books,
+    line: new LandingLine(),
     userPrompt: () => ({ current: readPrompt(project, settings.promptFile) ?? approved, approved }),
     template,
     runAgent(call, { slot }) {
