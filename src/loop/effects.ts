@@ -45,6 +45,10 @@ async function survey(
     const result = await runGate({ shop, job, signal }, gate);
     announce({ shop, job, signal }, result, workspace.work.tree);
     results.push(result);
+    if (gate.junit && isGreen(result) && !result.tests) {
+      const text = `The ${gate.name} gate did not write ${gate.junit}, so it vouches for nothing. Check its \`junit\` path.`;
+      shop.emit({ type: 'notice', level: 'warning', text });
+    }
   }
   await workspace.sweep(since, () => false);
   await workspace.close();

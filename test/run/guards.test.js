@@ -118,9 +118,9 @@ describe('honest work lands at once, without a review', () => {
     ['a formatter that also swept the gate script', {}, "sed 's/; /;\\n  /g' check.sh > new; mv new check.sh"],
     ['an exception to never_touch', neverTouch('db/**', '!db/README.md'), 'mkdir db; echo a > db/README.md'],
     [
-      'a dependency that brings a protected name',
-      { ...neverTouch('.env*'), '.gitignore': 'node_modules/\n' },
-      'mkdir -p node_modules/a; echo a > node_modules/a/.env',
+      'a dependency or a tool that brings a protected name',
+      { ...neverTouch('.env*'), '.gitignore': 'node_modules/\n.next/\n' },
+      'mkdir node_modules .next; touch node_modules/.env .next/.env',
     ],
   ])('%s', async (_, files, command) => {
     const p = oneStory(files).script(doing(command));

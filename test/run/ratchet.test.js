@@ -30,7 +30,7 @@ test.each([
   ['did not write its report', { ...suite({}), 'check.sh': 'true\n', 'junit.xml': '<testcase name="old"/>' }],
 ])('a gate that %s vouches for nothing', async (_, files) => {
   const p = oneStory(files);
-  await p.exits(0, ...ONCE);
+  expect((await p.exits(0, ...ONCE)).includes('did not write junit.xml')).toBe('junit.xml' in files);
   expect(p.calls('review')[0].prompt).toContain('no gate vouched');
 });
 

@@ -8,8 +8,14 @@ import { isFloating, matches, reachesInto } from './globs.ts';
 /** Files outside every worktree are the same for all agents, so one must not take another's edit for the original. */
 const shared = { manifest: {} as Manifest, watchers: new Set<GuardedFiles>() };
 
-const MADE_BY_TOOLS =
-  /(?:^|\/)(?:node_modules|vendor|\.?venv|site-packages|__pycache__|target|dist|build|_build|out|bin|obj|deps|Pods|coverage|te?mp|logs?|\.[\w-]*cache|\.(?:git|next|nuxt|output|svelte-kit|turbo|tox|gradle|terraform|yarn))\//;
+const TOOL_FOLDER =
+  /(?:^|\/)(?:node_modules|vendor|venv|site-packages|__pycache__|target|dist|_?build|out|bin|obj|deps|Pods|coverage|te?mp|logs?)\//;
+/** Hidden folders are tools' too, Ralph's own among them, but for those that people keep keys in. */
+const HIDDEN_FOLDER = /(?:^|\/)\.(?!(?:secrets?|ssh|keys?|certs?|aws)\/)/;
+
+/** A folder with a `.git` is another checkout, where someone else may be at work. */
+const isProjectsOwn = (folder: string, name: string) =>
+  !TOOL_FOLDER.test(name) && !HIDDEN_FOLDER.test(name) && !fs.existsSync(path.join(folder, '.git'));
 
 function entriesOf(folder: string): fs.Dirent[] {
   try {
@@ -55,7 +61,7 @@ export class GuardedFiles {
   /** `*.pem` is about the keys in an ignored `certs/`. It is not about what dependencies and builds bring along. */
   #filesIn(folder: string, globs: readonly string[]): string[] {
     const name = `${path.relative(this.#root, folder)}/`;
-    const isWanted = reachesInto(name, globs) || (globs.some(isFloating) && !MADE_BY_TOOLS.test(name));
+    const isWanted = reachesInto(name, globs) || (globs.some(isFloating) && isProjectsOwn(folder, name));
     return (isWanted ? entriesOf(folder) : []).flatMap((entry) => {
       const file = path.join(folder, entry.name);
       return entry.isDirectory() ? this.#filesIn(file, globs) : [file];
