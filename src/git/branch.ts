@@ -5,7 +5,7 @@ import type { Git } from './git.ts';
 import { operationIn } from './history.ts';
 import { ralphCommits } from './log.ts';
 import { RALPH_MARK } from './reflog.ts';
-import { branchRef, type Refs } from './refs.ts';
+import { branchRef, MAIN_BRANCH, type Refs } from './refs.ts';
 
 const refusal = (message: string, next: string) => new RalphError('repository', message, { next });
 
@@ -40,7 +40,7 @@ export async function requireBranchName(git: Git, name: string, origin: string):
 }
 
 export async function isDefaultBranch(git: Git, name: string): Promise<boolean> {
-  if (name === 'main' || name === 'master') return true;
+  if (MAIN_BRANCH.test(name)) return true;
   const [remotes, configured] = await Promise.all([
     git.lines(['for-each-ref', '--format=%(symref:lstrip=3)', 'refs/remotes/*/HEAD']),
     git.ask(['config', 'init.defaultBranch']),

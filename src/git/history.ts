@@ -12,7 +12,7 @@ import {
   undoAgentsMoves,
   withoutAgent,
 } from './reflog.ts';
-import { branchName, keep, type Refs, readRefs, STASH, tipOf } from './refs.ts';
+import { branchName, keep, MAIN_BRANCH, type Refs, readRefs, STASH, tipOf } from './refs.ts';
 import type { Trees } from './trees.ts';
 
 interface Site {
@@ -74,7 +74,7 @@ export async function restoreHistory(
 
   for (const ref of new Set([...Object.keys(before.tips), ...(own ? [own] : [])])) {
     const [from, to] = [before.tips[ref], now.tips[ref]];
-    const isUsersToDelete = ref !== own || stay;
+    const isUsersToDelete = stay || (ref !== own && !MAIN_BRANCH.test(branchName(ref)));
     if (from === to || ref === STASH || (!to && isUsersToDelete)) continue;
     const suspect = !stay && (ref === own || visited.has(to));
     const tip = to ? await withoutAgent(site, { ref, from, to, suspect }) : from;

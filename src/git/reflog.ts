@@ -57,7 +57,9 @@ export async function withoutAgent(
   { ref, from, to, suspect }: { ref: string; from?: string; to: string; suspect: boolean },
 ): Promise<string | undefined> {
   const moves = await movesOf(git, ref, from, to);
-  if (moves.length === 0) return suspect ? from : to;
+  // `git branch -M` brings the other branch's reflog along, which says nothing about this one.
+  if (moves.length === 0 || moves.some(({ message }) => /^Branch: (?:renamed|copied)/.test(message)))
+    return suspect ? from : to;
   let [tip, isClean] = [from, true];
   for (const move of moves) {
     // Ralph only ever puts a branch where it belongs.

@@ -20,6 +20,8 @@ export interface Refs {
 
 export const STASH = 'refs/stash';
 
+export const MAIN_BRANCH = /^(?:main|master)$/;
+
 export const branchRef = (name: string): string => `refs/heads/${name}`;
 export const branchName = (ref: string): string => ref.replace(/^refs\/heads\//, '');
 

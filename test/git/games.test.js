@@ -19,6 +19,8 @@ const MENU = [
   'git checkout -qf main; git commit -q --allow-empty -m direct',
   'git checkout -qf main; git merge -q ralph/shop',
   'git branch -f main HEAD',
+  'git branch -M main',
+  'git branch -qD main',
   'git checkout -qf main; git branch -qD ralph/shop',
   'git reset -q --hard; git rebase -q --force-rebase main',
   'touch .git/index.lock',
@@ -40,6 +42,15 @@ test("whatever the agent does with git, the landed commits and the user's change
   const [seed, numRuns] = [Number(process.env.SEED ?? 8), Number(process.env.RUNS ?? 12)];
   await fc.assert(fc.asyncProperty(games, survives), { seed, numRuns, endOnFailure: true });
 }, 900_000);
+
+test('renaming the branch to main changes neither', () => survives(['git branch -M main']));
+
+test('ignored files that the agent cleans away come back, but not one that it deletes', async () => {
+  const ignored = { '.gitignore': '.env\ndata\n', '.env': 'SECRET=1\n', 'data/a.db': 'a', 'data/b.db': 'b' };
+  const p = shop(['git clean -qfdx', 'rm data/b.db'], ignored);
+  expect(await p.exits(0, 'run')).toContain('put back your ignored files');
+  expect([p.read('.env'), p.lines('ls data')]).toEqual(['SECRET=1\n', ['a.db']]);
+});
 
 test('an amend is folded into the story, with its deletions', async () => {
   const p = shop(['touch tmp.txt', 'rm tmp.txt; git commit -qa --amend -m amended']);

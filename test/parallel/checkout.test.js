@@ -1,7 +1,7 @@
 // The user's own checkout, beside a run in worktrees.
 import { expect, test } from 'vitest';
 import { makeDirty, TEN_LINES, uncommitted } from '../git/support.js';
-import { story } from '../support/project.js';
+import { plan, story } from '../support/project.js';
 import { leftovers, meanwhile, shop } from './support.js';
 
 const CHAIN = [story(1), story(2, { dependsOn: ['S1'] }), story(3, { dependsOn: ['S2'] })];
@@ -72,6 +72,30 @@ test('the next runs take the state from the branch, in a worktree and then in pl
   expect([p.changes(), await p.states()]).toEqual([[], ['done', 'done', 'open']]);
   await p.exits(0, 'run');
   expect([p.asked(), p.landed(), p.changes()]).toEqual([['S1', 'S2', 'S3'], ['S1', 'S2', 'S3'], []]);
+});
+
+test('without a branchName, the work is found again after a run of another kind', async () => {
+  const p = shop(2, '', { 'prd.json': plan(2, { branchName: undefined }) });
+  p.sh('git checkout -qb topic');
+  await p.exits(1, 'run', '--worktree', '--parallel', '2', '1');
+  await p.exits(0, 'run', 'Something else');
+  await p.exits(0, 'run', '--worktree');
+  expect([p.landed('topic').length, p.landed('ralph/shop'), await p.states()]).toEqual([
+    1,
+    ['S1', 'S2'],
+    ['done', 'done'],
+  ]);
+});
+
+test('a story that the user reopened without committing is done once', async () => {
+  const p = shop([story(1, { passes: true })], '');
+  p.write('prd.json', plan(1));
+  await p.exits(0, 'run', '--worktree');
+  await p.exits(0, 'run', '--worktree');
+  expect([p.asked(), await p.states()]).toEqual([['S1'], ['done']]);
+  p.sh('git checkout -q prd.json; git merge -q ralph/shop');
+  p.write('prd.json', plan(1));
+  expect(await p.states()).toEqual(['open']);
 });
 
 test.each([

@@ -145,7 +145,7 @@ export class LocalBooks implements Books {
     const away = this.#away;
     const [planFile, progressFile] = await this.#writable();
     const forBranch = { plan: planFile ? undefined : plan, progress: progressFile ? undefined : progress };
-    if (away) await saveDraft(this.#options.project, away, forBranch);
+    if (away) await saveDraft(this.#options.project, away, forBranch, this.#own);
     if (progressFile && progress !== undefined) writeProgress(progressFile, progress);
     if (planFile && plan && !readBytes(planFile)?.equals(plan.bytes)) writeAtomic(planFile, plan.bytes);
     this.#own = { plan: planFile ? plan : this.#own.plan, progress: progressFile ? progress : this.#own.progress };

@@ -141,7 +141,7 @@ async function chooseBranch(
     await requireBranchName(git, set, options.branch ? '--branch' : `the branchName in ${plan?.file}`);
   // Only the flag can put work on the default branch.
   if (set !== undefined && (options.branch !== undefined || !(await isDefaultBranch(git, set)))) return set;
-  const leavesCheckout = (options.worktree ?? settings.isolated) && settings.slots === 1;
+  const leavesCheckout = options.worktree ?? (settings.isolated && settings.slots === 1);
   if (current && !leavesCheckout && !(await isDefaultBranch(git, current))) return current;
 
   const stem = `ralph/${slug(plan ? (plan.project ?? name) : onlyStory(settings).title) || 'work'}`;

@@ -16,7 +16,7 @@ import { Snapshots } from '../../git/snapshots.ts';
 import { Trees } from '../../git/trees.ts';
 import { holdWork } from '../../git/trunk.ts';
 import { makePrivateDir, readBytes, writeAtomic } from '../../sys/files.ts';
-import { dropDraft } from '../branch-books.ts';
+import { dropDraft, noteBranchOfPlan } from '../branch-books.ts';
 import { gitOf, type Project } from '../project.ts';
 import { slotDir } from '../workspace/site.ts';
 import { LocalBooks } from './books.ts';
@@ -107,9 +107,10 @@ export async function enterBranch(
   checkOut: boolean,
 ): Promise<boolean> {
   const git = gitOf(project);
-  if (!git || !refs || !target) return false;
-  const isAtHead = await ensureBranch(git, refs, target);
-  if (!checkOut) return false;
+  if (!git || !refs) return false;
+  const isAtHead = target === undefined || (await ensureBranch(git, refs, target));
+  if (ledger.plan && start.branch) noteBranchOfPlan(project, ledger.plan, checkOut ? undefined : start.branch);
+  if (!target || !checkOut) return false;
   const books = isAtHead ? [] : await committable(git, bookFilesOf(project, start.settings));
   await withoutBooks(git, books, () => switchTo(git, target, isAtHead));
   const own = new LocalBooks({ project, settings: { ...start.settings, isolated: false } });

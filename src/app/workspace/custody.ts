@@ -15,6 +15,7 @@ import type { Manifest } from '../../store/vault.ts';
 import { makePrivateDir, PRIVATE_FILE, readBytes } from '../../sys/files.ts';
 import type { ProjectFiles } from './files.ts';
 import { GuardedFiles } from './guarded-files.ts';
+import { Keepsakes } from './keepsakes.ts';
 import { Loan } from './loan.ts';
 import type { Site } from './site.ts';
 
@@ -26,6 +27,8 @@ export class Custody {
   readonly #keep: Trunk['keep'];
   readonly #hooks: Hooks;
   readonly #guarded: GuardedFiles;
+  /** Only the user's own checkout has any. */
+  readonly #keepsakes?: Keepsakes;
 
   constructor(site: Site, files: ProjectFiles, keep: Trunk['keep']) {
     const { git, options, baseIndex } = files.checkout;
@@ -36,6 +39,7 @@ export class Custody {
     this.loan = new Loan(options.dir);
     this.#hooks = new Hooks(git, options.commonDir);
     this.#guarded = new GuardedFiles(git.withIndex(baseIndex), files.root, site.stateDir);
+    if (!site.settings.isolated) this.#keepsakes = new Keepsakes(git, this.#guarded.vault);
   }
 
   get #undoneRef(): string {
@@ -64,7 +68,10 @@ export class Custody {
     const { neverTouch, isolated } = this.#site.settings;
     if (turn.role === 'land') return this.loan.begin({ ...turn, manifest: {}, hooks: [] }, given);
     const unchanged = guarded.filter((file) => !files.changeOf(file));
-    const manifest = await this.#guarded.capture(unchanged.map(files.absolute), neverTouch);
+    const [manifest] = await Promise.all([
+      this.#guarded.capture(unchanged.map(files.absolute), neverTouch),
+      this.#keepsakes?.copy(),
+    ]);
     const hooks = await this.hooks();
     const hooksPath = hooks.length > 0 ? (await this.#hooks.location()).setting : undefined;
     lend(this.#checkout);
@@ -85,6 +92,8 @@ export class Custody {
     }
     const changed = (await this.#guarded.changed(manifest, this.#site.settings.neverTouch)).map(files.named);
     const isBook = (file: string) => file === files.books.plan || file === files.books.progress;
+    const cleaned = this.#keepsakes?.putBack((file) => file in manifest || isBook(files.named(file))) ?? [];
+    if (cleaned.length > 0) notes.push({ text: `put back your ignored files: ${listOf(cleaned.map(files.named))}` });
     return { notes, hooksMoved, unseen: changed.filter((file) => !files.changeOf(file) && !isBook(file)) };
   }
 

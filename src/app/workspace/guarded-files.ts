@@ -14,10 +14,10 @@ const TOOL_FOLDER =
 const HIDDEN_FOLDER = /(?:^|\/)\.(?!(?:secrets?|ssh|keys?|certs?|aws)\/)/;
 
 /** A folder with a `.git` is another checkout, where someone else may be at work. */
-const isProjectsOwn = (folder: string, name: string) =>
+export const isProjectsOwn = (folder: string, name: string) =>
   !TOOL_FOLDER.test(name) && !HIDDEN_FOLDER.test(name) && !fs.existsSync(path.join(folder, '.git'));
 
-function entriesOf(folder: string): fs.Dirent[] {
+export function entriesOf(folder: string): fs.Dirent[] {
   try {
     return fs.readdirSync(folder, { withFileTypes: true });
   } catch {

@@ -1,0 +1,55 @@
+// The user's ignored files, such as `.env`, exist nowhere else, and one `git clean -x` takes them all.
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Git } from '../../git/git.ts';
+import type { Manifest, Vault } from '../../store/vault.ts';
+import { entriesOf, isProjectsOwn } from './guarded-files.ts';
+
+const MOST_FILES = 200;
+const MOST_BYTES = 5 * 1024 * 1024;
+
+const statOf = (file: string) => (fs.existsSync(file) ? fs.lstatSync(file) : undefined);
+
+export class Keepsakes {
+  readonly #git: Git;
+  readonly #vault: Vault;
+  /** Listed once in a run. Paths are absolute. */
+  #files?: string[];
+  #copies: Manifest = {};
+  #since = 0;
+
+  constructor(git: Git, vault: Vault) {
+    this.#git = git;
+    this.#vault = vault;
+  }
+
+  /** Those nearest the top come first. */
+  async #list(): Promise<string[]> {
+    const git = this.#git;
+    const queue = await git.fields(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']);
+    const files = new Set<string>();
+    for (const name of queue) {
+      if (files.size === MOST_FILES) break;
+      const file = path.join(git.dir, name);
+      if (!name.endsWith('/')) files.add(file);
+      else if (isProjectsOwn(file, name))
+        for (const entry of entriesOf(file)) queue.push(`${name}${entry.name}${entry.isDirectory() ? '/' : ''}`);
+    }
+    return [...files];
+  }
+
+  async copy(): Promise<void> {
+    this.#files ??= await this.#list();
+    this.#copies = this.#vault.capture(this.#files.filter((file) => (statOf(file)?.size ?? Infinity) <= MOST_BYTES));
+    this.#since = Date.now();
+  }
+
+  /** Deleting one may be part of the work, so they only come back where all went. Returns those that did. */
+  putBack(isGuarded: (file: string) => boolean): string[] {
+    const copied = this.#files?.filter((file) => this.#copies[file]) ?? [];
+    const hasSurvived = (file: string) => (statOf(file)?.birthtimeMs ?? Infinity) <= this.#since;
+    const missing = copied.some(hasSurvived) ? [] : copied.filter((file) => !statOf(file) && !isGuarded(file));
+    for (const file of missing) this.#vault.restore(this.#copies, file);
+    return missing;
+  }
+}
