@@ -15,6 +15,7 @@ import { type Letter, post } from '../store/inbox.ts';
 import { readLatestRun } from '../store/journal.ts';
 import { acquireLock, readLock } from '../store/lock.ts';
 import { writeAtomic } from '../sys/files.ts';
+import { endOrphans } from '../sys/survivors.ts';
 import { saveDraft, withBranch } from './branch-books.ts';
 import { type Overview, overview } from './overview.ts';
 import { type PlanOption, progressFileOf, readPlanFile } from './plans.ts';
@@ -83,10 +84,12 @@ async function steerRun(
   project: Project,
   control: Control & { kind: 'pause' | 'continue' | 'stop' },
 ): Promise<Steered> {
-  const holder = readLock(project.stateDir);
+  // In this order: a run that had started, and holds no lock a moment later, is not alive.
+  const [state, holder] = [readLatestRun(project.stateDir)?.state, readLock(project.stateDir)];
+  const orphans = control.kind === 'stop' && !holder && state && !state.ending ? await endOrphans(state.run) : 0;
+  if (orphans > 0) return told('The run had been killed. Ended what it left running. Go on with: ralph run');
   if (!holder)
     throw refusal('No run is going on here.', 'Start one with `ralph run`, or see the last with `ralph report`.');
-  const state = readLatestRun(project.stateDir)?.state;
   const { planFile } = state?.settings ?? {};
   // A plan that was broken during the pause would end the run.
   if (control.kind === 'continue' && state?.pause === 'paused' && planFile) await readPlanFile(project, planFile);

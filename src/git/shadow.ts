@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { makePrivateDir } from '../sys/files.ts';
+import { makePrivateDir, PRIVATE_FILE } from '../sys/files.ts';
 import { Git } from './git.ts';
 
 /** A project without git has no reason to have an ignore file. */
@@ -11,12 +11,14 @@ export async function openShadow(root: string, stateDir: string): Promise<{ git:
   const gitDir = path.join(makePrivateDir(stateDir), 'snapshots.git');
   const excludes = path.join(gitDir, 'info/exclude');
   if (!fs.existsSync(excludes)) {
-    await new Git(root).bytes(['init', '--quiet', '--bare', '--template=', gitDir]);
+    await new Git(root).bytes(['init', '--quiet', '--bare', '--shared=0600', '--template=', gitDir]);
     makePrivateDir(path.dirname(excludes));
     // In case the user runs `git init` later.
-    fs.writeFileSync(path.join(stateDir, '.gitignore'), '*\n');
-    fs.writeFileSync(path.join(gitDir, 'info/attributes'), '* -text -filter -ident -working-tree-encoding\n');
-    fs.writeFileSync(excludes, `${NEVER_SNAPSHOT.join('\n')}\n`);
+    fs.writeFileSync(path.join(stateDir, '.gitignore'), '*\n', { mode: PRIVATE_FILE });
+    fs.writeFileSync(path.join(gitDir, 'info/attributes'), '* -text -filter -ident -working-tree-encoding\n', {
+      mode: PRIVATE_FILE,
+    });
+    fs.writeFileSync(excludes, `${NEVER_SNAPSHOT.join('\n')}\n`, { mode: PRIVATE_FILE });
   }
   return { git: new Git(root, { GIT_DIR: gitDir, GIT_WORK_TREE: root }), gitDir };
 }

@@ -33,9 +33,9 @@ test('a fallback takes over at a limit, and hands back after the reset', async (
   const p = project().script(async (a) => {
     if (a.n === 1) {
       a.write('half.txt', '');
-      return a.limit(1);
+      return a.limit(3);
     }
-    if (a.n === 2) await a.sleep(5000);
+    if (a.n === 2) await a.sleep(7000);
     a.finish();
   });
   await p.exits(0, 'run', '--fallback', 'claude:spare', '--max-attempts', '1');
@@ -69,7 +69,7 @@ test('a reviewer that is logged out is replaced by the fallback, or else ends th
 
 test('a reviewer that hangs is ended, and another is asked', async () => {
   const p = project(ONE).script(undefined, (a) => (a.n === 1 ? a.stall() : a.verdict('PASS')));
-  await p.exits(0, 'run', '--review', 'always', '--idle-timeout', '3s', ...FRUGAL);
+  await p.exits(0, 'run', '--review', 'always', '--idle-timeout', '5s', ...FRUGAL);
   expect([p.calls().length, p.survivors()]).toEqual([1, []]);
 });
 

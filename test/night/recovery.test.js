@@ -179,6 +179,7 @@ test('outside git, the work and the plan survive as well', async () => {
   await p.exits(0, 'run');
   expect(p.asked()).toEqual(['S1', 'S1', 'S2']);
   expect([p.has('half.txt'), p.survivors()]).toEqual([true, []]);
+  expect(p.lines('find .ralph/state -perm -004')).toEqual([]);
 });
 
 test('an agent that outlives its run cannot mark the plan done', async () => {
