@@ -3,7 +3,7 @@ import { DefaultLogger, Runtime, Worker } from '@temporalio/worker';
 import { expect, test } from 'vitest';
 import { plan, useServer } from './support/index.js';
 
-const fleet = useServer({ 'limit.historyCount.suggestContinueAsNew': 250 });
+const fleet = useServer({ 'limit.historyCount.suggestContinueAsNew': 120 });
 
 /** Shell, for a git shim: the call is the push that moves the run's branch, and the first of those to get here. */
 const isFirstLanding = (flag) =>
@@ -114,4 +114,32 @@ test('a push that arrives but reports a failure lands once', async () => {
   await p.run(0);
   expect(p.landedInRemote()).toEqual(['S1']);
   expect(p.changes()).toEqual([]);
+});
+
+test('amendments whose worker dies right after the push are made once', async () => {
+  const p = fleet({ 'prd.json': plan(2) }).script(async (a) => {
+    await a.wait('go');
+    a.finish();
+  });
+  const die = 'rm "$SCRATCH/die.flag" 2>/dev/null && { real "$@"; kill -KILL $PPID; exit; }';
+  await crew(p, ['ant', 'bee', 'cat'], p.gitShim(`case "$*" in *push*) ${die};; esac`));
+  p.launch('--parallel', '1');
+  await p.until(() => p.asked().length === 1);
+  await p.exits(0, 'pause');
+  await p.until(() => p.saw('control-received').length === 1);
+  p.raise('go');
+  await p.until(() => p.saw('run-paused').length === 1);
+
+  for (const [done, words] of [
+    ['add', 'Asked for'],
+    ['reject', 'S1', 'Too plain'],
+  ].entries()) {
+    p.raise('die');
+    await p.exits(0, 'story', ...words);
+    await p.until(() => p.saw('amendment-ended').length > done);
+    expect(p.has('../die.flag')).toBe(false);
+  }
+  expect(p.saw('amendment-ended').map(({ refusal }) => refusal)).toEqual([undefined, undefined]);
+  expect(await p.states()).toEqual(['open', 'open', 'open']);
+  expect(p.subjects()).toEqual(['feat: [S1] - Part 1', 'Revert "feat: [S1] - Part 1"']);
 });

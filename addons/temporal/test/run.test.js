@@ -121,3 +121,23 @@ test('waits out a usage limit on a timer of the server, and runs one task as wel
   expect(p.saw('wait-started')).toMatchObject([{ reason: expect.stringContaining('(on ant)') }]);
   expect(p.landedInRemote()).toEqual(['task']);
 });
+
+test('a detached run of a project in a subfolder, whose setup installs a hook that reformats the plan', async () => {
+  const hook = '#!/bin/sh\nsed -i "s/^ *//" app/prd.json && git add app/prd.json\n';
+  const p = fleet({
+    'prd.json': null,
+    '.ralph/config.yaml': null,
+    'app/prd.json': plan(2),
+    'app/hook.sh': hook,
+    'app/.ralph/config.yaml': `commands: { test: test -d src }\nsetup: install -D hook.sh "$(git rev-parse --git-path hooks)/pre-commit"\n`,
+  });
+  await p.worker('ant');
+  const ralph = (...args) => p.start(args, { cwd: 'app', env: { TMUX_TMPDIR: p.dir } }).done;
+  expect(await ralph('run', ...p.flags, '--detach')).toMatchObject({ code: 0 });
+  await p.until(() => p.saw('run-ended').length === 1);
+
+  expect(p.saw('run-ended')).toMatchObject([{ reason: 'done' }]);
+  expect(p.filesOf()).toEqual(['app/prd.json', 'app/progress.txt', 'app/src/S2.txt']);
+  expect(p.read('app/prd.json')).not.toMatch(/^ /m);
+  expect(p.changes()).toEqual([]);
+});

@@ -88,6 +88,7 @@ test('`ralph run` takes up a run that is still out, and Ctrl+C hands its work to
   first.child.kill('SIGKILL');
   await first.done;
 
+  expect(await p.exits(2, 'run', 'Something else')).toContain('is on a fleet');
   const second = p.start(['run']);
   await p.until(() => p.notices().some((text) => text.includes('again')));
   second.child.kill('SIGINT');
@@ -142,4 +143,17 @@ test('a run ends when its workflow is cancelled or terminated, or is stopped wit
   await p.exits(0, 'stop', '--now');
   expect(await done).toMatchObject({ code: 1, out: expect.stringContaining('Stopped, as you asked') });
   expect(p.inRemote('for-each-ref refs/ralph/fleet')).toEqual([]);
+});
+
+test('where the remote is away when the run ends, nothing is lost, and the next command catches up', async () => {
+  const p = fleet({ 'prd.json': plan(1) }).script(waitsForWord);
+  await p.worker('ant');
+  const shim = p.gitShim('case "$*" in *push*) [ -e "$SCRATCH/go-S1.flag" ] && echo offline >&2 && exit 128;; esac');
+  const { done } = p.start(['run', ...p.flags], { env: shim });
+  await p.until(() => p.asked().length === 1);
+  p.raise('go-S1');
+  expect(await done).toMatchObject({ code: 1, out: expect.stringMatching(/cannot take it in.*offline/) });
+
+  expect(await p.json('status')).toMatchObject({ done: 1, run: { state: 'ended' } });
+  expect(p.landed()).toEqual(['S1']);
 });

@@ -3,6 +3,7 @@
 import net from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../core/errors.ts';
+import { lastHeard } from '../../store/fleet.ts';
 import { readRun } from '../../store/journal.ts';
 import { readLock } from '../../store/lock.ts';
 import { listRuns, runFiles } from '../../store/runs.ts';
@@ -20,7 +21,9 @@ async function keep(order: Order, answer: (answer: Answer) => void): Promise<voi
   const { args, cwd, stateDir } = order;
   const terminal = process.stdout.isTTY === true;
   const own = terminal ? Object.fromEntries(OF_THE_TERMINAL.map((name) => [name, process.env[name]])) : {};
-  const earlier = new Set(listRuns(stateDir));
+  // Such a run is taken up again, and outlives the process that follows it.
+  const isOnFleet = () => lastHeard(stateDir) !== undefined;
+  const earlier = new Set(listRuns(stateDir).slice(0, isOnFleet() ? -1 : undefined));
   const recent = new Tail(RECENT_OUTPUT_BYTES);
   let log: LogFile | undefined;
   let fault: Fault | undefined;
@@ -64,7 +67,7 @@ async function keep(order: Order, answer: (answer: Answer) => void): Promise<voi
   exitCode = await exited;
   tellEnd();
   const state = readRun(stateDir, run)?.state;
-  if (state && !state.ending) {
+  if (state && !state.ending && !isOnFleet()) {
     const { notifyOfDeath } = await import('./death.ts');
     for (const name of Object.keys(process.env)) delete process.env[name];
     Object.assign(process.env, order.env);

@@ -1,6 +1,7 @@
 import { type PullRequest, type PullRequestOptions, propose, publish } from '../../app/pr.ts';
 import { printable } from '../../core/text.ts';
 import { type Handler, printJson } from '../context.ts';
+import { rejoined } from '../rejoin.ts';
 
 const OUTCOMES: Record<PullRequest['outcome'], string> = {
   created: 'Opened a draft pull request:',
@@ -10,7 +11,7 @@ const OUTCOMES: Record<PullRequest['outcome'], string> = {
 
 export const pr: Handler<PullRequestOptions & { dryRun?: boolean }> = async ({ flags, json, project }) => {
   const say = (text: string) => json || process.stdout.write(printable(`${text}\n`));
-  const opened = await project();
+  const opened = await rejoined(project());
   const proposal = await propose(opened, flags);
   const { branch, remote, title, body } = proposal;
   if (flags.dryRun) {

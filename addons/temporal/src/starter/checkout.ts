@@ -113,9 +113,10 @@ export class FleetCheckout {
   async #advance(): Promise<boolean> {
     const { project, remote, where, state, warn } = this.#options;
     const [{ git, url }, { branch }, { stateDir, repo }] = [remote, where, project];
+    if (!repo) return false;
     const trunk = new LocalTrunk({
       git,
-      gitDir: repo?.gitDir ?? '',
+      ...repo,
       stateDir,
       branch,
       books: bookFilesOf(project, state.settings),

@@ -73,7 +73,9 @@ export class Feed {
       const lines = this.#fresh(
         beats.map((payload) => defaultPayloadConverter.fromPayload<Pulse | undefined>(payload)),
       );
-      if (page.from === count) return { events: page.events, lines, hasMore: page.isCut };
+      // The ending waits until the workflow has written to the remote for the last time.
+      const sofar = page.events.filter(({ type }) => type !== 'run-ended');
+      if (page.from === count) return { events: sofar, lines, hasMore: page.isCut };
       const events = await this.#archived(count);
       if (events.length > 0) return { events, lines, hasMore: true };
       return { events, lines, over: MISSING };

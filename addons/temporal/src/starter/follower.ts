@@ -8,14 +8,14 @@ import { Session } from '../../../../src/app/run/session.ts';
 import type { Config } from '../../../../src/core/config.ts';
 import { SECOND } from '../../../../src/core/duration.ts';
 import { resumeCommand, stopped } from '../../../../src/core/endings.ts';
-import { RalphError } from '../../../../src/core/errors.ts';
+import { asFault, messageOf, RalphError } from '../../../../src/core/errors.ts';
 import type { LiveEvent, RunEvent, RunStart } from '../../../../src/core/events.ts';
 import type { Ending } from '../../../../src/core/outcome.ts';
 import type { RunState } from '../../../../src/core/state.ts';
 import { clip, oneLine } from '../../../../src/core/text.ts';
 import { readInbox } from '../../../../src/store/inbox.ts';
 import { reasonOf } from '../connection.ts';
-import { type Entry, type News, type Request, SIGNALS } from '../protocol.ts';
+import { type Entry, type News, type PlanChange, type Request, SIGNALS } from '../protocol.ts';
 import type { Remote } from '../remote/remote.ts';
 import { FleetCheckout } from './checkout.ts';
 import { Feed } from './feed.ts';
@@ -51,6 +51,8 @@ export class Follower {
   #count: number;
   #changesSent = 0;
   #isBehind = true;
+  /** On the fleet, that is. */
+  #isOver = false;
   #heardAt = Date.now();
 
   constructor(following: Following, from: { start: RunStart } | { state: RunState; events: Mirrored[] }) {
@@ -125,11 +127,12 @@ export class Follower {
       this.#sent.add(SIGNALS.interrupt);
     }
     // Trouble with the remote must not keep a stop from the workflow, nor trouble with the server an ending from here.
-    await this.#sendEdits().catch(this.#warnOfRemote);
-    await this.#forwardLetters().catch(() => {});
+    const changes = await this.#checkout.send().catch(this.#warnOfRemote);
+    await this.#forward(changes ?? []).catch(() => {});
     const { events, lines, over, hasMore } = await this.#feed.after(this.#count);
     const hasEnded = events.some(({ type }) => type === 'run-ended');
     this.#isBehind ||= events.some(({ type }) => CHANGING.has(type));
+    this.#isOver ||= hasEnded || over !== undefined;
     if (hasEnded) await this.#checkout.close();
     else await this.#receive(events).catch(this.#warnOfRemote);
     for (const event of events) this.#mirror(event);
@@ -141,16 +144,15 @@ export class Follower {
     await session.sleep(Date.now() + POLL_MS);
   }
 
-  #warnOfRemote = (error: unknown): void => {
-    if (!(error instanceof RalphError)) return;
-    this.#warn(`This checkout may fall behind the fleet. ${error.message}`);
+  #warnOfRemote = (error: unknown): undefined => {
+    this.#warn(`This checkout may fall behind the fleet. ${messageOf(error)}`);
   };
 
-  async #sendEdits(): Promise<void> {
-    const changes = (await this.#checkout.send()).filter(({ number }) => number > this.#changesSent);
-    if (changes.length === 0) return;
-    await this.#feed.signal(SIGNALS.news, { from: 0, events: [], changes } satisfies News);
-    this.#changesSent = changes.at(-1)?.number ?? 0;
+  async #forward(all: PlanChange[]): Promise<void> {
+    const changes = all.filter(({ number }) => number > this.#changesSent);
+    if (changes.length > 0) await this.#feed.signal(SIGNALS.news, { from: 0, events: [], changes } satisfies News);
+    this.#changesSent = changes.at(-1)?.number ?? this.#changesSent;
+    await this.#forwardLetters();
   }
 
   #letters() {
@@ -202,6 +204,10 @@ export class Follower {
   async #endure(error: unknown): Promise<boolean> {
     const { session } = this;
     if (Date.now() - this.#heardAt > SILENCE_MS) {
+      if (this.#isOver) {
+        this.#warnOfRemote(error);
+        throw notTakenIn(error);
+      }
       const interruption = session.interruption();
       const isStopped = this.#letters().some(({ control }) => control.kind === 'stop' && control.now);
       const ending = this.#isToLetGo ? undefined : (interruption ?? (isStopped ? stopped(session.state) : undefined));
@@ -212,6 +218,14 @@ export class Follower {
     await session.sleep(Date.now() + SECOND);
     return true;
   }
+}
+
+function notTakenIn(cause: unknown): RalphError {
+  const { code, message } = asFault(cause);
+  return new RalphError(code, `The run has ended on the fleet, but this checkout cannot take it in: ${message}`, {
+    next: 'Mend that, then catch up with: ralph run',
+    cause,
+  });
 }
 
 function troubleOf(error: unknown, { address }: Mark): string {

@@ -3,7 +3,9 @@ import { loadConfig } from '../../../../src/app/config/index.ts';
 import type { Project } from '../../../../src/app/project.ts';
 import { notice } from '../../../../src/app/run/advice.ts';
 import type { RunHooks, RunResult } from '../../../../src/app/run/run.ts';
+import { rooted } from '../../../../src/app/run/settings.ts';
 import { RalphError } from '../../../../src/core/errors.ts';
+import type { RunStart } from '../../../../src/core/events.ts';
 import { fold } from '../../../../src/core/fold.ts';
 import type { RunOptions } from '../../../../src/core/settings.ts';
 import type { RunState } from '../../../../src/core/state.ts';
@@ -16,6 +18,13 @@ import { Remote } from '../remote/remote.ts';
 import { Follower } from './follower.ts';
 import { type Mark, writeMark } from './mark.ts';
 
+function refuseOtherWork({ run, options, settings }: RunStart, { loop, task, prd = settings.planFile }: RunOptions) {
+  if (!loop && (task ?? options.task) === options.task && prd === settings.planFile) return;
+  throw new RalphError('locked', `Run ${run} is on a fleet, and this checkout has not seen it end.`, {
+    next: 'Catch up with `ralph status`, or end it with `ralph stop`.',
+  });
+}
+
 export async function rejoin(project: Project, stored: Mark, given: RunOptions, hooks: RunHooks): Promise<RunResult> {
   const { stateDir, root, repo } = project;
   const { run } = stored;
@@ -26,6 +35,8 @@ export async function rejoin(project: Project, stored: Mark, given: RunOptions, 
     if (mark.address !== stored.address) writeMark(project, mark);
     const config = await loadConfig(root).catch(() => undefined);
     const { events } = readEvents(stateDir, run);
+    const [first] = events;
+    if (first?.type === 'run-started') refuseOtherWork(first, rooted(project, given));
     let state: RunState | undefined;
     for (const event of events) {
       state = fold(state, event);

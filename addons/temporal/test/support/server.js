@@ -40,11 +40,11 @@ export class Server {
     const args = ['server', 'start-dev', '--headless', '--namespace', 'team', ...place, ...this.settings];
     this.child = spawn(TEMPORAL, args, { cwd: this.dir, env: { HOME: this.dir }, stdio: 'ignore' });
     const request = { namespace: 'default', taskQueue: { name: 'none' } };
-    for (;;) {
+    for (let tries = 0; tries < 600 && this.child.exitCode === null; tries++) {
       if (await this.client.workflowService.describeTaskQueue(request).catch(() => {})) return;
-      if (this.child.exitCode !== null) throw new Error('The Temporal server did not start');
       await sleep(100);
     }
+    throw new Error('The Temporal server did not start');
   }
 
   async kill() {
