@@ -15,6 +15,8 @@ export interface LockHolder {
 }
 
 export interface Lock {
+  /** The run that died holding it. */
+  takenFrom?: string;
   release(): void;
 }
 
@@ -69,6 +71,7 @@ export function acquireLock(stateDir: string, { run }: { run: string }): Lock {
   const name = `${pid}-${Math.random().toString(36).slice(2)}.json`;
   const dir = lockDir(stateDir);
   const draft = `${dir}.${pid}.draft`;
+  const [takenFrom] = filesIn(dir).map((file) => readJson<HolderRecord | null>(file)?.run);
   let holder: LockHolder | undefined;
   try {
     fs.writeFileSync(path.join(makePrivateDir(draft), name), JSON.stringify(record), { mode: PRIVATE_FILE });
@@ -87,5 +90,5 @@ export function acquireLock(stateDir: string, { run }: { run: string }): Lock {
       next: 'Follow it with `ralph watch`, or end it with `ralph stop`.',
     });
   }
-  return { release: () => fs.rmSync(path.join(dir, name), { force: true }) };
+  return { takenFrom, release: () => fs.rmSync(path.join(dir, name), { force: true }) };
 }

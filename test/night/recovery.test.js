@@ -233,3 +233,11 @@ test.for(MODES)('%s: work that had just been shelved is pointed to', async ([, f
   const [ref] = /refs\/ralph\/shelved\/\S+/.exec(await p.exits(0, 'run', ...flags));
   expect(p.filesOf(ref)).toEqual(['half.txt']);
 });
+
+test("git's locks are cleared after a run that was killed before its journal began", async () => {
+  const p = project(ONE);
+  await killAt(p, 'before run run-started 1');
+  p.sh('cd .git && touch index.lock HEAD.lock refs/heads/ralph/shop.lock');
+  await p.exits(0, 'run');
+  expect([p.landed(), p.changes()]).toEqual([['S1'], []]);
+});

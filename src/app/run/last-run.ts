@@ -9,19 +9,27 @@ import { readLatestRun } from '../../store/journal.ts';
 import { endOrphans } from '../../sys/survivors.ts';
 import type { Project } from '../project.ts';
 import { notice } from './advice.ts';
+import { clearGitLocks } from './git-locks.ts';
 import { forgetCollectedWork } from './held-work.ts';
 import { recover } from './recover.ts';
 import { Session } from './session.ts';
 import { removeWorktrees } from './workshop.ts';
 
-/** The last run, settled if it was killed. What the user should hear of that is added to `news`. */
-export async function lastRun(project: Project, news: EventBody[]): Promise<RunState | undefined> {
+/**
+ * The last run, settled if it was killed. What the user should hear of that is added to `news`.
+ * `deadHolder` had the lock last, and may have been killed before it had a journal.
+ */
+export async function lastRun(project: Project, news: EventBody[], deadHolder?: string): Promise<RunState | undefined> {
   const state = readLatestRun(project.stateDir)?.state;
   const killed = state && !state.ending ? state : undefined;
   if (killed) {
     const orphans = await endOrphans(killed.run);
     const after = orphans > 0 ? `, after ending ${plural(orphans, 'process', 'processes')} that it left` : '';
     news.push(notice('info', `The last run was cut off. Going on from there${after}.`));
+  }
+  if (deadHolder !== undefined && deadHolder !== killed?.run) {
+    await endOrphans(deadHolder);
+    await clearGitLocks(project);
   }
   if (await forgetCollectedWork(project)) {
     news.push(notice('warning', "Git has pruned Ralph's record of the unfinished work, which now counts as yours."));

@@ -1,18 +1,16 @@
 // Settles a run that could not record its own end: what landed, what its agents left, and whose work is where.
 import fs from 'node:fs';
-import path from 'node:path';
 import type { Config } from '../../core/config.ts';
 import type { EventBody } from '../../core/events.ts';
 import { type StoryJob, storyJob } from '../../core/job.ts';
 import { type Active, type RunState, storyIn } from '../../core/state.ts';
-import { commitIndexOf } from '../../git/commit.ts';
-import { clearStaleLocks } from '../../git/indexes.ts';
-import { branchRef, keptRef } from '../../git/refs.ts';
+import { keptRef } from '../../git/refs.ts';
 import { LocalTrunk } from '../../git/trunk.ts';
 import { recoverTurn } from '../../loop/recover.ts';
 import { checkedOutBranch } from '../branch-books.ts';
 import type { Project } from '../project.ts';
 import { LocalBooks } from './books.ts';
+import { clearGitLocks } from './git-locks.ts';
 import { lastChanceOfAgent, leaveToUser } from './late-edits.ts';
 import { finishLanding, landedCommit } from './recover-landing.ts';
 import { createSite } from './site.ts';
@@ -48,7 +46,7 @@ export async function workshopOf(project: Project, state: RunState, emit: (event
 
 /** `emit` has to fold into `state`. Nothing that the run started may still be alive. */
 export async function recover(project: Project, state: RunState, emit: (event: EventBody) => void): Promise<void> {
-  await clearStaleLocks(locksOf(project, state));
+  await clearGitLocks(project);
   const { shop, books } = await workshopOf(project, state, emit);
   const scene = { project, state, shop, books };
   if (shop.trunk instanceof LocalTrunk) await shop.trunk.follow();
@@ -121,20 +119,4 @@ async function untoldShelves({ shop, state }: Scene): Promise<EventBody[]> {
     events.push({ type: 'story-shelved', story: id, cause: 'withdrawn', reason: 'the run was cut off', outcome });
   }
   return events;
-}
-
-function locksOf({ repo, stateDir }: Project, { branch }: RunState): string[] {
-  const filesIn = (dir: string) =>
-    fs.existsSync(dir)
-      ? fs.readdirSync(dir, { recursive: true, encoding: 'utf8' }).map((name) => path.join(dir, name))
-      : [];
-  const ours = [path.join(stateDir, 'slots'), ...(repo ? [path.join(repo.commonDir, 'refs/ralph')] : [])].flatMap(
-    filesIn,
-  );
-  const gits = repo && [
-    ...['index', 'HEAD', 'ORIG_HEAD', 'AUTO_MERGE'].map((name) => path.join(repo.gitDir, name)),
-    ...['packed-refs', ...(branch ? [branchRef(branch)] : [])].map((name) => path.join(repo.commonDir, name)),
-    commitIndexOf(repo.gitDir),
-  ];
-  return [...ours.filter((file) => file.endsWith('.lock')), ...(gits ?? []).map((file) => `${file}.lock`)];
 }

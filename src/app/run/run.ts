@@ -56,7 +56,7 @@ export async function withRun(
   try {
     setOwner(run);
     const news: EventBody[] = [];
-    const last = await lastRun(project, news);
+    const last = await lastRun(project, news, lock.takenFrom);
     const { prepared, usersFiles } = await setUp(project, options, run, last, news);
     return { run, ...(await carryOut(prepared, { news, usersFiles })) };
   } finally {
