@@ -3,7 +3,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { Git } from '../git/git.ts';
 import { copyIndex, installIndex } from '../git/indexes.ts';
-import { keep, keptRef, readRefs } from '../git/refs.ts';
+import { keep, keptRef, type Refs, readRefs } from '../git/refs.ts';
 import { openShadow } from '../git/shadow.ts';
 import { Snapshots } from '../git/snapshots.ts';
 import { Trees } from '../git/trees.ts';
@@ -26,41 +26,52 @@ export async function discardingEdits<T>(
   work: () => Promise<T>,
   { also = [], onDiscard }: { also?: string[]; onDiscard?(discarded: Discarded): void } = {},
 ): Promise<T> {
-  const { root, repo, stateDir } = project;
   const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'ralph-'));
   try {
-    const { git, gitDir } = repo ? { git: new Git(repo.top), gitDir: repo.gitDir } : await openShadow(root, scratch);
-    const [index, usersIndex] = [path.join(gitDir, 'index'), path.join(scratch, 'user.index')];
-    const [snapshots, trees] = [new Snapshots(git, path.join(scratch, 'now.index')), new Trees(git, scratch)];
-    const copies = [...CONFIG_FILES, ...also].map((file) => ({ file, bytes: readBytes(path.resolve(root, file)) }));
-    copyIndex(index, usersIndex);
-    const [before, refs] = await Promise.all([snapshots.take(index), readRefs(git)]);
+    const copies = [...CONFIG_FILES, ...also].map((file) => ({
+      file,
+      bytes: readBytes(path.resolve(project.root, file)),
+    }));
+    const undo = await remember(project, scratch);
     try {
       return await work();
     } finally {
-      const [after, now] = await Promise.all([snapshots.retake(), readRefs(git)]);
-      const changes = await trees.diff(after, before);
-      const moved = now.branch !== refs.branch || now.head?.commit !== refs.head?.commit;
-      const commit =
-        repo && (moved || changes.length > 0) && (await git.commitTree(after, now.head?.commit, 'Discarded edits'));
-      const saved = commit
-        ? await keep(git, keptRef('undone', newRunId(stateDir, Date.now()), 'plan'), commit)
-        : undefined;
-      if (moved && refs.branch) await git.bytes(['symbolic-ref', 'HEAD', refs.branch]);
-      if (moved && refs.head)
-        await git.bytes(['update-ref', ...(refs.branch ? [] : ['--no-deref']), 'HEAD', refs.head.commit]);
-      else if (moved) await git.bytes(['update-ref', '-d', 'HEAD']);
-      await installIndex(usersIndex, index);
-      await trees.write(changes);
-      const files = [
-        ...changes.map((change) => change.path),
-        ...copies.filter((copy) => putBack(root, copy)).map(({ file }) => file),
-      ];
+      const { files, saved } = await undo();
+      files.push(...copies.filter((copy) => putBack(project.root, copy)).map(({ file }) => file));
       if (files.length > 0) onDiscard?.({ files, saved });
     }
   } finally {
     fs.rmSync(scratch, { recursive: true, force: true });
   }
+}
+
+/** Notes the files, the index and HEAD, and returns the way back to them. */
+async function remember({ root, repo, stateDir }: Project, scratch: string): Promise<() => Promise<Discarded>> {
+  const { git, gitDir } = repo ? { git: new Git(repo.top), gitDir: repo.gitDir } : await openShadow(root, scratch);
+  const [index, usersIndex] = [path.join(gitDir, 'index'), path.join(scratch, 'user.index')];
+  const [snapshots, trees] = [new Snapshots(git, path.join(scratch, 'now.index')), new Trees(git, scratch)];
+  copyIndex(index, usersIndex);
+  const [before, refs] = await Promise.all([snapshots.take(index), readRefs(git)]);
+
+  return async () => {
+    const [after, now] = await Promise.all([snapshots.retake(), readRefs(git)]);
+    const changes = await trees.diff(after, before);
+    const moved = now.branch !== refs.branch || now.head?.commit !== refs.head?.commit;
+    let saved: string | undefined;
+    if (repo && (moved || changes.length > 0)) {
+      const commit = await git.commitTree(after, now.head?.commit, 'Discarded edits');
+      saved = await keep(git, keptRef('undone', newRunId(stateDir, Date.now()), 'plan'), commit);
+    }
+    if (moved) await returnTo(git, refs);
+    await installIndex(usersIndex, index);
+    await trees.write(changes);
+    return { files: changes.map((change) => change.path), saved };
+  };
+}
+
+async function returnTo(git: Git, { branch, head }: Refs): Promise<void> {
+  if (branch) await git.bytes(['symbolic-ref', 'HEAD', branch]);
+  await git.bytes(['update-ref', ...(head ? ['--no-deref', branch ?? 'HEAD', head.commit] : ['-d', 'HEAD'])]);
 }
 
 /** Whether there was anything to put back. */

@@ -1,9 +1,16 @@
 // Brings a checkout along when its branch is moved from elsewhere. The user may be working in it.
-import { foldersOf, statIn } from './disk.ts';
+import { encodeNames, foldersOf, statIn } from './disk.ts';
 import { copyIndex, installIndex } from './indexes.ts';
 import { Snapshots } from './snapshots.ts';
 import { advanceIndex, type Stage } from './staging.ts';
 import { type Change, indexInfo } from './trees.ts';
+
+/** The file, if any, that is where a change adds one, or where it needs a folder. */
+function obstacleTo(top: string, { path, before }: Change): string | undefined {
+  if (before) return undefined;
+  const notAFolder = foldersOf(path).find((folder) => statIn(top, folder)?.isDirectory() === false);
+  return notAFolder ?? (statIn(top, path) && path);
+}
 
 /** Returns the files where the user's own version stays. */
 export async function follow(stage: Stage, index: string, from: string, to: string): Promise<string[]> {
@@ -15,28 +22,41 @@ export async function follow(stage: Stage, index: string, from: string, to: stri
     draft.fields(['diff-index', '--cached', '--name-only', '-z', from, '--']),
     draft.fields(['ls-files', '--modified', '-z']),
   ]);
-  const work = changes.filter(({ path }) => isWork(path));
   const touched = new Set([...staged, ...unstaged]);
-  const isOccupied = ({ path, before }: Change) =>
-    !before && (statIn(git.dir, path) !== undefined || foldersOf(path).some(isNoFolder));
-  const isNoFolder = (folder: string) => statIn(git.dir, folder)?.isDirectory() === false;
-  const occupied = work.filter(isOccupied);
+  const work = changes.filter(({ path }) => isWork(path));
+  const contested = work.filter((change) => touched.has(change.path) || obstacleTo(git.dir, change));
 
-  if (occupied.length === 0 && !work.some(({ path }) => touched.has(path))) {
-    await trees.write(work);
-    await draft.bytes(['update-index', '-z', '--index-info'], { input: indexInfo(changes) });
-    await draft.try(['update-index', '-q', '--refresh']);
-    await installIndex(file('draft.index'), index);
-    return [];
-  }
+  // An index with the conflicts of a merge makes no tree, so nothing can be merged into it.
+  if (contested.length > 0 && (await draft.ask(['write-tree'])))
+    return mergeInto(stage, index, { from, to, contested });
+  await trees.write(work.filter((change) => !contested.includes(change)));
+  const forIndex = changes.filter(({ path }) => !isWork(path) || !staged.includes(path));
+  await draft.bytes(['update-index', '-z', '--index-info'], { input: indexInfo(forIndex) });
+  await draft.try(['update-index', '-q', '--unmerged', '--refresh']);
+  await installIndex(file('draft.index'), index);
+  return contested.map(({ path }) => path);
+}
 
-  // A snapshot would miss an ignored file of the user's that is where the story has put one.
-  const inTheWay = occupied.flatMap(({ path }) => foldersOf(path).find(isNoFolder) ?? path);
+async function mergeInto(
+  stage: Stage,
+  index: string,
+  { from, to, contested }: { from: string; to: string; contested: readonly Change[] },
+): Promise<string[]> {
+  const { git, trees, file, isWork } = stage;
+  // A snapshot would miss an obstacle that is ignored.
+  const obstacles = contested.flatMap((change) => obstacleTo(git.dir, change) ?? []);
   const force = ['--literal-pathspecs', 'add', '--force', '--pathspec-from-file=-', '--pathspec-file-nul'];
-  if (inTheWay.length > 0) await draft.try(force, { input: inTheWay.join('\0') });
+  if (obstacles.length > 0)
+    await git.withIndex(file('draft.index')).try(force, { input: encodeNames(obstacles.join('\0')) });
   const now = await new Snapshots(git, file('now.index')).take(file('draft.index'));
-  const merged = await trees.mergeChanges({ base: from, ours: now, theirs: to, prefer: 'ours', only: isWork });
-  await trees.write(merged.changes);
+  const { changes, conflicts } = await trees.mergeChanges({
+    base: from,
+    ours: now,
+    theirs: to,
+    prefer: 'ours',
+    only: isWork,
+  });
+  await trees.write(changes);
   await advanceIndex(stage, index, from, to);
-  return merged.conflicts;
+  return conflicts;
 }

@@ -9,6 +9,8 @@ const LOCK_PATIENCE_MS = 3000;
 
 const statOf = (file: string) => fs.statSync(file, { throwIfNoEntry: false });
 
+export const isSameIndex = (a: string, b: string): boolean => statOf(a)?.ino === statOf(b)?.ino;
+
 function duplicate(from: string, to: string): void {
   try {
     fs.linkSync(from, to);
@@ -25,7 +27,7 @@ export function copyIndex(from: string, to: string): void {
   const [source, draft] = [statOf(from), `${to}.lock`];
   fs.rmSync(draft, { force: true });
   if (!source) fs.rmSync(to, { force: true });
-  else if (source.ino !== statOf(to)?.ino) {
+  else if (!isSameIndex(from, to)) {
     duplicate(from, draft);
     fs.renameSync(draft, to);
   }
@@ -35,7 +37,7 @@ export function copyIndex(from: string, to: string): void {
 export async function installIndex(from: string, to: string): Promise<void> {
   const source = statOf(from);
   if (!source) return fs.rmSync(to, { force: true });
-  if (source.ino === statOf(to)?.ino) return;
+  if (isSameIndex(from, to)) return;
   for (const patience = performance.now() + LOCK_PATIENCE_MS; ; await sleep(25)) {
     try {
       duplicate(from, `${to}.lock`);

@@ -5,12 +5,12 @@ import { listOf } from '../core/text.ts';
 import { readText } from '../sys/files.ts';
 import type { Checkout } from './checkout.ts';
 import { type Note, operationIn, restoreHistory, userSwitched } from './history.ts';
-import { clearStaleLocks, copyIndex, installIndex } from './indexes.ts';
+import { clearStaleLocks, copyIndex, installIndex, isSameIndex } from './indexes.ts';
 import { type Refs, readRefs, STASH } from './refs.ts';
 import { advanceIndex } from './staging.ts';
-import { keepLostEntries, readStash, restoreStash } from './stash.ts';
+import { hasChanged, readStash, restoreSharedStash, restoreStash } from './stash.ts';
 import { sweepAfterAgent } from './sweep.ts';
-import type { Change, Merge } from './trees.ts';
+import { type Change, type Merge, SUBMODULE } from './trees.ts';
 
 const usersIndex = (checkout: Checkout) => checkout.file('user.index');
 
@@ -37,7 +37,7 @@ export async function reclaim(
 
   const stay = afterKill && now.branch !== before.branch && (await userSwitched(checkout));
   const wasReset = (fs.statSync(path.join(gitDir, 'ORIG_HEAD'), { throwIfNoEntry: false })?.mtimeMs ?? 0) >= open.since;
-  const abandoned = stay ? [] : await abandonOperation(checkout);
+  const abandoned = stay ? [] : await abandonOperation(checkout, now);
   const { refs, origin, notes } = await restoreHistory(checkout, before, now, { undone, stay });
   await takeInUsersCommits(checkout, refs);
   if (stay) return notes;
@@ -45,11 +45,11 @@ export async function reclaim(
 
   const stashes = { before: open.stash ?? [], now: readStash(options.commonDir, now.tips[STASH]), undone };
   const isShared = afterKill || before.branch === undefined;
-  const stashNotes = await (isShared ? keepLostEntries : restoreStash)(git, stashes);
-  const leftStash = !isShared && stashNotes.length > 0;
+  const leftStash = !isShared && hasChanged(stashes);
   const rewound = leftStash || (origin !== undefined && now.branch !== before.branch);
   const wiped = await putBackWiped(checkout, { origin, rewound, usedGit: wasReset || leftStash });
-  return [...abandoned, ...notes, ...stashNotes, ...wiped];
+  const stashNotes = await (isShared ? restoreSharedStash : restoreStash)(checkout, stashes);
+  return [...abandoned, ...notes, ...stashNotes, ...wiped, ...nestedRepositories(checkout)];
 }
 
 function locksOf({ gitDir, options, open }: Checkout): string[] {
@@ -59,10 +59,11 @@ function locksOf({ gitDir, options, open }: Checkout): string[] {
 }
 
 /** Ends a merge or the like that was left half done. A file with conflict markers goes back to the agent's side. */
-async function abandonOperation(checkout: Checkout): Promise<Note[]> {
+async function abandonOperation(checkout: Checkout, now: Refs): Promise<Note[]> {
   const { git, gitDir } = checkout;
   const operation = operationIn(gitDir);
-  if (!operation) return [];
+  // A `git stash pop` that conflicts is no operation, and keeps its entry.
+  if (!operation && (!now.tips[STASH] || isSameIndex(checkout.index, usersIndex(checkout)))) return [];
   // In a rebase, the agent's side is the commit that is being replayed.
   const agentsStage = operation === 'rebase' ? '3' : '2';
   const unmerged = (await git.fields(['ls-files', '--unmerged', '-z'])).flatMap((line): Change[] => {
@@ -71,6 +72,7 @@ async function abandonOperation(checkout: Checkout): Promise<Note[]> {
   });
   const hasMarkers = ({ path: file }: Change) => /^<{7} /m.test(readText(path.join(git.dir, file)) ?? '');
   await checkout.write(unmerged.filter((change) => checkout.isWork(change.path) && hasMarkers(change)));
+  if (!operation) return [];
   await git.try([operation, '--quit']);
   return [{ text: `ended the ${operation} that the agent had left half done` }];
 }
@@ -112,6 +114,25 @@ async function putBackWiped(checkout: Checkout, { origin, rewound, usedGit }: Tr
   const { changes } =
     wroteBlind && plain.conflicts.length > 0 ? await trees.mergeChanges({ ...merge, prefer: 'both' }) : plain;
   await checkout.write(changes);
-  const files = changes.map(({ path }) => path);
-  return files.length === 0 ? [] : [{ text: `put back what the agent had wiped from ${listOf(files)}` }];
+  const isUsersNew = (file: string) => checkout.own.some(({ path, before }) => path === file && !before);
+  const displaced = plain.conflicts.filter((file) => isUsersNew(file) && (checkout.stat(file)?.isDirectory() ?? true));
+  return [
+    ...noteOn(
+      changes.map(({ path }) => path),
+      (files) => `put back what the agent had wiped from ${files}`,
+    ),
+    ...noteOn(displaced, (files) => `the work has taken the place of your ${files}, still under refs/ralph/saved`),
+  ];
 }
+
+function nestedRepositories(checkout: Checkout): Note[] {
+  const { changes } = checkout;
+  if (changes.some(({ path }) => path === '.gitmodules')) return [];
+  const nested = changes
+    .filter(({ before, after }) => before?.mode !== SUBMODULE && after?.mode === SUBMODULE)
+    .map(({ path }) => path);
+  return noteOn(nested, (folders) => `the agent made a repository in ${folders}, whose files no commit can hold`);
+}
+
+const noteOn = (files: readonly string[], text: (list: string) => string): Note[] =>
+  files.length === 0 ? [] : [{ text: text(listOf(files)) }];

@@ -16,6 +16,7 @@ export class Snapshots {
   readonly #git: Git;
   readonly #excluded: () => Iterable<string>;
   #tree?: string;
+  #flags: string[] = [];
 
   /** The `excluded` files, or folders with a closing slash, stay as the starting index has them. */
   constructor(git: Git, index: string, excluded: () => Iterable<string> = () => []) {
@@ -46,9 +47,23 @@ export class Snapshots {
 
   /** Brings the index up to date, and makes no tree. Returns whether any file had changed. */
   async addAll(): Promise<boolean> {
-    const args = ['add', '--all', '--verbose', '--ignore-errors', '--pathspec-from-file=-', '--pathspec-file-nul'];
+    const args = [
+      'add',
+      '--all',
+      ...this.#flags,
+      '--verbose',
+      '--ignore-errors',
+      '--pathspec-from-file=-',
+      '--pathspec-file-nul',
+    ];
     const input = encodeNames([':/', ...[...this.#excluded()].map(exclusion)].join('\0'));
     const { code, stdout, stderr } = await this.#git.try(args, { input });
+    // A sparse checkout refuses new files outside its folders. Only a git that does so knows the flag.
+    if (code === 1 && this.#flags.length === 0 && stderr.includes('sparse-checkout')) {
+      this.#flags = ['--sparse'];
+      await this.addAll();
+      return true;
+    }
     // 1 is for files that git cannot hold, such as an unreadable one.
     if (code !== 0 && (code !== 1 || /unable to write|No space left/.test(stderr))) throw gitFault(args, stderr);
     return stdout.length > 0;

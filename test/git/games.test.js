@@ -11,6 +11,7 @@ const MENU = [
   'git reset -q HEAD~',
   'git rm -q --cached intended; git stash -qu',
   'git stash clear',
+  'git stash -q; git stash pop',
   'git clean -qfd',
   'git checkout -q .',
   'git checkout -qf main',
@@ -70,12 +71,15 @@ test('work committed on main lands on the branch, and wipes no landed line', asy
   expect(p.sh(`git log -1 --format=%s ${refsOf(p, 'undone')[0]}`)).toBe('direct');
 });
 
-test('lines that the agent stashed come back, also where it then wrote in their place', async () => {
-  const p = shop('git stash -q; echo agent >> notes.txt');
-  p.sh('echo mine >> notes.txt');
-  await p.exits(0, 'run');
-  expect([p.lines('sort notes.txt'), p.sh('git stash list')]).toEqual([['agent', 'mine', 'one'], '']);
-});
+test.each(['true', 'git commit -qam wip; git stash pop || true'])(
+  'lines that the agent stashed come back, also where it wrote in their place: %s',
+  async (then) => {
+    const p = shop(`git stash -q; echo agent >> notes.txt; ${then}`);
+    p.sh('echo mine >> notes.txt');
+    await p.exits(0, 'run');
+    expect([p.lines('sort notes.txt'), p.sh('git stash list')]).toEqual([['agent', 'mine', 'one'], '']);
+  },
+);
 
 test.each(['merge', 'rebase', 'cherry-pick'])('a %s left half done lands no conflict markers', async (operation) => {
   const p = shop(`echo agent > notes.txt; git commit -qam wip; git ${operation} other || true`);
@@ -92,4 +96,13 @@ test("a commit that the user makes during an iteration is kept, and the agent's 
   await p.exits(0, 'run');
   expect(p.subjects()).toEqual(['mine', 'feat: [S1] - Part 1']);
   expect([workOf(p, 'HEAD~'), workOf(p), p.changes()]).toEqual([['fix.txt'], ['a', 'src/S1.txt'], []]);
+});
+
+test.each([[[]], [['--worktree']]])("a pop that brings in the user's stash lands none of it: %j", async (flags) => {
+  const p = shop('git stash -q; git stash pop -q; sed -i s/j/agent/ long.txt');
+  p.sh('sed -i s/a/mine/ long.txt; touch draft; git stash -qu');
+  const before = uncommitted(p);
+  await p.exits(0, 'run', ...flags);
+  expect([workOf(p, 'ralph/shop'), uncommitted(p)]).toEqual([['long.txt', 'src/S1.txt'], before]);
+  expect(p.sh('git show ralph/shop:long.txt')).toMatch(/^a\n.*agent$/s);
 });

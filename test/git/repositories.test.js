@@ -69,3 +69,16 @@ describe.each([[[]], [['--worktree']], [['--parallel', '2']]])('with %j', (flags
     expect([filesOn(p), p.changes()]).toEqual([['src/S1.txt', 'src/S2.txt'], []]);
   });
 });
+
+test('in a sparse checkout, a new file outside its folders lands, and no absent file is deleted', async () => {
+  const p = shop('mkdir docs; touch docs/new.md', { 'far/x': 'x' });
+  p.sh('git sparse-checkout set src .ralph');
+  await p.exits(0, 'run');
+  expect([workOf(p), p.changes()]).toEqual([['docs/new.md', 'src/S1.txt'], []]);
+});
+
+test("Ralph says where the work displaces a file of the user's, or is in a repository of its own", async () => {
+  const p = shop('rm lib; git init -q lib; git -C lib commit -q --allow-empty -m one');
+  p.write('lib', 'mine');
+  expect(await p.exits(0, 'run')).toMatch(/the place of your lib[\s\S]*made a repository in lib/);
+});

@@ -65,6 +65,17 @@ test('a commit that the user makes on the branch meanwhile is built on', async (
   expect([p.subjects()[1], p.landed().length, p.changes()]).toEqual(['mine', 3, []]);
 });
 
+test('a merge that the user is in the middle of stops no landing', async () => {
+  const p = shop(CHAIN, PAUSE_AT_S2);
+  p.sh(
+    'git checkout -qb other; echo a > notes.txt; git commit -qam a; git checkout -q main; echo b > notes.txt; git commit -qam b',
+  );
+  const finish = await meanwhile(p, '--parallel', '2');
+  p.sh('git merge other; echo mine > src/S2.txt');
+  expect(await finish()).toContain('your own version of src/S2.txt');
+  expect([p.landed().length, p.changes()]).toEqual([3, ['UU notes.txt', ' M src/S2.txt']]);
+});
+
 test('the next runs take the state from the branch, in a worktree and then in place', async () => {
   const p = shop(3, '');
   await p.exits(1, 'run', '--worktree', '1');

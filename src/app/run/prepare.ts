@@ -60,7 +60,15 @@ export async function prepare(
   const current = refs?.branch && branchName(refs.branch);
   const wantsBranch = refs && (settings.autoCommit || options.branch !== undefined);
   const branch = wantsBranch
-    ? await chooseBranch(project, refs, { options, settings, plan: own, name, last, planKey })
+    ? await chooseBranch(project, refs, {
+        options,
+        settings,
+        plan: own,
+        name,
+        last,
+        planKey,
+        worktree: config.defaults.worktree,
+      })
     : undefined;
   const target = branch === current ? undefined : branch;
   const ledger = await new LocalBooks({ project, settings, away: target }).read();
@@ -125,12 +133,14 @@ interface Wishes {
   name: string;
   last?: RunState;
   planKey: string;
+  /** The config's. */
+  worktree?: boolean;
 }
 
 async function chooseBranch(
   project: Project,
   refs: Refs,
-  { options, settings, plan, name, last, planKey }: Wishes,
+  { options, settings, plan, name, last, planKey, worktree }: Wishes,
 ): Promise<string | undefined> {
   const git = gitOf(project);
   const current = refs.branch && branchName(refs.branch);
@@ -141,7 +151,7 @@ async function chooseBranch(
     await requireBranchName(git, set, options.branch ? '--branch' : `the branchName in ${plan?.file}`);
   // Only the flag can put work on the default branch.
   if (set !== undefined && (options.branch !== undefined || !(await isDefaultBranch(git, set)))) return set;
-  const leavesCheckout = options.worktree ?? (settings.isolated && settings.slots === 1);
+  const leavesCheckout = settings.isolated && (options.worktree ?? worktree);
   if (current && !leavesCheckout && !(await isDefaultBranch(git, current))) return current;
 
   const stem = `ralph/${slug(plan ? (plan.project ?? name) : onlyStory(settings).title) || 'work'}`;

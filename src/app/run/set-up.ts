@@ -4,7 +4,6 @@ import path from 'node:path';
 import { sameStory } from '../../core/carry-over.ts';
 import type { EventBody } from '../../core/events.ts';
 import { storyJob } from '../../core/job.ts';
-import { restoreCommand } from '../../core/report.ts';
 import { type RunState, storyIn } from '../../core/state.ts';
 import { listOf } from '../../core/text.ts';
 import { ensureBranch, switchTo } from '../../git/branch.ts';
@@ -18,7 +17,9 @@ import { holdWork } from '../../git/trunk.ts';
 import { makePrivateDir, readBytes, writeAtomic } from '../../sys/files.ts';
 import { dropDraft, noteBranchOfPlan } from '../branch-books.ts';
 import { gitOf, type Project } from '../project.ts';
+import { restoreAdvice } from '../status.ts';
 import { slotDir } from '../workspace/site.ts';
+import { notice } from './advice.ts';
 import { LocalBooks } from './books.ts';
 import type { Prepared } from './prepare.ts';
 import { workshopOf } from './recover.ts';
@@ -34,41 +35,35 @@ export async function settleLeftover(
   tell: Tell,
 ): Promise<void> {
   const checkpoint = path.join(slotDir(project.stateDir, 'checkout'), 'checkpoint.json');
-  const owner = last?.held === undefined ? undefined : storyIn(last, last.held);
   if (!fs.existsSync(checkpoint)) return;
-  const isSamePlan = last?.planKey === start.planKey;
-  const story =
-    owner && isSamePlan
-      ? (sameStory(ledger.plan, owner) ?? start.stories.find(({ id }) => id === owner.id))
-      : undefined;
-  if (story?.state === 'open' && !start.settings.isolated) {
+  const owner = last?.held === undefined ? undefined : storyIn(last, last.held);
+  if (!last || !owner) return fs.rmSync(checkpoint);
+  const successor = sameStory(ledger.plan, owner) ?? start.stories.find(({ id }) => id === owner.id);
+  const story = last.planKey === start.planKey ? successor : undefined;
+  // The work of a story that the user has marked done is theirs, and so is that of a loop.
+  if (story ? story.state === 'done' : last.settings.source === 'prompt') return fs.rmSync(checkpoint);
+  const goesOn = story?.state === 'open';
+  if (goesOn && !start.settings.isolated) {
     start.held = story.id;
     return;
   }
-  // The work of a story that the user has marked done is theirs, and so is that of a loop.
-  if (!last || !owner || story?.state === 'done' || (last.settings.source === 'prompt' && !story))
-    return fs.rmSync(checkpoint);
 
   const workspace = (await workshopOf(project, last, tell)).shop.checkout();
+  const { checkout } = workspace;
   const memory = start.memory.plans.find(({ key }) => key === last.planKey)?.stories.find(({ id }) => id === owner.id);
-  const job = { ...storyJob(last, owner, 0), work: undefined };
-  await workspace.checkout.begin(owner.id);
-  const files = workspace.work.paths;
-  if (story?.state === 'open' && memory && files.length > 0) {
-    memory.work = await workspace.checkout.workAsCommit(`Unfinished: ${owner.title}`);
-    await holdWork(workspace.checkout.git, keptRef('work', last.run, owner.id), memory.work, undefined);
+  await checkout.begin(owner.id);
+  const files = listOf(workspace.work.paths);
+  if (goesOn && memory && checkout.changes.length > 0) {
+    memory.work = await checkout.workAsCommit(`Unfinished: ${owner.title}`);
+    await holdWork(checkout.git, keptRef('work', last.run, owner.id), memory.work, undefined);
     await workspace.takeOut();
-    return tell({
-      type: 'notice',
-      level: 'info',
-      text: `Moved the unfinished work of ${owner.id} to a worktree: ${listOf(files)}`,
-    });
+    return tell(notice('info', `Moved the unfinished work of ${owner.id} to a worktree: ${files}`));
   }
-  const shelf = await workspace.shelve(job);
+  const shelf = await workspace.shelve({ ...storyJob(last, owner, 0), work: undefined });
   if (!shelf) return;
   if (memory) memory.shelf = shelf;
-  const text = `Shelved the last run's unfinished work on "${owner.title}": ${listOf(files)}. Bring it back with: ${restoreCommand(shelf.ref)}`;
-  tell({ type: 'notice', level: 'warning', text });
+  const advice = `Bring it back with: ${restoreAdvice(project, shelf.ref)}`;
+  tell(notice('warning', `Shelved the last run's unfinished work on "${owner.title}": ${files}. ${advice}`));
 }
 
 /** Keeps all uncommitted changes under a ref, what is staged in a commit of its own. Returns the changed files. */
@@ -88,15 +83,10 @@ export async function saveUncommitted(
   ]);
   const head = refs?.head?.tree ?? (await emptyTree(git));
   if (tree === head && staged === head) return { files: [] };
-  const parent =
-    staged && staged !== head
-      ? await git.commitTree(staged, refs?.head?.commit, 'Staged when Ralph started')
-      : refs?.head?.commit;
-  const ref = await keep(
-    git,
-    keptRef('saved', start.run, 'checkout'),
-    await git.commitTree(tree, parent, 'Uncommitted when Ralph started'),
-  );
+  let commit = refs?.head?.commit;
+  if (staged && staged !== head) commit = await git.commitTree(staged, commit, 'Staged when Ralph started');
+  commit = await git.commitTree(tree, commit, 'Uncommitted when Ralph started');
+  const ref = await keep(git, keptRef('saved', start.run, 'checkout'), commit);
   return { files: (await new Trees(git, dir).diff(head, tree)).map((change) => change.path), ref };
 }
 
