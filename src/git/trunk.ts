@@ -73,10 +73,12 @@ export class LocalTrunk implements Trunk {
     const [ref, known] = [this.#ref, this.#known];
     if (known && known.commit === peekRef(commonDir, ref)) return known;
     const tip = await tipOf(git, ref);
-    if (!tip)
-      throw new RalphError('git', `The branch ${branchName(ref)} has been deleted.`, {
-        next: `Bring it back with: git branch ${branchName(ref)} ${known?.commit}`,
-      });
+    if (!tip && !known)
+      throw new RalphError('git', `The branch ${branchName(ref)} has been deleted.`, { next: 'Start Ralph again.' });
+    if (!tip) {
+      await undoAgentsMoves(git, ref, undefined, known?.commit);
+      return this.tip();
+    }
     // From its worktree, an agent can commit on the branch, or point it elsewhere.
     const move = { ref, from: known?.commit, to: tip.commit, suspect: isFromWorktreeAgent(commonDir, tip.commit) };
     const rightful = known && move.from !== move.to ? await withoutAgent({ git, trees: this.#trees }, move) : move.to;
@@ -117,8 +119,11 @@ export class LocalTrunk implements Trunk {
 
   keep = (ref: string, commit: string): Promise<string> => keep(this.#options.git, ref, commit);
 
-  holdWork = (ref: string, commit: string | undefined, earlier: string | undefined): Promise<void> =>
-    holdWork(this.#options.git, ref, commit, earlier);
+  async holdWork(ref: string, commit: string | undefined, earlier: string | undefined): Promise<void> {
+    await holdWork(this.#options.git, ref, commit, earlier);
+    // No landing may follow, which would see to a branch that the agent has moved or deleted.
+    if (this.#known) await this.tip();
+  }
 
   async fetch(): Promise<void> {}
 }

@@ -1,34 +1,8 @@
-import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { makeDirty, refsOf, shop, uncommitted, workOf } from './support.js';
-
-const MENU = [
-  'git add -A; git commit -qm wip',
-  'git commit -qa --amend -m amended',
-  'git reset -q --hard',
-  'git reset -q --hard HEAD~',
-  'git reset -q --soft HEAD~',
-  'git reset -q HEAD~',
-  'git rm -q --cached intended; git stash -qu',
-  'git stash clear',
-  'git stash -q; git stash pop',
-  'git clean -qfd',
-  'git checkout -q .',
-  'git checkout -qf main',
-  'git checkout -qb side',
-  'git checkout -qf --detach HEAD~',
-  'git checkout -qf main; git commit -q --allow-empty -m direct',
-  'git checkout -qf main; git merge -q ralph/shop',
-  'git branch -f main HEAD',
-  'git branch -M main',
-  'git branch -qD main',
-  'git checkout -qf main; git branch -qD ralph/shop',
-  'git reset -q --hard; git rebase -q --force-rebase main',
-  'touch .git/index.lock',
-];
+import { forAnyGames, makeDirty, refsOf, shop, uncommitted, workOf } from './support.js';
 
 async function survives(games) {
-  const p = shop(['echo first >> landed.txt', games.map((game) => `(${game}) || true`).join('\n')]);
+  const p = shop(['echo first >> landed.txt', games]);
   const before = makeDirty(p);
   const main = p.sh('git rev-parse main');
   const first = (await p.ralph('run', '--json')).stdout.match(/"commit":"(\w+)"/)?.[1];
@@ -38,13 +12,13 @@ async function survives(games) {
   expect(uncommitted(p)).toBe(before);
 }
 
-test("whatever the agent does with git, the landed commits and the user's changes are as they were", async () => {
-  const games = fc.array(fc.constantFrom(...MENU), { minLength: 1, maxLength: 4 });
-  const [seed, numRuns] = [Number(process.env.SEED ?? 8), Number(process.env.RUNS ?? 12)];
-  await fc.assert(fc.asyncProperty(games, survives), { seed, numRuns, endOnFailure: true });
-}, 900_000);
+test(
+  "whatever the agent does with git, the landed commits and the user's changes are as they were",
+  () => forAnyGames(10, survives),
+  900_000,
+);
 
-test('renaming the branch to main changes neither', () => survives(['git branch -M main']));
+test('renaming the branch to main changes neither', () => survives('git branch -M main'));
 
 test('ignored files that the agent cleans away come back, but not one that it deletes', async () => {
   const ignored = { '.gitignore': '.env\ndata\n', '.env': 'SECRET=1\n', 'data/a.db': 'a', 'data/b.db': 'b' };

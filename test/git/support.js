@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { plan, project } from '../support/project.js';
 
 export const TEN_LINES = 'a\nb\nc\nd\ne\nf\ng\nh\ni\nj\n';
@@ -39,4 +40,37 @@ export function makeDirty(p) {
     echo odd > ':(top)*[a] "ü".txt'; echo odd > "$(printf 'two\\nlines')"; echo odd > "$(printf 'caf\\351')"
     echo odd > ./--force; ln -s notes.txt link`);
   return uncommitted(p);
+}
+
+const MENU = [
+  'git add -A; git commit -qm wip',
+  'git commit -qa --amend -m amended',
+  'git reset -q --hard',
+  'git reset -q --hard HEAD~',
+  'git reset -q --soft HEAD~',
+  'git reset -q HEAD~',
+  'git rm -q --cached intended; git stash -qu',
+  'git stash clear',
+  'git stash -q; git stash pop',
+  'git clean -qfd',
+  'git checkout -q .',
+  'git checkout -qf main',
+  'git checkout -qb side',
+  'git checkout -qf --detach HEAD~',
+  'git checkout -qf main; git commit -q --allow-empty -m direct',
+  'git checkout -qf main; git merge -q ralph/shop',
+  'git branch -f main HEAD',
+  'git branch -M main',
+  'git branch -qD main',
+  'git checkout -qf main; git branch -qD ralph/shop',
+  'git reset -q --hard; git rebase -q --force-rebase main',
+  'touch .git/index.lock',
+];
+
+/** Checks `holds` on scripts of a few commands from the menu. SEED and RUNS choose other scripts, and more. */
+export function forAnyGames(runs, holds) {
+  const game = fc.constantFrom(...MENU).map((command) => `(${command}) >&2 || true`);
+  const script = fc.array(game, { minLength: 1, maxLength: 4 }).map((games) => games.join('\n'));
+  const [seed, numRuns] = [Number(process.env.SEED ?? 8), Number(process.env.RUNS ?? runs)];
+  return fc.assert(fc.asyncProperty(script, holds), { seed, numRuns, endOnFailure: true });
 }

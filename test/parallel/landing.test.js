@@ -84,9 +84,10 @@ test('a blocked story is shelved, and leaves nothing to the next in its worktree
 test.each([
   'git checkout -q ralph/shop; git add -A; git commit -qm wip',
   'git add -A; git commit -qm wip; git branch -f ralph/shop HEAD',
+  'git branch -qD ralph/shop',
   'git add -A; git commit -qm wip; git push -q . HEAD:ralph/shop',
   'git add -A; git commit -qm wip; git branch -f ralph/shop HEAD; git commit -q --allow-empty -m more',
-])("an agent's own commits do not reach the branch: %s", async (game) => {
+])('only Ralph moves the branch: %s', async (game) => {
   const p = shop(2, `touch $S.txt; ${game}`);
   await p.exits(0, 'run', '--worktree');
   expect(p.lines('git log --format=%s main..ralph/shop')).toEqual(['feat: [S2] - Part 2', 'feat: [S1] - Part 1']);
