@@ -32,9 +32,14 @@ export function clientOf({ namespace, options }: Server): Client {
   return new Client({ namespace, connection: Connection.lazy({ ...options, channelArgs }) });
 }
 
+export const NO_ANSWER = 'it gave no answer';
+
 /** The SDK wraps what the server said in words of its own. */
-export const reasonOf = (error: unknown): string =>
-  error instanceof Error && !(error instanceof RalphError) && error.cause ? reasonOf(error.cause) : messageOf(error);
+export function reasonOf(error: unknown): string {
+  if (error instanceof RalphError) return error.message;
+  if (error instanceof Error && error.cause) return reasonOf(error.cause);
+  return /DEADLINE_EXCEEDED|no poller/.test(messageOf(error)) ? NO_ANSWER : messageOf(error);
+}
 
 export const unreachable = ({ options, namespace }: Server, cause: unknown): RalphError =>
   new RalphError(

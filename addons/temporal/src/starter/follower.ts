@@ -14,7 +14,7 @@ import type { Ending } from '../../../../src/core/outcome.ts';
 import type { RunState } from '../../../../src/core/state.ts';
 import { clip, oneLine } from '../../../../src/core/text.ts';
 import { readInbox } from '../../../../src/store/inbox.ts';
-import { reasonOf } from '../connection.ts';
+import { NO_ANSWER, reasonOf } from '../connection.ts';
 import { type Entry, type News, type PlanChange, type Request, SIGNALS } from '../protocol.ts';
 import type { Remote } from '../remote/remote.ts';
 import { FleetCheckout } from './checkout.ts';
@@ -230,9 +230,8 @@ function notTakenIn(cause: unknown): RalphError {
 
 function troubleOf(error: unknown, { address }: Mark): string {
   const reason = reasonOf(error);
-  const isUnserved = /DEADLINE_EXCEEDED|no poller/i.test(reason);
-  const what = isUnserved
-    ? `No answer from ${address}, or from any of its workers.`
-    : `${error instanceof RalphError ? '' : `Cannot reach ${address}: `}${clip(oneLine(reason.replace(/ \(\d{4}-.*/, '')), 300)}`;
+  // Without the time that gRPC adds, the same trouble reads the same, and is told once.
+  const steady = clip(oneLine(reason.replace(/ \(\d{4}-.*/, '')), 300);
+  const what = reason === NO_ANSWER ? `No answer from ${address}, or from any worker.` : `Out of touch: ${steady}`;
   return `${what} Still trying; to give up: ralph stop --now`;
 }
