@@ -52,7 +52,7 @@ export function requireEngine(config: Config, options: EngineOptions, choices: C
   const { name, executable, installHint } = engineNamed(choices[0].name);
   const command = engineSetup(config, options, name).command ?? executable;
   const message = command
-    ? `${name} is not installed: ${command} was not found.`
+    ? `${name} is not installed${command === name ? '' : `: ${command} was not found`}.`
     : `The ${name} engine has no command.`;
-  throw new RalphError('engine', message, { next: `${installHint} Or choose another agent with --engine.` });
+  throw new RalphError('engine', message, { next: `${installHint}\nOr choose another agent with --engine.` });
 }

@@ -48,7 +48,7 @@ async function heading(project: Project, { last, alive, current, plan }: Overvie
   const own = current ? last : undefined;
   return {
     project: own?.project ?? plan?.project ?? path.basename(project.root),
-    branch: own?.branch ?? plan?.branchName ?? (await checkedOutBranch(project)) ?? null,
+    branch: own?.branch ?? (project.repo && plan?.branchName) ?? (await checkedOutBranch(project)) ?? null,
     run: last ? runStatus(project, last, alive) : null,
   };
 }

@@ -74,7 +74,7 @@ export function closing(ending: Ending & { at: number }, state: RunState | undef
   const blocked = settings.source === 'plan' ? stories.filter((story) => restingState(story) === 'blocked') : [];
   const effort = `${plural(iterations, 'iteration')} in ${formatDuration(ending.at - startedAt)}, ${costOf(state)}`;
   return [
-    line('title', settings.source === 'plan' ? progressOf(done, stories.length) : 'The run has ended'),
+    ...(settings.source === 'plan' ? [line('title', progressOf(done, stories.length))] : []),
     verdict,
     ...blocked.map(({ id, blocked }) => line('bad', `${id}: ${blocked}`)),
     line('info', effort),

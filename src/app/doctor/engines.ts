@@ -21,7 +21,7 @@ export function checkEngines(config: Config): Promise<Check[]> {
       const bad = name === first ? problem : warning;
       if (!path) {
         const others = installed.length > 0 ? `name ${installed.join(' or ')}` : 'name another';
-        return bad(`${name} is not installed.`, `${installHint} Or ${others} as \`engine\` in the config.`);
+        return bad(`${name} is not installed.`, `${installHint}\nOr ${others} as \`engine\` in the config.`);
       }
       const label = isShellLine ? path : [name, version].filter(Boolean).join(' ');
       const role = used.includes(name) ? '' : ' (not in use)';

@@ -13,6 +13,7 @@ import type { GuardNote, Turn, Workspace } from '../../loop/ports.ts';
 import { runFiles } from '../../store/runs.ts';
 import type { Manifest } from '../../store/vault.ts';
 import { makePrivateDir, PRIVATE_FILE, readBytes } from '../../sys/files.ts';
+import { evict, intruderAt, linksOf } from './book-links.ts';
 import type { ProjectFiles } from './files.ts';
 import { GuardedFiles } from './guarded-files.ts';
 import { Keepsakes } from './keepsakes.ts';
@@ -75,13 +76,17 @@ export class Custody {
     const hooks = await this.hooks();
     const hooksPath = hooks.length > 0 ? (await this.#hooks.location()).setting : undefined;
     lend(this.#checkout);
-    this.loan.begin({ ...turn, manifest, hooks, hooksPath }, given);
+    const links = linksOf(
+      [files.books.plan, files.books.progress].flatMap((file) => (file ? files.absolute(file) : [])),
+    );
+    this.loan.begin({ ...turn, manifest, hooks, hooksPath, links }, given);
     if (files.books.plan && !isolated) this.loan.witness(files.absolute(files.books.plan));
   }
 
   async reclaim(): ReturnType<Workspace['reclaim']> {
     const files = this.#files;
     const { manifest = {}, hooks = [], hooksPath } = this.loan.terms ?? {};
+    const evicted = this.#evictIntruders();
     this.loan.stopWitness(files.readBooks().plan);
     const notes = await reclaim(this.#checkout, { undone: this.#undoneRef, afterKill: this.loan.isAbandoned });
     await this.#hideExposed(manifest);
@@ -94,7 +99,22 @@ export class Custody {
     const isBook = (file: string) => file === files.books.plan || file === files.books.progress;
     const cleaned = this.#keepsakes?.putBack((file) => file in manifest || isBook(files.named(file))) ?? [];
     if (cleaned.length > 0) notes.push({ text: `put back your ignored files: ${listOf(cleaned.map(files.named))}` });
-    return { notes, hooksMoved, unseen: changed.filter((file) => !files.changeOf(file) && !isBook(file)) };
+    return {
+      notes: [...evicted, ...notes],
+      hooksMoved,
+      unseen: changed.filter((file) => !files.changeOf(file) && !isBook(file)),
+    };
+  }
+
+  #evictIntruders(): GuardNote[] {
+    return Object.entries(this.loan.terms?.links ?? {}).flatMap(([file, lent]) => {
+      const intruder = intruderAt(file, lent);
+      if (!intruder) return [];
+      const name = this.#files.named(file);
+      const copy = this.#copyPath(`${name}.${intruder}`);
+      evict(file, lent, copy);
+      return { text: `removed the ${intruder} that the agent put in place of ${name}`, saved: this.#site.shown(copy) };
+    });
   }
 
   /** A guarded file that the agent has stopped ignoring may be a secret, and is no part of its work. */
@@ -106,11 +126,16 @@ export class Custody {
     await this.#checkout.refresh();
   }
 
-  save(file: string, content: Uint8Array | string): string {
+  #copyPath(file: string): string {
     const { run = '', sequence = 0 } = this.loan.terms?.job ?? {};
     const { dir } = runFiles(this.#site.stateDir, run);
     const copy = path.join(dir, 'undone', String(sequence), path.resolve('/', file));
     makePrivateDir(path.dirname(copy));
+    return copy;
+  }
+
+  save(file: string, content: Uint8Array | string): string {
+    const copy = this.#copyPath(file);
     fs.writeFileSync(copy, content, { mode: PRIVATE_FILE });
     return this.#site.shown(copy);
   }

@@ -8,11 +8,13 @@ import type { Abandoned } from '../../loop/recover.ts';
 import { parsePlan } from '../../plan/parse.ts';
 import type { Manifest } from '../../store/vault.ts';
 import { PRIVATE_FILE, readBytes, readJson, readText, writeAtomic } from '../../sys/files.ts';
+import type { BookLinks } from './book-links.ts';
 
 export interface Terms extends Turn {
   manifest: Manifest;
   hooks: string[];
   hooksPath?: string;
+  links?: BookLinks;
 }
 
 const QUICK = { mode: PRIVATE_FILE, durable: false };
