@@ -44,13 +44,25 @@ export function restoreAdvice({ repo, root, stateDir }: Project, ref: string): s
   return `git --git-dir ${shellQuote(shadow)} show --binary ${ref} | git apply`;
 }
 
-async function heading(project: Project, { last, alive, current, plan }: Overview) {
+async function heading(project: Project, view: Overview) {
+  const { last, alive, current, plan } = view;
   const own = current ? last : undefined;
   return {
     project: own?.project ?? plan?.project ?? path.basename(project.root),
     branch: own?.branch ?? (project.repo && plan?.branchName) ?? (await checkedOutBranch(project)) ?? null,
-    run: last ? runStatus(project, last, alive) : null,
+    run: last ? { ...runStatus(project, last, alive), ending: endingOf(last, view) } : null,
   };
+}
+
+const OTHER_WORK = { plan: 'another plan', task: 'a task', prompt: 'a repeated prompt' };
+
+/** Beside stories that the run did not have, its last words alone would mislead. */
+function endingOf({ ending, settings }: RunState, { current, stories }: Overview): RunStatus['ending'] {
+  if (!ending) return undefined;
+  if (!current) return { ...ending, message: `The last run was of ${OTHER_WORK[settings.source]}: ${ending.message}` };
+  const hasGrown =
+    settings.source === 'plan' && ending.exitCode === 0 && stories.some((story) => restingState(story) === 'open');
+  return hasGrown ? { ...ending, message: 'The last run finished. Stories have been opened since.' } : ending;
 }
 
 function storyStatus({ last, alive, current }: Overview, story: StoryRecord, done: Set<string>): StoryStatus {
@@ -80,7 +92,6 @@ function runStatus(project: Project, state: RunState, alive: boolean): RunStatus
     costPartial: usage.unpriced > 0 && usage.costUsd > 0,
     active: [],
     lastAction: ending ? undefined : lastAction(project, state),
-    ending,
     ...(alive && live),
   };
 }

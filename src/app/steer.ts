@@ -145,6 +145,11 @@ async function reject(project: Project, view: Overview, story: StoryRecord, reas
       `To advise it: ralph story retry ${shellQuote(id)} "NOTE"`,
     );
   }
+  if (!view.planFile) {
+    const commit = story.landed?.commit?.slice(0, 7);
+    const undo = commit ? `Take it back on ${view.last?.branch} with \`git revert ${commit}\`, or have` : 'Have';
+    throw refusal('The latest run has no plan to reopen it in.', `${undo} it changed: ralph run --resume "REASON"`);
+  }
   if (reason.trim() === '')
     throw refusal(
       'The reason is empty.',

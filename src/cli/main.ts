@@ -33,14 +33,20 @@ function staysLocal({ rest }: CommandLine): boolean {
 
 /** Tells the user what went wrong, and returns the exit code. */
 async function explain(error: unknown, { json, project }: CommandLine): Promise<number> {
+  const printJson = (fault: object) => json && process.stdout.write(`${printableJson({ error: fault })}\n`);
   // Commander has printed its own message.
-  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+  if (error instanceof CommanderError) {
+    if (error.exitCode === 0) return 0;
+    const message = error.code === 'commander.help' ? 'Name a command.' : error.message.replace(/^error: /, '');
+    printJson({ code: 'usage', message, next: 'Add --help to see the usage.' });
+    return 2;
+  }
   const fault = asFault(error);
   const { code, message } = fault;
   // The keeper of a detached run passes it on to whoever started that.
   if (process.env.RALPH_UNATTENDED) process.send?.({ code, message, next: fault.next }, undefined, {}, () => {});
   const next = (await import('../app/projects.ts')).addressed(fault.next, project);
-  if (json) process.stdout.write(`${printableJson({ error: { code, message, next } })}\n`);
+  printJson({ code, message, next });
   process.stderr.write(printable(`ralph: ${message}\n${next}\n`));
   if (process.env.RALPH_DEBUG) console.error(error);
   return fault.exitCode;

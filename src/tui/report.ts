@@ -1,5 +1,6 @@
 import type { Concern, LandedStory, Report } from '../core/report.ts';
 import { answerCommand, effortOf, factsOf, isOfLoop, outcomeOf, remainders } from '../core/report-words.ts';
+import { TASK_STORY } from '../core/settings.ts';
 import { oneLine, shellQuote } from '../core/text.ts';
 import { commandRows, indented, lineRows } from './lines.ts';
 import type { Page } from './output.ts';
@@ -56,12 +57,13 @@ function landedRows(story: LandedStory, width: number): Row[] {
   ];
 }
 
-function adviceRows({ landed }: Report, { width, address }: Page): Row[] {
-  const [riskiest] = landed.filter(({ commit }) => commit);
-  if (!riskiest) return [];
+function adviceRows(report: Report, { width, address }: Page): Row[] {
+  const [riskiest] = report.landed.filter(({ commit }) => commit);
+  if (!riskiest || isOfLoop(report)) return [];
   const id = riskiest.risk === 'low' ? 'ID' : shellQuote(riskiest.id);
-  return [
-    ...hang([], 'Send a story back with:', { width, style: 'dim' }),
-    ...commandRows(address(`ralph story reject ${id} "REASON"`), width, 2),
-  ];
+  const [words, command] =
+    report.total === 1 && riskiest.id === TASK_STORY
+      ? ['Have it changed with:', 'ralph run --resume "REASON"']
+      : ['Send a story back with:', `ralph story reject ${id} "REASON"`];
+  return [...hang([], words, { width, style: 'dim' }), ...commandRows(address(command), width, 2)];
 }

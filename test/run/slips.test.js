@@ -52,18 +52,59 @@ test('the command that installs a missing engine ends its line', async () => {
   expect(await p.exits(1, 'doctor')).toMatch(/@ampcode\/cli\n {2}Or /);
 });
 
-test('a story rejected during the run that landed it starts again at attempt 1', async () => {
-  const p = project().script(async (a) => {
-    if (a.n === 2) {
-      a.raise('second');
-      await a.wait('go');
-    }
-    a.finish();
+test.each([[[]], [['--worktree']]])(
+  'a story rejected in the run that landed it starts at attempt 1 %j',
+  async (flags) => {
+    const p = project().script(async (a) => {
+      if (a.n === 2) {
+        a.raise('second');
+        await a.wait('go');
+      }
+      a.finish();
+    });
+    const { done } = p.start(['run', ...flags]);
+    await p.wait('second');
+    await p.exits(0, 'story', 'reject', 'S1', 'Not so');
+    p.raise('go');
+    expect((await done).code).toBe(0);
+    expect(p.calls().map(({ story, env }) => `${story} ${env.RALPH_ATTEMPT}`)).toEqual(['S1 1', 'S2 1', 'S1 1']);
+  },
+);
+
+test('an earlier outcome is not passed off as that of the open stories', async () => {
+  const p = project({ 'prd.json': plan(1) });
+  await p.exits(0, 'run');
+  await p.exits(0, 'story', 'add', 'More');
+  expect(await p.exits(0, 'report')).toContain('Stories have been opened since.');
+  p.write('prd.json', plan(2, { branchName: 'ralph/next' }));
+  expect(await p.exits(0, 'status')).toContain('The last run was of another plan');
+});
+
+test('a finished task is resumed only with new words, as its report says', async () => {
+  const p = project({ 'prd.json': null }).script((a) => {
+    a.work(`good ${a.n}`);
+    a.claim();
   });
-  const { done } = p.start(['run']);
-  await p.wait('second');
-  await p.exits(0, 'story', 'reject', 'S1', 'Not so');
-  p.raise('go');
-  expect((await done).code).toBe(0);
-  expect(p.calls().map(({ story, env }) => `${story} ${env.RALPH_ATTEMPT}`)).toEqual(['S1 1', 'S2 1', 'S1 1']);
+  await p.exits(0, 'run', 'Add a cart');
+  expect(await p.exits(0, 'report')).toContain('ralph run --resume "REASON"');
+  expect(await p.exits(2, 'story', 'reject', 'task', 'No')).toContain(
+    `git revert ${p.sh('git rev-parse --short=7 @')}`,
+  );
+  await p.exits(0, 'run', '--resume');
+  expect(p.calls()).toHaveLength(1);
+  await p.exits(0, 'run', '--resume', 'Make it blue');
+  expect(p.calls()[1].prompt).toMatch(/Add a cart\s+Make it blue/);
+});
+
+test('a plan that only the branch has is pointed to', async () => {
+  const p = project({ 'prd.json': null });
+  p.write('prd.json', plan(2));
+  await p.exits(1, 'run', '1');
+  p.sh('git switch -q main');
+  expect(await p.exits(2, 'run')).toContain('git switch ralph/shop');
+});
+
+test('with --json, a mistyped flag is an error in JSON too', async () => {
+  const { error } = await project().json('run', '--paralel');
+  expect(error).toMatchObject({ code: 'usage', message: expect.stringContaining('--paralel') });
 });

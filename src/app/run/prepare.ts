@@ -21,6 +21,7 @@ import { keyOf, readPlanFile } from '../plans.ts';
 import { gitOf, type Project } from '../project.ts';
 import { LocalBooks } from './books.ts';
 import { resumed, settle } from './settings.ts';
+import { refusePlanLeftBehind, refuseSlipAsTask } from './slips.ts';
 import { readPrompt } from './workshop.ts';
 
 export interface Prepared {
@@ -46,9 +47,11 @@ export async function prepare(
   const options = given.resume ? resumed(last, given) : given;
   const git = gitOf(project);
   const [config, refs] = await Promise.all([loadConfig(project.root), git && readRefs(git)]);
+  await refusePlanLeftBehind(project, options, config, last);
   const { settings, chosen } = settle(project, config, options);
   const own = settings.planFile === undefined ? undefined : await readPlanFile(project, settings.planFile);
   if (own) refuseUnworkable(own);
+  await refuseSlipAsTask(project, options.task);
   if (settings.source === 'prompt' && !settings.text?.trim() && !readPrompt(project, settings.promptFile)?.trim()) {
     throw new RalphError('usage', `${settings.promptFile} is empty.`, { next: 'Write the prompt into it.' });
   }
@@ -73,7 +76,7 @@ export async function prepare(
   const target = branch === current ? undefined : branch;
   const ledger = await new LocalBooks({ project, settings, away: target }).read();
   const stories = ledger.plan?.stories.map(outlineOf) ?? [
-    { ...onlyStory(settings), ...finishedUnheard(last, planKey, settings) },
+    { ...onlyStory(settings), ...finishedEarlier(last, planKey, settings, given.resume) },
   ];
   const isIdle = stories.every(({ state }) => state !== 'open');
 
@@ -115,10 +118,11 @@ function refuseUnworkable(plan: Plan): void {
   refuseCycle(plan);
 }
 
-/** A task or a loop has no plan to say that it landed just before its run was cut off. */
-function finishedUnheard(last: RunState | undefined, planKey: string, { text }: Settings) {
-  const isSame = last?.planKey === planKey && last.settings.text === text && last.ending?.reason === 'interrupted';
-  return isSame && last.stories[0]?.state === 'done' ? { state: 'done' as const } : undefined;
+/** No plan says that a task or a loop landed just before its run was cut off, or that a resumed task is finished. */
+function finishedEarlier(last: RunState | undefined, planKey: string, { text, source }: Settings, resume = false) {
+  const isSame = last?.planKey === planKey && last.settings.text === text;
+  const counts = last?.ending?.reason === 'interrupted' || (resume && source === 'task');
+  return isSame && counts && last.stories[0]?.state === 'done' ? { state: 'done' as const } : undefined;
 }
 
 function onlyStory({ source, text = '', promptFile = '' }: Settings): Outline {

@@ -6,7 +6,6 @@ import { HOUR, MINUTE, nextTimeOfDay } from '../../core/duration.ts';
 import { RalphError } from '../../core/errors.ts';
 import type { RunOptions, Settings } from '../../core/settings.ts';
 import type { RunState } from '../../core/state.ts';
-import { shellQuote } from '../../core/text.ts';
 import { type ChosenEngines, checkedChoice, chooseEngines } from '../engines.ts';
 import { besidePlan, defaultPlanFile, noPlan, PROGRESS_NAMES, progressFileOf } from '../plans.ts';
 import { fromRoot, type Project } from '../project.ts';
@@ -71,13 +70,6 @@ function sourceOf({ task, loop, prd, prompt, promptFile, completionPromise }: Ru
   return source;
 }
 
-/** `ralph run prd.json` is a slip, and no task to spend an agent on. */
-function refuseFileAsTask({ root }: Project, task: string | undefined): void {
-  if (task === undefined || !/^\S+\.(json|md|ya?ml)$/.test(task)) return;
-  if (![root, '.'].some((dir) => fs.existsSync(path.resolve(dir, task)))) return;
-  throw usage(`${task} is a file, not a task.`, `To work through it as a plan: ralph run --prd ${shellQuote(task)}`);
-}
-
 /** The library's callers have no flag parser to do this. */
 function refuseBadNumbers(options: RunOptions): void {
   const check = (keys: (keyof RunOptions)[], isValid: (value: number) => boolean, wanted: string) => {
@@ -128,7 +120,6 @@ export function settle(
   options: RunOptions,
 ): { settings: Settings; chosen: ChosenEngines } {
   const source = sourceOf(options);
-  refuseFileAsTask(project, options.task);
   refuseBadNumbers(options);
   // What the config says about plans does not apply to a loop without one.
   const { autoCommit: commitsPlans = true, worktree, parallel, maxIterations, pick, ...general } = config.defaults;
