@@ -101,7 +101,7 @@ test('a thawed worker cannot land what the run has given up, even though the bra
   await p.wait('stalled');
   frozen.child.kill('SIGCONT');
   p.raise('thaw');
-  await p.until(() => frozen.out.includes('gone on without this task'));
+  await p.until(() => frozen.out.includes('gone on without this task') && p.saw('land-ended').length > 0);
 
   expect(p.saw('land-ended')).toMatchObject([{ outcome: { kind: 'failed' } }]);
   expect(p.read('../pushed.flag')).toBe('1\n');

@@ -94,6 +94,7 @@ test('an ignored plan, a story that an agent adds, and a JUnit baseline reach ev
   const { done } = p.launch('--worktree');
   await p.until(() => p.asked().length === 1);
   await p.exits(0, 'pause');
+  await p.until(() => p.saw('control-received').length === 1);
   p.raise('go');
   await p.until(() => p.saw('run-paused').length === 1);
   ant.child.kill();
