@@ -57,10 +57,7 @@ export async function execOften(
   options: ExecOptions = {},
 ): Promise<ExecResult> {
   const { cwd = '.', env, input, timeoutMs, interactive } = options;
-  const isPlain =
-    timeoutMs === undefined &&
-    !interactive &&
-    (input === undefined || (typeof input === 'string' && input.length < 65_536));
+  const isPlain = timeoutMs === undefined && !interactive && (input?.length ?? 0) < 16_384;
   if (!isPlain || ++calls <= CALLS_BEFORE_POOLING) return exec(command, args, options);
   const reply = await runInShell({
     words: [command, ...args],

@@ -9,7 +9,7 @@ export interface Request {
   cwd: string;
   /** The whole environment. */
   env: Record<string, string>;
-  input?: string;
+  input?: string | Uint8Array;
 }
 
 export interface Reply {
@@ -39,12 +39,15 @@ function keepAlive(shell: ChildProcessWithoutNullStreams, method: 'ref' | 'unref
   for (const handle of [shell, shell.stdin, shell.stdout, shell.stderr]) (handle as Socket)[method]();
 }
 
+const forPrintf = (bytes: Buffer): string =>
+  bytes.toString('latin1').replace(/[^ -~]|\\/g, (char) => `\\0${char.charCodeAt(0).toString(8).padStart(3, '0')}`);
+
 function scriptFor({ words, cwd, env, input }: Request): string {
   const variables = Object.entries(env).flatMap(([name, value]) =>
     EXPORTABLE.test(name) ? `${name}=${shellQuote(value)}` : [],
   );
   const command = `(cd -P ${shellQuote(cwd)} || exit 127; export ${variables.join(' ')}; exec ${words.map(shellQuote).join(' ')})`;
-  const escaped = input?.replaceAll('\\', '\\\\').replaceAll('\0', '\\0000');
+  const escaped = input === undefined ? undefined : forPrintf(Buffer.from(input));
   const fed =
     escaped === undefined ? `${command} </dev/null` : `printf %b ${shellQuote(escaped)} 2>/dev/null | ${command}`;
   return `${fed}; printf ${END}%03d $?; printf ${END}000 >&2\n`;

@@ -20,6 +20,11 @@ test('arguments, variables and input arrive as they are', async () => {
   await fc.assert(property, { seed: 1, numRuns: 150 });
 });
 
+test('every byte arrives', async () => {
+  const input = Buffer.from(Array.from({ length: 256 }, (_, byte) => [byte, 0x31]).flat());
+  expect((await run(['cat'], { input })).stdout).toEqual(input);
+});
+
 test('a command gets nothing from the one before', async () => {
   const first = await run(['sh', '-c', 'echo trouble >&2; exit 3'], {
     cwd: '/tmp',

@@ -5,6 +5,8 @@ export default defineConfig({
     include: ['test/system/**/*.test.js'],
     exclude: ['**/node_modules/**', '**/fixtures/**'],
     globalSetup: 'test/support/build.js',
+    // Most of the time goes to waiting for child processes.
+    maxWorkers: '100%',
     testTimeout: 180_000,
     hookTimeout: 180_000,
   },
