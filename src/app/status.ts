@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { Activity } from '../core/agent.ts';
+import { goOn } from '../core/endings.ts';
 import { type Report, reportOn, restoreCommand } from '../core/report.ts';
 import { activeIn, type RunState, restingState, type StoryRecord } from '../core/state.ts';
 import { clip, listOf, oneLine, shellQuote } from '../core/text.ts';
@@ -9,6 +10,7 @@ import { checkedOutBranch } from './branch-books.ts';
 import { type Overview, overview } from './overview.ts';
 import type { PlanOption } from './plans.ts';
 import type { Project } from './project.ts';
+import { tellingRun } from './telling-run.ts';
 
 const RECENT_BYTES = 32 * 1024;
 
@@ -34,7 +36,8 @@ export async function report(project: Project, option: PlanOption = {}): Promise
     const shelf = view.stories.find(({ id }) => id === concern.id)?.shelf;
     concern.restore = shelf && restoreAdvice(project, shelf.ref);
   }
-  return { ...(await heading(project, view)), ...facts };
+  const last = view.last && tellingRun(project, view.last);
+  return { ...(await heading(project, { ...view, last })), ...facts };
 }
 
 /** The command that brings shelved work back. Outside git, that work is in Ralph's own repository. */
@@ -57,12 +60,15 @@ async function heading(project: Project, view: Overview) {
 const OTHER_WORK = { plan: 'another plan', task: 'a task', prompt: 'a repeated prompt' };
 
 /** Beside stories that the run did not have, its last words alone would mislead. */
-function endingOf({ ending, settings }: RunState, { current, stories }: Overview): RunStatus['ending'] {
+function endingOf(last: RunState, { current, stories }: Overview): RunStatus['ending'] {
+  const { ending, settings } = last;
   if (!ending) return undefined;
   if (!current) return { ...ending, message: `The last run was of ${OTHER_WORK[settings.source]}: ${ending.message}` };
   const hasGrown =
     settings.source === 'plan' && ending.exitCode === 0 && stories.some((story) => restingState(story) === 'open');
-  return hasGrown ? { ...ending, message: 'The last run finished. Stories have been opened since.' } : ending;
+  if (!hasGrown) return ending;
+  const message = 'The last run finished. Stories have been opened since.';
+  return { ...ending, message, next: goOn(last) };
 }
 
 function storyStatus({ last, alive, current }: Overview, story: StoryRecord, done: Set<string>): StoryStatus {

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { amendPlan, storyNamed } from '../core/amend.ts';
 import { sameStory } from '../core/carry-over.ts';
+import { goOn, resumeCommand } from '../core/endings.ts';
 import { RalphError } from '../core/errors.ts';
 import type { Amendment, Control } from '../core/events.ts';
 import { rejection } from '../core/fold-controls.ts';
@@ -86,8 +87,8 @@ async function steerRun(
 ): Promise<Steered> {
   // In this order: a run that had started, and holds no lock a moment later, is not alive.
   const [state, holder] = [readLatestRun(project.stateDir)?.state, readLock(project.stateDir)];
-  const orphans = control.kind === 'stop' && !holder && state && !state.ending ? await endOrphans(state.run) : 0;
-  if (orphans > 0) return told('The run had been killed. Ended what it left running. Go on with: ralph run');
+  if (control.kind === 'stop' && !holder && state && !state.ending && (await endOrphans(state.run)) > 0)
+    return told(`The run had been killed. Ended what it left running. ${goOn(state)}`);
   if (!holder)
     throw refusal('No run is going on here.', 'Start one with `ralph run`, or see the last with `ralph report`.');
   const { planFile } = state?.settings ?? {};
@@ -170,7 +171,8 @@ async function reject(project: Project, view: Overview, story: StoryRecord, reas
     planKey: view.planKey,
     title,
   });
-  return told(`Reverted ${id} in ${commit.slice(0, 7)}, and reopened it. Try again with: ralph run`, warnings);
+  const again = view.current && view.last ? resumeCommand(view.last) : 'ralph run';
+  return told(`Reverted ${id} in ${commit.slice(0, 7)}, and reopened it. Try again with: ${again}`, warnings);
 }
 
 /** Keeps a run from starting meanwhile. Where Ralph has never run, it leaves no state folder behind. */

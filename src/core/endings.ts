@@ -26,7 +26,8 @@ export function resumeCommand({ settings, options }: Pick<RunState, 'settings' |
   return options.prd ? `ralph run --prd ${shellQuote(settings.planFile ?? options.prd)}` : 'ralph run';
 }
 
-const goOn = (state: RunState) => `Go on with: ${resumeCommand(state)}`;
+export const GO_ON = 'Go on with:';
+export const goOn = (state: RunState): string => `${GO_ON} ${resumeCommand(state)}`;
 
 export const stopped = (state: RunState): Ending => unfinished('stopped', 'Stopped, as you asked.', goOn(state));
 

@@ -1,4 +1,5 @@
 import { formatElapsed } from '../core/duration.ts';
+import { GO_ON } from '../core/endings.ts';
 import { type Line, line } from '../core/line.ts';
 import { doingOf, effortOf, isLive, outcomeOf } from '../core/report-words.ts';
 import { PROMPT_STORY } from '../core/settings.ts';
@@ -56,7 +57,8 @@ function nextStep({ run, stories, plan }: Status): string {
   if (!plan) return run?.ending?.next ?? 'See what happened with: ralph logs';
   const isLeft = stories.some(({ state }) => state === 'open' || state === 'blocked');
   // The plan may have grown, or been finished by hand, since the run gave its advice.
-  if (run?.ending?.next && isLeft === (run.ending.exitCode !== 0)) return run.ending.next;
+  const next = run?.ending?.next;
+  if (next && isLeft === (run?.ending?.exitCode !== 0 || next.startsWith(GO_ON))) return next;
   if (isLeft) return `${run ? 'Go on' : 'Start one'} with: ralph run`;
   return run ? 'See the evidence with: ralph report' : 'Add a story with: ralph story add TITLE';
 }

@@ -108,3 +108,25 @@ test('with --json, a mistyped flag is an error in JSON too', async () => {
   const { error } = await project().json('run', '--paralel');
   expect(error).toMatchObject({ code: 'usage', message: expect.stringContaining('--paralel') });
 });
+
+test('running a finished plan again does not hide the run that did the work', async () => {
+  const p = project({ 'prd.json': plan(1) });
+  for (let round = 0; round < 3; round++) await p.exits(0, 'run');
+  expect((await p.json('report')).run).toMatchObject({ iterations: 1, costUsd: 1 });
+  expect(await p.exits(0, 'logs')).toContain('Wrote S1.');
+});
+
+test('advice after a rejection keeps the flags of the run', async () => {
+  const p = project({ 'prd.json': plan(1) });
+  await p.exits(0, 'run', '--worktree');
+  expect(await p.exits(0, 'story', 'reject', 'S1', 'No')).toContain('ralph run --resume');
+  expect(await p.exits(0, 'status')).toContain('Go on with: ralph run --resume');
+});
+
+test('init --yes commits what an earlier init could not ask about', async () => {
+  const scripts = { test: 'node --test' };
+  const p = project({ '.ralph/config.yaml': null, 'package.json': JSON.stringify({ name: 'shop', scripts }) });
+  await p.exits(0, 'init', '--no-agent');
+  await p.exits(0, 'init', '--no-agent', '--yes');
+  expect(p.changes()).toEqual([]);
+});

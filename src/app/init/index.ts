@@ -3,7 +3,7 @@ import path from 'node:path';
 import { messageOf } from '../../core/errors.ts';
 import type { Gate } from '../../core/gate.ts';
 import { detectProject } from '../../gates/index.ts';
-import { writeAtomic } from '../../sys/files.ts';
+import { readText, writeAtomic } from '../../sys/files.ts';
 import { loadConfig } from '../config/index.ts';
 import { checkedChoice } from '../engines.ts';
 import { offerCommit } from '../planning/commit.ts';
@@ -50,19 +50,24 @@ export async function initProject(project: Project, options: AgentOptions, dialo
 
   const facts = { ...detected, name, language: language ?? settled.language };
   const present = fs.readdirSync(root);
-  const texts = new Map<string, string>();
-  if (!config.file) texts.set(CONFIG_FILES[0] as string, configText({ ...facts, gates }, options));
-  if (!present.some((file) => file.toUpperCase() === 'AGENTS.MD')) {
-    texts.set('AGENTS.md', agentsText({ ...facts, gates: settled.trials.map(({ plain }) => plain) }, present));
-  }
-  const written = writeFiles(root, texts, dialog);
+  const configFile = CONFIG_FILES[0] as string;
+  const texts = new Map([
+    [configFile, configText({ ...facts, gates }, options)],
+    ['AGENTS.md', agentsText({ ...facts, gates: settled.trials.map(({ plain }) => plain) }, present)],
+  ]);
+  // An earlier `init` may have left these uncommitted.
+  const unedited = [...texts].flatMap(([file, text]) => (readText(path.join(root, file)) === text ? file : []));
+  if (config.file) texts.delete(configFile);
+  if (present.some((file) => file.toUpperCase() === 'AGENTS.MD')) texts.delete('AGENTS.md');
+  const { written, current } = writeFiles(root, texts, dialog);
   await retryLint({ project, config, dialog }, settled.trials, written);
   const registered = register(root, name, dialog);
-  const commit = await offerCommit(project, { paths: written, message: 'chore: set up Ralph' }, dialog);
+  const paths = [...written, ...unedited, ...current];
+  const commit = await offerCommit(project, { paths, message: 'chore: set up Ralph' }, dialog);
   return { root, name: registered, gates, written, commit };
 }
 
-function writeFiles(root: string, texts: Map<string, string>, dialog: Dialog): string[] {
+function writeFiles(root: string, texts: Map<string, string>, dialog: Dialog) {
   for (const [file, text] of texts) {
     writeAtomic(path.join(root, file), text);
     dialog.say('good', `Wrote ${file}`);
@@ -70,7 +75,8 @@ function writeFiles(root: string, texts: Map<string, string>, dialog: Dialog): s
   const skills = installSkills(root);
   for (const { tone, text } of describeSkills(skills)) dialog.say(tone, text);
   const fresh = skills.filter(({ outcome }) => outcome === 'installed' || outcome === 'updated');
-  return [...texts.keys(), ...fresh.map(({ file }) => file)];
+  const current = skills.flatMap(({ file, outcome }) => (outcome === 'current' ? file : []));
+  return { written: [...texts.keys(), ...fresh.map(({ file }) => file)], current };
 }
 
 /** A home folder that cannot be written is no reason to leave a project half set up. */

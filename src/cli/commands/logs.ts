@@ -1,5 +1,6 @@
 import { eventsOf, isAlive, recordedRuns } from '../../app/follow.ts';
 import { findStoryLog, subjectOf } from '../../app/story-log.ts';
+import { tellingRunId } from '../../app/telling-run.ts';
 import { formatDate, formatTime } from '../../core/duration.ts';
 import type { LiveEvent } from '../../core/events.ts';
 import { type Line, line } from '../../core/line.ts';
@@ -20,7 +21,10 @@ export async function logs(invocation: Invocation<{ follow?: boolean }>): Promis
 
   const read = (run: string, signal: AbortSignal) => eventsOf(project, run, { ...flags, whole: true, signal });
   const [typed] = args;
-  if (typed === undefined) return printEvents((signal) => read(latest, signal), { json, timed: true, reword: withLog });
+  if (typed === undefined) {
+    const run = tellingRunId(project, latest);
+    return printEvents((signal) => read(run, signal), { json, timed: true, reword: withLog });
+  }
 
   const { id, runs } = findStoryLog(project, typed);
   if (flags.follow && isAlive(project, latest) && !runs.has(latest)) runs.set(latest, id);

@@ -6,7 +6,7 @@ import { couldNotRun, describeExit } from '../verdict.ts';
 export const command: Engine = {
   name: 'command',
   executable: '',
-  installHint: 'Check the command given with --engine-command, or as engines.command.command in the config.',
+  installHint: 'Check the command given with --engine-command, or as `engine_command` in the config.',
   loginHint: 'Log in to the agent that the command starts.',
   stateDirs: [],
   readsAgentsFile: () => false,
