@@ -2,8 +2,8 @@
 import { loadPlan, type PlanOption } from './app/plans.ts';
 import { openProject } from './app/project.ts';
 import { runProject } from './app/run/run.ts';
-import * as views from './app/status.ts';
-import { steer as steerProject } from './app/steer.ts';
+import { steer as steerProject } from './app/steering/steer.ts';
+import * as views from './app/views/status.ts';
 import type { Control, LiveEvent } from './core/events.ts';
 import type { Ending } from './core/outcome.ts';
 import type { Story } from './core/plan.ts';
@@ -40,7 +40,7 @@ export async function run({
 
 /** The latest run's events so far, then those of any run as they happen, until `signal` aborts. */
 export async function* events({ cwd, signal }: Where & { signal?: AbortSignal } = {}): AsyncGenerator<LiveEvent> {
-  const { follow } = await import('./app/follow.ts');
+  const { follow } = await import('./app/views/follow.ts');
   for await (const { event } of follow(await openProject(cwd), { signal })) yield event;
 }
 

@@ -2,7 +2,7 @@ import os from 'node:os';
 import { RalphError } from '../core/errors.ts';
 import { runAttached } from '../sys/attached.ts';
 import { which } from '../sys/which.ts';
-import { type CommandLine, hasFlag, LOCAL } from './arguments.ts';
+import { type CommandLine, hasFlag, LOCAL } from './command-line.ts';
 import { REACHED_AS } from './projects.ts';
 
 /** One word for sh, bash, zsh and fish alike. They disagree about a backslash inside quotes, so it goes outside. */

@@ -1,5 +1,5 @@
 import { CommanderError } from 'commander';
-import { type CommandLine, hasFlag, LOCAL, splitCommandLine } from '../app/arguments.ts';
+import { type CommandLine, hasFlag, LOCAL, splitCommandLine } from '../app/command-line.ts';
 import { defaultHost } from '../app/config/layers.ts';
 import { asFault } from '../core/errors.ts';
 import { printable, printableJson } from '../core/text.ts';

@@ -1,5 +1,5 @@
 // `ralph status` in its common forms, as a bundle of its own. See scripts/build-status.js.
-import { LOCAL, splitCommandLine } from '../app/arguments.ts';
+import { LOCAL, splitCommandLine } from '../app/command-line.ts';
 import { defaultHost } from '../app/config/layers.ts';
 import { openProject } from '../app/project.ts';
 import { openNamedProject } from '../app/projects.ts';

@@ -1,5 +1,5 @@
 // What the server and the page say to each other. Times are epoch milliseconds, by the server's clock.
-import type { Standing } from '../app/standing.ts';
+import type { Standing } from '../app/steering/standing.ts';
 import type { Control } from '../core/events.ts';
 import type { Line } from '../core/line.ts';
 import type { Active } from '../core/state.ts';

@@ -1,6 +1,6 @@
 import type { Project } from '../app/project.ts';
-import { standingRequests } from '../app/standing.ts';
-import { status } from '../app/status.ts';
+import { standingRequests } from '../app/steering/standing.ts';
+import { status } from '../app/views/status.ts';
 import { messageOf, RalphError } from '../core/errors.ts';
 import type { RunState } from '../core/state.ts';
 import { printable } from '../core/text.ts';

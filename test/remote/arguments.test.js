@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { splitCommandLine, withoutFlag } from '../../src/app/arguments.ts';
+import { splitCommandLine, withoutFlag } from '../../src/app/command-line.ts';
 import { quoteForAnyShell, remoteArguments } from '../../src/app/ssh.ts';
 import { AWKWARD_WORDS } from './support.js';
 

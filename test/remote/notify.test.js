@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { createNotifier } from '../../src/app/notify/index.ts';
 import { guessFormat, ntfyUrl } from '../../src/app/notify/requests.ts';
-import { createNotifier } from '../../src/app/notify.ts';
 import { addProject } from '../../src/app/projects.ts';
 import { MINUTE } from '../../src/core/duration.ts';
 import { fold } from '../../src/core/fold.ts';

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { eventsOf, follow, history } from '../../src/app/follow.ts';
+import { eventsOf, follow, history } from '../../src/app/views/follow.ts';
 import { createJournal } from '../../src/store/journal.ts';
 import { acquireLock } from '../../src/store/lock.ts';
 import { runFiles } from '../../src/store/runs.ts';

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { checkoutDiff, commitDiff } from '../../src/app/story-diff.ts';
+import { checkoutDiff, commitDiff } from '../../src/app/views/story-diff.ts';
 import { Git, RALPH_IDENTITY } from '../../src/git/git.ts';
 
 function repository(files) {

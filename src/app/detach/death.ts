@@ -2,7 +2,7 @@ import { resumeCommand } from '../../core/endings.ts';
 import { KILLED } from '../../core/report-words.ts';
 import type { RunState } from '../../core/state.ts';
 import { loadConfig } from '../config/index.ts';
-import { createNotifier } from '../notify.ts';
+import { createNotifier } from '../notify/index.ts';
 import { openProject } from '../project.ts';
 import type { Fault } from './handover.ts';
 

@@ -2,7 +2,7 @@ import { RalphError } from '../../core/errors.ts';
 import { clip, oneLine } from '../../core/text.ts';
 import { type ExecResult, exec } from '../../sys/exec.ts';
 import { which } from '../../sys/which.ts';
-import type { Proposal } from '../pr.ts';
+import type { Proposal } from './index.ts';
 
 const PATIENCE_MS = 120_000;
 const NOT_LOGGED_IN = 4;

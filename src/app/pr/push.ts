@@ -1,7 +1,7 @@
 import { RalphError } from '../../core/errors.ts';
 import { clipMiddle, listOf, printable, shellQuote } from '../../core/text.ts';
 import type { Git } from '../../git/git.ts';
-import type { Proposal } from '../pr.ts';
+import type { Proposal } from './index.ts';
 
 type Target = Pick<Proposal, 'branch' | 'remote' | 'head'>;
 

@@ -12,7 +12,7 @@ import { newRunId } from '../../store/runs.ts';
 import { setOwner } from '../../sys/survivors.ts';
 import { rememberPlan, uncommittedArchives } from '../archive.ts';
 import { isForFleet, runOnFleet } from '../fleet.ts';
-import { createNotifier } from '../notify.ts';
+import { createNotifier } from '../notify/index.ts';
 import { keyOf } from '../plans.ts';
 import type { Project } from '../project.ts';
 import { notice } from './advice.ts';

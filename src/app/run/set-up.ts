@@ -17,7 +17,7 @@ import { holdWork } from '../../git/trunk.ts';
 import { makePrivateDir, readBytes, writeAtomic } from '../../sys/files.ts';
 import { dropDraft, noteBranchOfPlan } from '../branch-books.ts';
 import { gitOf, type Project } from '../project.ts';
-import { restoreAdvice } from '../status.ts';
+import { restoreAdvice } from '../views/status.ts';
 import { slotDir } from '../workspace/site.ts';
 import { notice } from './advice.ts';
 import { LocalBooks } from './books.ts';

@@ -19,7 +19,7 @@ import { gitNameOf } from '../branch-books.ts';
 import { engineSetup } from '../engines.ts';
 import type { Project } from '../project.ts';
 import { template } from '../prompts.ts';
-import { revertStory } from '../revert.ts';
+import { revertStory } from '../steering/revert.ts';
 import { type Place, type Site, slotDir, worktreeDir } from '../workspace/site.ts';
 import { CheckoutWorkspace } from '../workspace/workspace.ts';
 import { WorktreeWorkspace } from '../workspace/worktree.ts';

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import os from 'node:os';
-import { type DetachedRun, NotStarted, startDetached } from '../../app/detach.ts';
+import { type DetachedRun, NotStarted, startDetached } from '../../app/detach/index.ts';
 import type { Project } from '../../app/project.ts';
 import { addressed, isFolder } from '../../app/projects.ts';
 import { RalphError } from '../../core/errors.ts';

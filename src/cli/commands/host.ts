@@ -1,4 +1,4 @@
-import type { CommandLine } from '../../app/arguments.ts';
+import type { CommandLine } from '../../app/command-line.ts';
 import { isThisMachine, runOnHost } from '../../app/ssh.ts';
 import { printable } from '../../core/text.ts';
 

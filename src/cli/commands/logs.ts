@@ -1,6 +1,6 @@
-import { eventsOf, isAlive, recordedRuns } from '../../app/follow.ts';
-import { findStoryLog, subjectOf } from '../../app/story-log.ts';
-import { tellingRunId } from '../../app/telling-run.ts';
+import { eventsOf, isAlive, recordedRuns } from '../../app/views/follow.ts';
+import { findStoryLog, subjectOf } from '../../app/views/story-log.ts';
+import { tellingRunId } from '../../app/views/telling-run.ts';
 import { formatDate, formatTime } from '../../core/duration.ts';
 import type { LiveEvent } from '../../core/events.ts';
 import { type Line, line } from '../../core/line.ts';

@@ -1,4 +1,4 @@
-import { type PullRequest, type PullRequestOptions, propose, publish } from '../../app/pr.ts';
+import { type PullRequest, type PullRequestOptions, propose, publish } from '../../app/pr/index.ts';
 import { printable } from '../../core/text.ts';
 import { type Handler, printJson } from '../context.ts';
 import { rejoined } from '../rejoin.ts';

@@ -1,4 +1,4 @@
-import { report } from '../../app/status.ts';
+import { report } from '../../app/views/status.ts';
 import { RalphError } from '../../core/errors.ts';
 import { reportMarkdown } from '../../core/report-markdown.ts';
 import { print } from '../../tui/output.ts';

@@ -43,7 +43,7 @@ export async function runInForeground(
   { json, projectName }: Pick<Invocation, 'json' | 'projectName'>,
 ): Promise<number> {
   const steer = (control: Control) =>
-    void import('../../app/steer.ts').then((app) => app.steer(project, control)).catch(() => {});
+    void import('../../app/steering/steer.ts').then((app) => app.steer(project, control)).catch(() => {});
   const { show, ask, close } = present({ json, steer });
   const onEvent = (event: LiveEvent) =>
     show(event.type === 'run-ended' && event.next ? { ...event, next: addressed(event.next, projectName) } : event);

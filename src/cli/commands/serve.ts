@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { renderUnicodeCompact } from 'uqr';
-import { recordedRuns } from '../../app/follow.ts';
 import { locatePlan } from '../../app/plans.ts';
 import type { Project } from '../../app/project.ts';
 import { findProject, REACHED_AS } from '../../app/projects.ts';
+import { recordedRuns } from '../../app/views/follow.ts';
 import { shellQuote } from '../../core/text.ts';
 import { isLoopback, isTailnet, parseAddress, parseHostName } from '../../web/address.ts';
 import { Catalog } from '../../web/catalog.ts';

@@ -1,4 +1,4 @@
-import { status } from '../../app/status.ts';
+import { status } from '../../app/views/status.ts';
 import { print } from '../../tui/output.ts';
 import { statusRows } from '../../tui/status.ts';
 import { type Invocation, printJson } from '../context.ts';

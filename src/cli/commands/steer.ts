@@ -1,5 +1,5 @@
 import { addressed } from '../../app/projects.ts';
-import { steer } from '../../app/steer.ts';
+import { steer } from '../../app/steering/steer.ts';
 import type { Control } from '../../core/events.ts';
 import { printable } from '../../core/text.ts';
 import { type Handler, printJson } from '../context.ts';

@@ -1,6 +1,6 @@
-import { eventsOf, isAlive, recordedRuns } from '../../app/follow.ts';
-import { status } from '../../app/status.ts';
-import { steer } from '../../app/steer.ts';
+import { steer } from '../../app/steering/steer.ts';
+import { eventsOf, isAlive, recordedRuns } from '../../app/views/follow.ts';
+import { status } from '../../app/views/status.ts';
 import { hasScreen } from '../../tui/live/screen.ts';
 import { print } from '../../tui/output.ts';
 import { statusRows } from '../../tui/status.ts';

@@ -1,5 +1,5 @@
 import { useState } from 'preact/hooks';
-import type { Diff, FileDiff } from '../../app/story-diff.ts';
+import type { Diff, FileDiff } from '../../app/views/story-diff.ts';
 import { plural } from '../../core/text.ts';
 import { Icon } from './icons.tsx';
 import { Card } from './parts.tsx';

@@ -1,5 +1,5 @@
-import type { Attempt } from '../../app/story-attempts.ts';
-import type { StoryDetail } from '../../app/story-detail.ts';
+import type { Attempt } from '../../app/views/story-attempts.ts';
+import type { StoryDetail } from '../../app/views/story-detail.ts';
 import { formatDuration, formatTime } from '../../core/duration.ts';
 import type { StoryState } from '../../core/state.ts';
 import { formatCost, type StoryStatus } from '../../core/views.ts';

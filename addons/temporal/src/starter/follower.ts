@@ -1,6 +1,6 @@
 // Stands in for the run on the starting machine: it journals the workflow's events, and forwards the inbox.
 import type { Client } from '@temporalio/client';
-import { createNotifier, type Notifier } from '../../../../src/app/notify.ts';
+import { createNotifier, type Notifier } from '../../../../src/app/notify/index.ts';
 import type { Project } from '../../../../src/app/project.ts';
 import { notice } from '../../../../src/app/run/advice.ts';
 import { type RunHooks, tidy } from '../../../../src/app/run/run.ts';

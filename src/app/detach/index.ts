@@ -4,17 +4,17 @@ import net from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { RalphError } from '../core/errors.ts';
-import { printable } from '../core/text.ts';
-import { startInBackground } from '../sys/background.ts';
-import { packageFile } from '../sys/package.ts';
-import { readSession, startSession } from '../sys/tmux.ts';
-import { LOCAL, splitCommandLine, withoutFlag } from './arguments.ts';
-import { loadConfig } from './config/index.ts';
-import { type Answer, type Exit, type Fault, type Order, receiver, sendLine } from './detach/handover.ts';
-import { followOpening, type Opening } from './detach/opening.ts';
-import type { Project } from './project.ts';
-import { registeredName } from './projects.ts';
+import { RalphError } from '../../core/errors.ts';
+import { printable } from '../../core/text.ts';
+import { startInBackground } from '../../sys/background.ts';
+import { packageFile } from '../../sys/package.ts';
+import { readSession, startSession } from '../../sys/tmux.ts';
+import { LOCAL, splitCommandLine, withoutFlag } from '../command-line.ts';
+import { loadConfig } from '../config/index.ts';
+import type { Project } from '../project.ts';
+import { registeredName } from '../projects.ts';
+import { type Answer, type Exit, type Fault, type Order, receiver, sendLine } from './handover.ts';
+import { followOpening, type Opening } from './opening.ts';
 
 const KEEPER_PATIENCE_MS = 10_000;
 /** A socket's whole path has to fit in about 100 bytes. */

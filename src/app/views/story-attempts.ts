@@ -1,9 +1,9 @@
-import type { EventOf, RunEvent } from '../core/events.ts';
-import { fold } from '../core/fold.ts';
-import type { GateResult } from '../core/gate.ts';
-import type { Failure } from '../core/outcome.ts';
-import { type RunState, storyIn } from '../core/state.ts';
-import { clip, clipMiddle, printable } from '../core/text.ts';
+import type { EventOf, RunEvent } from '../../core/events.ts';
+import { fold } from '../../core/fold.ts';
+import type { GateResult } from '../../core/gate.ts';
+import type { Failure } from '../../core/outcome.ts';
+import { type RunState, storyIn } from '../../core/state.ts';
+import { clip, clipMiddle, printable } from '../../core/text.ts';
 
 const MOST_TEXT = 6000;
 

@@ -1,6 +1,6 @@
-import { messageOf, RalphError } from '../core/errors.ts';
-import type { Status } from '../core/views.ts';
-import { listProjects, openNamedProject, type RegisteredProject } from './projects.ts';
+import { messageOf, RalphError } from '../../core/errors.ts';
+import type { Status } from '../../core/views.ts';
+import { listProjects, openNamedProject, type RegisteredProject } from '../projects.ts';
 import { status } from './status.ts';
 
 /** A project that cannot be read has an error in place of its figures. */

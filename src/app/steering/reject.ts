@@ -1,16 +1,16 @@
-import { RalphError } from '../core/errors.ts';
-import { requireFree, requireIdentity, requireSettled } from '../git/branch.ts';
-import { branchRef } from '../git/refs.ts';
-import { newRunId } from '../store/runs.ts';
-import { checkedOutBranch } from './branch-books.ts';
-import { loadConfig } from './config/index.ts';
-import type { Overview } from './overview.ts';
-import { gitOf, type Project } from './project.ts';
+import { RalphError } from '../../core/errors.ts';
+import { requireFree, requireIdentity, requireSettled } from '../../git/branch.ts';
+import { branchRef } from '../../git/refs.ts';
+import { newRunId } from '../../store/runs.ts';
+import { checkedOutBranch } from '../branch-books.ts';
+import { loadConfig } from '../config/index.ts';
+import { gitOf, type Project } from '../project.ts';
+import { LocalBooks } from '../run/books.ts';
+import { settle } from '../run/settings.ts';
+import { createSite } from '../run/site.ts';
+import { createWorkshop, removeWorktrees } from '../run/workshop.ts';
+import type { Overview } from '../views/overview.ts';
 import { revertStory } from './revert.ts';
-import { LocalBooks } from './run/books.ts';
-import { settle } from './run/settings.ts';
-import { createSite } from './run/site.ts';
-import { createWorkshop, removeWorktrees } from './run/workshop.ts';
 
 /** Reverts the story where its commit is: in the checkout, or on a branch that has not been merged. */
 export async function rejectBetweenRuns(project: Project, view: Overview, id: string, reason: string): Promise<string> {

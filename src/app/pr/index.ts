@@ -1,11 +1,11 @@
-import { RalphError } from '../core/errors.ts';
-import type { Report } from '../core/report.ts';
-import { clip, oneLine } from '../core/text.ts';
-import { bodyOf, refreshedBody } from './pr/body.ts';
-import { createDraft, findGh, readBody, writeBody } from './pr/gh.ts';
-import { planPush, push } from './pr/push.ts';
-import { gitOf, type Project } from './project.ts';
-import { report as reportOf } from './status.ts';
+import { RalphError } from '../../core/errors.ts';
+import type { Report } from '../../core/report.ts';
+import { clip, oneLine } from '../../core/text.ts';
+import { gitOf, type Project } from '../project.ts';
+import { report as reportOf } from '../views/status.ts';
+import { bodyOf, refreshedBody } from './body.ts';
+import { createDraft, findGh, readBody, writeBody } from './gh.ts';
+import { planPush, push } from './push.ts';
 
 const LONGEST_TITLE = 120;
 

@@ -1,20 +1,20 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { storyNamed } from '../core/amend.ts';
-import { sameStory } from '../core/carry-over.ts';
-import type { Evidence } from '../core/outcome.ts';
-import { activeIn, type StoryRecord } from '../core/state.ts';
-import { Git } from '../git/git.ts';
-import { openShadow } from '../git/shadow.ts';
-import { readEvents } from '../store/journal.ts';
+import { storyNamed } from '../../core/amend.ts';
+import { sameStory } from '../../core/carry-over.ts';
+import type { Evidence } from '../../core/outcome.ts';
+import { activeIn, type StoryRecord } from '../../core/state.ts';
+import { Git } from '../../git/git.ts';
+import { openShadow } from '../../git/shadow.ts';
+import { readEvents } from '../../store/journal.ts';
+import { progressFileOf, readPlanFile } from '../plans.ts';
+import { fromTop, gitOf, type Project } from '../project.ts';
+import { worktreeDir } from '../workspace/site.ts';
 import { recordedRuns } from './follow.ts';
 import { type Overview, overview } from './overview.ts';
-import { progressFileOf, readPlanFile } from './plans.ts';
-import { fromTop, gitOf, type Project } from './project.ts';
 import { restoreAdvice } from './status.ts';
 import { type Attempt, attemptsIn } from './story-attempts.ts';
 import { checkoutDiff, commitDiff, type Diff } from './story-diff.ts';
-import { worktreeDir } from './workspace/site.ts';
 
 const RUNS_SEARCHED = 20;
 

@@ -2,10 +2,10 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { printable, shellQuote } from '../core/text.ts';
-import type { Git } from '../git/git.ts';
-import { copyIndex } from '../git/indexes.ts';
-import { emptyTree } from '../git/refs.ts';
+import { printable, shellQuote } from '../../core/text.ts';
+import type { Git } from '../../git/git.ts';
+import { copyIndex } from '../../git/indexes.ts';
+import { emptyTree } from '../../git/refs.ts';
 
 const MOST_FILES = 200;
 const MOST_LINES_A_FILE = 1500;

@@ -1,19 +1,19 @@
 // Takes a story back: one new commit that reverts its work and reopens it.
 import path from 'node:path';
-import { storyNamed } from '../core/amend.ts';
-import { sameStory } from '../core/carry-over.ts';
-import { REJECTED_TRAILER, subjectOf } from '../core/commit-message.ts';
-import { RalphError } from '../core/errors.ts';
-import type { StoryJob } from '../core/job.ts';
-import type { Ledger, Plan, Story } from '../core/plan.ts';
-import { appendEntry, entryFor } from '../core/progress.ts';
-import type { Settings } from '../core/settings.ts';
-import { listOf, oneLine, printable, shellQuote } from '../core/text.ts';
-import type { Checkout } from '../git/checkout.ts';
-import { type Logged, ralphCommits } from '../git/log.ts';
-import { parsePlan } from '../plan/index.ts';
-import type { LocalWorkshop } from './run/workshop.ts';
-import type { CheckoutWorkspace } from './workspace/workspace.ts';
+import { storyNamed } from '../../core/amend.ts';
+import { sameStory } from '../../core/carry-over.ts';
+import { REJECTED_TRAILER, subjectOf } from '../../core/commit-message.ts';
+import { RalphError } from '../../core/errors.ts';
+import type { StoryJob } from '../../core/job.ts';
+import type { Ledger, Plan, Story } from '../../core/plan.ts';
+import { appendEntry, entryFor } from '../../core/progress.ts';
+import type { Settings } from '../../core/settings.ts';
+import { listOf, oneLine, printable, shellQuote } from '../../core/text.ts';
+import type { Checkout } from '../../git/checkout.ts';
+import { type Logged, ralphCommits } from '../../git/log.ts';
+import { parsePlan } from '../../plan/index.ts';
+import type { LocalWorkshop } from '../run/workshop.ts';
+import type { CheckoutWorkspace } from '../workspace/workspace.ts';
 
 const unchanged = (message: string, next: string) =>
   new RalphError('repository', `${message} Nothing was changed.`, { next });

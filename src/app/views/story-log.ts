@@ -1,10 +1,10 @@
-import { RalphError } from '../core/errors.ts';
-import type { LiveEvent } from '../core/events.ts';
-import type { RunState } from '../core/state.ts';
-import { listOf, oneLine } from '../core/text.ts';
-import { readEvents, readRun } from '../store/journal.ts';
+import { RalphError } from '../../core/errors.ts';
+import type { LiveEvent } from '../../core/events.ts';
+import type { RunState } from '../../core/state.ts';
+import { listOf, oneLine } from '../../core/text.ts';
+import { readEvents, readRun } from '../../store/journal.ts';
+import type { Project } from '../project.ts';
 import { recordedRuns } from './follow.ts';
-import type { Project } from './project.ts';
 
 export interface StoryLog {
   id: string;

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import type { Project } from '../project.ts';
 import { logFolder } from './follow.ts';
-import type { Project } from './project.ts';
 
 const BYTES = 4000;
 

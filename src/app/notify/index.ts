@@ -1,10 +1,10 @@
-import type { NotifyTarget } from '../core/config.ts';
-import { messageOf } from '../core/errors.ts';
-import type { RunEvent } from '../core/events.ts';
-import type { RunState } from '../core/state.ts';
-import { deliver, describeTarget } from './notify/deliver.ts';
-import { createComposer, type Notification } from './notify/messages.ts';
-import { addressed, registeredName } from './projects.ts';
+import type { NotifyTarget } from '../../core/config.ts';
+import { messageOf } from '../../core/errors.ts';
+import type { RunEvent } from '../../core/events.ts';
+import type { RunState } from '../../core/state.ts';
+import { addressed, registeredName } from '../projects.ts';
+import { deliver, describeTarget } from './deliver.ts';
+import { createComposer, type Notification } from './messages.ts';
 
 const DELIVERY_MS = 15_000;
 const FLUSH_MS = 3000;
