@@ -67,7 +67,7 @@ function wordsFor(event: LiveEvent, state: RunState | undefined, call: ToolCall 
     case 'land-ended':
       return landing(event.outcome, state?.settings.source === 'plan' ? event.story : undefined);
     case 'story-shelved':
-      return shelving(event);
+      return shelving(event, state);
     case 'control-received':
       return received(event.control);
     case 'amendment-ended':
@@ -184,7 +184,10 @@ function landing(outcome: LandOutcome, story: string | undefined): Line[] {
   }
 }
 
-function shelving({ story, cause, reason, outcome: { shelf, brokenGate } }: EventOf<'story-shelved'>): Line[] {
+function shelving(
+  { story, cause, reason, outcome: { shelf, brokenGate } }: EventOf<'story-shelved'>,
+  state: RunState | undefined,
+): Line[] {
   const lines = brokenGate
     ? [line('bad', `${brokenGate.name} is red even without this work, so ${story} stays open`)]
     : when(cause === 'attempts', 'bad', `${story} is blocked, with no attempt left: ${reason}`);
@@ -192,8 +195,10 @@ function shelving({ story, cause, reason, outcome: { shelf, brokenGate } }: Even
   return [
     ...lines,
     line('warning', `Shelved ${plural(shelf.files.length, 'file')}: ${listOf(shelf.files, 20)}`),
-    line('info', 'Bring the work back with:'),
-    line('command', restoreCommand(shelf.ref)),
+    // A run without commits may be outside git, where it takes another command.
+    ...(state?.settings.autoCommit === false
+      ? [line('info', '`ralph report` shows how to bring the work back.')]
+      : [line('info', 'Bring the work back with:'), line('command', restoreCommand(shelf.ref))]),
   ];
 }
 

@@ -130,3 +130,22 @@ test('init --yes commits what an earlier init could not ask about', async () => 
   await p.exits(0, 'init', '--no-agent', '--yes');
   expect(p.changes()).toEqual([]);
 });
+
+test('a blocked task can be answered as its report says, also beside a plan', async () => {
+  const p = project().script((a) => (a.n === 1 ? a.say('<promise>BLOCKED: which key?</promise>') : a.finish()));
+  await p.exits(1, 'run', 'Add a cart');
+  expect(await p.exits(0, 'report')).toContain('ralph story retry task "ANSWER"');
+  await p.exits(0, 'story', 'retry', 'task', 'The blue one');
+  await p.exits(0, 'run', '--resume');
+  expect(p.calls()[1].prompt).toContain('The blue one');
+});
+
+test('outside git, the advice on shelved work brings it back', async () => {
+  const p = project({ 'prd.json': plan(1) }, { git: false }).script((a) => {
+    a.work();
+    a.say('<promise>BLOCKED: which key?</promise>');
+  });
+  expect(await p.exits(1, 'run')).not.toContain('cherry-pick');
+  p.sh((await p.json('report')).concerns[0].restore);
+  expect(p.read('src/S1.txt')).toBe('good\n');
+});

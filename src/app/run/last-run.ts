@@ -2,12 +2,12 @@
 import { cutOff } from '../../core/endings.ts';
 import { asFault, RalphError } from '../../core/errors.ts';
 import type { EventBody, LiveEvent } from '../../core/events.ts';
-import { restoreCommand } from '../../core/report.ts';
 import type { RunState } from '../../core/state.ts';
 import { plural } from '../../core/text.ts';
 import { readLatestRun } from '../../store/journal.ts';
 import { endOrphans } from '../../sys/survivors.ts';
 import type { Project } from '../project.ts';
+import { restoreAdvice } from '../views/status.ts';
 import { notice } from './advice.ts';
 import { clearGitLocks } from './git-locks.ts';
 import { forgetCollectedWork } from './held-work.ts';
@@ -42,7 +42,8 @@ async function settle(project: Project, state: RunState, news: EventBody[]): Pro
   function onEvent(event: LiveEvent): void {
     if (event.type === 'guard-acted') news.push({ ...event, story: undefined });
     const shelf = event.type === 'story-shelved' && event.outcome.shelf;
-    if (shelf) news.push(notice('warning', `It had shelved work. Bring that back with: ${restoreCommand(shelf.ref)}`));
+    if (shelf)
+      news.push(notice('warning', `It had shelved work. Bring that back with: ${restoreAdvice(project, shelf.ref)}`));
   }
   const session = new Session(project.stateDir, { state }, { onEvent });
   try {

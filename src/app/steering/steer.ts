@@ -10,6 +10,7 @@ import type { Amendment, Control } from '../../core/events.ts';
 import { rejection } from '../../core/fold-controls.ts';
 import { dependantsOf } from '../../core/graph.ts';
 import type { Plan } from '../../core/plan.ts';
+import { PROMPT_STORY, TASK_STORY } from '../../core/settings.ts';
 import { activeIn, type StoryRecord } from '../../core/state.ts';
 import { listOf, shellQuote } from '../../core/text.ts';
 import { type Letter, post } from '../../store/inbox.ts';
@@ -35,7 +36,8 @@ const refusal = (message: string, next: string) => new RalphError('usage', messa
 export async function steer(project: Project, control: Control, option: PlanOption = {}): Promise<Steered> {
   if (control.kind === 'pause' || control.kind === 'continue' || control.kind === 'stop')
     return steerRun(project, control);
-  const view = await overview(project, { ...option, ofLastRun: control.kind === 'say' });
+  const ofLastRun = control.kind === 'say' || control.story === TASK_STORY || control.story === PROMPT_STORY;
+  const view = await overview(project, { ...option, ofLastRun });
   const { planKey } = view;
   if (control.kind === 'say') {
     if (control.text.trim() === '') throw refusal('The note is empty.', 'Give its text: ralph say "TEXT"');
