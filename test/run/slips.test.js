@@ -149,3 +149,14 @@ test('outside git, the advice on shelved work brings it back', async () => {
   p.sh((await p.json('report')).concerns[0].restore);
   expect(p.read('src/S1.txt')).toBe('good\n');
 });
+
+test('shelved work that is back in the checkout, uncommitted, gets a warning', async () => {
+  const p = project({ 'prd.json': plan(1) }).script((a) => {
+    a.work();
+    a.say('<promise>BLOCKED: no key</promise>');
+  });
+  const [restore] = /git cherry-pick -n \S+/.exec(await p.exits(1, 'run'));
+  expect(await p.exits(1, 'run')).not.toContain('commit it first');
+  p.sh(restore);
+  expect(await p.exits(1, 'run')).toMatch(/shelved work of S1 .* commit it first/);
+});

@@ -1,7 +1,7 @@
 // What is worth saying at the start, while the user is still there.
 import fs from 'node:fs';
 import path from 'node:path';
-import type { EventBody } from '../../core/events.ts';
+import type { EventBody, RunStart } from '../../core/events.ts';
 import { listOf, plural } from '../../core/text.ts';
 import { lintPlan } from '../../plan/lint.ts';
 import { PRIVATE_FILE } from '../../sys/files.ts';
@@ -15,6 +15,17 @@ function isFirstTime({ stateDir }: Project, what: string): boolean {
   if (fs.existsSync(mark)) return false;
   fs.writeFileSync(mark, '', { mode: PRIVATE_FILE });
   return true;
+}
+
+/** Shelved work that the user has brought back is theirs, so its story would land without it. */
+function restoredShelves({ memory, planKey, stories }: RunStart, changed: readonly string[]): string[] {
+  const isOpen = (id: string) => stories.some((story) => story.id === id && story.state === 'open');
+  return (memory.plans.find(({ key }) => key === planKey)?.stories ?? [])
+    .filter(({ id, shelf }) => isOpen(id) && shelf?.files.every((file) => changed.includes(file)))
+    .map(
+      ({ id }) =>
+        `The shelved work of ${id} seems to be back in the checkout, where it counts as yours and enters no commit. To have ${id} build on it, stop, and commit it first.`,
+    );
 }
 
 /** `changed` are the user's uncommitted files, kept under `ref`. */
@@ -34,6 +45,7 @@ export function openingAdvice(
   const isUngated = settings.source !== 'prompt' && gates.length === 0 && !open.some(({ verify }) => verify.length > 0);
   const warnings = [
     ...config.warnings,
+    ...restoredShelves(start, changed.files),
     ...(plan?.warnings.slice(0, 5) ?? []),
     isUnordered &&
       `${plan?.file} declares no dependencies, so its stories count as independent and run in any order. If their order matters, stop, and work it out with: ralph prd convert ${plan?.file}`,
