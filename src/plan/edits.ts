@@ -81,6 +81,19 @@ function changedParts(was: Story, is: Story): string[] {
   return isRewrapped ? changed.filter((name) => name !== 'title' && name !== 'description') : changed;
 }
 
+/** Where a list has no place for notes, agents write them after the title or the text of the story that they mark. */
+function remarksAsNotes(was: Story, is: Story): Story {
+  const result = { ...is };
+  for (const part of ['title', 'description'] as const) {
+    const [old = '', now = ''] = [was[part], is[part]];
+    const remark = now.startsWith(old) ? now.slice(old.length) : '';
+    if (remark === '' || (old !== '' && !/^(?:\n|:| [-–—([✅])/u.test(remark))) continue;
+    result[part] = old;
+    result.notes = [result.notes, remark.replace(/^[\s:–—-]+/, '')].filter(Boolean).join('\n');
+  }
+  return result;
+}
+
 function compare(before: SplicedPlan, after: SplicedPlan): PlanEdits {
   const edits: PlanEdits = { marked: [], added: [], notes: {}, damage: [] };
   const pairs = match(before.entries, after.entries);
@@ -99,19 +112,20 @@ function compare(before: SplicedPlan, after: SplicedPlan): PlanEdits {
 
   for (const [from, was] of before.stories.entries()) {
     const to = pairs.get(from) ?? -1;
-    const [is, oldEntry, newEntry] = [after.stories[to], before.entries[from], after.entries[to]];
-    if (!is || !oldEntry || !newEntry) {
+    const [left, oldEntry, newEntry] = [after.stories[to], before.entries[from], after.entries[to]];
+    if (!left || !oldEntry || !newEntry) {
       edits.damage.push(`deleted ${was.id}`);
       continue;
     }
+    // Setting one of two done keys is a mark too.
+    const isMarked = was.state === 'open' && (left.state === 'done' || (newEntry.conflicted && !oldEntry.conflicted));
+    const is = isMarked && changedParts(was, left).length > 0 ? remarksAsNotes(was, left) : left;
     const sameReferences = oldEntry.dependsOn.join('\n') === newEntry.dependsOn.join('\n');
     const dependsOn = sameReferences ? was.dependsOn.filter((id) => survivors.has(id)) : translate(is.dependsOn);
     const changed = changedParts(sameReferences ? { ...was, dependsOn } : was, { ...is, dependsOn });
     if (oldEntry.id !== newEntry.id) changed.unshift('id');
     if (changed.length > 0) edits.damage.push(`changed the ${changed.join(', ')} of ${was.id}`);
-    // Setting one of two done keys is a mark too.
-    const isMarked = is.state === 'done' || (newEntry.conflicted && !oldEntry.conflicted);
-    if (was.state === 'open' && isMarked) edits.marked.push(was.id);
+    if (isMarked) edits.marked.push(was.id);
     else if (was.state !== is.state) edits.damage.push(`${STATE_CHANGES[is.state]} ${was.id}`);
     if (was.notes !== is.notes && gist(was.notes) !== gist(is.notes))
       Object.defineProperty(edits.notes, was.id, { value: is.notes ?? '', enumerable: true });

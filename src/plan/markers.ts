@@ -48,6 +48,7 @@ function inCaseOf(model: string, word: string): string {
 export function wordFor(state: 'done' | 'open', marker: Marker, all: readonly Marker[]): string {
   const pair = OPPOSITES.find(({ open, done }) => [open, done].includes(fold(marker.word)));
   if (pair) return inCaseOf(marker.word, pair[state]);
+  if (/^\[.\]$/.test(marker.word)) return state === 'done' ? '[x]' : '[ ]';
   const fits = (word: string) => (state === 'done' ? stateOf(word) === 'done' : isUnstarted(word));
   const own = commonest(all.filter(({ key, word }) => key === marker.key && fits(word)).map(({ word }) => word));
   if (own !== undefined) return own;

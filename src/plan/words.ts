@@ -13,7 +13,7 @@ export const KEYS = {
   title: words('title name story feature task summary subject'),
   /** More that the agent should read. Bookkeeping, which agents add and change, is left out. */
   context: words(
-    'userstory story requirement requirements goal context scope outofscope constraints action instructions prompt technicalnotes hints files spec references',
+    'userstory story requirement requirements goal context scope outofscope constraints action instructions prompt technicalnotes hints files targetfiles spec references behavior uservisiblebehavior actionitems',
   ),
   description: words('description desc text content details'),
   criteria: words(
@@ -57,8 +57,12 @@ const STATES = new Map<string, Story['state']>([
 export function stateOf(word: string): Story['state'] | undefined {
   if (STATES.has(word)) return STATES.get(word);
   if (/^[✅✔✓☑]\ufe0f?$/u.test(word.trim())) return 'done';
-  if (/^(?:\[ \]|[⬜☐❌⏳🔲🚧🔄]\ufe0f?)$/u.test(word.trim())) return 'open';
-  return /^-\d/.test(word) ? undefined : STATES.get(fold(word));
+  if (/^-\d/.test(word)) return undefined;
+  const state = STATES.get(fold(word.replace(/^\[[xX]\] ?(?=\p{L})/u, '')));
+  const rest = word.trim().replace(/^(?:\[ \]|[⬜☐❌⏳🔲🚧🔄]\ufe0f?)/u, '');
+  // `[ ] Complete` is a box still to be ticked.
+  const isUnticked = rest !== word.trim() && (rest === '' || state === 'done');
+  return isUnticked ? 'open' : state;
 }
 
 export const isUnstarted = (word: string): boolean => UNSTARTED.includes(fold(word));

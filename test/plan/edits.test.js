@@ -51,7 +51,13 @@ test('a broken or missing file is damage, not a fault', async () => {
 test.each([
   ['inserts above it', ['- [ ] Logo', '- [x] Menu', '- [ ] Cart'], { added: [{ title: 'Logo' }], damage: [] }],
   ['moves it', ['- [ ] Cart', '## Completed', '- [x] Menu'], { damage: [] }],
-  ['moves it, with a remark', ['- [ ] Cart', '- [x] Menu (see menu.ts)'], { damage: ['changed the title of 1'] }],
+  [
+    'moves it, with a remark',
+    ['- [ ] Cart', '- [x] Menu (see menu.ts)'],
+    { notes: { 1: '(see menu.ts)' }, damage: [] },
+  ],
+  ['writes under it', ['- [x] Menu', '  - Uses a table', '- [ ] Cart'], { notes: { 1: 'Uses a table' }, damage: [] }],
+  ['narrows it', ['- [x] Menu stub', '- [ ] Cart'], { damage: ['changed the title of 1'] }],
   ['rewords it', ['- [x] Dishes', '- [ ] Cart'], { damage: ['changed the title of 1'] }],
 ])('a task without an id is known when the agent ticks it and %s', async (_name, rows, expected) => {
   const plan = await parse('fix_plan.md', lines('- [ ] Menu', '- [ ] Cart'));

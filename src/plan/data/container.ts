@@ -54,7 +54,10 @@ function candidates(root: Node): Container[] {
     }
     const named = depth === 0 || NAMES.includes(name);
     const wraps = !STRONG.includes(name) && node.items.some((item) => isGroup(item, named));
-    if (!wraps && (named ? node.items.length === 0 || holdsObjects(node) : depth === 1 && hasMarkers(node))) {
+    // Deep in a file, a `status` could be anything's, and only `passes` gives a list of stories away.
+    const isEvident = () =>
+      depth === 1 ? hasMarkers(node) : node.items.some((item) => fieldsOf(item, ['passes']).length > 0);
+    if (!wraps && (named ? node.items.length === 0 || holdsObjects(node) : isEvident())) {
       const container = found.get(path) ?? { ...place, lists: [], finished: [] };
       container.lists.push(node);
       if (stateOf(group) === 'done') container.finished.push(node);

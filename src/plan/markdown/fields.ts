@@ -28,7 +28,18 @@ export function parseField(content: string): (Omit<Field, 'line' | 'valueStart'>
 
 const HOLDS_FIELDS: Line['kind'][] = ['item', 'text', 'heading', 'front-matter'];
 
+const STATUS_ROW = /^(\| {0,40}(?:\*\*)?(status|passes):?(?:\*\*)? {0,40}\| {0,40})([^|]{1,80})\|$/i;
+
+/** `| **Status** | Done |` in a story's table of facts. */
+function statusRowOf(line: Line): Field | undefined {
+  const [, lead = '', key = '', cell = ''] = STATUS_ROW.exec(line.content) ?? [];
+  if (line.kind !== 'text' || stateOf(cell) === undefined) return undefined;
+  const valueStart = line.contentStart + lead.length;
+  return { line, key, name: fold(key), value: cell.trim(), valueStart, shape: ['**', ':**'] };
+}
+
 export function fieldOf(line: Line): Field | undefined {
+  if (line.content.startsWith('|')) return statusRowOf(line);
   const field = HOLDS_FIELDS.includes(line.kind) && !line.box && parseField(line.content);
   // A bare word is a label only as a heading or in bold.
   if (!field || (field.shape.join('') === '' && line.kind !== 'heading')) return undefined;
@@ -52,6 +63,8 @@ export function markerOf(field: Field | undefined): FieldMarker | undefined {
       field.value,
     ) ?? [];
   const phrases = [phrase, phrase.replace(/[ _-]\p{L}+$/u, ''), phrase.replace(/[ _-].*/, '')];
+  // A box speaks for itself, whatever remark follows it.
+  if (symbol.startsWith('[')) phrases.push('');
   const known = phrases.map((text) => (symbol + text).trim()).find((text) => stateOf(text) !== undefined);
   const word = known ?? (symbol + phrase).trim();
   const isAlone = /^\W*$/.test(field.value.slice(quote.length + word.length));

@@ -6,7 +6,7 @@ import type { Source } from '../source.ts';
 import { KEYS, stateOf } from '../words.ts';
 import { FIELD_NAMES, readBody } from './body.ts';
 import { fieldOf, markerOf, nestedMarkerOf } from './fields.ts';
-import { parseLabel, writeLabel } from './label.ts';
+import { DONE_SIGNS, parseLabel, writeLabel } from './label.ts';
 import { headingsOver, isUnderAny, type Line, linesUnder } from './lines.ts';
 import { entryOf, insertAt, setBoxes, setMarkers, styleOf, type Task } from './task.ts';
 import { writeField, writeSection } from './write.ts';
@@ -116,13 +116,19 @@ export function sectionsOutline(source: Source, tasks: Task[], empty?: Line): St
     const allTicked = boxes.length > 0 && boxes.every(({ ticked }) => ticked);
     const addLine = (text: string) => insertAt(task.end, eol + (/^[-*+] /.test(text) ? '' : eol) + text);
     const common = entryOf(task, (value) => addLine(writeField(styleOf(tasks), [KEYS.notes, 'notes'], value)));
-    const byBoxes = [{ key: 'boxes', word: allTicked ? 'done' : 'open' }];
-    return Object.assign(common, judgeMarkers(body.markers.length > 0 ? body.markers : byBoxes), {
-      mark(state: 'done' | 'open') {
-        if (body.markers.length === 0)
-          return boxes.length > 0 ? setBoxes(source, boxes, state) : addLine(markerLine(state));
-        return [...setMarkers(body, state, markers), ...(head.box ? setBoxes(source, [head.box], state) : [])];
-      },
+    const byBoxes = boxes.length > 0 ? [{ key: 'boxes', word: allTicked ? 'done' : 'open' }] : [];
+    const signs = Array.from(head.content.matchAll(DONE_SIGNS), ({ 0: sign, index }) => {
+      const start = head.contentStart + index;
+      return { start, end: start + sign.length, text: '' };
+    });
+    const bySign = signs.length > 0 ? [{ key: 'heading', word: 'done' }] : [];
+    function setState(state: 'done' | 'open') {
+      if (body.markers.length === 0)
+        return boxes.length > 0 ? setBoxes(source, boxes, state) : addLine(markerLine(state));
+      return [...setMarkers(body, state, markers), ...(head.box ? setBoxes(source, [head.box], state) : [])];
+    }
+    return Object.assign(common, judgeMarkers([...bySign, ...(body.markers.length > 0 ? body.markers : byBoxes)]), {
+      mark: (state: 'done' | 'open') => [...(state === 'open' ? signs : []), ...setState(state)],
     });
   }
 

@@ -32,14 +32,18 @@ export function unquote(text: string): string {
 /** A status symbol can stand before the id. */
 const SYMBOL = /^[\p{Extended_Pictographic}✓]\ufe0f? +/u;
 
+/** `✅ US-001: Title`, `Title ✅ Complete`, `Title [DONE]`. Without a tick, only capitals set the word apart from the title. */
+export const DONE_SIGNS =
+  /^[✅✔✓]\ufe0f? +| ?[✅✔✓]\ufe0f?(?: [*([]{0,2}(?:Done|DONE|Completed?|COMPLETED?)[*)\]]{0,2})?$| (?:[-–—] (?:DONE|COMPLETED?)|[([](?:DONE|COMPLETED?)[)\]])$/gu;
+
 export function parseLabel(content: string): Label {
   const text = content.replace(SYMBOL, '');
   const [whole = '', lead = '', word, id = '', gap = ''] = LABEL.exec(text) ?? [];
   const separated = /[^ ]/.test(gap) || (gap !== '' && (word !== undefined || EVIDENT.test(id)));
-  const hasId = (separated || (word !== undefined && whole === text)) && !/^P\d$/.test(id);
-  let title = hasId ? text.slice(whole.length) : content;
+  const hasId = (separated || (whole === text && (word !== undefined || /^[A-Z]+-\d+$/.test(id)))) && !/^P\d$/.test(id);
+  let title = hasId ? text.slice(whole.length).replace(/^\[[ xX]\] /, '') : content;
   const tags = /^(?:\[[\w-]{1,12}\] {1,3}){1,4}/.exec(title)?.[0] ?? '';
-  title = (tags.replace(/\[P\] +/, '') + title.slice(tags.length)).replace(/[✅✔✓]\ufe0f?$/u, '').trim();
+  title = (tags.replace(/\[P\] +/, '') + title.slice(tags.length)).replace(DONE_SIGNS, '').trim();
   if (hasId && lead.includes('~~')) title = title.replace('~~', '');
   const staysBold = hasId && lead.includes('**') && !gap.includes('**');
   title = staysBold ? title.replace('**', '') : title.replace(/^\*\*([^*]+)\*\*/, '$1');

@@ -38,6 +38,8 @@ const MARGIN = new RegExp(String.raw`^\s*(?:(?:${INVISIBLE.source})\s*){0,9}`);
 const HEADING = /^(#{1,6})(?:[ \t]+|$)/;
 const BULLET = /^(?:[-*+•]|\d{1,9}[.)])(?:[ \t]+|$|(?=\[[ xX]\]))/;
 const BOX = /^\[( {0,2}| ?[xX✓✔✅] ?|[-~/>!?])\]\*?(?:[ \t]+|$|(?=[\p{L}*`]))/u;
+/** `### 1. [ ] Title`, `### US-001: [x] Title` */
+const BOX_AFTER_ID = /^((?:(?:Task|Step|Story) )?[A-Za-z-]{0,12}\d[\d.]{0,12}[:)]? \[)([ xX])\] /;
 const FENCE = /^(?:(`{3,})[^`]*|(~{3,}).*)$/s;
 const isRule = (text: string) => /^(?:-{3,}|\*{3,}|_{3,}|={3,})$/.test(text.replace(/[ \t]+/g, ''));
 
@@ -83,6 +85,9 @@ function classify(line: Line): void {
   const mark = line.kind === 'text' ? undefined : consume(line, BOX)?.[1];
   if (mark !== undefined) line.box = { start, end: start + mark.length, ticked: /[xX✓✔✅]/.test(mark) };
   else if (line.kind !== 'heading' && FENCE.test(line.content)) line.kind = 'fence';
+  const [, lead, late] = (line.level > 0 && !line.box && BOX_AFTER_ID.exec(line.content)) || [];
+  const lateStart = line.contentStart + (lead?.length ?? 0);
+  if (late) line.box = { start: lateStart, end: lateStart + 1, ticked: late !== ' ' };
 }
 
 /** Text over `===` or `---` is a heading, unless it is a field that only lacks a blank line before a rule. */
@@ -96,7 +101,7 @@ function underlines(rule: Line, above: Line | undefined): above is Line {
   );
 }
 
-const NEXT_FIELD = / [|·•] (?=\*\*[^*]{1,30}(?::\*\*|\*\*:))/g;
+const NEXT_FIELD = / [|·•/] (?=\*\*[^*]{1,30}(?::\*\*|\*\*:))/g;
 
 /** `**Requires:** T1 | **Status:** done` is read as a line for each field. */
 function fieldsIn(line: Line): Line[] {
