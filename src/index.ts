@@ -1,9 +1,11 @@
 // Ralph as a library. The commands are built on the same functions.
 import { loadPlan, type PlanOption } from './app/plans.ts';
 import { openProject } from './app/project.ts';
+import { checkOptions } from './app/run/check-options.ts';
 import { runProject } from './app/run/run.ts';
 import { steer as steerProject } from './app/steering/steer.ts';
 import * as views from './app/views/status.ts';
+import { usageError } from './core/errors.ts';
 import type { Control, LiveEvent } from './core/events.ts';
 import type { Ending } from './core/outcome.ts';
 import type { Story } from './core/plan.ts';
@@ -35,6 +37,11 @@ export async function run({
   signal,
   ...options
 }: RunOptions & RunHooks & Where = {}): Promise<Ending & { run: string }> {
+  checkOptions(options);
+  if (onEvent !== undefined && typeof onEvent !== 'function')
+    throw usageError('onEvent is not a function.', 'Give one, or leave it out.');
+  if (signal !== undefined && !(signal instanceof AbortSignal))
+    throw usageError('signal is not an AbortSignal.', 'Give the signal of an AbortController, or leave it out.');
   return runProject(await openProject(cwd), options, { onEvent: (event) => onEvent?.(event), signal });
 }
 

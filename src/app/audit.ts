@@ -4,7 +4,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { greenGatesIn, subjectOf, trailerName } from '../core/commit-message.ts';
 import type { Config } from '../core/config.ts';
-import { RalphError } from '../core/errors.ts';
+import { RalphError, usageError } from '../core/errors.ts';
 import { type Gate, type GateResult, isGreen } from '../core/gate.ts';
 import type { Context } from '../core/job.ts';
 import type { Story } from '../core/plan.ts';
@@ -50,7 +50,7 @@ async function storyCommits(git: Git, range: string | undefined, runBranch: stri
   if (range !== undefined) {
     if (!range.startsWith('-') && (await git.ask(['rev-list', '--max-count=1', range, '--'])) !== undefined)
       return within(range);
-    throw new RalphError('usage', `Git does not know the range "${range}".`, { next: 'Give one such as main..HEAD.' });
+    throw usageError(`Git does not know the range "${range}".`, 'Give one such as main..HEAD.');
   }
   const defaults = await git.lines([
     'for-each-ref',

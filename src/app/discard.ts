@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { CONFIG_FILES } from '../core/config.ts';
 import { Git } from '../git/git.ts';
 import { copyIndex, installIndex } from '../git/indexes.ts';
 import { keep, keptRef, type Refs, readRefs } from '../git/refs.ts';
@@ -9,7 +10,7 @@ import { Snapshots } from '../git/snapshots.ts';
 import { Trees } from '../git/trees.ts';
 import { newRunId } from '../store/runs.ts';
 import { readBytes, writeAtomic } from '../sys/files.ts';
-import { CONFIG_FILES, type Project } from './project.ts';
+import type { Project } from './project.ts';
 
 export interface Discarded {
   files: string[];

@@ -40,9 +40,10 @@ export function chooseEngines(config: Config, options: EngineOptions): ChosenEng
   // The config's model belongs to the config's engine.
   const inherits = flagged === undefined || configured === undefined || flagged === configured;
   const model = options.model ?? first.model ?? (inherits ? defaults.model : undefined);
+  const reason = configured ? 'from the config' : 'the first one installed';
   return {
     engines: [{ name: first.name, model }, ...(options.fallback ?? defaults.fallback ?? []).map(checkedChoice)],
-    reason: flagged ? undefined : configured ? 'from the config' : 'the first one installed',
+    reason: flagged ? undefined : reason,
   };
 }
 

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { formatTime } from '../core/duration.ts';
-import { RalphError } from '../core/errors.ts';
+import { RalphError, usageError } from '../core/errors.ts';
 import type { RunOptions } from '../core/settings.ts';
 import { lastHeard } from '../store/fleet.ts';
 import { readLatestRun } from '../store/journal.ts';
@@ -19,9 +19,10 @@ const PATIENCE_MS = 15_000;
 function addOn(): string {
   const command = which('ralph-temporal');
   if (command) return fs.realpathSync(command);
-  throw new RalphError('usage', 'A run on Temporal needs the add-on, and ralph-temporal is not on the PATH.', {
-    next: "Install it from a clone of Ralph's repository: cd addons/temporal && npm ci && npm link",
-  });
+  throw usageError(
+    'A run on Temporal needs the add-on, and ralph-temporal is not on the PATH.',
+    "Install it from a clone of Ralph's repository: cd addons/temporal && npm ci && npm link",
+  );
 }
 
 /** A run that is still out on a fleet is taken up again, whatever the options say. */

@@ -4,7 +4,7 @@ import type { Plan } from '../core/plan.ts';
 import { detectProject } from '../gates/index.ts';
 
 /** Each command once, under a name of its own. */
-export function distinct(gates: readonly Gate[]): Gate[] {
+function distinct(gates: readonly Gate[]): Gate[] {
   const kept: Gate[] = [];
   for (const gate of gates) {
     if (kept.some(({ command }) => command === gate.command)) continue;

@@ -2,8 +2,10 @@ import { isUtf8 } from 'node:buffer';
 import { readBytes, writeAtomic } from '../sys/files.ts';
 
 /** Latin-1 keeps every byte of a file whose encoding is unknown. */
-const encodingOf = (bytes: Buffer): BufferEncoding =>
-  bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf16le' : isUtf8(bytes) ? 'utf8' : 'latin1';
+function encodingOf(bytes: Buffer): BufferEncoding {
+  if (bytes[0] === 0xff && bytes[1] === 0xfe) return 'utf16le';
+  return isUtf8(bytes) ? 'utf8' : 'latin1';
+}
 
 export const decodeProgress = (bytes: Buffer | undefined): string | undefined => bytes?.toString(encodingOf(bytes));
 

@@ -1,11 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { CONFIG_FILES } from '../core/config.ts';
-import { RalphError } from '../core/errors.ts';
+import { RalphError, usageError } from '../core/errors.ts';
 import { oneLine } from '../core/text.ts';
 import { Git } from '../git/git.ts';
-
-export { CONFIG_FILES };
 
 /** Where a project is. All paths are absolute. */
 export interface Project {
@@ -22,7 +20,7 @@ export interface Project {
 /** The project that `folder` is in: the nearest folder with a config, else the repository's root. */
 export async function openProject(folder: string = process.cwd()): Promise<Project> {
   if (!fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
-    throw new RalphError('usage', `There is no folder ${folder}.`, { next: 'Check the path.' });
+    throw usageError(`There is no folder ${folder}.`, 'Check the path.');
   }
   const cwd = fs.realpathSync(folder);
   const repo = await findRepository(cwd);

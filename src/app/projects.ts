@@ -2,10 +2,10 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { messageOf, RalphError } from '../core/errors.ts';
+import { messageOf, RalphError, usageError } from '../core/errors.ts';
 import { listOf, oneLine, shellQuote } from '../core/text.ts';
 import { readText, writeAtomic } from '../sys/files.ts';
-import { userConfigDir } from './config/index.ts';
+import { userConfigDir } from './config/layers.ts';
 import { openProject, type Project } from './project.ts';
 
 export interface RegisteredProject {
@@ -72,21 +72,21 @@ function append(name: string, root: string): void {
 export function addProject(folder: string, name: string): RegisteredProject {
   const root = realPath(folder);
   if (!NAME.test(name)) {
-    throw new RalphError('usage', `${JSON.stringify(name)} cannot be a project's name.`, {
-      next: 'Choose one without "=" that does not start with "-" or "#".',
-    });
+    throw usageError(
+      `${JSON.stringify(name)} cannot be a project's name.`,
+      'Choose one without "=" that does not start with "-" or "#".',
+    );
   }
   if (root.includes('\n')) {
-    throw new RalphError('usage', `The path ${JSON.stringify(root)} has a line break in it.`, {
-      next: 'Rename the folder.',
-    });
+    throw usageError(`The path ${JSON.stringify(root)} has a line break in it.`, 'Rename the folder.');
   }
   const holder = listProjects().find((project) => project.name === name);
   if (holder && realPath(holder.root) === root) return { name, root };
   if (holder && isFolder(holder.root)) {
-    throw new RalphError('usage', `${name} is already the name of ${holder.root}.`, {
-      next: `Choose another name, or free it with: ralph projects remove ${shellQuote(name)}`,
-    });
+    throw usageError(
+      `${name} is already the name of ${holder.root}.`,
+      `Choose another name, or free it with: ralph projects remove ${shellQuote(name)}`,
+    );
   }
   append(name, root);
   return { name, root };
@@ -126,9 +126,10 @@ export function findProject(name: string): RegisteredProject {
   if (found) return found;
   const names = projects.map((project) => project.name);
   const known = names.length > 0 ? `There are: ${listOf(names, 20)}.` : 'None is registered yet.';
-  throw new RalphError('usage', `There is no project named ${JSON.stringify(name)}. ${known}`, {
-    next: 'Register one with: ralph projects add NAME FOLDER',
-  });
+  throw usageError(
+    `There is no project named ${JSON.stringify(name)}. ${known}`,
+    'Register one with: ralph projects add NAME FOLDER',
+  );
 }
 
 /** The project that `-p NAME` means. Relative paths start from its root. */
@@ -136,9 +137,10 @@ export async function openNamedProject(name: string): Promise<Project> {
   const found = findProject(name);
   if (!isFolder(found.root)) {
     const quoted = shellQuote(found.name);
-    throw new RalphError('usage', `The folder of ${found.name} is gone: ${found.root}`, {
-      next: `Point to its new place with \`ralph projects add ${quoted} FOLDER\`, or forget it with \`ralph projects remove ${quoted}\`.`,
-    });
+    throw usageError(
+      `The folder of ${found.name} is gone: ${found.root}`,
+      `Point to its new place with \`ralph projects add ${quoted} FOLDER\`, or forget it with \`ralph projects remove ${quoted}\`.`,
+    );
   }
   const project = await openProject(found.root);
   return { ...project, cwd: project.root };

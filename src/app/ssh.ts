@@ -1,5 +1,5 @@
 import os from 'node:os';
-import { RalphError } from '../core/errors.ts';
+import { usageError } from '../core/errors.ts';
 import { runAttached } from '../sys/attached.ts';
 import { which } from '../sys/which.ts';
 import { type CommandLine, hasFlag, LOCAL } from './command-line.ts';
@@ -46,7 +46,7 @@ export function remoteArguments({ project, json, rest }: CommandLine): string[] 
 }
 
 /** `ralph ARGV`, as one line for whichever shell the user has there. */
-export function remoteCommand(argv: readonly string[], variables: Record<string, string | undefined> = {}): string {
+function remoteCommand(argv: readonly string[], variables: Record<string, string | undefined> = {}): string {
   const assignments = Object.entries(variables).flatMap(([name, value]) => (value ? `${name}=${value}` : []));
   return ['exec', 'env', ...assignments, '/bin/sh', '-c', BOOTSTRAP, 'ralph', ...argv].map(quoteForAnyShell).join(' ');
 }
@@ -60,15 +60,17 @@ export function isThisMachine(host: string): boolean {
 /** Runs the command on `host`, with this terminal or these pipes, and returns its exit code. 255 is ssh's own failure. */
 export function runOnHost(host: string, line: CommandLine): Promise<number> {
   if (!/^[^\s-]\S*$/.test(host)) {
-    throw new RalphError('usage', `${JSON.stringify(host)} is not a host.`, {
-      next: 'Name it as you would to ssh, such as desktop or me@desktop. Ports and keys go in ~/.ssh/config.',
-    });
+    throw usageError(
+      `${JSON.stringify(host)} is not a host.`,
+      'Name it as you would to ssh, such as desktop or me@desktop. Ports and keys go in ~/.ssh/config.',
+    );
   }
   const ssh = which('ssh');
   if (!ssh) {
-    throw new RalphError('usage', `Reaching ${host} needs ssh, which is not installed.`, {
-      next: 'Install OpenSSH (in Termux: pkg install openssh), or stay on this machine with --host local.',
-    });
+    throw usageError(
+      `Reaching ${host} needs ssh, which is not installed.`,
+      'Install OpenSSH (in Termux: pkg install openssh), or stay on this machine with --host local.',
+    );
   }
   // A terminal would mix errors into the JSON, and end its lines with carriage returns.
   const terminal = process.stdin.isTTY && process.stdout.isTTY && !line.json;

@@ -1,4 +1,4 @@
-import { RalphError } from './errors.ts';
+import { RalphError, usageError } from './errors.ts';
 import type { Amendment } from './events.ts';
 import { findCycle } from './graph.ts';
 import type { Plan } from './plan.ts';
@@ -9,9 +9,10 @@ export function storyNamed<T extends { id: string }>(stories: readonly T[], id: 
   const story =
     stories.find((one) => one.id === id) ?? stories.find((one) => one.id.toLowerCase() === id.toLowerCase());
   if (story) return story;
-  throw new RalphError('usage', `The plan has no story ${id}.`, {
-    next: `Its stories are ${listOf(stories.map((one) => one.id))}. \`ralph status\` shows them all.`,
-  });
+  throw usageError(
+    `The plan has no story ${id}.`,
+    `Its stories are ${listOf(stories.map((one) => one.id))}. \`ralph status\` shows them all.`,
+  );
 }
 
 export function refuseCycle({ file, stories }: Plan): void {

@@ -4,7 +4,7 @@ import type { RunOptions } from './settings.ts';
 /** In order of preference. */
 export const CONFIG_FILES = ['.ralph/config.yaml', '.vaibhav/config.yaml'] as const;
 
-export interface EngineConfig {
+interface EngineConfig {
   command?: string;
   args?: string[];
   env?: Record<string, string>;

@@ -32,6 +32,9 @@ export class RalphError extends Error {
   }
 }
 
+/** The user asked for something that cannot be done. */
+export const usageError = (message: string, next: string): RalphError => new RalphError('usage', message, { next });
+
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
 /** The `ENOENT` of a system error. */

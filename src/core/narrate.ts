@@ -10,8 +10,6 @@ import { flagsOf, restoreCommand } from './report.ts';
 import { type RunState, storyIn } from './state.ts';
 import { clip, listOf, oneLine, plural, printable } from './text.ts';
 
-export type { Line, Tone } from './line.ts';
-
 export type ToolCall = Extract<Activity, { kind: 'tool' }>;
 
 const OUTPUT_LINES = 12;

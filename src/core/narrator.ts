@@ -1,6 +1,7 @@
 import type { LiveEvent } from './events.ts';
 import { fold } from './fold.ts';
-import { type Line, narrate, type ToolCall } from './narrate.ts';
+import type { Line } from './line.ts';
+import { narrate, type ToolCall } from './narrate.ts';
 import type { RunState } from './state.ts';
 
 /** Some engines never report a call's result. */

@@ -46,10 +46,15 @@ export function onlyPatterns(text: string): string {
   return patterns.length > 0 ? [PATTERNS_HEADING, ...patterns, ''].join(endOfLine(text)) : '';
 }
 
+/** What is missing for a blank line to follow the text. */
+function gapAfter(text: string, eol: string): string {
+  if (text === '' || text.endsWith(eol + eol)) return '';
+  return text.endsWith('\n') ? eol : eol + eol;
+}
+
 export function appendEntry(text: string, entry: string): string {
   const eol = endOfLine(text);
-  const gap = text === '' || text.endsWith(eol + eol) ? '' : text.endsWith('\n') ? eol : eol + eol;
-  return text + gap + entry.trim().replace(/\r?\n/g, eol) + eol;
+  return text + gapAfter(text, eol) + entry.trim().replace(/\r?\n/g, eol) + eol;
 }
 
 /** For what may be done twice, as after a kill. */

@@ -48,7 +48,7 @@ export interface Report {
 
 export const restoreCommand = (ref: string): string => `git cherry-pick -n ${ref}`;
 
-export const isStoryCheck = ({ name }: { name: string }): boolean => /^verify(-\d+)?$/.test(name);
+const isStoryCheck = ({ name }: { name: string }): boolean => /^verify(-\d+)?$/.test(name);
 
 export function proofOf({ gates, review }: Evidence): string[] {
   const green = gates.filter(isGreen);
@@ -84,12 +84,17 @@ function weighedFlags(evidence: Evidence): [weight: number, text: string][] {
 
 export const flagsOf = (evidence: Evidence): string[] => weighedFlags(evidence).map(([, text]) => text);
 
+function riskOf(weight: number): LandedStory['risk'] {
+  if (weight >= 50) return 'high';
+  return weight > 0 ? 'medium' : 'low';
+}
+
 function landedStories(stories: readonly StoryRecord[]): LandedStory[] {
   const scored = stories.flatMap(({ id, title, landed, costUsd }) => {
     if (!landed) return [];
     const { evidence, commit, attempts, worker } = landed;
     const weight = weighedFlags(evidence).reduce((sum, [one]) => sum + one, 0);
-    const risk = weight >= 50 ? 'high' : weight > 0 ? 'medium' : 'low';
+    const risk = riskOf(weight);
     const [proof, flags] = [proofOf(evidence), flagsOf(evidence)];
     const story: LandedStory = { id, title, commit, risk, proof, flags, attempts, costUsd, worker, evidence };
     // Among equals, less proof and more struggle go first.

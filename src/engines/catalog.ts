@@ -1,4 +1,4 @@
-import { RalphError } from '../core/errors.ts';
+import { usageError } from '../core/errors.ts';
 import { acp } from './agents/acp.ts';
 import { amp } from './agents/amp.ts';
 import { claude } from './agents/claude.ts';
@@ -22,7 +22,8 @@ export const engineNames: readonly string[] = ALL.map((engine) => engine.name);
 export function engineNamed(name: string): Engine {
   const engine = ALL.find((each) => each.name === name);
   if (engine) return engine;
-  throw new RalphError('usage', `There is no engine named "${name}".`, {
-    next: `Choose one of ${engineNames.join(', ')}, or give any other agent with --engine-command.`,
-  });
+  throw usageError(
+    `There is no engine named "${name}".`,
+    `Choose one of ${engineNames.join(', ')}, or give any other agent with --engine-command.`,
+  );
 }

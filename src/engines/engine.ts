@@ -15,7 +15,7 @@ export interface EngineSetup {
 }
 
 /** What one call asks of a command line. */
-export interface Invocation {
+interface Invocation {
   model?: string;
   resume?: string;
   /** The user's own arguments. */

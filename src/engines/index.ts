@@ -1,4 +1,4 @@
 export { engineNamed, engineNames, engines } from './catalog.ts';
-export type { Engine, EngineSetup } from './engine.ts';
-export { type EngineProbe, isInstalled, probeEngine } from './probe.ts';
+export type { EngineSetup } from './engine.ts';
+export { isInstalled, probeEngine } from './probe.ts';
 export { runAgent } from './run.ts';

@@ -1,9 +1,7 @@
 // The CLIs change their events from one release to the next, so nothing here trusts a shape.
+import { isObject } from '../core/objects.ts';
 
 export type Json = Record<string, unknown>;
-
-const isObject = (value: unknown): value is Json =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 export const object = (value: unknown): Json => (isObject(value) ? value : {});
 

@@ -1,9 +1,7 @@
 import { type ParseError, parse } from 'jsonc-parser';
+import { isObject } from '../core/objects.ts';
 
 export type JsonObject = Record<string, unknown>;
-
-export const isObject = (value: unknown): value is JsonObject =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 /** A manifest's content, or undefined where it is missing or broken. */
 export function parseObject(text: string | undefined): JsonObject | undefined {

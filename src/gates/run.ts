@@ -6,7 +6,7 @@ import { type Confinement, type Exit, supervise } from '../sys/supervise.ts';
 import { countOutcomes } from './junit.ts';
 import { expectReport } from './reports.ts';
 
-export interface RunGateOptions {
+interface RunGateOptions {
   cwd: string;
   /** Added to Ralph's own environment. */
   env: Record<string, string>;
@@ -62,7 +62,8 @@ export async function runGate(
 
   // A runner that is told to stop may well exit 0, with half of its tests run.
   const finished = !timedOut && !signal?.aborted;
-  const status = timedOut ? 'timeout' : finished && exit.code === 0 ? 'pass' : 'fail';
+  const failure = timedOut ? 'timeout' : 'fail';
+  const status = finished && exit.code === 0 ? 'pass' : failure;
   const result: GateResult = { ...gate, status, ms: Math.round(performance.now() - started) };
   if (finished && exit.code !== null) result.exitCode = exit.code;
   if (status !== 'pass') result.output = describeFailure(excerpt.text(), finished ? exit : { ...exit, signal: null });

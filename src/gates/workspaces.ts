@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
-import { isObject, parseObject, stringsOf } from './json.ts';
+import { isObject } from '../core/objects.ts';
+import { parseObject, stringsOf } from './json.ts';
 
 /** A project's files, by their paths from its root. */
 export interface Tree {

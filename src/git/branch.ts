@@ -7,25 +7,28 @@ import { ralphCommits } from './log.ts';
 import { RALPH_MARK } from './reflog.ts';
 import { branchRef, MAIN_BRANCH, type Refs } from './refs.ts';
 
-const refusal = (message: string, next: string) => new RalphError('repository', message, { next });
+const repositoryError = (message: string, next: string) => new RalphError('repository', message, { next });
 
 export async function requireSettled(git: Git, gitDir: string): Promise<void> {
   const operation = operationIn(gitDir);
   if (operation) {
-    throw refusal(
+    throw repositoryError(
       `A ${operation} is in progress in ${git.dir}.`,
       `Finish it with \`git ${operation} --continue\`, or give it up with \`git ${operation} --abort\`.`,
     );
   }
   const [unmerged] = await git.fields(['ls-files', '--unmerged', '-z']);
   if (unmerged)
-    throw refusal(`${unmerged.replace(/^.*\t/, '')} has an unresolved conflict.`, 'Resolve it, then `git add` it.');
+    throw repositoryError(
+      `${unmerged.replace(/^.*\t/, '')} has an unresolved conflict.`,
+      'Resolve it, then `git add` it.',
+    );
 }
 
 export async function requireIdentity(git: Git): Promise<void> {
   const known = await Promise.all(['GIT_AUTHOR_IDENT', 'GIT_COMMITTER_IDENT'].map((name) => git.ask(['var', name])));
   if (known.every(Boolean)) return;
-  throw refusal(
+  throw repositoryError(
     'Git has no identity to commit with.',
     'Give it one: git config --global user.name "Your Name" && git config --global user.email you@example.com',
   );
@@ -33,7 +36,7 @@ export async function requireIdentity(git: Git): Promise<void> {
 
 export async function requireBranchName(git: Git, name: string, origin: string): Promise<void> {
   if (!/^[-@]|^HEAD$/.test(name) && (await git.ask(['check-ref-format', branchRef(name)])) !== undefined) return;
-  throw refusal(
+  throw repositoryError(
     `"${oneLine(name)}" (${origin}) is not a name that git allows for a branch.`,
     'Use one such as ralph/login.',
   );
@@ -55,7 +58,7 @@ export async function requireFree(git: Git, name: string): Promise<void> {
     (text) => text.split('\n').includes(`branch ${branchRef(name)}`) && !text.includes('\nprunable'),
   );
   if (holder)
-    throw refusal(
+    throw repositoryError(
       `${name} is checked out in ${holder.split('\n')[0]?.slice('worktree '.length)}.`,
       'Run Ralph there, or name another branch with --branch.',
     );
@@ -63,7 +66,7 @@ export async function requireFree(git: Git, name: string): Promise<void> {
 
 async function orRefuse(git: Git, args: string[], what: string, next: string): Promise<void> {
   const { code, stderr } = await git.try(args, { env: { GIT_REFLOG_ACTION: `${RALPH_MARK}: start` } });
-  if (code !== 0) throw refusal(`Could not ${what}: ${clip(oneLine(stderr), 400)}`, next);
+  if (code !== 0) throw repositoryError(`Could not ${what}: ${clip(oneLine(stderr), 400)}`, next);
 }
 
 /** Only a branch of Ralph's is moved on: bringing any other up to HEAD would be a merge that nobody asked for. */

@@ -39,7 +39,7 @@ export interface Made {
 export const commitIndexOf = (gitDir: string): string => path.join(gitDir, 'ralph-commit-index');
 
 /** Returns the output of a refusal. `git` is bound to the index to commit. */
-export async function runCommit(git: Git, message: string, options: CommitOptions): Promise<string | undefined> {
+async function runCommit(git: Git, message: string, options: CommitOptions): Promise<string | undefined> {
   const { hasHooks, timeoutMs, env, sandbox, signal } = options;
   const excerpt = new Excerpt(32 * 1024);
   const collect = (chunk: Buffer) => excerpt.push(chunk);

@@ -8,7 +8,7 @@ const NEWLINE = 0x0a;
  */
 export function readJsonLines<T extends { type: string }>(file: string, from: number): { items: T[]; offset: number } {
   const size = fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0;
-  const start = from < 0 ? Math.max(0, size + from) : from > size ? 0 : from;
+  const start = startOffset(from, size);
   if (start === size) return { items: [], offset: start };
 
   const bytes = Buffer.alloc(size - start);
@@ -32,4 +32,9 @@ export function parseLine<T extends { type: string }>(line: string): T[] {
   } catch {
     return [];
   }
+}
+
+function startOffset(from: number, size: number): number {
+  if (from < 0) return Math.max(0, size + from);
+  return from > size ? 0 : from;
 }

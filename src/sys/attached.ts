@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import os from 'node:os';
 
 /** As a shell reports it. */
-export const exitCodeOf = (code: number | null, signal: NodeJS.Signals | null): number =>
+const exitCodeOf = (code: number | null, signal: NodeJS.Signals | null): number =>
   code ?? 128 + (signal ? os.constants.signals[signal] : 0);
 
 /** Waits for `child`, and meanwhile passes on these signals instead of dying of them. */

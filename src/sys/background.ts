@@ -9,7 +9,7 @@ export async function startInBackground(command: string, args: readonly string[]
   child.unref();
 }
 
-export interface ScriptOptions {
+interface ScriptOptions {
   cwd: string;
   /** The whole environment. */
   env: NodeJS.ProcessEnv;

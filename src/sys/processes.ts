@@ -45,7 +45,7 @@ function readVariable(pid: number, name: string): string | undefined {
 
 let bootId: string | undefined;
 
-export const procTable: ProcessTable = {
+const procTable: ProcessTable = {
   list(from = 0) {
     // Pids are handed out in rising order, unless they have wrapped round since.
     const latest = Number(readShort('/proc/loadavg').split(' ')[4]);

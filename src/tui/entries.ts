@@ -31,8 +31,9 @@ export function entryOf(event: LiveEvent, narrator: Narrator): Entry {
 
 /** A title has a blank row above it. `margin` goes before the tag. */
 export const entryRows = ({ lines, tag }: Entry, width: number, margin: Row = []): Row[] =>
-  lines.flatMap((one) => [
-    ...(one.tone === 'title' ? [BLANK] : []),
+  lines.flatMap((one) => {
     // A command is there to be copied, so nothing goes before it. A title names its story itself.
-    ...lineRows(one, width, one.tone === 'command' ? [] : [...margin, ...(one.tone === 'title' ? [] : tag)]),
-  ]);
+    if (one.tone === 'command') return lineRows(one, width, []);
+    if (one.tone === 'title') return [BLANK, ...lineRows(one, width, margin)];
+    return lineRows(one, width, [...margin, ...tag]);
+  });

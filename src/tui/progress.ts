@@ -35,9 +35,10 @@ export function progressRow({ done, total }: { done: number; total: number }, wi
 
 export function heading(plan: { project: string; branch: string | null; done: number; total: number }, width: number) {
   const bar = progressRow(plan, Number.isFinite(width) ? Math.min(width, 60) : width);
+  const progress = bar.length > 1 ? [bar] : hang([], progressOf(plan.done, plan.total), { width });
   return [
     ...hang([], plan.project, { width, style: 'bold' }),
     ...(plan.branch ? hang([], `Branch: ${plan.branch}`, { width }) : []),
-    ...(plan.total === 0 ? [] : bar.length > 1 ? [bar] : hang([], progressOf(plan.done, plan.total), { width })),
+    ...(plan.total === 0 ? [] : progress),
   ];
 }

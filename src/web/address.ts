@@ -1,7 +1,7 @@
 // Where the server listens, and the links that lead there.
 import { isIP, isIPv6 } from 'node:net';
 import os from 'node:os';
-import { RalphError } from '../core/errors.ts';
+import { usageError } from '../core/errors.ts';
 
 const LOOPBACK = '127.0.0.1';
 
@@ -20,9 +20,10 @@ export function parseAddress(text = LOOPBACK): Address {
   // The resolver would read a number such as 0 or 100.64.1 as some other address.
   const isHost = host && (bracketed ? isIPv6(host) : isIP(host) || !/(^|\.)(\d+|0x[\da-f]*)\.?$/i.test(host));
   if (isHost && Number(port ?? 0) <= 65535) return port === undefined ? { host } : { host, port: Number(port) };
-  throw new RalphError('usage', `${JSON.stringify(text)} is not an address to listen on.`, {
-    next: 'Give HOST, HOST:PORT or :PORT, such as --listen 100.64.0.7:8080.',
-  });
+  throw usageError(
+    `${JSON.stringify(text)} is not an address to listen on.`,
+    'Give HOST, HOST:PORT or :PORT, such as --listen 100.64.0.7:8080.',
+  );
 }
 
 /** The name in what `--allow-host` was given, which may be a whole link. */
@@ -30,14 +31,15 @@ export function parseHostName(text: string): string {
   const link = text.includes('://') ? text : `http://${text}`;
   const name = URL.canParse(link) ? new URL(link).hostname : '';
   if (/^[\w.-]+$/.test(name)) return name;
-  throw new RalphError('usage', `${JSON.stringify(text)} is not a host name.`, {
-    next: 'Give one whole name, such as --allow-host ralph.example.net.',
-  });
+  throw usageError(
+    `${JSON.stringify(text)} is not a host name.`,
+    'Give one whole name, such as --allow-host ralph.example.net.',
+  );
 }
 
 export const isLoopback = (ip: string): boolean => ip === '::1' || /^(::ffff:)?127\./.test(ip);
 
-export const isWildcard = (ip: string): boolean => ip === '0.0.0.0' || ip === '::';
+const isWildcard = (ip: string): boolean => ip === '0.0.0.0' || ip === '::';
 
 /** Tailscale's two ranges. */
 export const isTailnet = (ip: string): boolean =>

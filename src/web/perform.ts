@@ -14,7 +14,8 @@ export async function perform(project: Project, request: Request): Promise<Reply
 /** The command line is made here, of fixed words and the plan that the page shows. */
 async function start(project: Project, resume = false): Promise<Reply> {
   const { plan } = await status(project);
-  const flags = resume ? ['--resume'] : plan ? [`--prd=${plan}`] : [];
+  const planFlags = plan ? [`--prd=${plan}`] : [];
+  const flags = resume ? ['--resume'] : planFlags;
   try {
     const { ending } = await startDetached(project, ['run', ...flags]);
     return { message: ending?.message ?? 'The run has started.', warnings: [] };

@@ -1,6 +1,6 @@
 // All that the page may ask for. Nothing here is a command, a flag or a path, and any other key is refused.
 import * as z from 'zod/mini';
-import { RalphError } from '../core/errors.ts';
+import { usageError } from '../core/errors.ts';
 import { oneLine, printable } from '../core/text.ts';
 import type { Request } from './api.ts';
 
@@ -49,8 +49,8 @@ export function parseRequest(body: unknown): Request {
   if (data) return data;
   const [issue] = error.issues;
   if (issue?.code === 'unrecognized_keys') {
-    throw new RalphError('usage', `The page cannot set ${issue.keys.join(', ')}.`, { next: 'Use the command line.' });
+    throw usageError(`The page cannot set ${issue.keys.join(', ')}.`, 'Use the command line.');
   }
   const field = issue?.path.findLast((key) => typeof key === 'string' && key !== 'kind') ?? 'request';
-  throw new RalphError('usage', `The ${String(field)} ${issue?.message}.`, { next: 'Change it, and send it again.' });
+  throw usageError(`The ${String(field)} ${issue?.message}.`, 'Change it, and send it again.');
 }

@@ -4,7 +4,7 @@ import { compress } from 'hono/compress';
 import { streamSSE } from 'hono/streaming';
 import { report } from '../app/views/status.ts';
 import { storyDetail } from '../app/views/story-detail.ts';
-import { RalphError } from '../core/errors.ts';
+import { RalphError, usageError } from '../core/errors.ts';
 import { checkHost, checkOrigin, checkToken, secureHeaders } from './access.ts';
 import { STAGES } from './api.ts';
 import { asset } from './assets.ts';
@@ -17,7 +17,7 @@ import { faultOf, summarise } from './views.ts';
 
 const MOST_BYTES = 256 * 1024;
 
-const misuse = (message: string, next = 'Reload the page.') => new RalphError('usage', message, { next });
+const misuse = (message: string, next = 'Reload the page.') => usageError(message, next);
 
 export function createRoutes(options: { token: string; port: number; names: string[]; catalog: Catalog }) {
   const { names, catalog } = options;

@@ -32,3 +32,25 @@ test('the library reads a plan, runs it and refuses bad options', () => {
     done: 1,
   });
 });
+
+test('the library refuses what the flags would, by name, and starts nothing', () => {
+  const p = project();
+  p.write(
+    '../use.mjs',
+    `import { RalphError, run } from '${pathToFileURL(path.join(RALPH, '../index.js'))}';
+    const bad = [
+      { maxAttempts: NaN }, { maxIterations: '3' }, { parallel: 1.5 }, { timeout: '15m' }, { maxTime: Infinity },
+      { maxCost: 0 }, { reserve: 30 }, { review: 'sometimes' }, { pick: null }, { verifyCommand: 'true' },
+      { fallback: [''] }, { autoCommit: 'false' }, { prd: 7 }, { task: ['a'] }, { engine: ' ' },
+      { maxcost: 5 }, { dryRun: true }, { onEvent: 'log' }, { signal: new AbortController() },
+    ];
+    for (const options of bad) {
+      const [key] = Object.keys(options);
+      const error = await run(options).catch((caught) => caught);
+      const isRefused = error instanceof RalphError && error.code === 'usage' && error.message.includes(key);
+      console.log(isRefused ? 'refused' : key);
+    }`,
+  );
+  expect(new Set(p.lines('node ../use.mjs'))).toEqual(new Set(['refused']));
+  expect([p.calls(), p.has('.git/ralph')]).toEqual([[], false]);
+});

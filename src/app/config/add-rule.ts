@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { isMap, isNode, isScalar, isSeq, parseDocument, stringify } from 'yaml';
-import { RalphError } from '../../core/errors.ts';
+import { RalphError, usageError } from '../../core/errors.ts';
 import { oneLine } from '../../core/text.ts';
 import { decode, type Splice } from '../../plan/decode.ts';
 import { readBytes, writeAtomic } from '../../sys/files.ts';
@@ -19,7 +19,7 @@ export function addRule(
   { file, text }: { file: string; text: string },
 ): { rule: string; added: boolean } {
   const rule = oneLine(text);
-  if (!rule) throw new RalphError('usage', 'The rule is empty.', { next: 'For example: ralph add-rule "use pnpm"' });
+  if (!rule) throw usageError('The rule is empty.', 'For example: ralph add-rule "use pnpm"');
   const read = (bytes: Uint8Array) => parseConfig(bytes, { file, lenient: isVaibhav(file) }).values;
   const before = readBytes(path.resolve(root, file)) ?? Buffer.alloc(0);
   const { rules = [], ...others } = read(before);

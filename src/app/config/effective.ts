@@ -1,7 +1,7 @@
+import { isObject } from '../../core/objects.ts';
 import { detectProject, detectSetup } from '../../gates/index.ts';
 import { findPlans } from '../../plan/index.ts';
 import { agentFor } from '../planning/planner.ts';
-import { isMapping } from './fields.ts';
 import { configOf } from './index.ts';
 import { configJsonSchema } from './json-schema.ts';
 import { loadLayers } from './layers.ts';
@@ -37,7 +37,7 @@ function withoutSecrets(key: string, value: unknown): unknown {
 }
 
 function leavesOf(value: unknown, key = ''): [string, unknown][] {
-  if (!isMapping(value)) return value === undefined || (value === '' && key.endsWith('.junit')) ? [] : [[key, value]];
+  if (!isObject(value)) return value === undefined || (value === '' && key.endsWith('.junit')) ? [] : [[key, value]];
   return Object.entries(value).flatMap(([name, inner]) => leavesOf(inner, key ? `${key}.${name}` : name));
 }
 

@@ -1,6 +1,7 @@
 // The kinds of value in a config. Every scalar arrives as the text that the user typed.
 import * as z from 'zod/mini';
 import { parseDuration } from '../../core/duration.ts';
+import { isObject } from '../../core/objects.ts';
 
 export const about = <T extends z.ZodMiniType>(description: string, schema: T) =>
   z.optional(schema).check(z.describe(description));
@@ -11,9 +12,6 @@ const reading = <T extends z.ZodMiniType>(read: (value: unknown) => unknown, sch
 const fromText = <T extends z.ZodMiniType>(read: (text: string) => unknown, schema: T) =>
   reading((value) => (typeof value === 'string' ? (read(value.trim()) ?? value) : value), schema);
 
-export const isMapping = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
-
 /** `maxRetries`, `Max-Retries` and `max_retries` are one key. */
 export const foldKey = (key: string): string => key.toLowerCase().replace(/[-_\s]/g, '');
 
@@ -22,15 +20,16 @@ export const text = (expected = 'text') => z.string(expected);
 /** Unquoted, `Style: use tabs` is a mapping to YAML and a sentence to its author. */
 export const sentence = () =>
   reading((value) => {
-    const [pair, ...others] = isMapping(value) ? Object.entries(value) : [];
+    const [pair, ...others] = isObject(value) ? Object.entries(value) : [];
     return pair && others.length === 0 && typeof pair[1] === 'string' ? pair.join(': ') : value;
   }, text());
 
-export const flag = () =>
-  fromText(
-    (word) => (/^(true|yes|on)$/i.test(word) ? true : /^(false|no|off)$/i.test(word) ? false : undefined),
-    z.boolean('true or false'),
-  );
+function booleanIn(word: string): boolean | undefined {
+  if (/^(true|yes|on)$/i.test(word)) return true;
+  return /^(false|no|off)$/i.test(word) ? false : undefined;
+}
+
+export const flag = () => fromText(booleanIn, z.boolean('true or false'));
 
 const numberIn = (word: string) => (/^\+?(\d+\.?\d*|\.\d+)$/.test(word) ? Number(word) : undefined);
 
@@ -68,7 +67,7 @@ export function section<Shape extends Record<string, z.ZodMiniType>>(shape: Shap
   const keys = Object.keys(shape).join(', ');
   const known = new Map(Object.keys(shape).map((key) => [foldKey(key), key]));
   const respell = (value: unknown) => {
-    if (!isMapping(value)) return value;
+    if (!isObject(value)) return value;
     const entries = new Map<string, unknown>();
     for (const [key, entry] of Object.entries(value)) {
       const proper = known.get(foldKey(key));

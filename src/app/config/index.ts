@@ -1,11 +1,10 @@
 import type { Config } from '../../core/config.ts';
 import { parseDuration } from '../../core/duration.ts';
 import type { Gate } from '../../core/gate.ts';
+import { withoutGaps } from '../../core/objects.ts';
 import type { RunOptions } from '../../core/settings.ts';
 import { isVaibhav, type Layer, loadLayers } from './layers.ts';
 import { GATE_ORDER, mergeLayers, type Values } from './merge.ts';
-
-export { userConfigDir } from './layers.ts';
 
 const LOCK_FILES = '*.lock';
 const LOCK_ADVICE = `Never edit lock files (${LOCK_FILES}) by hand: change them only through the package manager.`;
@@ -38,10 +37,6 @@ export function configOf(layers: Layer[]): Config {
     warnings: layers.flatMap(({ warnings }) => warnings),
   });
 }
-
-/** Without undefined keys, so that it can be spread over defaults. */
-const withoutGaps = <T extends object>(object: T): T =>
-  Object.fromEntries(Object.entries(object).filter(([, value]) => value !== undefined)) as T;
 
 function defaultsOf(values: Values): RunOptions {
   const ms = (text?: string) => (text ? parseDuration(text) : undefined);

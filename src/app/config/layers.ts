@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { CONFIG_FILES } from '../../core/config.ts';
 import { errnoOf, messageOf, RalphError } from '../../core/errors.ts';
-import { CONFIG_FILES } from '../project.ts';
 import type { ConfigFile } from './schema.ts';
 
 /** One config file, checked. */

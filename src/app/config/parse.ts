@@ -1,9 +1,10 @@
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
 import type { core } from 'zod/mini';
 import { messageOf, RalphError } from '../../core/errors.ts';
+import { isObject } from '../../core/objects.ts';
 import { clip, oneLine } from '../../core/text.ts';
 import { decodeText } from '../../plan/decode.ts';
-import { foldKey, isMapping } from './fields.ts';
+import { foldKey } from './fields.ts';
 import { type ConfigFile, configSchema } from './schema.ts';
 import { suggestKey } from './suggest.ts';
 
@@ -49,7 +50,7 @@ export function parseConfig(
       const found = valueAt(data, issue.path);
       const subject = nameOf(issue.path) || 'the config';
       throw new RalphError('config', `${at(offsetOf(document, issue.path))}: ${subject} is ${describe(found)}.`, {
-        next: `Make it ${issue.message}.${isMapping(found) && !issue.message.includes(' of ') ? ` ${QUOTE_IT}` : ''}`,
+        next: `Make it ${issue.message}.${isObject(found) && !issue.message.includes(' of ') ? ` ${QUOTE_IT}` : ''}`,
       });
     }
     const [key = ''] = issue.keys;
@@ -59,7 +60,7 @@ export function parseConfig(
     const problem = `${at(offsetOf(document, path))}: ${repeated ? 'repeated' : 'unknown'} key \`${nameOf(path)}\``;
     const guess = meant && (repeated ? `Keep only \`${meant}\`.` : `Did you mean \`${meant}\`?`);
     const parent = valueAt(data, issue.path);
-    if (!lenient || !isMapping(parent) || !Object.hasOwn(parent, key)) {
+    if (!lenient || !isObject(parent) || !Object.hasOwn(parent, key)) {
       throw new RalphError('config', `${problem}.`, {
         next: guess ?? `Remove it. The keys here are ${issue.message}.`,
       });
@@ -129,7 +130,7 @@ const spelling = (keys: string[], key: string) =>
 const valueAt = (data: unknown, path: Path): unknown =>
   path.reduce((value, step) => {
     if (typeof step === 'number') return Array.isArray(value) ? value[step] : value;
-    return isMapping(value) ? value[spelling(Object.keys(value), String(step))] : undefined;
+    return isObject(value) ? value[spelling(Object.keys(value), String(step))] : undefined;
   }, data);
 
 const nameOf = (path: Path) => clip(oneLine(path.filter((step) => typeof step === 'string').join('.')), 80);
@@ -137,5 +138,5 @@ const nameOf = (path: Path) => clip(oneLine(path.filter((step) => typeof step ==
 function describe(value: unknown): string {
   if (value === undefined || value === '') return 'missing';
   if (Array.isArray(value)) return 'a list';
-  return isMapping(value) ? `a mapping of ${clip(Object.keys(value).join(', '), 60)}` : `"${clip(String(value), 60)}"`;
+  return isObject(value) ? `a mapping of ${clip(Object.keys(value).join(', '), 60)}` : `"${clip(String(value), 60)}"`;
 }

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { CONFIG_FILES } from '../../core/config.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { Gate } from '../../core/gate.ts';
 import { detectProject } from '../../gates/index.ts';
@@ -11,7 +12,7 @@ import type { Dialog } from '../planning/dialog.ts';
 import { refuseWhileBusy } from '../planning/live-run.ts';
 import type { AgentOptions } from '../planning/planner.ts';
 import { describeSkills, installSkills } from '../planning/skills.ts';
-import { CONFIG_FILES, type Project } from '../project.ts';
+import type { Project } from '../project.ts';
 import { registerProject } from '../projects.ts';
 import { agentsText, configText } from './files.ts';
 import { chooseGates, hasTests, reviewGates } from './gates.ts';

@@ -12,7 +12,8 @@ export interface Delivery {
 
 /** A target, without its secrets: a topic, a webhook's path and a command line may each be one. */
 export function describeTarget({ ntfy, webhook }: NotifyTarget): string {
-  const kind = ntfy ? 'ntfy' : webhook ? 'the webhook' : 'the command';
+  if (!ntfy && !webhook) return 'the command';
+  const kind = ntfy ? 'ntfy' : 'the webhook';
   try {
     return `${kind} at ${(ntfy ? ntfyUrl(ntfy) : new URL(webhook ?? '')).host}`;
   } catch {

@@ -13,8 +13,10 @@ function jsonIn(answer: string): string | undefined {
   const fenced = [...answer.matchAll(/^[ \t]*```+[ \t]*(\w*)[ \t]*\n([\s\S]*?)\n[ \t]*```+[ \t]*$/gm)].findLast(
     ([, language = '', body = '']) => /^json/i.test(language) || /^\s*\{/.test(body),
   );
+  if (fenced) return fenced[2];
   const [start, end] = [answer.indexOf('{'), answer.lastIndexOf('}')];
-  return fenced?.[2] ?? (start === -1 ? undefined : answer.slice(start, end > start ? end + 1 : undefined));
+  if (start === -1) return undefined;
+  return end > start ? answer.slice(start, end + 1) : answer.slice(start);
 }
 
 export function readJsonAnswer<T>(answer: string, schema: z.ZodMiniType<T>): Reading<T> {

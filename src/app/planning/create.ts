@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { RalphError } from '../../core/errors.ts';
+import { usageError } from '../../core/errors.ts';
 import { fill } from '../../core/template.ts';
 import { oneLine, plural, printable } from '../../core/text.ts';
 import { lintPlan, parsePlan } from '../../plan/index.ts';
@@ -28,9 +28,10 @@ function fileFor(name: string): string {
   const stem = name.toLowerCase().replace(/^(tasks\/)?prd-|\.md$/g, '');
   const words = stem.match(/[\p{L}\p{M}\p{N}_]+/gu)?.join('-') ?? '';
   if (words !== '' && words.length <= 60) return `tasks/prd-${words}.md`;
-  throw new RalphError('usage', 'A PRD needs a short name, and then its description.', {
-    next: 'For example: ralph prd create auth "Add email and password login"',
-  });
+  throw usageError(
+    'A PRD needs a short name, and then its description.',
+    'For example: ralph prd create auth "Add email and password login"',
+  );
 }
 
 /** Has an agent ask about a feature and then write its PRD. */
@@ -45,9 +46,7 @@ export async function createPrd(
     fs.existsSync(target) &&
     !(await dialog.confirm(`${file} exists. Write a new one, and keep a copy of the old?`))
   ) {
-    throw new RalphError('usage', `${file} exists already.`, {
-      next: 'Choose another name, or replace it with --yes.',
-    });
+    throw usageError(`${file} exists already.`, 'Choose another name, or replace it with --yes.');
   }
   const request = description.trim() || (dialog.attended && (await dialog.ask('What should it do?'))) || name;
 
@@ -99,7 +98,7 @@ async function interview(questions: Question[], dialog: Dialog): Promise<Reply> 
       questions,
     );
     if (typeof reply !== 'string') return reply;
-    if (!dialog.attended) throw new RalphError('usage', reply, { next: 'Nothing was written. Run the command again.' });
+    if (!dialog.attended) throw usageError(reply, 'Nothing was written. Run the command again.');
     dialog.say('warning', reply);
   }
 }

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Config } from '../../core/config.ts';
-import { messageOf, RalphError } from '../../core/errors.ts';
+import { messageOf, RalphError, usageError } from '../../core/errors.ts';
 import type { Plan } from '../../core/plan.ts';
 import { readBytes, writeAtomic } from '../../sys/files.ts';
 import { archivePlan } from '../archive.ts';
@@ -18,9 +18,10 @@ export function chooseOutput(project: Project, config: Config, given: string | u
   const file = given === undefined ? (stays ? current : 'prd.json') : fromRoot(project, given);
   const isFolder = fs.existsSync(`${path.resolve(project.root, file)}/.`);
   if (isFolder || !/\.(jsonc?|md|markdown)$/i.test(file)) {
-    throw new RalphError('usage', `Ralph writes a plan as a JSON or a Markdown file, which ${file} is not.`, {
-      next: 'Use --output prd.json or --output plan.md.',
-    });
+    throw usageError(
+      `Ralph writes a plan as a JSON or a Markdown file, which ${file} is not.`,
+      'Use --output prd.json or --output plan.md.',
+    );
   }
   refuseWhileRunning(project, file);
   return file;

@@ -1,5 +1,5 @@
 import { storyNamed } from '../../core/amend.ts';
-import { RalphError } from '../../core/errors.ts';
+import { usageError } from '../../core/errors.ts';
 import type { NewStory, Plan, Story } from '../../core/plan.ts';
 import { activeIn, type StoryRecord } from '../../core/state.ts';
 import { fill } from '../../core/template.ts';
@@ -45,14 +45,13 @@ export async function splitStory(
   const record = storyNamed(view.stories, options.id);
   const story = storyNamed(plan.stories, record.id);
   if (record.state === 'done') {
-    throw new RalphError('usage', `${story.id} is done.`, {
-      next: `To have it built again: ralph story reject ${shellQuote(story.id)} "REASON"`,
-    });
+    throw usageError(
+      `${story.id} is done.`,
+      `To have it built again: ralph story reject ${shellQuote(story.id)} "REASON"`,
+    );
   }
   if (view.alive && view.last && activeIn(view.last, story.id)) {
-    throw new RalphError('usage', `An agent is working on ${story.id}.`, {
-      next: 'Wait for it with `ralph pause`, then try again.',
-    });
+    throw usageError(`An agent is working on ${story.id}.`, 'Wait for it with `ralph pause`, then try again.');
   }
   const { id, title, description, criteria, verify, notes } = story;
   const task = fill(template('plan-split'), {

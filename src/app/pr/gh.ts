@@ -1,4 +1,4 @@
-import { RalphError } from '../../core/errors.ts';
+import { RalphError, usageError } from '../../core/errors.ts';
 import { clip, oneLine } from '../../core/text.ts';
 import { type ExecResult, exec } from '../../sys/exec.ts';
 import { which } from '../../sys/which.ts';
@@ -12,9 +12,10 @@ type Gh = (args: string[], input?: string) => Promise<ExecResult>;
 export function findGh(cwd: string): Gh {
   const program = which('gh');
   if (!program) {
-    throw new RalphError('usage', "A pull request needs GitHub's gh, which is not installed. Nothing was pushed.", {
-      next: 'Install it from https://cli.github.com, then run: gh auth login',
-    });
+    throw usageError(
+      "A pull request needs GitHub's gh, which is not installed. Nothing was pushed.",
+      'Install it from https://cli.github.com, then run: gh auth login',
+    );
   }
   const env = { GH_PROMPT_DISABLED: '1', GH_FORCE_TTY: undefined, CLICOLOR_FORCE: undefined };
   return (args, input) => exec(program, args, { cwd, env, input, timeoutMs: PATIENCE_MS });

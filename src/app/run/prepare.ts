@@ -3,7 +3,7 @@ import path from 'node:path';
 import { parseEngineChoice } from '../../core/agent.ts';
 import { refuseCycle } from '../../core/amend.ts';
 import type { Config } from '../../core/config.ts';
-import { RalphError } from '../../core/errors.ts';
+import { RalphError, usageError } from '../../core/errors.ts';
 import { JOURNAL_VERSION, type Outline, outlineOf, type RunStart } from '../../core/events.ts';
 import { memoryOf } from '../../core/memory.ts';
 import type { Ledger, Plan } from '../../core/plan.ts';
@@ -53,7 +53,7 @@ export async function prepare(
   if (own) refuseUnworkable(own);
   await refuseSlipAsTask(project, options.task);
   if (settings.source === 'prompt' && !settings.text?.trim() && !readPrompt(project, settings.promptFile)?.trim()) {
-    throw new RalphError('usage', `${settings.promptFile} is empty.`, { next: 'Write the prompt into it.' });
+    throw usageError(`${settings.promptFile} is empty.`, 'Write the prompt into it.');
   }
 
   const name = config.name ?? own?.project ?? path.basename(project.root);

@@ -3,7 +3,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { CONFIG_FILES, type Config } from '../../core/config.ts';
 import { HOUR, MINUTE, nextTimeOfDay } from '../../core/duration.ts';
-import { RalphError } from '../../core/errors.ts';
+import { usageError } from '../../core/errors.ts';
+import { withoutGaps } from '../../core/objects.ts';
 import type { RunOptions, Settings } from '../../core/settings.ts';
 import type { RunState } from '../../core/state.ts';
 import { type ChosenEngines, checkedChoice, chooseEngines } from '../engines.ts';
@@ -12,22 +13,17 @@ import { fromRoot, type Project } from '../project.ts';
 
 const LOOP_ITERATIONS = 50;
 
-const usage = (message: string, next: string) => new RalphError('usage', message, { next });
-
-const present = <T extends object>(object: T): T =>
-  Object.fromEntries(Object.entries(object).filter(([, value]) => value !== undefined)) as T;
-
 /** With paths from the project's root, so that they mean the same to a run that resumes them from another folder. */
 export function rooted(project: Project, options: RunOptions): RunOptions {
   const [prd, progress, promptFile] = [options.prd, options.progress, options.promptFile].map(
     (file) => file && fromRoot(project, file),
   );
-  return present({ ...options, prd, progress, promptFile });
+  return withoutGaps({ ...options, prd, progress, promptFile });
 }
 
 /** The last run's options, under those that are given now. New words are added to its prompt. */
 export function resumed(last: RunState | undefined, given: RunOptions): RunOptions {
-  if (!last) throw usage('There is no run to resume here.', 'Start one without --resume.');
+  if (!last) throw usageError('There is no run to resume here.', 'Start one without --resume.');
   const { engine, engineCommand, model, ...kept } = last.options;
   const changesEngine =
     given.engineCommand !== undefined ||
@@ -38,7 +34,7 @@ export function resumed(last: RunState | undefined, given: RunOptions): RunOptio
     kept.task === undefined
       ? { task: undefined, prompt: extended(kept.prompt) }
       : { task: extended(kept.task), prompt: undefined };
-  return present({
+  return withoutGaps({
     ...kept,
     ...(!changesEngine && { engine, engineCommand, model }),
     ...given,
@@ -47,40 +43,31 @@ export function resumed(last: RunState | undefined, given: RunOptions): RunOptio
   });
 }
 
-function sourceOf({ task, loop, prd, prompt, promptFile, completionPromise }: RunOptions): Settings['source'] {
+function sourceOf({ task, loop, prd }: RunOptions): Settings['source'] {
+  if (task !== undefined) return 'task';
+  return loop && prd === undefined ? 'prompt' : 'plan';
+}
+
+function refuseMisfits(source: Settings['source'], options: RunOptions): void {
+  const { task, prd, prompt, promptFile, completionPromise } = options;
   if (task !== undefined && prd !== undefined)
-    throw usage(
+    throw usageError(
       'A task takes the place of a plan, so --prd does not go with it.',
       'To add it to the plan: ralph story add "TASK"',
     );
-  if (task?.trim() === '') throw usage('The task is empty.', 'Say what to do: ralph run "TASK"');
-  const source = task !== undefined ? 'task' : loop && prd === undefined ? 'prompt' : 'plan';
+  if (task?.trim() === '') throw usageError('The task is empty.', 'Say what to do: ralph run "TASK"');
   if (source === 'prompt' && !prompt?.trim() && promptFile === undefined) {
-    throw usage(
+    throw usageError(
       'There is no prompt to repeat.',
       'Give one: ralph loop "PROMPT", or ralph loop --prompt-file PROMPT.md',
     );
   }
   if (source !== 'prompt' && completionPromise !== undefined) {
-    throw usage(
+    throw usageError(
       'A plan is finished when its stories are, so --completion-promise does not go with it.',
       'Leave out one of the two.',
     );
   }
-  return source;
-}
-
-/** The library's callers have no flag parser to do this. */
-function refuseBadNumbers(options: RunOptions): void {
-  const check = (keys: (keyof RunOptions)[], isValid: (value: number) => boolean, wanted: string) => {
-    const key = keys.find((one) => options[one] !== undefined && !isValid(options[one] as number));
-    if (key) throw usage(`${key} cannot be ${options[key]}.`, `Give ${wanted}.`);
-  };
-  const isCount = (value: number) => Number.isInteger(value) && value >= 1;
-  check(['maxIterations', 'maxAttempts', 'parallel'], isCount, 'a whole number, 1 or more');
-  check(['timeout', 'idleTimeout', 'gateTimeout', 'maxTime'], (ms) => ms > 0, 'a number of milliseconds');
-  check(['maxCost'], (dollars) => dollars > 0, 'an amount of US dollars');
-  check(['reserve'], (share) => share >= 0 && share < 1, 'a share from 0 to 1');
 }
 
 function filesOf(project: Project, source: Settings['source'], options: RunOptions, defaults: RunOptions) {
@@ -93,10 +80,10 @@ function filesOf(project: Project, source: Settings['source'], options: RunOptio
 
   const statOf = (file: string) => fs.statSync(path.resolve(project.root, file), { throwIfNoEntry: false });
   if (promptFile && !statOf(promptFile)?.isFile())
-    throw usage(`There is no prompt file ${promptFile}.`, 'Check the path given as --prompt-file.');
+    throw usageError(`There is no prompt file ${promptFile}.`, 'Check the path given as --prompt-file.');
   const taken = [planFile, promptFile, ...CONFIG_FILES];
   if (progressFile && (statOf(progressFile)?.isDirectory() || taken.includes(progressFile))) {
-    throw usage(
+    throw usageError(
       `${progressFile} cannot be the progress file.`,
       'Name a file of its own with --progress, such as progress.txt.',
     );
@@ -104,11 +91,16 @@ function filesOf(project: Project, source: Settings['source'], options: RunOptio
   return { planFile, progressFile, promptFile };
 }
 
+function isolatingFlag({ temporal, parallel = 1 }: RunOptions): string {
+  if (temporal) return '--temporal';
+  return parallel > 1 ? '--parallel' : '--worktree';
+}
+
 function deadlineOf({ maxTime, until }: RunOptions): number | undefined {
   const now = Date.now();
   const clock = until === undefined ? undefined : nextTimeOfDay(until, now);
   if (until !== undefined && clock === undefined)
-    throw usage(`"${until}" is not a time of day.`, 'Give one such as 07:00.');
+    throw usageError(`"${until}" is not a time of day.`, 'Give one such as 07:00.');
   const earliest = Math.min(clock ?? Infinity, now + (maxTime ?? Infinity));
   return Number.isFinite(earliest) ? earliest : undefined;
 }
@@ -120,11 +112,11 @@ export function settle(
   options: RunOptions,
 ): { settings: Settings; chosen: ChosenEngines } {
   const source = sourceOf(options);
-  refuseBadNumbers(options);
+  refuseMisfits(source, options);
   // What the config says about plans does not apply to a loop without one.
   const { autoCommit: commitsPlans = true, worktree, parallel, maxIterations, pick, ...general } = config.defaults;
   const forPlans = { plan: { worktree, parallel, maxIterations, pick }, task: { worktree }, prompt: {} }[source];
-  const all: RunOptions = { ...general, ...present(forPlans), ...options };
+  const all: RunOptions = { ...general, ...withoutGaps(forPlans), ...options };
   const autoCommit = project.repo !== undefined && (options.autoCommit ?? (source !== 'prompt' && commitsPlans));
   const slots = all.parallel ?? 1;
   const isolated = slots > 1 || all.worktree === true || all.temporal !== undefined;
@@ -132,17 +124,14 @@ export function settle(
     const next = project.repo
       ? 'Add --auto-commit, or leave that flag out.'
       : 'Run `git init` and commit, or leave that flag out.';
-    throw usage(
-      `${all.temporal ? '--temporal' : slots > 1 ? '--parallel' : '--worktree'} brings work back as commits, and this run makes none.`,
-      next,
-    );
+    throw usageError(`${isolatingFlag(all)} brings work back as commits, and this run makes none.`, next);
   }
   if (options.branch !== undefined && !project.repo)
-    throw usage('--branch needs a git repository.', 'Run `git init`, or leave it out.');
+    throw usageError('--branch needs a git repository.', 'Run `git init`, or leave it out.');
   if (slots > 1 && source !== 'plan')
-    throw usage('--parallel needs a plan with several stories.', 'Name one with --prd, or leave it out.');
+    throw usageError('--parallel needs a plan with several stories.', 'Name one with --prd, or leave it out.');
   if (slots > 1 && all.pick === 'agent')
-    throw usage('Agents that work at once cannot each pick a story.', 'Leave out --pick agent or --parallel.');
+    throw usageError('Agents that work at once cannot each pick a story.', 'Leave out --pick agent or --parallel.');
 
   const chosen = chooseEngines(config, options);
   const settings: Settings = {

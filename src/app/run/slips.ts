@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Config } from '../../core/config.ts';
-import { RalphError } from '../../core/errors.ts';
+import { RalphError, usageError } from '../../core/errors.ts';
 import type { RunOptions } from '../../core/settings.ts';
 import type { RunState } from '../../core/state.ts';
 import { shellQuote } from '../../core/text.ts';
@@ -10,8 +10,6 @@ import { branchRef } from '../../git/refs.ts';
 import { gitNameOf } from '../branch-books.ts';
 import { defaultPlanFile, loadPlan } from '../plans.ts';
 import { gitOf, type Project } from '../project.ts';
-
-const usage = (message: string, next: string) => new RalphError('usage', message, { next });
 
 const MEANT = new Map([
   ...['status', 'watch', 'logs', 'report', 'pause', 'continue', 'stop', 'init', 'demo'].map(
@@ -24,12 +22,15 @@ const MEANT = new Map([
 export async function refuseSlipAsTask(project: Project, task: string | undefined): Promise<void> {
   if (task === undefined || /\s/.test(task)) return;
   if (/\.(json|md|ya?ml)$/.test(task) && [project.root, '.'].some((dir) => fs.existsSync(path.resolve(dir, task))))
-    throw usage(`${task} is a file, not a task.`, `To work through it as a plan: ralph run --prd ${shellQuote(task)}`);
-  if (MEANT.has(task)) throw usage(`"${task}" is not a task.`, `You may mean: ralph ${MEANT.get(task)}`);
+    throw usageError(
+      `${task} is a file, not a task.`,
+      `To work through it as a plan: ralph run --prd ${shellQuote(task)}`,
+    );
+  if (MEANT.has(task)) throw usageError(`"${task}" is not a task.`, `You may mean: ralph ${MEANT.get(task)}`);
   const plan = await loadPlan(project).catch(() => undefined);
   const story = plan?.stories.find(({ id }) => id.toLowerCase() === task.toLowerCase());
   if (!plan || !story) return;
-  throw usage(
+  throw usageError(
     `${story.id} is a story of ${plan.file}, not a task.`,
     'Ralph takes stories by priority. Leave others out with `ralph story skip ID`, or do the next one only: ralph run 1',
   );

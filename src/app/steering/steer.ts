@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { amendPlan, storyNamed } from '../../core/amend.ts';
 import { sameStory } from '../../core/carry-over.ts';
 import { goOn, resumeCommand } from '../../core/endings.ts';
-import { RalphError } from '../../core/errors.ts';
+import { usageError } from '../../core/errors.ts';
 import type { Amendment, Control } from '../../core/events.ts';
 import { rejection } from '../../core/fold-controls.ts';
 import { dependantsOf } from '../../core/graph.ts';
@@ -31,8 +31,6 @@ export interface Steered {
 }
 
 const told = (message: string, warnings: string[] = []): Steered => ({ message, warnings });
-const refusal = (message: string, next: string) => new RalphError('usage', message, { next });
-
 export async function steer(project: Project, control: Control, option: PlanOption = {}): Promise<Steered> {
   if (control.kind === 'pause' || control.kind === 'continue' || control.kind === 'stop')
     return steerRun(project, control);
@@ -40,7 +38,7 @@ export async function steer(project: Project, control: Control, option: PlanOpti
   const view = await overview(project, { ...option, ofLastRun });
   const { planKey } = view;
   if (control.kind === 'say') {
-    if (control.text.trim() === '') throw refusal('The note is empty.', 'Give its text: ralph say "TEXT"');
+    if (control.text.trim() === '') throw usageError('The note is empty.', 'Give its text: ralph say "TEXT"');
     // After a task or a loop, the next run may well be of something else.
     await send(project, { control, planKey: view.alive || view.planFile ? planKey : undefined });
     return told(view.alive ? 'Noted. Every later prompt of this run carries it.' : 'Noted for the next run.');
@@ -55,7 +53,7 @@ export async function steer(project: Project, control: Control, option: PlanOpti
   switch (control.kind) {
     case 'skip':
       if (done)
-        throw refusal(`${id} is already done.`, `To take it back: ralph story reject ${shellQuote(id)} "REASON"`);
+        throw usageError(`${id} is already done.`, `To take it back: ralph story reject ${shellQuote(id)} "REASON"`);
       await send(project, letter);
       return told(`Skipped ${id}.`, waiting.length > 0 ? [`These cannot start without it: ${idsOf(waiting)}.`] : []);
     case 'retry':
@@ -68,7 +66,7 @@ export async function steer(project: Project, control: Control, option: PlanOpti
       return reject(project, view, story, control.reason);
     default:
       if (view.alive && view.last && activeIn(view.last, id)) {
-        throw refusal(`An agent is working on ${id}.`, 'Wait for it with `ralph pause`, then try again.');
+        throw usageError(`An agent is working on ${id}.`, 'Wait for it with `ralph pause`, then try again.');
       }
       return amend(project, view, { ...control, story: id });
   }
@@ -92,7 +90,7 @@ async function steerRun(
   if (control.kind === 'stop' && !holder && state && !state.ending && (await endOrphans(state.run)) > 0)
     return told(`The run had been killed. Ended what it left running. ${goOn(state)}`);
   if (!holder)
-    throw refusal('No run is going on here.', 'Start one with `ralph run`, or see the last with `ralph report`.');
+    throw usageError('No run is going on here.', 'Start one with `ralph run`, or see the last with `ralph report`.');
   const { planFile } = state?.settings ?? {};
   // A plan that was broken during the pause would end the run.
   if (control.kind === 'continue' && state?.pause === 'paused' && planFile) await readPlanFile(project, planFile);
@@ -115,7 +113,7 @@ async function queue(project: Project, view: Overview, amendment: Amendment, wha
 
 async function amend(project: Project, view: Overview, amendment: Amendment): Promise<Steered> {
   const { plan, planFile, elsewhere } = view;
-  if (!planFile) throw refusal('The latest run has no plan to change.', 'Name a plan with --prd FILE.');
+  if (!planFile) throw usageError('The latest run has no plan to change.', 'Name a plan with --prd FILE.');
   if (amendment.kind === 'add') for (const id of amendment.story.dependsOn ?? []) storyNamed(view.stories, id);
   if (!plan) return queue(project, view, amendment, 'The plan will be changed');
 
@@ -143,7 +141,7 @@ function outcomeOf(amendment: Amendment, before: Plan, after: Plan): string {
 async function reject(project: Project, view: Overview, story: StoryRecord, reason: string): Promise<Steered> {
   const { id, title } = story;
   if (story.state !== 'done') {
-    throw refusal(
+    throw usageError(
       `${id} is not done, so there is nothing to reject.`,
       `To advise it: ralph story retry ${shellQuote(id)} "NOTE"`,
     );
@@ -151,10 +149,10 @@ async function reject(project: Project, view: Overview, story: StoryRecord, reas
   if (!view.planFile) {
     const commit = story.landed?.commit?.slice(0, 7);
     const undo = commit ? `Take it back on ${view.last?.branch} with \`git revert ${commit}\`, or have` : 'Have';
-    throw refusal('The latest run has no plan to reopen it in.', `${undo} it changed: ralph run --resume "REASON"`);
+    throw usageError('The latest run has no plan to reopen it in.', `${undo} it changed: ralph run --resume "REASON"`);
   }
   if (reason.trim() === '')
-    throw refusal(
+    throw usageError(
       'The reason is empty.',
       `Tell the next agent what to do differently: ralph story reject ${shellQuote(id)} "REASON"`,
     );

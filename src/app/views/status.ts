@@ -81,11 +81,16 @@ function storyStatus({ last, alive, current }: Overview, story: StoryRecord, don
   return { id, title, state, reason, commit: landed?.commit, worker: active?.worker ?? landed?.worker };
 }
 
+function pendingRequest({ stop, pause }: RunState): RunStatus['pending'] {
+  if (stop) return 'stop';
+  return pause === 'requested' ? 'pause' : undefined;
+}
+
 function runStatus(project: Project, state: RunState, alive: boolean): RunStatus {
   const { run: id, startedAt, updatedAt, iterations, usage, ending } = state;
   const live: Partial<RunStatus> = {
     active: state.active.map(({ story, step, attempt, engine, since }) => ({ story, step, attempt, engine, since })),
-    pending: state.stop ? 'stop' : state.pause === 'requested' ? 'pause' : undefined,
+    pending: pendingRequest(state),
     wait: state.wait,
   };
   return {

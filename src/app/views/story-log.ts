@@ -1,4 +1,4 @@
-import { RalphError } from '../../core/errors.ts';
+import { usageError } from '../../core/errors.ts';
 import type { LiveEvent } from '../../core/events.ts';
 import type { RunState } from '../../core/state.ts';
 import { listOf, oneLine } from '../../core/text.ts';
@@ -12,11 +12,13 @@ export interface StoryLog {
   runs: Map<string, string>;
 }
 
+const storyIdIn = (about: object) => ('story' in about && typeof about.story === 'string' ? about.story : undefined);
+
 /** The story that an event is about. */
 export function subjectOf(event: LiveEvent): string | undefined {
-  const about =
-    event.type === 'control-received' ? event.control : event.type === 'amendment-ended' ? event.amendment : event;
-  return 'story' in about && typeof about.story === 'string' ? about.story : undefined;
+  if (event.type === 'control-received') return storyIdIn(event.control);
+  if (event.type === 'amendment-ended') return storyIdIn(event.amendment);
+  return storyIdIn(event);
 }
 
 /** Ids mean nothing outside their plan, so this means the story of the latest run that knows the id. */
@@ -28,9 +30,10 @@ export function findStoryLog({ stateDir }: Project, typed: string): StoryLog {
   const story = latest && storyOf(latest);
   if (!story) {
     const ids = states.at(-1)?.stories.map(({ id }) => id) ?? [];
-    throw new RalphError('usage', `No run has had a story ${oneLine(typed)}. The latest had: ${listOf(ids, 20)}.`, {
-      next: 'Name one of those, or see the whole run with: ralph logs',
-    });
+    throw usageError(
+      `No run has had a story ${oneLine(typed)}. The latest had: ${listOf(ids, 20)}.`,
+      'Name one of those, or see the whole run with: ralph logs',
+    );
   }
 
   const runs = new Map<string, string>();

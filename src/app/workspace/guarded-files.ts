@@ -8,14 +8,14 @@ import { isFloating, matches, reachesInto } from './globs.ts';
 /** Files outside every worktree are the same for all agents, so one must not take another's edit for the original. */
 const shared = { manifest: {} as Manifest, watchers: new Set<GuardedFiles>() };
 
-const TOOL_FOLDER =
+const GENERATED_FOLDER =
   /(?:^|\/)(?:node_modules|vendor|venv|site-packages|__pycache__|target|dist|_?build|out|bin|obj|deps|Pods|coverage|te?mp|logs?)\//;
 /** Hidden folders are tools' too, Ralph's own among them, but for those that people keep keys in. */
 const HIDDEN_FOLDER = /(?:^|\/)\.(?!(?:secrets?|ssh|keys?|certs?|aws)\/)/;
 
 /** A folder with a `.git` is another checkout, where someone else may be at work. */
 export const isProjectsOwn = (folder: string, name: string) =>
-  !TOOL_FOLDER.test(name) && !HIDDEN_FOLDER.test(name) && !fs.existsSync(path.join(folder, '.git'));
+  !GENERATED_FOLDER.test(name) && !HIDDEN_FOLDER.test(name) && !fs.existsSync(path.join(folder, '.git'));
 
 export function entriesOf(folder: string): fs.Dirent[] {
   try {

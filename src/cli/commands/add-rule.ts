@@ -1,7 +1,7 @@
 import { addRule as append } from '../../app/config/add-rule.ts';
 import { projectConfigFile } from '../../app/config/layers.ts';
 import { refuseWhileBusy } from '../../app/planning/live-run.ts';
-import { CONFIG_FILES } from '../../app/project.ts';
+import { CONFIG_FILES } from '../../core/config.ts';
 import { line } from '../../core/line.ts';
 import { type Invocation, printJson } from '../context.ts';
 import { printLines } from '../dialog.ts';

@@ -3,16 +3,17 @@ import os from 'node:os';
 import { type DetachedRun, NotStarted, startDetached } from '../../app/detach/index.ts';
 import type { Project } from '../../app/project.ts';
 import { addressed, isFolder } from '../../app/projects.ts';
-import { RalphError } from '../../core/errors.ts';
+import { usageError } from '../../core/errors.ts';
 import { printable } from '../../core/text.ts';
 import { type Invocation, printJson } from '../context.ts';
 
 /** ssh starts in the home folder, so a forgotten `-p` would set an agent to work there. */
 function refuseHomeFolder({ root }: Project): void {
   if (!process.env.SSH_CONNECTION || !isFolder(os.homedir()) || root !== fs.realpathSync(os.homedir())) return;
-  throw new RalphError('usage', `${root} is your home folder, which is rarely the project.`, {
-    next: 'Name a project with -p. To list them: ralph projects',
-  });
+  throw usageError(
+    `${root} is your home folder, which is rarely the project.`,
+    'Name a project with -p. To list them: ralph projects',
+  );
 }
 
 /** `--detach`: starts the command as it was typed where it outlives this terminal. */

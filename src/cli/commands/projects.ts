@@ -20,8 +20,9 @@ function describeRun(run: RunStatus | null, now: number): string {
   if (run.state === 'waiting' && run.wait) return `waiting until ${formatTime(run.wait.until, now)}`;
   if (run.state === 'running') return `running ${run.active.map(({ story }) => story).join(', ')}`;
   if (run.state === 'paused') return 'paused';
-  const verb = run.state === 'interrupted' ? 'interrupted' : run.ending?.exitCode === 0 ? 'finished' : 'stopped';
-  return `${verb} ${formatElapsed(now - run.updatedAt)} ago`;
+  const ago = `${formatElapsed(now - run.updatedAt)} ago`;
+  if (run.state === 'interrupted') return `interrupted ${ago}`;
+  return `${run.ending?.exitCode === 0 ? 'finished' : 'stopped'} ${ago}`;
 }
 
 function describe(project: ProjectState, now: number): string {

@@ -1,5 +1,5 @@
 import { report } from '../../app/views/status.ts';
-import { RalphError } from '../../core/errors.ts';
+import { usageError } from '../../core/errors.ts';
 import { reportMarkdown } from '../../core/report-markdown.ts';
 import { print } from '../../tui/output.ts';
 import { reportRows } from '../../tui/report.ts';
@@ -10,7 +10,7 @@ import { rejoined } from '../rejoin.ts';
 export async function showReport(invocation: Invocation<{ markdown?: boolean; prd?: string }>): Promise<void> {
   const { flags, json, project, projectName } = invocation;
   if (json && flags.markdown) {
-    throw new RalphError('usage', '--json and --markdown do not go together.', { next: 'Choose one.' });
+    throw usageError('--json and --markdown do not go together.', 'Choose one.');
   }
   const found = await report(await rejoined(project()), { prd: flags.prd });
   if (json) printJson(found);

@@ -1,11 +1,11 @@
 import type { Project } from '../../app/project.ts';
 import { addressed } from '../../app/projects.ts';
 import { runProject } from '../../app/run/run.ts';
-import { RalphError } from '../../core/errors.ts';
+import { usageError } from '../../core/errors.ts';
 import type { Control, LiveEvent } from '../../core/events.ts';
 import type { RunOptions } from '../../core/settings.ts';
 import { printable } from '../../core/text.ts';
-import { present } from '../../tui/present.ts';
+import { createPresenter } from '../../tui/presenter.ts';
 import { type Handler, type Invocation, printJson } from '../context.ts';
 import { interruptibly } from '../interrupt.ts';
 
@@ -15,9 +15,7 @@ export const runPlan: Handler<Flags> = (invocation) => {
   const words = invocation.args.join(' ');
   if (!/^\d+$/.test(words)) return start(invocation, invocation.args.length > 0 ? { task: words } : {});
   if (Number(words) < 1)
-    throw new RalphError('usage', 'A run needs at least 1 iteration.', {
-      next: 'To see what it would do: ralph run --dry-run',
-    });
+    throw usageError('A run needs at least 1 iteration.', 'To see what it would do: ralph run --dry-run');
   return start(invocation, { maxIterations: invocation.flags.maxIterations ?? Number(words) });
 };
 
@@ -44,7 +42,7 @@ export async function runInForeground(
 ): Promise<number> {
   const steer = (control: Control) =>
     void import('../../app/steering/steer.ts').then((app) => app.steer(project, control)).catch(() => {});
-  const { show, ask, close } = present({ json, steer });
+  const { show, ask, close } = createPresenter({ json, steer });
   const onEvent = (event: LiveEvent) =>
     show(event.type === 'run-ended' && event.next ? { ...event, next: addressed(event.next, projectName) } : event);
   try {

@@ -14,7 +14,7 @@ export interface Folder extends Tree {
   text(path: string): string;
 }
 
-export interface Finding {
+interface Finding {
   name?: string;
   language?: string;
   framework?: string;

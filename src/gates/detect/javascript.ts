@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
-import { isObject, type JsonObject, objectAt, parseObject, stringsOf } from '../json.ts';
+import { isObject } from '../../core/objects.ts';
+import { type JsonObject, objectAt, parseObject, stringsOf } from '../json.ts';
 import { workspacesOf } from '../workspaces.ts';
 import { type Commands, type Ecosystem, type Folder, findFile, GATE_NAMES, type GateName, when } from './ecosystem.ts';
 import { isUsable, pickScript } from './scripts.ts';

@@ -27,8 +27,8 @@ export const python: Ecosystem = (folder) => {
     new RegExp(`\\b${tool}\\b`).test(declared) || folder.has(...configs);
   const manager = managerOf(folder);
   const environment = virtualEnvironmentIn(folder);
-  const interpreter =
-    manager !== 'pip' ? `${manager} run python` : environment ? `${environment}/bin/python` : 'python3';
+  const plainPython = environment ? `${environment}/bin/python` : 'python3';
+  const interpreter = manager === 'pip' ? plainPython : `${manager} run python`;
   const run = (command: string) => {
     if (manager !== 'pip') return `${manager} run ${command}`;
     if (environment) return `${interpreter} -m ${command}`;

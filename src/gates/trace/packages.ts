@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
-import { isObject, objectAt, parseObject, stringsOf } from '../json.ts';
+import { isObject } from '../../core/objects.ts';
+import { objectAt, parseObject, stringsOf } from '../json.ts';
 import { wildcard, workspacesOf } from '../workspaces.ts';
 import { type Arguments, leadingOptions, parseArguments } from './arguments.ts';
 import { findUp, locate, moveTo, type Program, type Scope, scopeAt, type Tracer } from './scope.ts';

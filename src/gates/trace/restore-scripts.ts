@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { applyEdits, modify, type Node, parseTree } from 'jsonc-parser';
-import { isObject, objectAt, parseObject } from '../json.ts';
+import { isObject } from '../../core/objects.ts';
+import { objectAt, parseObject } from '../json.ts';
 import { sectionOf } from './packages.ts';
 import type { PartsChange } from './restore.ts';
 

@@ -1,5 +1,5 @@
 /** Something that stops tests from running, or from failing. */
-export interface Switch {
+interface Switch {
   /** Completes "2 tests ...". */
   what: string;
   pattern: RegExp;

@@ -111,12 +111,13 @@ export class Keys {
       ];
       return [[span('Stop the run? Its work is kept.', 'yellow')], ...hintRows(choices, width)];
     }
+    const wayOut: Hint = isInOwnSession() ? ['^B d', 'leave'] : ['^C', 'quit'];
     const hints: (Hint | false | undefined)[] = [
       isHeld(state) ? ['c', 'continue'] : ['p', 'pause'],
       !isHeld(state) && state?.wait && ['c', 'try now'],
       ['s', 'stop'],
       ['n', 'note'],
-      this.#actions.leave ? ['q', 'leave'] : isInOwnSession() ? ['^B d', 'leave'] : ['^C', 'quit'],
+      this.#actions.leave ? ['q', 'leave'] : wayOut,
       width >= 60 && ['↑↓', 'scroll'],
     ];
     const scrolled = this.#feed.isScrolled ? [[span('Scrolled back. Esc returns to the end.', 'yellow')]] : [];

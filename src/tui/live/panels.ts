@@ -135,7 +135,8 @@ function oneStory(scene: Scene, story: StoryRecord, { id, detail }: { id: string
   const word = storyState(state, story);
   const active = activeIn(state, story.id);
   const name = state.settings.source === 'plan' ? [span(id, active && 'bold')] : [];
-  const title = span(oneLine(story.title), active ? 'bold' : word === 'open' || word === 'blocked' ? undefined : 'dim');
+  const restingStyle = word === 'open' || word === 'blocked' ? undefined : 'dim';
+  const title = span(oneLine(story.title), active ? 'bold' : restingStyle);
   const first = [active ? spinner(now) : stateMark(word), ...name, title];
   if (!active) {
     const worker = story.landed?.worker;

@@ -16,8 +16,10 @@ export const Findings = ({ proof, flags }: { proof: string[]; flags: string[] })
   </ul>
 );
 
-const toneOf = (gate: Pick<GateResult, 'status'>) =>
-  gate.status === 'flaky' ? 'warning' : isGreen(gate) ? 'good' : 'bad';
+function toneOf(gate: Pick<GateResult, 'status'>) {
+  if (gate.status === 'flaky') return 'warning';
+  return isGreen(gate) ? 'good' : 'bad';
+}
 
 export const GatePills = ({ gates }: { gates: Pick<GateResult, 'name' | 'status'>[] }) => (
   <p class="pills">

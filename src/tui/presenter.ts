@@ -17,7 +17,7 @@ export interface Presenter {
 }
 
 /** Shows a foreground run. */
-export function present({ json, steer }: { json: boolean; steer(control: Control): void }): Presenter {
+export function createPresenter({ json, steer }: { json: boolean; steer(control: Control): void }): Presenter {
   const presenter = !json && hasScreen() ? onScreen(steer) : inLines(json);
   // A detached run has a terminal too, but nobody at it.
   return json || process.env.RALPH_UNATTENDED ? { ...presenter, ask: async () => undefined } : presenter;
