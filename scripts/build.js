@@ -19,6 +19,9 @@ const program = await build({
     'demo-agent': 'src/app/demo/agent.ts',
     index: 'src/index.ts',
   },
+  // Names stay, for the sake of stack traces.
+  minifyWhitespace: true,
+  minifySyntax: true,
   metafile: true,
 });
 

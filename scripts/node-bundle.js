@@ -1,3 +1,13 @@
+/** The ACP SDK imports all of zod, which would put its sixty languages into the chunk that reads the config. */
+const englishOnly = {
+  name: 'english-only',
+  setup(build) {
+    build.onLoad({ filter: /zod\/v4\/locales\/index\.js$/ }, () => ({
+      contents: "export { default as en } from './en.js';",
+    }));
+  },
+};
+
 /** How esbuild bundles Ralph's source for Node. */
 export const nodeBundle = {
   outdir: 'dist',
@@ -13,5 +23,6 @@ export const nodeBundle = {
   banner: {
     js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",
   },
+  plugins: [englishOnly],
   logLevel: 'warning',
 };

@@ -18,8 +18,14 @@ import { sweep } from './sweep.ts';
 const NOT_A_HOOK =
   /^(?:error: (?:gpg|ssh).* sign|fatal: (?:failed to write commit|cannot lock ref|Unable to create))/im;
 
+/** Housekeeping would go on in the background, where it is ended with the rest. */
+const NO_HOUSEKEEPING = ['-c', 'maintenance.auto=false', '-c', 'gc.auto=0'];
+const COMMIT = [...NO_HOUSEKEEPING, 'commit', '--quiet', '--allow-empty', '--cleanup=whitespace', '--file=-'];
+
 export interface CommitOptions {
   hasHooks: boolean;
+  /** Git starts no other program, so nothing can hang or linger. */
+  isPlain: boolean;
   timeoutMs: number;
   env: Record<string, string>;
   sandbox?: Confinement;
@@ -41,22 +47,16 @@ export const commitIndexOf = (gitDir: string): string => path.join(gitDir, 'ralp
 /** Returns the output of a refusal. `git` is bound to the index to commit. */
 async function runCommit(git: Git, message: string, options: CommitOptions): Promise<string | undefined> {
   const { hasHooks, timeoutMs, env, sandbox, signal } = options;
+  if (options.isPlain && !hasHooks) {
+    const { code, stderr } = await git.try(COMMIT, { input: message, env: { GIT_REFLOG_ACTION: RALPH_MARK } });
+    if (code !== 0) throw gitFault(['commit'], stderr);
+    return undefined;
+  }
   const excerpt = new Excerpt(32 * 1024);
   const collect = (chunk: Buffer) => excerpt.push(chunk);
   const child = supervise({
     command: 'git',
-    // Housekeeping would go on in the background, where it is ended with the rest.
-    args: [
-      '-c',
-      'maintenance.auto=false',
-      '-c',
-      'gc.auto=0',
-      'commit',
-      '--quiet',
-      '--allow-empty',
-      '--cleanup=whitespace',
-      '--file=-',
-    ],
+    args: COMMIT,
     cwd: git.dir,
     env: { ...git.env, ...env, GIT_REFLOG_ACTION: RALPH_MARK },
     input: message,

@@ -8,7 +8,7 @@ const COMMIT_HOOKS = ['pre-commit', 'prepare-commit-msg', 'commit-msg', 'post-co
 export class Hooks {
   readonly #git: Git;
   readonly #config: string;
-  #known?: { stamp: string; dir: string; setting?: string };
+  #known?: { stamp: string; dir: string; setting?: string; hasPrograms: boolean };
 
   constructor(git: Git, commonDir: string) {
     this.#git = git;
@@ -20,15 +20,21 @@ export class Hooks {
   }
 
   /** `setting` is the repository's own `core.hooksPath`. */
-  async location(): Promise<{ dir: string; setting?: string }> {
+  async location(): Promise<{ dir: string; setting?: string; hasPrograms: boolean }> {
     const { ino, mtimeMs } = fs.statSync(this.#config);
     const stamp = `${ino} ${mtimeMs}`;
     if (this.#known?.stamp === stamp) return this.#known;
-    const [dir, setting] = await Promise.all([
+    const [dir, setting, programs] = await Promise.all([
       this.#ask('rev-parse', '--git-path', 'hooks'),
       this.#ask('config', '--local', 'core.hooksPath'),
+      this.#ask('config', '--get-regexp', '^(commit.gpgsign|hook[.].*)$'),
     ]);
-    this.#known = { stamp, dir: path.resolve(this.#git.dir, dir), setting: setting || undefined };
+    this.#known = {
+      stamp,
+      dir: path.resolve(this.#git.dir, dir),
+      setting: setting || undefined,
+      hasPrograms: !/^(commit.gpgsign false)?$/.test(programs),
+    };
     return this.#known;
   }
 
@@ -39,6 +45,14 @@ export class Hooks {
     return dirs
       .flatMap((one) => COMMIT_HOOKS.map((hook) => path.join(one, hook)))
       .filter((file) => fs.existsSync(file));
+  }
+
+  /** Whether `git commit` would start nothing else: no hook of any kind, and no signer. */
+  async areAbsent(): Promise<boolean> {
+    const { dir, hasPrograms } = await this.location();
+    return (
+      !hasPrograms && !(fs.existsSync(`${dir}/.`) && fs.readdirSync(dir).some((name) => !name.endsWith('.sample')))
+    );
   }
 
   async pointAt(setting: string | undefined): Promise<void> {

@@ -55,6 +55,7 @@ export class Custody {
     return (await this.#checkout.trees.read(change.before, change.path)).toString('utf8');
   }
 
+  commitsAlone = (): Promise<boolean> => this.#hooks.areAbsent();
   hasHooks = async (): Promise<boolean> => (await this.#hooks.files()).length > 0;
 
   /** A hook that the agent has deleted still counts. */

@@ -157,6 +157,7 @@ export class CheckoutWorkspace implements Workspace {
     if (!this.#committable || checkout.changes.some(isIgnoreFile)) this.#committable = await this.#booksToCommit();
     const made = await commitWork(checkout, this.#committable, message, {
       hasHooks: await this.#custody.hasHooks(),
+      isPlain: await this.#custody.commitsAlone(),
       timeoutMs: job.settings.gateTimeoutMs,
       env: site.environment(job.slot),
       sandbox: site.confine('commit', this.place),
