@@ -5,8 +5,8 @@ import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { parseConfig } from '../../src/app/config/parse.ts';
 import { createProgram } from '../../src/cli/program.ts';
+import { RALPH } from '../support/basics.js';
 import { project } from '../support/project.js';
-import { RALPH } from '../support/scratch.js';
 
 const root = path.join(import.meta.dirname, '../..');
 const read = (file) => fs.readFileSync(path.join(root, file), 'utf8');

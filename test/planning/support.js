@@ -1,11 +1,10 @@
 import { execFileSync, spawn } from 'node:child_process';
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { onTestFinished } from 'vitest';
 import { which } from '../../src/sys/which.ts';
+import { GIT_CONFIG, RALPH, tempDir, writeFiles } from '../support/basics.js';
 
-const dist = path.join(import.meta.dirname, '../../dist');
 const PLANNER = path.join(import.meta.dirname, 'planner.js');
 
 export const fenced = (value) => `Here it is.\n\n\`\`\`json\n${JSON.stringify(value, null, 2)}\n\`\`\``;
@@ -60,25 +59,19 @@ People cannot sign in.
 
 /** A repository with `files` committed, a home of its own, and a PATH on which no agent CLI is. */
 export function workshop(files = { 'README.md': 'A shop.\n' }, { git: withGit = true } = {}) {
-  const base = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'ralph-planning-')));
+  const base = tempDir();
   onTestFinished(() => fs.rmSync(base, { recursive: true, force: true, maxRetries: 3 }));
   const [dir, home, bin] = ['shop', 'home', 'bin'].map((name) => path.join(base, name));
   for (const folder of [dir, home, bin]) fs.mkdirSync(folder);
   const link = (program) => fs.symlinkSync(which(program), path.join(bin, program));
   for (const program of ['git', 'sh', 'sleep', 'rm']) link(program);
   fs.symlinkSync(process.execPath, path.join(bin, 'node'));
-  fs.symlinkSync(path.join(dist, 'ralph.js'), path.join(bin, 'ralph'));
-  fs.writeFileSync(path.join(home, '.gitconfig'), '[user]\nname = Test\nemail = test@example.com\n');
+  fs.symlinkSync(RALPH, path.join(bin, 'ralph'));
+  fs.writeFileSync(path.join(home, '.gitconfig'), GIT_CONFIG);
   const env = { HOME: home, PATH: bin, GIT_CONFIG_NOSYSTEM: '1' };
 
   const at = (file) => path.resolve(dir, file);
-  function write(entries) {
-    for (const [file, content] of Object.entries(entries)) {
-      fs.mkdirSync(path.dirname(at(file)), { recursive: true });
-      const text = typeof content === 'string' ? content : JSON.stringify(content, null, 2);
-      fs.writeFileSync(at(file), text, { mode: text.startsWith('#!') ? 0o755 : 0o644 });
-    }
-  }
+  const write = (entries) => writeFiles(dir, entries);
   const git = (...args) => execFileSync('git', args, { cwd: dir, env, encoding: 'utf8' }).trimEnd();
   write(files);
   if (withGit)
@@ -86,7 +79,7 @@ export function workshop(files = { 'README.md': 'A shop.\n' }, { git: withGit = 
 
   /** Resolves when the command ends. `.child` is its process. */
   function ralph(args, { input = '', cwd = '.' } = {}) {
-    const child = spawn(process.execPath, [path.join(dist, 'ralph.js'), ...args], { cwd: at(cwd), env });
+    const child = spawn(process.execPath, [RALPH, ...args], { cwd: at(cwd), env });
     onTestFinished(() => child.kill());
     const result = { stdout: '', stderr: '' };
     for (const name of ['stdout', 'stderr']) child[name].on('data', (chunk) => (result[name] += chunk));

@@ -3,8 +3,9 @@ import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { followOpening } from '../../src/app/detach/opening.ts';
 import { readLock } from '../../src/store/lock.ts';
+import { PATIENT, writeFile } from '../support/basics.js';
 import { makeHome } from './home.js';
-import { PATIENT, startInbox, writeFile, writeScript } from './support.js';
+import { startInbox, writeScript } from './support.js';
 
 function withoutTmux(options) {
   const user = makeHome(options);

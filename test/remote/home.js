@@ -3,8 +3,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { processTable } from '../../src/sys/processes.ts';
+import { GIT_CONFIG, PATIENT, writeFile } from '../support/basics.js';
 import { scratchDir } from '../sys/support.js';
-import { PATIENT, runRalph, writeFile, writeScript } from './support.js';
+import { runRalph, writeScript } from './support.js';
 
 /** It waits while ~/hold exists, and is blocked where ~/block-ID does. */
 const AGENT = `cat > /dev/null
@@ -25,7 +26,7 @@ export function makeHome({ home = scratchDir(), variables, config = {} } = {}) {
     title,
     passes: false,
   }));
-  writeFile(at('.gitconfig'), '[user]\nname = Test\nemail = test@example.com\n');
+  writeFile(at('.gitconfig'), GIT_CONFIG);
   writeScript(at('bin/agent'), AGENT);
   writeFile(at('shop/prd.json'), JSON.stringify({ branchName: 'ralph/online-checkout', userStories: stories }));
   const settings = { engine_command: at('bin/agent'), commands: { test: 'test -e prd.json' }, ...config };

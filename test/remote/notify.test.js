@@ -7,8 +7,9 @@ import { addProject } from '../../src/app/projects.ts';
 import { MINUTE } from '../../src/core/duration.ts';
 import { fold } from '../../src/core/fold.ts';
 import { NO_MEMORY } from '../../src/core/memory.ts';
+import { PATIENT } from '../support/basics.js';
 import { isAlive, scratchDir } from '../sys/support.js';
-import { PATIENT, startInbox } from './support.js';
+import { startInbox } from './support.js';
 
 const DONE = { type: 'run-ended', reason: 'done', exitCode: 0, message: 'Every story is done.' };
 const attemptEnded = (outcome) => ({ type: 'attempt-ended', story: 'US-001', outcome });

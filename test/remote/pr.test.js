@@ -2,8 +2,9 @@ import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { bodyOf } from '../../src/app/pr/body.ts';
 import { which } from '../../src/sys/which.ts';
+import { writeFile } from '../support/basics.js';
 import { makeHome } from './home.js';
-import { writeFile, writeScript } from './support.js';
+import { writeScript } from './support.js';
 
 const BRANCH = 'ralph/online-checkout';
 const LINK = 'https://github.example/me/shop/pull/7';

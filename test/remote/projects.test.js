@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
+import { writeFile } from '../support/basics.js';
 import { makeHome } from './home.js';
-import { writeFile } from './support.js';
 
 const listed = async (user) => JSON.parse((await user.ralph(['projects', '--json'])).stdout).projects;
 const names = async (user) => (await listed(user)).map(({ name, root }) => `${name}=${root.replace(user.home, '~')}`);

@@ -1,17 +1,8 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import fs from 'node:fs';
 import http from 'node:http';
-import path from 'node:path';
 import { onTestFinished } from 'vitest';
-import { RALPH } from '../support/scratch.js';
-
-export const PATIENT = { timeout: 40_000, interval: 100 };
-
-export function writeFile(file, text, mode) {
-  fs.mkdirSync(path.dirname(file), { recursive: true });
-  fs.writeFileSync(file, text, { mode });
-}
+import { RALPH, writeFile } from '../support/basics.js';
 
 export const writeScript = (file, text) => writeFile(file, `#!/bin/sh\n${text}\n`, 0o755);
 

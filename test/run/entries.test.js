@@ -2,8 +2,8 @@
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
+import { RALPH } from '../support/basics.js';
 import { project } from '../support/project.js';
-import { RALPH } from '../support/scratch.js';
 
 test('the demo catches a red gate and a false claim, and ends green', async () => {
   const p = project();

@@ -1,11 +1,9 @@
 // A real project in a temporary folder, with a HOME of its own and a scripted `claude` on its PATH.
 import { execFileSync, spawn } from 'node:child_process';
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-
-export const RALPH = path.join(import.meta.dirname, '../../dist/ralph.js');
+import { GIT_CONFIG, RALPH, tempDir, writeFile } from './basics.js';
 
 /** Red while any file under src/ says "bad". */
 export const CHECK = 'if grep -rs bad src; then exit 1; fi\n';
@@ -28,12 +26,12 @@ export function plan(stories, more) {
 export class Scratch {
   /** A null in `files` leaves that file out. */
   constructor(files = {}, { git = true } = {}) {
-    this.dir = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'ralph-test-')));
+    this.dir = tempDir();
     this.root = path.join(this.dir, 'my shop');
     this.children = [];
     const agent = path.join(import.meta.dirname, 'agent.js');
     this.write('../bin/claude', `#!/bin/sh\nexec '${process.execPath}' '${agent}' '${this.dir}' "$@"\n`, 0o755);
-    this.write('../home/.gitconfig', '[user]\nname = User\nemail = user@example.com\n');
+    this.write('../home/.gitconfig', GIT_CONFIG);
     const PATH = [path.join(this.dir, 'bin'), path.dirname(process.execPath), '/usr/bin', '/bin'].join(':');
     this.env = { PATH, HOME: path.join(this.dir, 'home'), LANG: 'C.UTF-8', SCRATCH: this.dir };
     this.script();
@@ -58,10 +56,7 @@ export class Scratch {
   at = (file) => path.resolve(this.root, file);
   read = (file) => fs.readFileSync(this.at(file), 'utf8');
   has = (file) => fs.existsSync(this.at(file));
-  write(file, text, mode) {
-    fs.mkdirSync(path.dirname(this.at(file)), { recursive: true });
-    fs.writeFileSync(this.at(file), text, { mode });
-  }
+  write = (file, text, mode) => writeFile(this.at(file), text, mode);
   hook = (name, body) => this.write(`.git/hooks/${name}`, `#!/bin/sh\n${body}\n`, 0o755);
   sh = (command) =>
     execFileSync('sh', ['-c', command], { cwd: this.root, env: this.env, encoding: 'utf8', stdio: 'pipe' }).trimEnd();

@@ -1,16 +1,16 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { buildSync } from 'esbuild';
 import { onTestFinished } from 'vitest';
 import { processTable } from '../../src/sys/processes.ts';
+import { tempDir } from '../support/basics.js';
 
 export const isAlive = (pid) => processTable.get(pid) !== undefined;
 
-export function scratchDir(parent = os.tmpdir()) {
-  const dir = fs.realpathSync(fs.mkdtempSync(path.join(parent, 'ralph-test-')));
+export function scratchDir(parent) {
+  const dir = tempDir(parent);
   onTestFinished(() => fs.rmSync(dir, { recursive: true, force: true }));
   return dir;
 }

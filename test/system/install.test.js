@@ -1,13 +1,13 @@
 // Each way in that the README offers, from a fresh clone of the files as they are now.
 import { execFile } from 'node:child_process';
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { tempDir } from '../support/basics.js';
 
 const root = path.join(import.meta.dirname, '../..');
-const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'ralph-install-')));
+const scratch = tempDir();
 const origin = path.join(scratch, 'origin');
 const env = {
   // The npm that runs these tests has put its own settings and this checkout's tools into the environment.

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { PATIENT, stage } from './stage.js';
+import { PATIENT } from '../support/basics.js';
+import { stage } from './stage.js';
 import { attempt, blocks, CONTROL, calls, ended, gate, HOSTILE, lands, returns, says, started } from './story.js';
 
 const untimed = (text) => text.replace(/^\d\d:\d\d:\d\d /gm, '');

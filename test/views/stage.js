@@ -6,11 +6,9 @@ import { onTestFinished } from 'vitest';
 import { readInbox } from '../../src/store/inbox.ts';
 import { createJournal } from '../../src/store/journal.ts';
 import { acquireLock } from '../../src/store/lock.ts';
+import { RALPH } from '../support/basics.js';
 import { scratchDir } from '../sys/support.js';
 import { RUN, started } from './story.js';
-
-export const RALPH = path.join(import.meta.dirname, '../../dist/ralph.js');
-export const PATIENT = { timeout: 30_000, interval: 50 };
 
 export function stage(start = {}) {
   const root = scratchDir();

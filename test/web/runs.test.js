@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { PATIENT } from '../support/basics.js';
 import { signIn } from './client.js';
-import { Machine, PATIENCE } from './support.js';
+import { Machine } from './support.js';
 
 let machine, page;
 
@@ -18,14 +19,14 @@ test('a stream that resumes gets what it missed, once', async () => {
   const project = machine.project('resume', { stories: ['One'], script });
   const first = page.listen('resume');
   const run = project.run();
-  await expect.poll(first.texts, PATIENCE).toContain('before');
-  await expect.poll(() => first.view().agents, PATIENCE).toMatchObject([{ story: 'US-001', step: 'agent' }]);
+  await expect.poll(first.texts, PATIENT).toContain('before');
+  await expect.poll(() => first.view().agents, PATIENT).toMatchObject([{ story: 'US-001', step: 'agent' }]);
   first.close();
   project.cue('go');
   await run.exited;
 
   const [resumed, afresh] = [page.listen('resume', first.lastId()), page.listen('resume', 'no.such.id')];
-  for (const stream of [resumed, afresh]) await expect.poll(stream.view, PATIENCE).toBeDefined();
+  for (const stream of [resumed, afresh]) await expect.poll(stream.view, PATIENT).toBeDefined();
   expect([resumed, afresh].map((stream) => stream.dataOf('entries')[0].replace)).toEqual([false, true]);
   expect(resumed.texts()[0]).toBe('meanwhile');
   expect([...first.texts(), ...resumed.texts()]).toEqual(afresh.texts());
@@ -52,7 +53,7 @@ test("a story's attempts span runs, and its diff follows the work from the shelf
   expect(JSON.stringify(await stage('shelve'))).toContain('src/a.txt');
 
   const run = project.run();
-  await expect.poll(async () => (await detail()).diff?.files[0], PATIENCE).toMatchObject(holding('good'));
+  await expect.poll(async () => (await detail()).diff?.files[0], PATIENT).toMatchObject(holding('good'));
   expect(await detail()).toMatchObject({ attempts: [failed, { result: 'running' }], diff: { source: 'checkout' } });
 
   project.cue('go');
@@ -72,11 +73,11 @@ test('a run that is killed shows as interrupted, with no agent at work', async (
     script: { 'US-001': [[{ say: 'here' }, { until: 'go' }]] },
   });
   const [stream, run] = [page.listen('killed'), project.run()];
-  await expect.poll(stream.texts, PATIENCE).toContain('here');
+  await expect.poll(stream.texts, PATIENT).toContain('here');
   run.child.kill('SIGKILL');
   project.cue('go');
   await expect
-    .poll(stream.view, PATIENCE)
+    .poll(stream.view, PATIENT)
     .toMatchObject({ agents: [], resumable: true, status: { run: { state: 'interrupted' } } });
   expect((await page.get('story', { project: 'killed', story: 'US-001' })).attempts).toMatchObject([
     { result: 'interrupted' },
@@ -93,7 +94,7 @@ test('a run that the page starts outlives the server, and a second start is refu
   await server.exited;
   project.cue('go');
   await expect
-    .poll(() => page.get('report', { project: 'started' }), PATIENCE)
+    .poll(() => page.get('report', { project: 'started' }), PATIENT)
     .toMatchObject({ done: 1, run: { state: 'ended' } });
 });
 
@@ -102,7 +103,7 @@ test("resuming keeps the last run's flags", async () => {
   await project.run('--max-iterations', '1', '--verify-command', 'echo extra').exited;
   await page.post('again', { kind: 'start', resume: true });
   const gates = async () => (await page.get('story', { project: 'again', story: 'US-002' })).evidence?.gates;
-  await expect.poll(gates, PATIENCE).toContainEqual(expect.objectContaining({ command: 'echo extra' }));
+  await expect.poll(gates, PATIENT).toContainEqual(expect.objectContaining({ command: 'echo extra' }));
 });
 
 test('stories that run at once each show their own agent, words and work', async () => {
@@ -116,8 +117,8 @@ test('stories that run at once each show their own agent, words and work', async
     const { source, files } = (await page.get('story', { project: 'parallel', story })).diff;
     return `${source} ${files[0].path}`;
   };
-  await expect.poll(stream.texts, PATIENCE).toEqual(expect.arrayContaining(['busy with a', 'busy with b']));
-  await expect.poll(stream.view, PATIENCE).toMatchObject({ slots: 2, agents: [{ step: 'agent' }, { step: 'agent' }] });
+  await expect.poll(stream.texts, PATIENT).toEqual(expect.arrayContaining(['busy with a', 'busy with b']));
+  await expect.poll(stream.view, PATIENT).toMatchObject({ slots: 2, agents: [{ step: 'agent' }, { step: 'agent' }] });
   const outputs = await page.get('stage', { project: 'parallel', stage: 'agent' });
   expect(outputs.map(({ story, entries }) => `${story} ${entries.at(-1).text}`).sort()).toEqual([
     'US-001 busy with a',
@@ -141,7 +142,7 @@ test('a repeated prompt without a plan is shown, and resumed as one', async () =
   expect((await page.get('story', { project: 'prompt', story: 'loop' })).attempts).toHaveLength(1);
   expect(await page.post('prompt', { kind: 'start', resume: true })).toMatchObject({ status: 200 });
   await expect
-    .poll(async () => (await page.get('report', { project: 'prompt' })).run.ending?.reason, PATIENCE)
+    .poll(async () => (await page.get('report', { project: 'prompt' })).run.ending?.reason, PATIENT)
     .toBe('done');
   expect(project.prompt('loop', 2)).toContain('Tidy up');
 });

@@ -4,8 +4,9 @@ import http from 'node:http';
 import path from 'node:path';
 import { encode } from 'uqr';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { PATIENT } from '../support/basics.js';
 import { signIn } from './client.js';
-import { Machine, PATIENCE } from './support.js';
+import { Machine } from './support.js';
 
 let machine, shop, server, page;
 
@@ -32,7 +33,7 @@ describe('the command', () => {
     expect(url.hash).toBe('#project=shop');
     expect(server.link).not.toContain(url.search);
     const stream = (await signIn(second)).listen('shop');
-    await expect.poll(stream.view, PATIENCE).toBeDefined();
+    await expect.poll(stream.view, PATIENT).toBeDefined();
     second.child.kill('SIGINT');
     expect((await second.exited).code).toBe(0);
   });
@@ -124,9 +125,9 @@ describe('projects', () => {
     expect(fs.existsSync(path.join(here.root, '.git/ralph'))).toBe(false);
 
     const stream = local.listen('broken');
-    await expect.poll(() => stream.view()?.fault, PATIENCE).toBeDefined();
+    await expect.poll(() => stream.view()?.fault, PATIENT).toBeDefined();
     broken.write({ 'prd.json': { userStories: [{ id: 'A', title: 'Mended', passes: false }] } });
-    await expect.poll(() => stream.view().status?.stories, PATIENCE).toMatchObject([{ title: 'Mended' }]);
+    await expect.poll(() => stream.view().status?.stories, PATIENT).toMatchObject([{ title: 'Mended' }]);
   });
 
   test('edits the plan and keeps notes between runs', async () => {
@@ -146,6 +147,6 @@ describe('projects', () => {
       criteria: ['It is said'],
       attempts: [],
     });
-    await expect.poll(stream.view, PATIENCE).toMatchObject({ notes: ['Mind the gap'], status: { done: 1, total: 4 } });
+    await expect.poll(stream.view, PATIENT).toMatchObject({ notes: ['Mind the gap'], status: { done: 1, total: 4 } });
   });
 });

@@ -2,29 +2,19 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { readLock } from '../../src/store/lock.ts';
 import { which } from '../../src/sys/which.ts';
+import { GIT_CONFIG, RALPH, tempDir, writeFiles } from '../support/basics.js';
 
-const RALPH = path.join(import.meta.dirname, '../../dist/ralph.js');
 /** Neither tmux nor a real agent is among them. */
 const PROGRAMS = ['git', 'sh', 'env', 'grep', 'cat', 'sleep', 'mkfifo'];
-
-export const PATIENCE = { timeout: 40_000, interval: 100 };
 
 const CONFIG = {
   engine: 'claude',
   engines: { claude: { command: path.join(import.meta.dirname, 'agent.js') } },
   commands: { test: '! grep -r BUG src && echo all tests passed' },
 };
-
-function writeFiles(root, files) {
-  for (const [name, content] of Object.entries(files)) {
-    fs.mkdirSync(path.dirname(path.join(root, name)), { recursive: true });
-    fs.writeFileSync(path.join(root, name), typeof content === 'string' ? content : JSON.stringify(content, null, 2));
-  }
-}
 
 function planOf(name, stories) {
   const userStories = stories.map((story, index) => ({
@@ -36,15 +26,13 @@ function planOf(name, stories) {
 }
 
 export class Machine {
-  home = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'ralph-web-')));
+  home = tempDir();
   env = { HOME: this.home, PATH: path.join(this.home, 'bin'), GIT_CONFIG_NOSYSTEM: '1' };
   #children = [];
   #roots = [];
 
   constructor() {
-    writeFiles(this.home, {
-      '.gitconfig': '[user]\nname = Test\nemail = test@localhost\n[init]\ndefaultBranch = main',
-    });
+    writeFiles(this.home, { '.gitconfig': GIT_CONFIG });
     fs.mkdirSync(this.env.PATH);
     fs.symlinkSync(process.execPath, path.join(this.env.PATH, 'node'));
     for (const name of PROGRAMS) fs.symlinkSync(which(name), path.join(this.env.PATH, name));
@@ -76,7 +64,7 @@ export class Machine {
       'src/index.txt': 'start\n',
       ...files,
     });
-    git('init', '-q');
+    git('init', '-qb', 'main');
     git('add', '-A');
     git('commit', '-qm', 'Start');
     if (registered) this.register(name, root);

@@ -3,9 +3,9 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { onTestFinished } from 'vitest';
+import { tempDir } from '../../support/basics.js';
 import { startModel } from './model.js';
 import { SETTINGS } from './settings.js';
 
@@ -28,7 +28,7 @@ function put(dir, files = {}) {
  */
 export async function createBox({ agent, script, files = { 'README.md': '# Demo\n' }, asRoot = false }) {
   if (!fs.existsSync(AGENTS)) throw new Error('The agent CLIs are not installed. Run `npm ci` in test/system/agents.');
-  const root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'ralph-box-')));
+  const root = tempDir();
   const at = (name) => path.join(root, name);
   const model = await startModel(at('model.sock'), script);
   const running = new Set();

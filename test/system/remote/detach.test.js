@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { makeHome } from '../../remote/home.js';
-import { PATIENT, writeFile } from '../../remote/support.js';
+import { PATIENT, writeFile } from '../../support/basics.js';
 import { privateTmux, startDesktop } from './support.js';
 
 test('in a tmux server that is already running, the run has the caller’s environment and a session of its own', async () => {

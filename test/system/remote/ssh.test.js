@@ -3,8 +3,8 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { AWKWARD_WORDS, PATIENT } from '../../remote/support.js';
-import { RALPH } from '../../support/scratch.js';
+import { AWKWARD_WORDS } from '../../remote/support.js';
+import { PATIENT, RALPH } from '../../support/basics.js';
 import { privateTmux, startDesktop } from './support.js';
 
 const ECHO = `printf '%s\\0' "$@" "$(cat)"; echo complaint >&2; exit 42`;

@@ -6,7 +6,7 @@ import path from 'node:path';
 import { onTestFinished } from 'vitest';
 import { which } from '../../../src/sys/which.ts';
 import { runRalph, writeScript } from '../../remote/support.js';
-import { RALPH } from '../../support/scratch.js';
+import { RALPH } from '../../support/basics.js';
 import { scratchDir } from '../../sys/support.js';
 
 /** A tmux server of the test's own. `variables` lead any tmux client to it. */

@@ -2,8 +2,8 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { GIT_CONFIG, PATIENT, RALPH } from '../../support/basics.js';
 import { scratchDir } from '../../sys/support.js';
-import { PATIENT, RALPH } from '../../views/stage.js';
 import { openTerminal } from './terminal.js';
 
 const WORKS = 'echo "$RALPH_STORY_ID" > "$RALPH_STORY_ID.txt"; echo "<promise>DONE</promise>"';
@@ -17,7 +17,7 @@ function running(agent, line = (run) => `${run}; echo "exit $?"`) {
   const userStories = ['Sign up', 'Log in'].map((title, index) => ({ id: `US-${index + 1}`, title, passes: false }));
   fs.writeFileSync(path.join(root, 'prd.json'), JSON.stringify({ userStories }));
   fs.writeFileSync(path.join(home, 'agent'), agent);
-  fs.writeFileSync(path.join(home, '.gitconfig'), '[user]\nname = Test\nemail = test@example.com\n');
+  fs.writeFileSync(path.join(home, '.gitconfig'), GIT_CONFIG);
   execFileSync('sh', ['-c', 'git init -qb main && git add . && git commit -qm Start'], { cwd: root, env });
   const terminal = openTerminal({ root, env }, 80, 40);
   terminal.enter(line('ralph run --verify-command true --engine-command "sh $HOME/agent"'));

@@ -2,8 +2,8 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import path from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { shellQuote } from '../../../src/core/text.ts';
+import { PATIENT, RALPH } from '../../support/basics.js';
 import { scratchDir } from '../../sys/support.js';
-import { PATIENT, RALPH } from '../../views/stage.js';
 
 /** An interactive shell in a tmux server of its own, where `ralph` is the built command. */
 export function openTerminal({ root, env }, width, height) {

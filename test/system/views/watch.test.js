@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { PATIENT, stage } from '../../views/stage.js';
+import { PATIENT } from '../../support/basics.js';
+import { stage } from '../../views/stage.js';
 import { attempt, calls, ended, gate, HOSTILE, lands, says } from '../../views/story.js';
 import { openTerminal } from './terminal.js';
 

@@ -4,7 +4,8 @@ import http from 'node:http';
 import net from 'node:net';
 import path from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { Machine, PATIENCE } from '../../web/support.js';
+import { PATIENT } from '../../support/basics.js';
+import { Machine } from '../../web/support.js';
 import { card, DESKTOP, launch, PHONE, submit } from './browser.js';
 
 let machine, browser, server;
@@ -19,7 +20,7 @@ afterAll(() => Promise.all([browser?.close(), machine.close()]));
 /** The test fails if the page throws, breaks its policy, opens an alert or asks another server for anything. */
 async function visit(link, device = PHONE) {
   const context = await browser.newContext(device);
-  context.setDefaultTimeout(PATIENCE.timeout);
+  context.setDefaultTimeout(PATIENT.timeout);
   const page = await context.newPage();
   const faults = [];
   page.on('pageerror', (error) => faults.push(error.message));
@@ -35,7 +36,7 @@ async function visit(link, device = PHONE) {
 }
 
 const open = (project, device) => visit(`${server.link}#project=${project}`, device);
-const shows = (locator, text) => expect.poll(() => locator.innerText(), PATIENCE).toContain(text);
+const shows = (locator, text) => expect.poll(() => locator.innerText(), PATIENT).toContain(text);
 const lit = (page, step) => shows(page.locator('[aria-current=step]'), step);
 const press = (page, name) => page.getByRole('button', { name, exact: true }).click();
 const follow = (page, name) => page.getByRole('link', { name }).first().click();
