@@ -31,7 +31,8 @@ test.each([
 
   run.play(ended);
   run.die();
-  await terminal.shows(/Every story is done[\s\S]*exit 0/);
+  // The staged plan still has open stories, so the status does not say that all are done.
+  await terminal.shows(/The last run finished[\s\S]*exit 0/);
   expect(terminal.isRestored()).toBe(true);
 });
 
