@@ -1,12 +1,12 @@
 // Ralph as a library. The commands are built on the same functions.
 import { loadPlan, type PlanOption } from './app/plans.ts';
 import { openProject } from './app/project.ts';
-import { checkOptions } from './app/run/check-options.ts';
+import { checkControl, checkOptions } from './app/run/check-options.ts';
 import { runProject } from './app/run/run.ts';
 import { steer as steerProject } from './app/steering/steer.ts';
 import * as views from './app/views/status.ts';
 import { usageError } from './core/errors.ts';
-import type { Control, LiveEvent } from './core/events.ts';
+import { type Control, type PublicEvent, publicEvent } from './core/events.ts';
 import type { Ending } from './core/outcome.ts';
 import type { Story } from './core/plan.ts';
 import type { Report } from './core/report.ts';
@@ -14,7 +14,7 @@ import type { RunOptions } from './core/settings.ts';
 import type { Status } from './core/views.ts';
 
 export { RalphError } from './core/errors.ts';
-export type { Control, Ending, LiveEvent, Report, RunOptions, Status, Story };
+export type { Control, Ending, PublicEvent as RalphEvent, Report, RunOptions, Status, Story };
 
 export interface Where {
   /** Any folder of the project. Relative paths start from it. Default: the current one. */
@@ -22,7 +22,7 @@ export interface Where {
 }
 
 export interface RunHooks {
-  onEvent?(event: LiveEvent): void;
+  onEvent?(event: PublicEvent): void;
   /** Interrupts the run, as Ctrl+C does. */
   signal?: AbortSignal;
 }
@@ -42,13 +42,13 @@ export async function run({
     throw usageError('onEvent is not a function.', 'Give one, or leave it out.');
   if (signal !== undefined && !(signal instanceof AbortSignal))
     throw usageError('signal is not an AbortSignal.', 'Give the signal of an AbortController, or leave it out.');
-  return runProject(await openProject(cwd), options, { onEvent: (event) => onEvent?.(event), signal });
+  return runProject(await openProject(cwd), options, { onEvent: (event) => onEvent?.(publicEvent(event)), signal });
 }
 
 /** The latest run's events so far, then those of any run as they happen, until `signal` aborts. */
-export async function* events({ cwd, signal }: Where & { signal?: AbortSignal } = {}): AsyncGenerator<LiveEvent> {
+export async function* events({ cwd, signal }: Where & { signal?: AbortSignal } = {}): AsyncGenerator<PublicEvent> {
   const { follow } = await import('./app/views/follow.ts');
-  for await (const { event } of follow(await openProject(cwd), { signal })) yield event;
+  for await (const { event } of follow(await openProject(cwd), { signal })) yield publicEvent(event);
 }
 
 export interface PlanContent {
@@ -81,5 +81,6 @@ export async function steer(
   control: Control,
   { cwd, prd }: Where & PlanOption = {},
 ): Promise<{ message: string; warnings: string[] }> {
+  checkControl(control);
   return steerProject(await openProject(cwd), control, { prd });
 }

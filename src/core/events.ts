@@ -112,3 +112,14 @@ export interface ActivityEvent {
 }
 
 export type LiveEvent = RunEvent | ActivityEvent;
+
+type Internal = 'options' | 'settings' | 'memory' | 'planKey' | 'held';
+
+/** An event as programs get it. What a run keeps only for its own resumption is no part of the contract. */
+export type PublicEvent = Exclude<LiveEvent, { type: 'run-started' }> | Omit<EventOf<'run-started'>, Internal>;
+
+export function publicEvent(event: LiveEvent): PublicEvent {
+  if (event.type !== 'run-started') return event;
+  const { options, settings, memory, planKey, held, ...rest } = event;
+  return rest;
+}

@@ -164,8 +164,15 @@ export class Checkout {
   }
 
   async refresh(): Promise<void> {
-    this.tree = await this.snapshots.take(this.baseIndex);
-    await this.#compare();
+    const { snapshots, trees } = this;
+    const [head, { base }] = [await this.headTree(), this.open];
+    await snapshots.stage(this.baseIndex);
+    const [tree, changes, own] = await Promise.all([
+      snapshots.tree(),
+      trees.diffIndex(base, snapshots.index),
+      this.diff(head, base),
+    ]);
+    Object.assign(this, { tree, own, changes: changes.filter(({ path }) => this.isWork(path)) });
   }
 
   /** Quicker than `refresh`, where no ignore rule has changed. Returns what is new since the last snapshot. */

@@ -10,7 +10,7 @@ import type { Checkout } from './checkout.ts';
 import { type Git, gitFault, isDiskFull } from './git.ts';
 import { clearStaleLocks, copyIndex, installIndex } from './indexes.ts';
 import { moveRef, RALPH_MARK } from './reflog.ts';
-import { type Refs, readRefs, type Tip } from './refs.ts';
+import { peekAfterCommit, type Refs, readRefs, type Tip } from './refs.ts';
 import { advanceIndex } from './staging.ts';
 import { sweep } from './sweep.ts';
 
@@ -26,6 +26,8 @@ export interface CommitOptions {
   hasHooks: boolean;
   /** Git starts no other program, so nothing can hang or linger. */
   isPlain: boolean;
+  /** The last commit that was made here. */
+  previous?: Made;
   timeoutMs: number;
   env: Record<string, string>;
   sandbox?: Confinement;
@@ -40,6 +42,8 @@ export interface Made {
   /** A hook changed the work. */
   altered: boolean;
   hadHooks: boolean;
+  /** The books that it holds. */
+  books: string[];
 }
 
 export const commitIndexOf = (gitDir: string): string => path.join(gitDir, 'ralph-commit-index');
@@ -47,11 +51,6 @@ export const commitIndexOf = (gitDir: string): string => path.join(gitDir, 'ralp
 /** Returns the output of a refusal. `git` is bound to the index to commit. */
 async function runCommit(git: Git, message: string, options: CommitOptions): Promise<string | undefined> {
   const { hasHooks, timeoutMs, env, sandbox, signal } = options;
-  if (options.isPlain && !hasHooks) {
-    const { code, stderr } = await git.try(COMMIT, { input: message, env: { GIT_REFLOG_ACTION: RALPH_MARK } });
-    if (code !== 0) throw gitFault(['commit'], stderr);
-    return undefined;
-  }
   const excerpt = new Excerpt(32 * 1024);
   const collect = (chunk: Buffer) => excerpt.push(chunk);
   const child = supervise({
@@ -80,6 +79,13 @@ async function runCommit(git: Git, message: string, options: CommitOptions): Pro
   return output || 'It gave no reason.';
 }
 
+/** Where git starts nothing else. It can take in files that it knows, such as the books, in the same call. */
+async function runPlainCommit(git: Git, message: string, include: readonly string[]): Promise<undefined> {
+  const args = ['--literal-pathspecs', ...COMMIT, ...(include.length > 0 ? ['--include', '--', ...include] : [])];
+  const { code, stderr } = await git.try(args, { input: message, env: { GIT_REFLOG_ACTION: RALPH_MARK } });
+  if (code !== 0) throw gitFault(['commit'], stderr);
+}
+
 /** Those of the plan and the progress that git does not ignore. */
 export async function committable(git: Git, books: readonly string[]): Promise<string[]> {
   if (books.length === 0) return [];
@@ -96,7 +102,7 @@ export async function commitWork(
   options: CommitOptions,
 ): Promise<Made | string> {
   const { trees, gitDir, isWork } = checkout;
-  const { hasHooks } = options;
+  const { hasHooks, previous } = options;
   await checkout.catchUp();
   const point = checkout.open;
   const index = commitIndexOf(gitDir);
@@ -115,13 +121,19 @@ export async function commitWork(
     await git.bytes(['read-tree', '--reset', merged.tree]);
     whole = merged.conflicts;
   }
-  if (books.length > 0) await git.bytes(['update-index', '--add', '--remove', '--', ...books]);
+  const present = books.filter((file) => checkout.stat(file));
+  const isPlain = options.isPlain && !hasHooks;
+  const areTracked =
+    isPlain && previous?.tip.commit === point.refs.head?.commit && previous?.books.join() === present.join();
+  if (books.length > 0 && !areTracked) await git.bytes(['update-index', '--add', '--remove', '--', ...books]);
   point.expected = hasHooks ? await git.text(['write-tree']) : undefined;
   checkout.save();
 
   checkout.forget();
-  const refusal = await runCommit(git, message, options);
-  const refs = await readRefs(checkout.git);
+  const refusal = await (isPlain
+    ? runPlainCommit(git, message, areTracked ? present : [])
+    : runCommit(git, message, options));
+  const refs = (isPlain && peekAfterCommit(checkout.options, point.refs)) || (await readRefs(checkout.git));
   const tip = refs.head;
   // A post-commit hook that hangs or fails does not take the commit back.
   if (!tip || tip.commit === point.refs.head?.commit) {
@@ -139,7 +151,7 @@ export async function commitWork(
       (await trees.merge({ base: point.expected, ours: checkout.tree, theirs: tip.tree, prefer: 'theirs' })).tree,
     );
   }
-  return { refs, tip, whole, altered, hadHooks: hasHooks };
+  return { refs, tip, whole, altered, hadHooks: hasHooks, books: present };
 }
 
 export async function uncommit({ git, open }: Checkout, { tip }: Pick<Made, 'tip'>): Promise<void> {

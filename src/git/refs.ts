@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { slug } from '../core/text.ts';
-import { readText } from '../sys/files.ts';
+import { readBytes, readText } from '../sys/files.ts';
 import type { Git } from './git.ts';
 
 export interface Tip {
@@ -68,6 +68,18 @@ export function peekHead(dirs: { gitDir: string; commonDir: string }): { branch?
   const commit = branch ? peekRef(dirs.commonDir, branch) : head;
   return commit ? { branch, commit } : undefined;
 }
+
+/** The refs once nothing but a commit has happened, without a call to git. A new commit has a file of its own. */
+export function peekAfterCommit(dirs: { gitDir: string; commonDir: string }, before: Refs): Refs | undefined {
+  const { branch, commit = '' } = peekHead(dirs) ?? {};
+  const object = readBytes(path.join(dirs.commonDir, 'objects', commit.slice(0, 2), commit.slice(2)));
+  const [, tree] = (object && /^commit \d+\0tree (\w+)/.exec(inflate(object))) ?? [];
+  if (!tree || branch !== before.branch) return undefined;
+  return { branch, head: { commit, tree }, tips: { ...before.tips, ...(branch && { [branch]: commit }) } };
+}
+
+/** Loaded when it is needed, which `ralph status` never does. */
+const inflate = (bytes: Buffer) => process.getBuiltinModule('node:zlib').inflateSync(bytes).toString('latin1');
 
 /** What Ralph keeps: the user's own changes, what a guard undid, shelved work, and work in progress. */
 export type Kept = 'saved' | 'undone' | 'shelved' | 'work';

@@ -27,9 +27,20 @@ export class Snapshots {
 
   /** Starting from an index matters: it knows the files that are tracked although ignored. */
   async take(startingIndex: string): Promise<string> {
+    await this.stage(startingIndex);
+    return this.tree();
+  }
+
+  /** The first half of `take`, after which `index` describes the files. */
+  async stage(startingIndex: string): Promise<void> {
     copyIndex(startingIndex, this.index);
     this.#tree = undefined;
-    return this.retake();
+    await this.addAll();
+  }
+
+  async tree(): Promise<string> {
+    this.#tree ??= await this.#git.text(['write-tree']);
+    return this.#tree;
   }
 
   /** Takes on trust that `index` describes the files, and is `tree`. */
@@ -40,9 +51,8 @@ export class Snapshots {
 
   /** Quicker than `take`, but a file that has become ignored since then stays in. */
   async retake(): Promise<string> {
-    const hasChanged = await this.addAll();
-    if (!this.#tree || hasChanged) this.#tree = await this.#git.text(['write-tree']);
-    return this.#tree;
+    if (await this.addAll()) this.#tree = undefined;
+    return this.tree();
   }
 
   /** Brings the index up to date, and makes no tree. Returns whether any file had changed. */

@@ -1,5 +1,5 @@
 import { formatClock } from '../core/duration.ts';
-import type { LiveEvent } from '../core/events.ts';
+import { type LiveEvent, publicEvent } from '../core/events.ts';
 import type { Line } from '../core/line.ts';
 import { createNarrator } from '../core/narrator.ts';
 import { printableJson } from '../core/text.ts';
@@ -65,7 +65,7 @@ export function createPrinter({ json, wanted = () => true, timed, reword }: Prin
   }
 
   function showJson(event: LiveEvent): void {
-    if (wanted(event)) process.stdout.write(`${printableJson(event)}\n`);
+    if (wanted(event)) process.stdout.write(`${printableJson(publicEvent(event))}\n`);
   }
 
   return { show: json ? showJson : showLines, flush };

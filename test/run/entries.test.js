@@ -54,3 +54,21 @@ test('the library refuses what the flags would, by name, and starts nothing', ()
   expect(new Set(p.lines('node ../use.mjs'))).toEqual(new Set(['refused']));
   expect([p.calls(), p.has('.git/ralph')]).toEqual([[], false]);
 });
+
+test('the library refuses a malformed request, and passes on a sound one', () => {
+  const p = project();
+  p.write(
+    '../use.mjs',
+    `import { steer } from '${pathToFileURL(path.join(RALPH, '../index.js'))}';
+    const requests = [undefined, { kind: 'nap' }, { kind: 'say' }, { kind: 'add', story: 'S3' }, { kind: 'skip', story: 'S2' }];
+    for (const request of requests) console.log(await steer(request).then(({ message }) => message, ({ code }) => code));`,
+  );
+  expect(p.lines('node ../use.mjs')).toEqual(['usage', 'usage', 'usage', 'usage', 'Skipped S2.']);
+});
+
+test('what a run keeps for its own resumption is not printed', async () => {
+  const [first] = (await project().ralph('run', '--json')).stdout.split('\n');
+  expect(Object.keys(JSON.parse(first)).sort().join(' ')).toBe(
+    'at branch engineReason gates project run stories type version',
+  );
+});

@@ -1,6 +1,8 @@
 // What the flags' parsers refuse, for the library's callers, who have none.
 import { inspect } from 'node:util';
 import { usageError } from '../../core/errors.ts';
+import type { Control } from '../../core/events.ts';
+import { isObject } from '../../core/objects.ts';
 import type { RunOptions } from '../../core/settings.ts';
 import { suggestKey } from '../config/suggest.ts';
 
@@ -79,5 +81,42 @@ export function checkOptions(options: RunOptions): void {
     }
     const { accepts, wanted } = RULES[key];
     if (!accepts(value)) throw usageError(`${key} cannot be ${inspect(value)}.`, `Give ${wanted}.`);
+  }
+}
+
+const story = { story: text };
+const newStory: Rule = {
+  wanted: 'an object with a title',
+  accepts: (value) => isObject(value) && text.accepts(value.title),
+};
+const CONTROLS: Record<Control['kind'], Record<string, Rule>> = {
+  pause: {},
+  continue: {},
+  stop: {},
+  say: { text },
+  skip: story,
+  retry: story,
+  done: story,
+  reopen: story,
+  reject: { ...story, reason: text },
+  add: { story: newStory },
+  split: {
+    ...story,
+    parts: {
+      wanted: 'an array of objects with a title',
+      accepts: (value) => Array.isArray(value) && value.every(newStory.accepts),
+    },
+  },
+};
+
+/** A malformed request would go into the journal, and stay there. */
+export function checkControl(control: Control): void {
+  const kinds = Object.keys(CONTROLS);
+  if (!kinds.includes(control?.kind))
+    throw usageError(`${inspect(control)} is not a request.`, `Give a \`kind\`: ${kinds.join(', ')}.`);
+  const given: Record<string, unknown> = control;
+  for (const [key, { wanted, accepts }] of Object.entries(CONTROLS[control.kind])) {
+    if (!accepts(given[key]))
+      throw usageError(`The ${key} of a ${control.kind} request is ${inspect(given[key])}.`, `Give ${wanted}.`);
   }
 }

@@ -26,6 +26,7 @@ export class CheckoutWorkspace implements Workspace {
   protected made?: Made;
   readonly #files: ProjectFiles;
   readonly #custody: Custody;
+  #previous?: Made;
   #committable?: string[];
   #cleanIndex?: string;
 
@@ -158,6 +159,7 @@ export class CheckoutWorkspace implements Workspace {
     const made = await commitWork(checkout, this.#committable, message, {
       hasHooks: await this.#custody.hasHooks(),
       isPlain: await this.#custody.commitsAlone(),
+      previous: this.#previous,
       timeoutMs: job.settings.gateTimeoutMs,
       env: site.environment(job.slot),
       sandbox: site.confine('commit', this.place),
@@ -165,6 +167,7 @@ export class CheckoutWorkspace implements Workspace {
     });
     if (typeof made === 'string') return { kind: 'refused', output: made };
     this.made = made;
+    this.#previous = made;
     const { tip, whole, altered } = made;
     return { kind: 'committed', commit: tip.commit, whole: whole.map(this.#files.fromTop), altered };
   }
