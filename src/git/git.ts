@@ -112,8 +112,9 @@ export class Git {
   }
 }
 
+/** Where a write to a ref or an index falls short, git gives no reason. */
 export const isDiskFull = (text: string): boolean =>
-  /No space left on device|quota exceeded|out of diskspace/i.test(text);
+  /No space left on device|quota exceeded|out of diskspace|couldn't write '.*'$|unable to write new.index file$/im.test(text);
 
 export function gitFault(args: readonly string[], stderr: string): RalphError {
   const message = `git ${args[0]} failed: ${clip(oneLine(stderr), 500)}`;
