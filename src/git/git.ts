@@ -112,9 +112,11 @@ export class Git {
   }
 }
 
+const NO_SPACE = /No space left on device|quota exceeded|out of diskspace/i;
 /** Where a write to a ref or an index falls short, git gives no reason. */
-export const isDiskFull = (text: string): boolean =>
-  /No space left on device|quota exceeded|out of diskspace|couldn't write '.*'$|unable to write new.index file$/im.test(text);
+const SHORT_WRITE = /(?:couldn't write '.*'|unable to write new.index file)$/im;
+
+export const isDiskFull = (text: string): boolean => NO_SPACE.test(text) || SHORT_WRITE.test(text);
 
 export function gitFault(args: readonly string[], stderr: string): RalphError {
   const message = `git ${args[0]} failed: ${clip(oneLine(stderr), 500)}`;

@@ -84,18 +84,13 @@ async function commitWithBooks(landing: Landing): Promise<LandOutcome | undefine
   workspace.writeBooks(recorded);
 
   const isWorthCommit = job.settings.source !== 'prompt' || workspace.work.paths.length > 0;
-  let result: { commit?: string; failure?: Failure } | undefined;
-  try {
-    const made = autoCommit && isWorthCommit ? await commit(landing) : {};
-    result = !made.commit || (await workspace.publish()) ? made : undefined;
-  } finally {
-    if (!result || result.failure) {
-      workspace.writeBooks(ledger);
-      await workspace.endTurn();
-    }
+  // After a fault the turn stays open: only recovery can tell whether the commit was made.
+  const result = autoCommit && isWorthCommit ? await commit(landing) : {};
+  if (result.failure || (result.commit && !(await workspace.publish()))) {
+    workspace.writeBooks(ledger);
+    await workspace.endTurn();
+    return result.failure && { kind: 'failed', failure: result.failure };
   }
-  if (!result) return undefined;
-  if (result.failure) return { kind: 'failed', failure: result.failure };
 
   const committed = await booksAfterHooks(landing, recorded);
   await shop.books.update((current) => (current === ledger ? committed : record(current, job, story, claim)));

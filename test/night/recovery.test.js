@@ -241,3 +241,22 @@ test("git's locks are cleared after a run that was killed before its journal beg
   await p.exits(0, 'run');
   expect([p.landed(), p.changes()]).toEqual([['S1'], []]);
 });
+
+test('a fault just after the commit does not make its story land again', async () => {
+  const locksIndex = '[ ! -e src/S1.txt ] || [ -e ../once ] || touch ../once .git/index.lock\n';
+  const p = project({ 'check.sh': locksIndex });
+  expect(await p.exits(1, 'run')).toContain('index.lock');
+  expect(p.changes()).toEqual([]);
+  await p.exits(0, 'run');
+  expect([p.landed(), p.asked()]).toEqual([
+    ['S1', 'S2'],
+    ['S1', 'S2'],
+  ]);
+});
+
+test('a fault in the commit leaves its story open, with its work', async () => {
+  const p = project();
+  p.sh('git config commit.gpgsign true && git config gpg.program false');
+  expect(await p.exits(1, 'run')).toContain('sign');
+  expect([await p.states(), p.changes()]).toEqual([['open', 'open'], ['?? src/']]);
+});

@@ -67,3 +67,11 @@ test('reject changes nothing on a conflict', async () => {
   expect(await p.exits(2, 'story', 'reject', 'S1', 'No')).toMatch(/conflicts.*notes\.txt.*Nothing was changed/s);
   expect([p.sh('git rev-parse HEAD'), p.changes(), await p.states()]).toEqual([tip, [], ['done', 'done']]);
 });
+
+test('a revert that cannot be finished is taken back whole', async () => {
+  const p = project();
+  await p.exits(0, 'run');
+  p.write('.git/index.lock', '');
+  expect(await p.exits(1, 'story', 'reject', 'S1', 'No')).toContain('index.lock');
+  expect([p.subjects().length, p.changes(), await p.states()]).toEqual([2, [], ['done', 'done']]);
+});

@@ -101,6 +101,7 @@ export async function revertStory(
   const { signal } = new AbortController();
   checkout.end();
   await workspace.open(job, signal);
+  let commit: string;
   try {
     const logged = await commitOf(workspace, ledger.plan, story);
     await checkout.moveTo(await without(checkout, logged, id));
@@ -114,12 +115,14 @@ export async function revertStory(
     if (made.kind === 'refused')
       throw unchanged(`A commit hook refused the revert: ${made.output}\n`, 'Mend what it names, then try again.');
     if (!(await workspace.publish())) throw unchanged('The branch moved meanwhile.', 'Try again.');
-    await shop.books.update(reopen, 'user');
-    await workspace.close();
-    return made.commit;
+    commit = made.commit;
   } catch (error) {
+    await workspace.uncommit();
     workspace.writeBooks(ledger);
     await workspace.takeOut();
     throw error;
   }
+  await shop.books.update(reopen, 'user');
+  await workspace.close();
+  return commit;
 }
