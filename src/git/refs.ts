@@ -45,7 +45,8 @@ export async function readRefs(git: Git): Promise<Refs> {
     if (current === '*') Object.assign(refs, { branch: ref, head: { commit, tree } });
   }
   refs.head ??= await tipOf(git, 'HEAD');
-  if (!refs.head) refs.branch = await git.ask(['symbolic-ref', '--quiet', 'HEAD']);
+  // Only a branch can be without a commit, so anything else is a fault.
+  if (!refs.head) refs.branch = await git.text(['symbolic-ref', 'HEAD']);
   return refs;
 }
 

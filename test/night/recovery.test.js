@@ -260,3 +260,12 @@ test('a fault in the commit leaves its story open, with its work', async () => {
   expect(await p.exits(1, 'run')).toContain('sign');
   expect([await p.states(), p.changes()]).toEqual([['open', 'open'], ['?? src/']]);
 });
+
+test("a git that once fails to read a worktree's HEAD stops the run, and does not wedge the next", async () => {
+  const p = project(ONE);
+  const fails = 'case "$PWD $*" in *ralph-worktrees*"rev-parse HEAD^"*) mkdir "$SCRATCH/once" && exit 128 ;; esac';
+  p.write('../bin/git', `#!/bin/sh\n${fails} 2>/dev/null\nexec ${p.sh('command -v git')} "$@"\n`, 0o755);
+  await p.exits(1, 'run', '--parallel', '2');
+  await p.exits(0, 'run', '--parallel', '2');
+  expect(p.landed()).toEqual(['S1']);
+});
