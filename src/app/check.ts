@@ -1,6 +1,5 @@
-import { MINUTE } from '../core/duration.ts';
 import { RalphError } from '../core/errors.ts';
-import type { Gate, GateResult } from '../core/gate.ts';
+import { DEFAULT_GATE_TIMEOUT, type Gate, type GateResult } from '../core/gate.ts';
 import type { RunOptions } from '../core/settings.ts';
 import { runGate } from '../gates/index.ts';
 import { loadConfig } from './config/index.ts';
@@ -31,7 +30,7 @@ export async function check(
       next: 'Name one under `commands` in .ralph/config.yaml, which `ralph init` writes.',
     });
   }
-  const timeoutMs = gateTimeout ?? config.defaults.gateTimeout ?? 30 * MINUTE;
+  const timeoutMs = gateTimeout ?? config.defaults.gateTimeout ?? DEFAULT_GATE_TIMEOUT;
   const results: GateResult[] = [];
   for (const gate of gates) {
     onStart?.(gate);

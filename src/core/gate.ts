@@ -1,3 +1,7 @@
+import { MINUTE } from './duration.ts';
+
+export const DEFAULT_GATE_TIMEOUT = 30 * MINUTE;
+
 /** A command that must exit 0. */
 export interface Gate {
   name: string;

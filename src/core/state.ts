@@ -1,8 +1,7 @@
 import type { EngineFailure, Quota } from './agent.ts';
-import type { Amendment, Outline, Step } from './events.ts';
+import type { Amendment, Outline, RunStart, Step } from './events.ts';
 import type { Gate } from './gate.ts';
 import type { Candidate, Claim, Ending, Evidence, Failure, Shelf } from './outcome.ts';
-import type { RunOptions, Settings } from './settings.ts';
 
 /** What is known about a story beyond its plan, and outlives a run. */
 export interface StoryMemory {
@@ -87,20 +86,13 @@ export interface Active {
 }
 
 /** Everything that the journal says about a run. Plain data, so it can be stored and sent. */
-export interface RunState {
-  run: string;
-  project: string;
-  branch?: string;
-  planKey: string;
-  options: RunOptions;
-  settings: Settings;
+export interface RunState
+  extends Pick<RunStart, 'run' | 'project' | 'branch' | 'planKey' | 'options' | 'settings' | 'held'> {
   startedAt: number;
   /** The time of the latest event. */
   updatedAt: number;
   stories: StoryRecord[];
   active: Active[];
-  /** The story whose unfinished work is in the checkout. */
-  held?: string;
 
   gates: Gate[];
   surveyed: boolean;

@@ -102,7 +102,7 @@ export async function commitWork(
   options: CommitOptions,
 ): Promise<Made | string> {
   const { trees, gitDir, isWork } = checkout;
-  const { hasHooks, previous } = options;
+  const { hasHooks, isPlain, previous } = options;
   await checkout.catchUp();
   const point = checkout.open;
   const index = commitIndexOf(gitDir);
@@ -122,7 +122,6 @@ export async function commitWork(
     whole = merged.conflicts;
   }
   const present = books.filter((file) => checkout.stat(file));
-  const isPlain = options.isPlain && !hasHooks;
   const areTracked =
     isPlain && previous?.tip.commit === point.refs.head?.commit && previous?.books.join() === present.join();
   if (books.length > 0 && !areTracked) await git.bytes(['update-index', '--add', '--remove', '--', ...books]);

@@ -50,9 +50,8 @@ export class Hooks {
   /** Whether `git commit` would start nothing else: no hook of any kind, and no signer. */
   async areAbsent(): Promise<boolean> {
     const { dir, hasPrograms } = await this.location();
-    return (
-      !hasPrograms && !(fs.existsSync(`${dir}/.`) && fs.readdirSync(dir).some((name) => !name.endsWith('.sample')))
-    );
+    const hasAnyHook = fs.existsSync(`${dir}/.`) && fs.readdirSync(dir).some((name) => !name.endsWith('.sample'));
+    return !hasPrograms && !hasAnyHook && (await this.files()).length === 0;
   }
 
   async pointAt(setting: string | undefined): Promise<void> {

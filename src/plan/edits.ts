@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { NewStory, Plan, PlanEdits, Story } from '../core/plan.ts';
 import { clip, oneLine } from '../core/text.ts';
 import type { Entry } from './format.ts';
-import { parseSpliced } from './parse.ts';
+import { parsePlan } from './parse.ts';
 import { SplicedPlan } from './plan.ts';
 
 /** Text as it is after any reformatting: rewrapped, with other bullets or emphasis, or with boxes ticked. */
@@ -153,8 +153,8 @@ export async function readEdits(before: Plan, after: Uint8Array | undefined): Pr
   if (after === undefined) return only('deleted the file');
   if (Buffer.compare(before.bytes, after) === 0) return only();
   try {
-    const original = before instanceof SplicedPlan ? before : await parseSpliced(before.file, before.bytes);
-    return compare(original, await parseSpliced(before.file, after));
+    const original = before instanceof SplicedPlan ? before : await parsePlan(before.file, before.bytes);
+    return compare(original, await parsePlan(before.file, after));
   } catch {
     return only('left the file unreadable');
   }

@@ -1,10 +1,10 @@
 import { RalphError } from '../core/errors.ts';
-import type { Plan } from '../core/plan.ts';
 import { formatsFor } from './formats/index.ts';
 import { open, SplicedPlan } from './plan.ts';
 import { Source } from './source.ts';
 
-export async function parseSpliced(file: string, bytes: Uint8Array): Promise<SplicedPlan> {
+/** Reads a plan in any dialect. `file` names it in messages, and its extension suggests the format. */
+export async function parsePlan(file: string, bytes: Uint8Array): Promise<SplicedPlan> {
   const decoded = open(file, bytes);
   const refuse = (problem: string, next: string) => new RalphError('plan', `${file}: ${problem}`, { next });
   if (decoded.text.trim() === '')
@@ -26,6 +26,3 @@ export async function parseSpliced(file: string, bytes: Uint8Array): Promise<Spl
     throw refuse('the plan is wrapped in a Markdown code fence', 'Remove the lines with ```.');
   throw fault ?? refuse('not a plan in JSON, YAML or Markdown', 'Turn it into one with `ralph prd convert`.');
 }
-
-/** Reads a plan in any dialect. `file` names it in messages, and its extension suggests the format. */
-export const parsePlan: (file: string, bytes: Uint8Array) => Promise<Plan> = parseSpliced;

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { CONFIG_FILES, type Config } from '../../core/config.ts';
 import { HOUR, MINUTE, nextTimeOfDay } from '../../core/duration.ts';
 import { usageError } from '../../core/errors.ts';
+import { DEFAULT_GATE_TIMEOUT } from '../../core/gate.ts';
 import { withoutGaps } from '../../core/objects.ts';
 import type { RunOptions, Settings } from '../../core/settings.ts';
 import type { RunState } from '../../core/state.ts';
@@ -151,7 +152,7 @@ export function settle(
     allowRed: source !== 'prompt' && (all.allowRed ?? false),
     timeoutMs: all.timeout ?? 2 * HOUR,
     idleTimeoutMs: all.idleTimeout ?? 20 * MINUTE,
-    gateTimeoutMs: all.gateTimeout ?? 30 * MINUTE,
+    gateTimeoutMs: all.gateTimeout ?? DEFAULT_GATE_TIMEOUT,
     maxCostUsd: all.maxCost,
     deadline: deadlineOf(all),
     reserve: all.reserve,

@@ -1,4 +1,5 @@
 // The lines under a task. Known fields and boxes are taken out, and all the rest is its description.
+import type { Story } from '../../core/plan.ts';
 import { accepts, isCommand, withoutBackticks } from '../commands.ts';
 import { KEYS, priorityOf } from '../words.ts';
 import { type Field, type FieldMarker, fieldOf, jsonList, markerOf, nestedMarkerOf, referencesIn } from './fields.ts';
@@ -11,14 +12,8 @@ export interface Block extends Field {
   end: number;
 }
 
-export interface Body {
+export interface Body extends Pick<Story, 'description' | 'criteria' | 'priority' | 'dependsOn' | 'verify' | 'notes'> {
   id?: string;
-  description?: string;
-  criteria: string[];
-  priority?: number;
-  dependsOn: string[];
-  verify: string[];
-  notes?: string;
   markers: FieldMarker[];
   boxes: Box[];
   blocks: Block[];
