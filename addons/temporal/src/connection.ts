@@ -1,5 +1,6 @@
 import { Client, Connection } from '@temporalio/client';
 import { loadClientConnectConfig } from '@temporalio/envconfig';
+import { SECOND } from '../../../src/core/duration.ts';
 import { messageOf, RalphError } from '../../../src/core/errors.ts';
 
 export type Server = ReturnType<typeof serverAt>;
@@ -32,13 +33,17 @@ export function clientOf({ namespace, options }: Server): Client {
   return new Client({ namespace, connection: Connection.lazy({ ...options, channelArgs }) });
 }
 
+/** Without a deadline, a call to a server that is away is tried again and again. */
+export const soon = <T>(client: Client, call: () => Promise<T>, ms = 5 * SECOND): Promise<T> =>
+  client.withDeadline(Date.now() + ms, call);
+
 export const NO_ANSWER = 'it gave no answer';
 
 /** The SDK wraps what the server said in words of its own. */
 export function reasonOf(error: unknown): string {
   if (error instanceof RalphError) return error.message;
   if (error instanceof Error && error.cause) return reasonOf(error.cause);
-  return /DEADLINE_EXCEEDED|no poller/.test(messageOf(error)) ? NO_ANSWER : messageOf(error);
+  return messageOf(error).includes('DEADLINE_EXCEEDED') ? NO_ANSWER : messageOf(error);
 }
 
 export const unreachable = ({ options, namespace }: Server, cause: unknown): RalphError =>

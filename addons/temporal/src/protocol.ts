@@ -8,7 +8,8 @@ import type { AttemptEnd } from '../../../src/loop/attempt.ts';
 
 export const WORKFLOW = 'ralphRun';
 export const SIGNALS = { control: 'control', interrupt: 'interrupt', news: 'news' } as const;
-export const JOURNAL_QUERY = 'journal';
+/** The memo that holds the latest page of the journal. The earlier ones are in the history. */
+export const JOURNAL_MEMO = 'journal';
 
 export const workflowId = (run: string): string => `ralph-${run}`;
 
@@ -45,8 +46,6 @@ export type Entry = RunEvent & { letter?: string };
 export interface Page {
   from: number;
   events: Entry[];
-  /** More would not fit. */
-  isCut?: boolean;
 }
 
 /** Numbered from 1, in the order in which the remote took them. */
@@ -104,6 +103,8 @@ export interface Activities {
 
 const PAGE_CHARACTERS = 400_000;
 
+export const endOf = ({ from, events }: Page): number => from + events.length;
+
 /** As much from event `from` on as fits in one payload. */
 export function pageOf(journal: Page, from: number): Page {
   const start = Math.max(from, journal.from);
@@ -111,7 +112,7 @@ export function pageOf(journal: Page, from: number): Page {
   let size = 0;
   for (const event of journal.events.slice(start - journal.from)) {
     size += JSON.stringify(event).length;
-    if (size > PAGE_CHARACTERS && events.length > 0) return { from: start, events, isCut: true };
+    if (size > PAGE_CHARACTERS && events.length > 0) break;
     events.push(event);
   }
   return { from: start, events };

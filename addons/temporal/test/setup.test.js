@@ -40,8 +40,8 @@ test('a worker needs an allow-list, a name of its own, and takes no other remote
   p.sh('git clone -q --bare ../shop.git ../other.git');
   carried.where.remote = p.at('../other.git');
   const options = { workflowId: 'other', taskQueue: taskQueue.name, args: [carried] };
-  const journal = await p.server.client.workflow.execute('ralphRun', options);
-  expect(journal.events.at(-1)).toMatchObject({ exitCode: 2, message: expect.stringContaining('does not take') });
+  const ending = await p.server.client.workflow.execute('ralphRun', options);
+  expect(ending).toMatchObject({ exitCode: 2, message: expect.stringContaining('does not take') });
   expect(p.asked()).toEqual(['S1']);
 });
 

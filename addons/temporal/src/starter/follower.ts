@@ -24,6 +24,7 @@ import { dropMark, type Mark, touchMark } from './mark.ts';
 const POLL_MS = 400;
 /** Trouble that is over sooner is not worth a word, and a stop waits this long for a fleet that is silent. */
 const SILENCE_MS = 15 * SECOND;
+const NO_WORKER = 'no worker goes on with the run. One has to be up, and of the version that started it.';
 const CHANGING = new Set<RunEvent['type']>(['land-ended', 'amendment-ended', 'plan-changed', 'attempt-ended']);
 
 export interface Following {
@@ -109,6 +110,10 @@ export class Follower {
     return signal?.aborted === true && ['SIGHUP', 'SIGTERM'].includes(signal.reason);
   }
 
+  get #isSilent(): boolean {
+    return Date.now() - this.#heardAt > SILENCE_MS;
+  }
+
   #letGo(): Ending {
     const ending: Ending = {
       reason: 'interrupted',
@@ -129,7 +134,7 @@ export class Follower {
     // Trouble with the remote must not keep a stop from the workflow, nor trouble with the server an ending from here.
     const changes = await this.#checkout.send().catch(this.#warnOfRemote);
     await this.#forward(changes ?? []).catch(() => {});
-    const { events, lines, over, hasMore } = await this.#feed.after(this.#count);
+    const { events, lines, over, isUnattended } = await this.#feed.after(this.#count);
     const hasEnded = events.some(({ type }) => type === 'run-ended');
     this.#isBehind ||= events.some(({ type }) => CHANGING.has(type));
     this.#isOver ||= hasEnded || over !== undefined;
@@ -138,8 +143,9 @@ export class Follower {
     for (const event of events) this.#mirror(event);
     for (const line of hasEnded ? [] : lines) session.show(line);
     if (over && !hasEnded) return this.#abandon(this.#cutOff(over));
-    this.#heardAt = Date.now();
-    if (hasEnded || hasMore) return;
+    if (hasEnded) return;
+    if (!isUnattended) this.#heardAt = Date.now();
+    else if (this.#isSilent) throw new Error(NO_WORKER);
     touchMark(this.#following.project);
     await session.sleep(Date.now() + POLL_MS);
   }
@@ -203,7 +209,7 @@ export class Follower {
   /** False where the user wants out, and neither the server nor the remote can be told. */
   async #endure(error: unknown): Promise<boolean> {
     const { session } = this;
-    if (Date.now() - this.#heardAt > SILENCE_MS) {
+    if (this.#isSilent) {
       if (this.#isOver) {
         this.#warnOfRemote(error);
         throw notTakenIn(error);
@@ -232,6 +238,6 @@ function troubleOf(error: unknown, { address }: Mark): string {
   const reason = reasonOf(error);
   // Without the time that gRPC adds, the same trouble reads the same, and is told once.
   const steady = clip(oneLine(reason.replace(/ \(\d{4}-.*/, '')), 300);
-  const what = reason === NO_ANSWER ? `No answer from ${address}, or from any worker.` : `Out of touch: ${steady}`;
+  const what = reason === NO_ANSWER ? `No answer from ${address}.` : `Out of touch: ${steady}`;
   return `${what} Still trying; to give up: ralph stop --now`;
 }

@@ -5,6 +5,7 @@ import type { Client } from '@temporalio/client';
 import { SECOND } from '../../../../src/core/duration.ts';
 import type { ActivityEvent, EventBody } from '../../../../src/core/events.ts';
 import { clip } from '../../../../src/core/text.ts';
+import { soon } from '../connection.ts';
 import { type News, type PlanChange, type Pulse, SIGNALS, type Task, workflowId } from '../protocol.ts';
 
 /** Events come in bursts, and each signal costs the workflow several entries in its history. */
@@ -72,7 +73,7 @@ export class Reporter {
       if (news.events.length + news.changes.length === 0) break;
       try {
         const handle = this.#client.workflow.getHandle(workflowId(this.#task.run));
-        await this.#client.withDeadline(Date.now() + 10 * SECOND, () => handle.signal(SIGNALS.news, news));
+        await soon(this.#client, () => handle.signal(SIGNALS.news, news));
         const changes = news.changes.at(-1)?.number ?? this.#delivered.changes;
         this.#delivered = { events: news.from + news.events.length, changes };
       } catch {
