@@ -20,7 +20,7 @@ async function measure(server, workers, gateSeconds) {
     const landing = fleet.saw('step-started').filter(({ step }) => step === 'land');
     const seconds = (from, to) =>
       mean(to.map(({ story, at }) => at - from.find((one) => one.story === story).at)) / 1000;
-    const histories = await server.histories(fleet.events()[0].run);
+    const histories = await fleet.histories();
     return {
       gate: gateSeconds,
       workers,

@@ -1,5 +1,4 @@
-import path from 'node:path';
-import { DefaultLogger, Runtime, Worker } from '@temporalio/worker';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { plan, useServer } from './support/index.js';
 
@@ -61,18 +60,40 @@ test('12 stories land once each, though a worker is killed, one is frozen and th
   expect(p.notices().filter((text) => text.includes('stopped answering')).length).toBeGreaterThanOrEqual(2);
   const { stories } = await p.json('status');
   expect(stories.filter(({ state, worker, commit }) => state === 'done' && worker && commit)).toHaveLength(12);
-  const serials = p.events().flatMap(({ serial }) => serial ?? []);
-  expect(serials).toEqual(serials.map((_, i) => i + 1));
+  expect(p.mirrored()).toEqual(await p.published());
 
-  const { run } = p.events()[0];
-  const histories = await p.server.histories(run);
+  const histories = await p.histories();
   expect(histories.length, 'it has continued as new').toBeGreaterThan(1);
-  Runtime.install({ logger: new DefaultLogger('ERROR') });
-  const options = { workflowBundle: { codePath: path.join(import.meta.dirname, '../dist/workflow.cjs') } };
-  for (const history of histories) await Worker.runReplayHistory(options, history, `ralph-${run}`);
+  for (const history of histories) await p.replay(history);
   const tampered = histories[0].events.find((event) => event.activityTaskScheduledEventAttributes);
   tampered.activityTaskScheduledEventAttributes.activityType.name = 'land';
-  await expect(Worker.runReplayHistory(options, histories[0], `ralph-${run}`)).rejects.toThrow(/determinism/i);
+  await expect(p.replay(histories[0])).rejects.toThrow(/determinism/i);
+});
+
+test('the history replays when steps end while the run waits for a worker that has died', async () => {
+  const p = fleet({ 'prd.json': plan(3) }).script(async (a) => {
+    if (a.story === 'S2') await a.wait('go');
+    a.finish();
+  });
+  const { done } = p.launch('--parallel', '2');
+  const holder = await p.holder('4s');
+  const hold = `touch "$SCRATCH/landing.flag"; ${untilThawed}`;
+  await p.worker('ant', ['--slots', '2'], p.gitShim(`if ${isFirstLanding('hold')}; then ${hold}; fi`));
+  await p.wait('landing');
+  await p.until(() => p.saw('gate-ended').length === 2 && p.asked().length === 2);
+
+  // A query sent now would reach the other worker after 4 s: between the two ends, before a task that has both.
+  holder.kill('SIGKILL');
+  await sleep(2500);
+  p.raise('thaw');
+  await sleep(2500);
+  p.raise('go');
+  const { code, out } = await done;
+
+  expect(code, out).toBe(0);
+  expect(p.landedInRemote().sort()).toEqual(['S1', 'S2', 'S3']);
+  expect(p.mirrored()).toEqual(await p.published());
+  for (const history of await p.histories()) await p.replay(history);
 });
 
 test('a landing whose worker dies right after the push is recognised, and not made again', async () => {

@@ -38,7 +38,7 @@ test('spreads a plan over workers, and leaves the branch, the plan and the views
   expect(JSON.stringify(p.calls())).not.toContain('TEMPORAL_');
   await p.exits(0, 'audit');
 
-  const [history] = await p.server.histories(p.events()[0].run);
+  const [history] = await p.histories();
   const payloads = JSON.stringify(history.events, (key, value) => (key === 'data' ? atob(value) : value));
   expect(payloads).toContain('Wrote S1');
   expect(payloads).not.toMatch(/only a diff has|Reading up/);

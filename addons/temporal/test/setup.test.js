@@ -34,7 +34,7 @@ test('a worker needs an allow-list, a name of its own, and takes no other remote
 
   // Anyone who can reach the server can put a run for any remote on this worker's queue.
   await p.run(0);
-  const [{ events }] = await p.server.histories(p.events()[0].run);
+  const [{ events }] = await p.histories();
   const { input, taskQueue } = events[0].workflowExecutionStartedEventAttributes;
   const carried = JSON.parse(Buffer.from(input.payloads[0].data));
   p.sh('git clone -q --bare ../shop.git ../other.git');

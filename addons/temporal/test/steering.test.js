@@ -76,6 +76,21 @@ test('the run goes on without the starting machine, which catches up whenever it
   expect((await p.ralph('report')).out.match(/on ant/g)).toHaveLength(3);
 });
 
+test('with every worker gone, the starting machine still learns what has landed', async () => {
+  const p = fleet({ 'prd.json': plan(2) }).script(waitsForWord);
+  const ant = await p.worker('ant');
+  const first = p.launch();
+  await p.until(() => p.asked().length === 1);
+  first.child.kill('SIGHUP');
+  await first.done;
+  p.raise('go-S1');
+  await p.until(() => p.asked().length === 2);
+  ant.child.kill('SIGKILL');
+  await ant.done;
+
+  expect(await p.json('status')).toMatchObject({ done: 1, run: { state: 'running' } });
+});
+
 test('`ralph run` takes up a run that is still out, and Ctrl+C hands its work to the next run', async () => {
   const p = fleet({ 'prd.json': plan(1) }).script(async (a) => {
     if (a.read('half.txt')) return a.finish();
@@ -132,7 +147,7 @@ test('a run ends when its workflow is cancelled or terminated, or is stopped wit
     const calls = p.asked().length;
     const { done } = p.launch();
     await p.until(() => p.asked().length > calls);
-    await p.server.client.workflow.getHandle(`ralph-${p.events()[0].run}`)[how]();
+    await p.handle[how]();
     expect((await done).code).toBe(code);
   }
 
@@ -142,6 +157,7 @@ test('a run ends when its workflow is cancelled or terminated, or is stopped wit
   await p.until(() => p.saw('run-ended').length === 0 && p.notices().length > 0);
   await p.exits(0, 'stop', '--now');
   expect(await done).toMatchObject({ code: 1, out: expect.stringContaining('Stopped, as you asked') });
+  expect(p.notices().join()).toContain('no worker goes on with the run');
   expect(p.inRemote('for-each-ref refs/ralph/fleet')).toEqual([]);
 });
 

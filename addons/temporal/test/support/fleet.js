@@ -3,9 +3,13 @@ import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { DefaultLogger, Runtime, Worker } from '@temporalio/worker';
 import { Scratch } from '../../../../test/support/scratch.js';
 
 export const ADD_ON = path.join(import.meta.dirname, '../../dist/ralph-temporal.js');
+const WORKFLOW = path.join(ADD_ON, '../workflow.cjs');
+
+Runtime.install({ logger: new DefaultLogger('ERROR'), telemetryOptions: { logging: { filter: 'ERROR' } } });
 
 export class Fleet extends Scratch {
   constructor(server, files) {
@@ -39,6 +43,17 @@ export class Fleet extends Scratch {
     return Object.fromEntries(await Promise.all(names.map(async (name) => [name, await this.worker(name)])));
   }
 
+  /** Resolves once it has the run in memory. The others wait for it as long as `patience`. */
+  async holder(patience) {
+    await this.until(() => this.handle?.describe().catch(() => {}));
+    const { taskQueue } = await this.handle.describe();
+    const args = [path.join(import.meta.dirname, 'holder.js'), this.server.address, taskQueue, WORKFLOW, patience];
+    const child = spawn(process.execPath, args, { env: this.env, stdio: 'ignore' });
+    this.children.push(child);
+    await this.until(async () => (await this.handle.describe()).raw.pendingActivities.length > 0);
+    return child;
+  }
+
   launch = (...flags) => this.start(['run', ...this.flags, ...flags]);
   run = (code, ...flags) => this.exits(code, 'run', ...this.flags, ...flags);
 
@@ -61,10 +76,28 @@ export class Fleet extends Scratch {
   inRemote = (command) => this.lines(`git -C ../shop.git ${command}`);
   landedInRemote = () => this.inRemote(`log --reverse --format='%(trailers:key=Ralph-Story,valueonly)' --branches`);
 
+  get handle() {
+    const [first] = this.events();
+    return first && this.server.client.workflow.getHandle(`ralph-${first.run}`);
+  }
+  histories = () => this.server.histories(this.events()[0].run);
+  replay = (history) => Worker.runReplayHistory({ workflowBundle: { codePath: WORKFLOW } }, history);
+
+  /** The workflow's events, numbered: as the server has them, and as the starting machine has. */
+  async published() {
+    const all = [];
+    for (const event of (await this.histories()).flatMap(({ events }) => events)) {
+      const memo = event.workflowPropertiesModifiedEventAttributes?.upsertedMemo.fields.journal;
+      const { from, events } = memo ? JSON.parse(Buffer.from(memo.data)) : { events: [] };
+      for (const [i, entry] of events.entries()) all[from + i] = { ...entry, serial: from + i + 1 };
+    }
+    return all;
+  }
+  mirrored = () => this.events().filter(({ serial }) => serial);
+
   /** The run has ended on the fleet, whatever this machine knows of it. */
   async ended() {
-    const handle = this.server.client.workflow.getHandle(`ralph-${this.events()[0].run}`);
-    await this.until(async () => (await handle.describe()).status.name === 'COMPLETED');
+    await this.until(async () => (await this.handle.describe()).status.name === 'COMPLETED');
   }
 
   /** Puts `body` before every git call of workers started with the returned environment. It may call `real`. */
