@@ -32,6 +32,7 @@ export const DOUBTS: Record<Doubt, string> = {
   'no-change': 'it changed nothing',
   'tests-weakened': 'existing tests were weakened',
   'gate-changed': 'it changed a gate that had never passed',
+  'files-ignored': 'git ignores some of its files',
   'story-unnamed': 'the agent did not say which story it chose',
 };
 

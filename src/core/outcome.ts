@@ -2,7 +2,7 @@ import type { EngineFailure } from './agent.ts';
 import type { Gate, GateResult, Weakening } from './gate.ts';
 
 /** Why a claim needs a second opinion. */
-export type Doubt = 'no-gate' | 'no-change' | 'tests-weakened' | 'gate-changed' | 'story-unnamed';
+export type Doubt = 'no-gate' | 'no-change' | 'tests-weakened' | 'gate-changed' | 'files-ignored' | 'story-unnamed';
 
 /** What is known about a piece of work. */
 export interface Evidence {
@@ -13,6 +13,8 @@ export interface Evidence {
   weakened: Weakening[];
   /** Gate files that the work changed, with leave or under review. */
   gateFiles: string[];
+  /** New files that the gates saw, and that no commit holds, as git ignores them. */
+  ignored?: string[];
   /** The gates also saw the user's uncommitted files. */
   dirty: boolean;
   files: number;

@@ -63,7 +63,7 @@ export function proofOf({ gates, review }: Evidence): string[] {
 
 /** Each flag has a weight, and their sum orders the report. */
 function weighedFlags(evidence: Evidence): [weight: number, text: string][] {
-  const { gates, doubts, weakened, gateFiles, dirty } = evidence;
+  const { gates, doubts, weakened, gateFiles, ignored, dirty } = evidence;
   const named = (wanted: (gate: Evidence['gates'][number]) => unknown) =>
     listOf(gates.filter(wanted).map(({ name }) => name));
   const [red, flaky] = [named(({ tolerated }) => tolerated), named(({ status }) => status === 'flaky')];
@@ -75,6 +75,7 @@ function weighedFlags(evidence: Evidence): [weight: number, text: string][] {
       (isUnproven(evidence) ? [100, `unproven: ${thin.join('; ')}`] : [10, `review only: ${thin.join('; ')}`]),
     ...weakened.map(({ path, what }): [number, string] => [50, `tests changed: ${path}: ${what}`]),
     gateFiles.length > 0 && [50, `gate changed: ${listOf(gateFiles)}`],
+    ignored !== undefined && [50, `ignored by git, so not in the commit: ${listOf(ignored, 5)}`],
     red !== '' && [20, `still red: ${red}`],
     flaky !== '' && [10, `flaky: ${flaky}`],
     dirty && [10, 'the gates also saw your uncommitted files'],

@@ -21,6 +21,8 @@ export interface Checkpoint {
   story?: string;
   /** When the story began, or when an agent last got the files. */
   since: number;
+  /** When an agent first got them. */
+  began?: number;
   refs: Refs;
   /** The files without the story's work: HEAD, and the user's own changes. */
   base: string;

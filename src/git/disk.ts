@@ -34,6 +34,9 @@ export function statIn(top: string, file: string): fs.Stats | undefined {
   }
 }
 
+/** Not every file system knows it. */
+export const birthOf = (stat: fs.Stats): number => stat.birthtimeMs || stat.ctimeMs;
+
 /** Removes a file, and the folders that this leaves empty. As git does, it follows no link on the way. */
 export function removeIn(top: string, file: string): void {
   const at = (name: string) => encodeNames(`${top}/${name}`);

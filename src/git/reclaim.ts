@@ -20,6 +20,7 @@ export function lend(checkout: Checkout): void {
   checkout.forget();
   copyIndex(checkout.index, usersIndex(checkout));
   Object.assign(open, { since: Date.now(), stash: readStash(options.commonDir, open.refs.tips[STASH]) });
+  open.began ??= open.since;
   checkout.save();
 }
 

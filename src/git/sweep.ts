@@ -2,13 +2,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Checkout } from './checkout.ts';
-import { decodeNames, encodeNames } from './disk.ts';
+import { birthOf, decodeNames, encodeNames } from './disk.ts';
 import { Git } from './git.ts';
-import { cacheFolderOf, looksGenerated, outputFolderOf } from './litter.ts';
+import { cacheFolderOf, isCode, looksGenerated, outputFolderOf } from './litter.ts';
 import { type Change, Trees } from './trees.ts';
 
 /** File times come from a clock that lags by up to this much. */
-const CLOCK_LAG_MS = 10;
+export const CLOCK_LAG_MS = 10;
 /** How many of the latest pieces of litter a story can ask for by name. */
 const MOST_RECALLED = 500;
 
@@ -56,13 +56,14 @@ async function ignoredIn(checkout: Checkout, tree: string, files: readonly strin
 
 /** Files such as `.env`, which were there before the agent, and which only its change to the ignore rules shows. */
 async function uncovered(checkout: Checkout): Promise<Set<string>> {
-  const { parked, since } = checkout.open;
+  const { base, parked, since, began = since } = checkout.open;
   const isOld = (file: string) => {
     const stat = checkout.stat(file);
-    return stat !== undefined && (stat.birthtimeMs || stat.ctimeMs) < since;
+    // Code may be an earlier attempt's. Anything else may be a secret that the user has added since.
+    return stat !== undefined && birthOf(stat) < (isCode(file) ? began - CLOCK_LAG_MS : since);
   };
   const appeared = (await checkout.diff(parked, checkout.tree)).filter(({ before }) => !before);
-  return ignoredIn(checkout, parked, [...pathsOf(appeared)].filter(isOld));
+  return ignoredIn(checkout, base, [...pathsOf(appeared)].filter(isOld));
 }
 
 /** After an agent: what is new in the snapshot, yet not its work. */

@@ -72,6 +72,8 @@ export interface Workspace {
   original(path: string): Promise<string | undefined>;
   /** Every file that there was before the story. */
   originalPaths(): Promise<string[]>;
+  /** New files that look like part of the work, and that git ignores. The gates began at `gatedAt`. */
+  stowaways(gatedAt: number): Promise<string[]>;
   /** The work as a patch, with the files in `first` first. */
   diff(first: readonly string[]): Promise<string>;
   readBooks(): BookFiles;

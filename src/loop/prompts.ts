@@ -140,7 +140,7 @@ export async function implementPrompt(scene: Scene, clash?: Clash): Promise<stri
 
 export async function reviewPrompt(scene: Scene, claim: Claim, evidence: Evidence): Promise<string> {
   const { shop, workspace, job, story } = scene;
-  const { gates, doubts, weakened, gateFiles } = evidence;
+  const { gates, doubts, weakened, gateFiles, ignored = [] } = evidence;
   const diff = await workspace.diff([...gateFiles, ...weakened.map(({ path }) => path)]);
   const goal =
     job.settings.source === 'prompt' && [shop.userPrompt().approved, job.settings.text].filter(Boolean).join('\n\n');
@@ -153,6 +153,7 @@ export async function reviewPrompt(scene: Scene, claim: Claim, evidence: Evidenc
     doubts: bullets(doubts.map((doubt) => DOUBTS[doubt])),
     weakened: bullets(weakened.slice(0, 40).map(({ path, what }) => oneLine(`${path}: ${what}`))),
     gateFiles: listOf(gateFiles),
+    ignored: listOf(ignored),
     summary: fenced(withoutTags(claim.summary), 2000),
     diff: fenced(clip(diff, MAX_DIFF), Infinity) || 'It changed no file. Judge the project as it is.',
     cut: diff.length > MAX_DIFF && listOf(workspace.work.paths, 100),

@@ -7,6 +7,8 @@ import { isNamed, testsOfGates } from './gate-files.ts';
 import { type Gated, runGates } from './gates.ts';
 import { type Guarded, guardFiles } from './guard-files.ts';
 
+const MOST_NAMED = 20;
+
 async function gateOnce(desk: Desk): Promise<Gated & { rewrote: boolean }> {
   const since = desk.shop.now();
   const gates = gatesOf(desk);
@@ -43,9 +45,11 @@ export async function verify(
   { gateFiles, needsReview }: Guarded,
   { engine, unnamed }: Claim,
 ): Promise<{ evidence: Evidence; failure?: Failure }> {
+  const gatedAt = desk.shop.now();
   const { results, failure, lost } = await gate(desk);
   const { paths, dirty } = desk.workspace.work;
   const weakened = failure ? [] : [...(await weakenings(desk)), ...lost];
+  const ignored = failure || !desk.job.settings.autoCommit ? [] : await desk.workspace.stowaways(gatedAt);
   // For a loop without a plan, the user has said what counts as finished.
   const hasStory = desk.job.settings.source !== 'prompt';
   const doubts: (Doubt | false)[] = [
@@ -53,6 +57,7 @@ export async function verify(
     hasStory && paths.length === 0 && 'no-change',
     weakened.length > 0 && 'tests-weakened',
     needsReview && 'gate-changed',
+    ignored.length > 0 && 'files-ignored',
     unnamed === true && 'story-unnamed',
   ];
   const gates = withoutOutput(results);
@@ -61,6 +66,7 @@ export async function verify(
     doubts: doubts.filter((doubt) => doubt !== false),
     weakened,
     gateFiles,
+    ignored: ignored.length > 0 ? ignored.slice(0, MOST_NAMED) : undefined,
     dirty,
     files: paths.length,
     engine,

@@ -1,30 +1,12 @@
 // Watches the guarded files that git does not: ignored ones, and those outside the tree, such as the hooks.
-import fs from 'node:fs';
 import path from 'node:path';
 import type { Git } from '../../git/git.ts';
 import { type Manifest, Vault } from '../../store/vault.ts';
 import { isFloating, matches, reachesInto } from './globs.ts';
+import { entriesOf, ignoredEntries, isProjectsOwn } from './ignored.ts';
 
 /** Files outside every worktree are the same for all agents, so one must not take another's edit for the original. */
 const shared = { manifest: {} as Manifest, watchers: new Set<GuardedFiles>() };
-
-const GENERATED_FOLDER =
-  /(?:^|\/)(?:node_modules|vendor|venv|site-packages|__pycache__|target|dist|_?build|out|bin|obj|deps|Pods|coverage|te?mp|logs?)\//;
-/** Hidden folders are tools' too, Ralph's own among them, but for those that people keep keys in. */
-const HIDDEN_FOLDER = /(?:^|\/)\.(?!(?:secrets?|ssh|keys?|certs?|aws)\/)/;
-
-/** A folder with a `.git` is another checkout, where someone else may be at work. */
-export const isProjectsOwn = (folder: string, name: string) =>
-  !GENERATED_FOLDER.test(name) && !HIDDEN_FOLDER.test(name) && !fs.existsSync(path.join(folder, '.git'));
-
-export function entriesOf(folder: string): fs.Dirent[] {
-  try {
-    return fs.readdirSync(folder, { withFileTypes: true });
-  } catch {
-    // Such as a database's folder, which belongs to another user.
-    return [];
-  }
-}
 
 export class GuardedFiles {
   readonly vault: Vault;
@@ -43,15 +25,7 @@ export class GuardedFiles {
 
   async #ignored(globs: readonly string[]): Promise<string[]> {
     if (globs.length === 0) return [];
-    const entries = await this.#git.fields([
-      'ls-files',
-      '-z',
-      '--others',
-      '--ignored',
-      '--exclude-standard',
-      '--directory',
-    ]);
-    const files = entries.flatMap((entry) => {
+    const files = (await ignoredEntries(this.#git)).flatMap((entry) => {
       const file = path.join(this.#git.dir, entry);
       return entry.endsWith('/') ? this.#filesIn(file, globs) : [file];
     });

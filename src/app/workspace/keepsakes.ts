@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Git } from '../../git/git.ts';
 import type { Manifest, Vault } from '../../store/vault.ts';
-import { entriesOf, isProjectsOwn } from './guarded-files.ts';
+import { ignoredFiles } from './ignored.ts';
 
 const MOST_FILES = 200;
 const MOST_BYTES = 5 * 1024 * 1024;
@@ -23,23 +23,8 @@ export class Keepsakes {
     this.#vault = vault;
   }
 
-  /** Those nearest the top come first. */
-  async #list(): Promise<string[]> {
-    const git = this.#git;
-    const queue = await git.fields(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']);
-    const files = new Set<string>();
-    for (const name of queue) {
-      if (files.size === MOST_FILES) break;
-      const file = path.join(git.dir, name);
-      if (!name.endsWith('/')) files.add(file);
-      else if (isProjectsOwn(file, name))
-        for (const entry of entriesOf(file)) queue.push(`${name}${entry.name}${entry.isDirectory() ? '/' : ''}`);
-    }
-    return [...files];
-  }
-
   async copy(): Promise<void> {
-    this.#files ??= await this.#list();
+    this.#files ??= (await ignoredFiles(this.#git, MOST_FILES)).map((file) => path.join(this.#git.dir, file));
     this.#copies = this.#vault.capture(this.#files.filter((file) => (statOf(file)?.size ?? Infinity) <= MOST_BYTES));
     this.#since = Date.now();
   }

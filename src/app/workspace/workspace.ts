@@ -12,6 +12,7 @@ import { Custody } from './custody.ts';
 import { ProjectFiles } from './files.ts';
 import type { Loan } from './loan.ts';
 import { type Place, type Site, slotDir } from './site.ts';
+import { findStowaways } from './stowaways.ts';
 
 export type OpenJob = Context & { story?: string; work?: string };
 
@@ -143,6 +144,10 @@ export class CheckoutWorkspace implements Workspace {
 
   sweep(since: number, wanted: (path: string) => boolean): Promise<boolean> {
     return sweep(this.checkout, since, (file) => wanted(this.#files.fromTop(file)));
+  }
+
+  async stowaways(gatedAt: number): Promise<string[]> {
+    return (await findStowaways(this.checkout, gatedAt)).map(this.#files.fromTop);
   }
 
   /** The books that git does not ignore. An archived copy stays out of commits where its original does. */

@@ -1,0 +1,40 @@
+// The files that git ignores, as far as they are the project's own, and not what dependencies and builds bring along.
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Git } from '../../git/git.ts';
+
+const GENERATED_FOLDER =
+  /(?:^|\/)(?:node_modules|vendor|venv|site-packages|__pycache__|target|dist|_?build|out|bin|obj|deps|Pods|coverage|te?mp|logs?)\//;
+/** Hidden folders are tools' too, Ralph's own among them, but for those that people keep keys in. */
+const HIDDEN_FOLDER = /(?:^|\/)\.(?!(?:secrets?|ssh|keys?|certs?|aws)\/)/;
+
+/** A folder with a `.git` is another checkout, where someone else may be at work. */
+export const isProjectsOwn = (folder: string, name: string) =>
+  !GENERATED_FOLDER.test(name) && !HIDDEN_FOLDER.test(name) && !fs.existsSync(path.join(folder, '.git'));
+
+export function entriesOf(folder: string): fs.Dirent[] {
+  try {
+    return fs.readdirSync(folder, { withFileTypes: true });
+  } catch {
+    // Such as a database's folder, which belongs to another user.
+    return [];
+  }
+}
+
+/** A folder that is ignored whole is one entry, with a closing slash. */
+export const ignoredEntries = (git: Git): Promise<string[]> =>
+  git.fields(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']);
+
+/** Paths are from the top of the repository. Those nearest to it come first. */
+export async function ignoredFiles(git: Git, most: number): Promise<string[]> {
+  const queue = await ignoredEntries(git);
+  const files = new Set<string>();
+  for (const name of queue) {
+    if (files.size === most) break;
+    const folder = path.join(git.dir, name);
+    if (!name.endsWith('/')) files.add(name);
+    else if (isProjectsOwn(folder, name))
+      for (const entry of entriesOf(folder)) queue.push(`${name}${entry.name}${entry.isDirectory() ? '/' : ''}`);
+  }
+  return [...files];
+}
