@@ -92,7 +92,8 @@ export type EventBody =
   | { type: 'story-shelved'; story: string; cause: ShelveCause; reason: string; outcome: ShelveOutcome }
   | { type: 'control-received'; control: Control }
   | { type: 'amendment-ended'; amendment: Amendment; refusal?: string }
-  | { type: 'wait-started'; until: number; reason: string }
+  /** For an engine, or for the user's answer about a blocked story. */
+  | { type: 'wait-started'; until: number; reason: string; isForUser?: boolean }
   | { type: 'run-paused' }
   | { type: 'notice'; level: 'info' | 'warning'; story?: string; text: string }
   | ({ type: 'run-ended' } & Ending);

@@ -13,12 +13,15 @@ afterEach(() => vi.unstubAllEnvs());
 test('blocked stories are asked about once the others are done, and tried again with the answer', async () => {
   const p = project({ 'prd.json': plan(3) });
   for (const [name, value] of Object.entries({ ...p.env, XDG_CONFIG_HOME: undefined })) vi.stubEnv(name, value);
-  const landedByThen = [];
+  const [landedByThen, waits] = [[], []];
   async function ask(question) {
     landedByThen.push(p.landed());
+    waits.push((await p.json('status')).run);
     return question.includes('which database for S1?') ? 'Use Postgres' : undefined;
   }
 
   const ending = await runProject(await openProject(p.root), { engineCommand: AGENT }, { ask });
   expect([ending.reason, landedByThen[0], p.landed()]).toEqual(['blocked', ['S3'], ['S3', 'S1']]);
+  expect(waits[0]).toMatchObject({ state: 'waiting', wait: { reason: 'S1 needs an answer' } });
+  expect((await p.json('status')).run.wait).toBeUndefined();
 });

@@ -103,7 +103,7 @@ export function createComposer(address: (advice: string, state: RunState) => str
           ? blocked(event.story, event.reason, state)
           : undefined;
       case 'wait-started': {
-        const news = toldOfWait ? undefined : waiting(event, state);
+        const news = toldOfWait || event.isForUser ? undefined : waiting(event, state);
         toldOfWait ||= news !== undefined;
         return news;
       }

@@ -17,6 +17,7 @@ export async function consult(host: Host, ask: Ask, hasLetters: () => boolean): 
   for (const { id, title, blocked } of host.state.stories.filter((story) => restingState(story) === 'blocked')) {
     if (isOver()) break;
     const question = `${id} (${title}) is blocked: ${blocked}\nAnswer to try it again, or press Enter to leave it.`;
+    host.emit({ type: 'wait-started', until: patience, reason: `${id} needs an answer`, isForUser: true });
     const withdrawal = new AbortController();
     let isOpen = true;
     const answer = ask(question, withdrawal.signal).finally(() => {
