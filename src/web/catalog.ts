@@ -1,5 +1,6 @@
 // The projects that the page can see. It names them, and never gives a path.
 import path from 'node:path';
+import { rejoinFleet } from '../app/fleet.ts';
 import type { Project } from '../app/project.ts';
 import { listProjects, openNamedProject, type RegisteredProject, registeredName } from '../app/projects.ts';
 
@@ -19,7 +20,10 @@ export class Catalog {
 
   async open(name: string): Promise<Project> {
     const local = this.#local;
-    return local && this.#guest()?.name === name ? { ...local, cwd: local.root } : openNamedProject(name);
+    const project =
+      local && this.#guest()?.name === name ? { ...local, cwd: local.root } : await openNamedProject(name);
+    await rejoinFleet(project);
+    return project;
   }
 
   #guest(): RegisteredProject | undefined {

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { plan, story, useServer } from './support/index.js';
@@ -76,8 +77,21 @@ test('the run goes on without the starting machine, which catches up whenever it
   expect((await p.ralph('report')).out.match(/on ant/g)).toHaveLength(3);
 });
 
-test('with every worker gone, the starting machine still learns what has landed', async () => {
+const LOOKS = {
+  status: (p) => p.json('status'),
+  projects: async (p) => (await p.json('projects')).projects[0],
+  async serve(p) {
+    const [output] = await once(p.start(['serve', '--listen', ':0', '--json']).child.stdout, 'data');
+    const link = new URL(JSON.parse(output).url);
+    const { headers } = await fetch(link, { redirect: 'manual' });
+    const cookie = headers.get('set-cookie').split(';')[0];
+    return (await (await fetch(new URL('/api/projects', link), { headers: { cookie } })).json())[0];
+  },
+};
+
+test.each(Object.keys(LOOKS))('with every worker gone, `ralph %s` still learns what has landed', async (look) => {
   const p = fleet({ 'prd.json': plan(2) }).script(waitsForWord);
+  await p.exits(0, 'projects', 'add', 'shop', '.');
   const ant = await p.worker('ant');
   const first = p.launch();
   await p.until(() => p.asked().length === 1);
@@ -88,7 +102,7 @@ test('with every worker gone, the starting machine still learns what has landed'
   ant.child.kill('SIGKILL');
   await ant.done;
 
-  expect(await p.json('status')).toMatchObject({ done: 1, run: { state: 'running' } });
+  expect(await LOOKS[look](p)).toMatchObject({ done: 1, run: { state: 'running' } });
 });
 
 test('`ralph run` takes up a run that is still out, and Ctrl+C hands its work to the next run', async () => {

@@ -1,5 +1,6 @@
 import { messageOf, RalphError } from '../../core/errors.ts';
 import type { Status } from '../../core/views.ts';
+import { rejoinFleet } from '../fleet.ts';
 import { listProjects, openNamedProject, type RegisteredProject } from '../projects.ts';
 import { status } from './status.ts';
 
@@ -12,7 +13,9 @@ export type ProjectState = RegisteredProject &
 
 async function stateOf(project: RegisteredProject): Promise<ProjectState> {
   try {
-    const { branch, total, done, stories, run } = await status(await openNamedProject(project.name));
+    const opened = await openNamedProject(project.name);
+    await rejoinFleet(opened);
+    const { branch, total, done, stories, run } = await status(opened);
     return { ...project, branch, total, done, blocked: stories.filter(({ state }) => state === 'blocked').length, run };
   } catch (error) {
     return {
