@@ -72,8 +72,8 @@ export interface Workspace {
   original(path: string): Promise<string | undefined>;
   /** Every file that there was before the story. */
   originalPaths(): Promise<string[]>;
-  /** New files that look like part of the work, and that git ignores. The gates began at `gatedAt`. */
-  stowaways(gatedAt: number): Promise<string[]>;
+  /** To be called before the gates. After them, its result lists the files of the work that git ignores. */
+  watchForStowaways(): () => Promise<string[]>;
   /** The work as a patch, with the files in `first` first. */
   diff(first: readonly string[]): Promise<string>;
   readBooks(): BookFiles;

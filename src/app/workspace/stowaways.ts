@@ -20,20 +20,30 @@ function compiledAmong(tracked: readonly string[]): (file: string) => boolean {
   return (file) => JAVASCRIPT.test(file) && (typed.length > scripts.length || names.has(path.parse(file).name));
 }
 
-/** Those that were made since an agent first had the story, and that the gates, begun at `gatedAt`, did not write. */
-export async function findStowaways(checkout: Checkout, gatedAt: number): Promise<string[]> {
+const snapshotGit = ({ git, snapshots }: Checkout) => git.withIndex(snapshots.index);
+
+/** Looks while the gates run, as that takes a walk through the whole tree. The answer is for when they have ended. */
+export function watchForStowaways(checkout: Checkout): () => Promise<string[]> {
+  const gatedAt = Date.now();
+  const ignored = ignoredFiles(snapshotGit(checkout), MOST_LOOKED_AT);
+  // After a red gate, nobody asks.
+  ignored.catch(() => {});
+  return async () => stowawaysAmong(await ignored, checkout, gatedAt);
+}
+
+/** Those that were made since an agent first had the story, and that the gates did not write. */
+async function stowawaysAmong(ignored: readonly string[], checkout: Checkout, gatedAt: number): Promise<string[]> {
   const began = (checkout.open.began ?? Infinity) - CLOCK_LAG_MS;
-  const git = checkout.git.withIndex(checkout.snapshots.index);
   const isAgents = (file: string) => {
     const stat = checkout.stat(file);
     return stat !== undefined && birthOf(stat) >= began && stat.mtimeMs <= gatedAt;
   };
-  const made = (await ignoredFiles(git, MOST_LOOKED_AT)).filter(
+  const made = ignored.filter(
     (file) => checkout.isWork(file) && !MADE_BY_TOOL.test(file) && !looksGenerated(file) && isAgents(file),
   );
   if (made.length === 0) return [];
 
-  const tracked = await git.fields(['ls-files', '-z']);
+  const tracked = await snapshotGit(checkout).fields(['ls-files', '-z']);
   // Tests leave data behind all the time, so anything but code counts only where the story has changed the rules.
   const excludes = statIn(checkout.options.commonDir, 'info/exclude');
   const hasNewRules = checkout.changes.some(isIgnoreFile) || (excludes?.mtimeMs ?? 0) >= began;

@@ -12,7 +12,7 @@ import { Custody } from './custody.ts';
 import { ProjectFiles } from './files.ts';
 import type { Loan } from './loan.ts';
 import { type Place, type Site, slotDir } from './site.ts';
-import { findStowaways } from './stowaways.ts';
+import { watchForStowaways } from './stowaways.ts';
 
 export type OpenJob = Context & { story?: string; work?: string };
 
@@ -146,8 +146,9 @@ export class CheckoutWorkspace implements Workspace {
     return sweep(this.checkout, since, (file) => wanted(this.#files.fromTop(file)));
   }
 
-  async stowaways(gatedAt: number): Promise<string[]> {
-    return (await findStowaways(this.checkout, gatedAt)).map(this.#files.fromTop);
+  watchForStowaways(): () => Promise<string[]> {
+    const found = watchForStowaways(this.checkout);
+    return async () => (await found()).map(this.#files.fromTop);
   }
 
   /** The books that git does not ignore. An archived copy stays out of commits where its original does. */
