@@ -9,10 +9,6 @@ const CACHE =
 const OUTPUT_FOLDER = /^(?:coverage|htmlcov|target|dist|test-results|playwright-report|\.next|\.cache)\//;
 const OUTPUT_NAME =
   /(?:^|\/)(?:\.coverage|\.\w*cache|[^/]*(?:coverage|junit|lcov|report|results?)[^/]*\.(?:xml|json|txt|html|info|tap))$|\.(?:log|out|prof|tsbuildinfo)$|^(?:build|reports?)\//i;
-const CODE =
-  /\.(?:[cm]?[jt]sx?|vue|svelte|astro|py|rb|php|go|rs|java|kt|scala|cs|fs|swift|dart|exs?|lua|sh|sql|c|cc|cpp|h|hpp)$/;
-
-export const isCode = (file: string): boolean => CODE.test(file);
 
 /** The folder, for a file in one that only a tool ever writes to. */
 export const cacheFolderOf = (file: string): string | undefined => CACHE.exec(file)?.[0];

@@ -24,16 +24,21 @@ export function lend(checkout: Checkout): void {
   checkout.save();
 }
 
-/** `undone` names the ref for what would otherwise be lost. `afterKill`, the user may have used git since. */
-export async function reclaim(
-  checkout: Checkout,
-  { undone, afterKill }: { undone: string; afterKill: boolean },
-): Promise<Note[]> {
+interface Circumstances {
+  /** The ref for what would otherwise be lost. */
+  undone: string;
+  /** The user may have used git since. */
+  afterKill: boolean;
+  /** Ignored files that earlier agents made for this story. */
+  stowaways: readonly string[];
+}
+
+export async function reclaim(checkout: Checkout, { undone, afterKill, stowaways }: Circumstances): Promise<Note[]> {
   const { git, gitDir, options, open } = checkout;
   const before = open.refs;
   await clearStaleLocks(locksOf(checkout));
   const [now] = await Promise.all([readRefs(git), checkout.refresh()]);
-  await sweepAfterAgent(checkout);
+  await sweepAfterAgent(checkout, stowaways);
   if (options.leavesHistory) return [];
 
   const stay = afterKill && now.branch !== before.branch && (await userSwitched(checkout));

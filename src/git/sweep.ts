@@ -4,7 +4,7 @@ import path from 'node:path';
 import type { Checkout } from './checkout.ts';
 import { birthOf, decodeNames, encodeNames } from './disk.ts';
 import { Git } from './git.ts';
-import { cacheFolderOf, isCode, looksGenerated, outputFolderOf } from './litter.ts';
+import { cacheFolderOf, looksGenerated, outputFolderOf } from './litter.ts';
 import { type Change, Trees } from './trees.ts';
 
 /** File times come from a clock that lags by up to this much. */
@@ -56,18 +56,17 @@ async function ignoredIn(checkout: Checkout, tree: string, files: readonly strin
 
 /** Files such as `.env`, which were there before the agent, and which only its change to the ignore rules shows. */
 async function uncovered(checkout: Checkout): Promise<Set<string>> {
-  const { base, parked, since, began = since } = checkout.open;
+  const { parked, since } = checkout.open;
   const isOld = (file: string) => {
     const stat = checkout.stat(file);
-    // Code may be an earlier attempt's. Anything else may be a secret that the user has added since.
-    return stat !== undefined && birthOf(stat) < (isCode(file) ? began - CLOCK_LAG_MS : since);
+    return stat !== undefined && birthOf(stat) < since;
   };
   const appeared = (await checkout.diff(parked, checkout.tree)).filter(({ before }) => !before);
-  return ignoredIn(checkout, base, [...pathsOf(appeared)].filter(isOld));
+  return ignoredIn(checkout, parked, [...pathsOf(appeared)].filter(isOld));
 }
 
-/** After an agent: what is new in the snapshot, yet not its work. */
-export async function sweepAfterAgent(checkout: Checkout): Promise<void> {
+/** After an agent: what is new in the snapshot, yet not its work. `earlier` are files that agents made for the story. */
+export async function sweepAfterAgent(checkout: Checkout, earlier: readonly string[]): Promise<void> {
   const added = checkout.changes.filter(({ before }) => !before);
   const caches = await untrackedAmong(
     checkout,
@@ -76,7 +75,7 @@ export async function sweepAfterAgent(checkout: Checkout): Promise<void> {
   const old = checkout.changes.some(isIgnoreFile) ? await uncovered(checkout) : undefined;
   await makeLitter(
     checkout,
-    added.filter(({ path }) => caches.has(cacheFolderOf(path) ?? '') || old?.has(path)),
+    added.filter(({ path }) => caches.has(cacheFolderOf(path) ?? '') || (old?.has(path) && !earlier.includes(path))),
   );
 }
 

@@ -72,8 +72,8 @@ export interface Workspace {
   original(path: string): Promise<string | undefined>;
   /** Every file that there was before the story. */
   originalPaths(): Promise<string[]>;
-  /** To be called before the gates. After them, its result lists the files of the work that git ignores. */
-  watchForStowaways(): () => Promise<string[]>;
+  /** The files of the work that git ignores, but for those that gates have written since `gatedAt`. */
+  stowaways(gatedAt: number): string[];
   /** The work as a patch, with the files in `first` first. */
   diff(first: readonly string[]): Promise<string>;
   readBooks(): BookFiles;

@@ -45,11 +45,11 @@ export async function verify(
   { gateFiles, needsReview }: Guarded,
   { engine, unnamed }: Claim,
 ): Promise<{ evidence: Evidence; failure?: Failure }> {
-  const stowaways = desk.job.settings.autoCommit ? desk.workspace.watchForStowaways() : undefined;
+  const gatedAt = desk.shop.now();
   const { results, failure, lost } = await gate(desk);
   const { paths, dirty } = desk.workspace.work;
   const weakened = failure ? [] : [...(await weakenings(desk)), ...lost];
-  const ignored = failure || !stowaways ? [] : await stowaways();
+  const ignored = desk.workspace.stowaways(gatedAt);
   // For a loop without a plan, the user has said what counts as finished.
   const hasStory = desk.job.settings.source !== 'prompt';
   const doubts: (Doubt | false)[] = [

@@ -19,9 +19,11 @@ import { GuardedFiles } from './guarded-files.ts';
 import { Keepsakes } from './keepsakes.ts';
 import { Loan } from './loan.ts';
 import type { Site } from './site.ts';
+import { Stowaways } from './stowaways.ts';
 
 export class Custody {
   readonly loan: Loan;
+  readonly stowaways: Stowaways;
   readonly #site: Site;
   readonly #files: ProjectFiles;
   readonly #checkout: Checkout;
@@ -38,6 +40,7 @@ export class Custody {
     this.#checkout = files.checkout;
     this.#keep = keep;
     this.loan = new Loan(options.dir);
+    this.stowaways = new Stowaways(files.checkout);
     this.#hooks = new Hooks(git, options.commonDir);
     this.#guarded = new GuardedFiles(git.withIndex(baseIndex), files.root, site.stateDir);
     if (!site.settings.isolated) this.#keepsakes = new Keepsakes(git, this.#guarded.vault);
@@ -89,7 +92,7 @@ export class Custody {
     const { manifest = {}, hooks = [], hooksPath } = this.loan.terms ?? {};
     const evicted = this.#evictIntruders();
     this.loan.stopWitness(files.readBooks().plan);
-    const notes = await reclaim(this.#checkout, { undone: this.#undoneRef, afterKill: this.loan.isAbandoned });
+    const notes = await this.#reclaimCheckout();
     await this.#hideExposed(manifest);
     const hooksMoved = hooks.length > 0 && (await this.#hooks.location()).setting !== hooksPath;
     if (hooksMoved) {
@@ -105,6 +108,22 @@ export class Custody {
       hooksMoved,
       unseen: changed.filter((file) => !files.changeOf(file) && !isBook(file)),
     };
+  }
+
+  async #reclaimCheckout(): Promise<GuardNote[]> {
+    const { litter, settings } = this.#site;
+    const { isAbandoned: afterKill, terms } = this.loan;
+    const stowaways = this.stowaways.paths;
+    // Shelving makes litter of those that the story's own rules ignored.
+    if (stowaways.some((file) => litter.paths.has(file))) litter.change([], stowaways);
+    // After a kill, a new file may as well be a secret of the user's.
+    const isAgents = settings.autoCommit && terms?.role === 'implement' && !afterKill;
+    const [notes, found] = await Promise.all([
+      reclaim(this.#checkout, { undone: this.#undoneRef, afterKill, stowaways }),
+      isAgents ? this.stowaways.search() : [],
+    ]);
+    await this.stowaways.add(found);
+    return notes;
   }
 
   #evictIntruders(): GuardNote[] {

@@ -8,9 +8,11 @@ const GENERATED_FOLDER =
 /** Hidden folders are tools' too, Ralph's own among them, but for those that people keep keys in. */
 const HIDDEN_FOLDER = /(?:^|\/)\.(?!(?:secrets?|ssh|keys?|certs?|aws)\/)/;
 
-/** A folder with a `.git` is another checkout, where someone else may be at work. */
+/** Someone else may be at work there. */
+const isCheckout = (folder: string) => fs.existsSync(path.join(folder, '.git'));
+
 export const isProjectsOwn = (folder: string, name: string) =>
-  !GENERATED_FOLDER.test(name) && !HIDDEN_FOLDER.test(name) && !fs.existsSync(path.join(folder, '.git'));
+  !GENERATED_FOLDER.test(name) && !HIDDEN_FOLDER.test(name) && !isCheckout(folder);
 
 export function entriesOf(folder: string): fs.Dirent[] {
   try {
@@ -25,15 +27,15 @@ export function entriesOf(folder: string): fs.Dirent[] {
 export const ignoredEntries = (git: Git): Promise<string[]> =>
   git.fields(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']);
 
-/** Paths are from the top of the repository. Those nearest to it come first. */
-export async function ignoredFiles(git: Git, most: number): Promise<string[]> {
+/** Paths are from the top of the repository. Those nearest to it come first. Only wanted folders are entered. */
+export async function ignoredFiles(git: Git, most: number, isWanted: (folder: string) => boolean): Promise<string[]> {
   const queue = await ignoredEntries(git);
   const files = new Set<string>();
   for (const name of queue) {
     if (files.size === most) break;
     const folder = path.join(git.dir, name);
     if (!name.endsWith('/')) files.add(name);
-    else if (isProjectsOwn(folder, name))
+    else if (isWanted(name) && !isCheckout(folder))
       for (const entry of entriesOf(folder)) queue.push(`${name}${entry.name}${entry.isDirectory() ? '/' : ''}`);
   }
   return [...files];

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Git } from '../../git/git.ts';
 import type { Manifest, Vault } from '../../store/vault.ts';
-import { ignoredFiles } from './ignored.ts';
+import { ignoredFiles, isProjectsOwn } from './ignored.ts';
 
 const MOST_FILES = 200;
 const MOST_BYTES = 5 * 1024 * 1024;
@@ -24,7 +24,8 @@ export class Keepsakes {
   }
 
   async copy(): Promise<void> {
-    this.#files ??= (await ignoredFiles(this.#git, MOST_FILES)).map((file) => path.join(this.#git.dir, file));
+    const at = (name: string) => path.join(this.#git.dir, name);
+    this.#files ??= (await ignoredFiles(this.#git, MOST_FILES, (name) => isProjectsOwn(at(name), name))).map(at);
     this.#copies = this.#vault.capture(this.#files.filter((file) => (statOf(file)?.size ?? Infinity) <= MOST_BYTES));
     this.#since = Date.now();
   }

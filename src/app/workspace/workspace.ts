@@ -12,7 +12,6 @@ import { Custody } from './custody.ts';
 import { ProjectFiles } from './files.ts';
 import type { Loan } from './loan.ts';
 import { type Place, type Site, slotDir } from './site.ts';
-import { watchForStowaways } from './stowaways.ts';
 
 export type OpenJob = Context & { story?: string; work?: string };
 
@@ -137,6 +136,7 @@ export class CheckoutWorkspace implements Workspace {
 
   async close(_job?: StoryJob): Promise<void> {
     const refs = this.made?.refs ?? (this.place.rules.leavesHistory ? undefined : this.checkout.point?.refs);
+    if (this.made) this.#custody.stowaways.forget();
     this.loan.end();
     this.checkout.end(refs);
     this.made = undefined;
@@ -146,9 +146,8 @@ export class CheckoutWorkspace implements Workspace {
     return sweep(this.checkout, since, (file) => wanted(this.#files.fromTop(file)));
   }
 
-  watchForStowaways(): () => Promise<string[]> {
-    const found = watchForStowaways(this.checkout);
-    return async () => (await found()).map(this.#files.fromTop);
+  stowaways(gatedAt: number): string[] {
+    return this.#custody.stowaways.missing(gatedAt).map(this.#files.fromTop);
   }
 
   /** The books that git does not ignore. An archived copy stays out of commits where its original does. */
