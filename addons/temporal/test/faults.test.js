@@ -96,6 +96,24 @@ test('the history replays when steps end while the run waits for a worker that h
   for (const history of await p.histories()) await p.replay(history);
 });
 
+test('a server that was away for a while is not taken for a fleet without workers', async () => {
+  const p = fleet({ 'prd.json': plan(1) }).script(async (a) => {
+    await a.wait('go');
+    a.finish();
+  });
+  await p.worker('ant');
+  const { done } = p.launch();
+  await p.until(() => p.asked().length === 1);
+  await p.server.kill();
+  await p.exits(0, 'say', 'Still there?');
+  await p.until(() => p.notices().some((text) => text.includes('Still trying')));
+  await p.server.up();
+  p.raise('go');
+
+  expect((await done).code).toBe(0);
+  expect(p.notices().join()).not.toContain('no worker goes on');
+});
+
 test('a landing whose worker dies right after the push is recognised, and not made again', async () => {
   const p = fleet({ 'prd.json': plan(1) });
   await crew(p, ['ant', 'bee'], p.gitShim(`if ${isFirstLanding('die')}; then real "$@"; kill -KILL $PPID; exit; fi`));
@@ -109,7 +127,9 @@ test('a landing whose worker dies right after the push is recognised, and not ma
 });
 
 test('a thawed worker cannot land what the run has given up, even though the branch has not moved', async () => {
-  const p = fleet({ 'prd.json': plan(1) }).script((a) => (a.attempt === 1 ? a.finish() : a.stall()));
+  const p = fleet({ 'prd.json': plan(1) }).script((a) =>
+    a.read(`${a.env.SCRATCH}/frozen.flag`) ? a.stall() : a.finish(),
+  );
   const refuse = 'case "$*" in *" commit "*) [ -e "$SCRATCH/frozen.flag" ] && echo no && exit 1;; esac';
   p.write('../home/hooks/pre-commit', '#!/bin/sh\n', 0o755);
   p.sh('git config --global core.hooksPath "$HOME/hooks"');

@@ -67,7 +67,8 @@ test('the run goes on without the starting machine, which catches up whenever it
   ant.child.kill('SIGKILL');
   await p.server.kill();
   try {
-    expect(await p.json('status')).toMatchObject({ done: 3, run: { state: 'ended' } });
+    await p.until(async () => (await p.json('status')).run.state === 'ended');
+    expect(await p.json('status')).toMatchObject({ done: 3 });
   } finally {
     await p.server.up();
   }

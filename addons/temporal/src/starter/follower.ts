@@ -55,6 +55,8 @@ export class Follower {
   /** On the fleet, that is. */
   #isOver = false;
   #heardAt = Date.now();
+  /** Since when the server has said, round after round, that the run waits for a worker. */
+  #unattendedSince?: number;
 
   constructor(following: Following, from: { start: RunStart } | { state: RunState; events: Mirrored[] }) {
     const { project, mark, client, remote, config, hooks } = following;
@@ -110,10 +112,6 @@ export class Follower {
     return signal?.aborted === true && ['SIGHUP', 'SIGTERM'].includes(signal.reason);
   }
 
-  get #isSilent(): boolean {
-    return Date.now() - this.#heardAt > SILENCE_MS;
-  }
-
   #letGo(): Ending {
     const ending: Ending = {
       reason: 'interrupted',
@@ -127,6 +125,8 @@ export class Follower {
 
   async #round(): Promise<void> {
     const { session } = this;
+    const unattendedSince = this.#unattendedSince ?? Date.now();
+    this.#unattendedSince = undefined;
     if (session.interruption() && !this.#sent.has(SIGNALS.interrupt)) {
       await this.#feed.signal(SIGNALS.interrupt);
       this.#sent.add(SIGNALS.interrupt);
@@ -144,8 +144,9 @@ export class Follower {
     for (const line of hasEnded ? [] : lines) session.show(line);
     if (over && !hasEnded) return this.#abandon(this.#cutOff(over));
     if (hasEnded) return;
-    if (!isUnattended) this.#heardAt = Date.now();
-    else if (this.#isSilent) throw new Error(NO_WORKER);
+    if (isUnattended) this.#unattendedSince = unattendedSince;
+    else this.#heardAt = Date.now();
+    if (isUnattended && Date.now() - unattendedSince > SILENCE_MS) throw new Error(NO_WORKER);
     touchMark(this.#following.project);
     await session.sleep(Date.now() + POLL_MS);
   }
@@ -209,7 +210,7 @@ export class Follower {
   /** False where the user wants out, and neither the server nor the remote can be told. */
   async #endure(error: unknown): Promise<boolean> {
     const { session } = this;
-    if (this.#isSilent) {
+    if (Date.now() - this.#heardAt > SILENCE_MS) {
       if (this.#isOver) {
         this.#warnOfRemote(error);
         throw notTakenIn(error);

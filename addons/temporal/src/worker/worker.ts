@@ -9,7 +9,7 @@ import { packageFile } from '../../../../src/sys/package.ts';
 import { endOrphans, setOwner } from '../../../../src/sys/survivors.ts';
 import { clientOf, type Server, serverAt, unreachable } from '../connection.ts';
 import { stateFolder } from '../home.ts';
-import { identityOf, slotsOn } from '../pollers.ts';
+import { identityOf, slotsOn, untilListed } from '../pollers.ts';
 import { landerQueue } from '../protocol.ts';
 import { fingerprint, queueOf, remoteAddress } from '../remote/address.ts';
 import { Remote } from '../remote/remote.ts';
@@ -88,7 +88,7 @@ async function serve(
   } satisfies Partial<WorkerOptions>;
 
   const workers: Worker[] = [];
-  for (const { remote, top } of clones) {
+  for (const { remote } of clones) {
     const taskQueue = queueOf(remote.url);
     workers.push(
       await Worker.create({
@@ -110,10 +110,13 @@ async function serve(
         maxConcurrentActivityTaskExecutions: 1,
       }),
     );
-    say(`${name} serves ${remote.url} with ${plural(slots, 'slot')}, in ${top}`);
   }
 
   const running = workers.map((worker) => worker.run());
+  for (const { remote, top } of clones) {
+    const announce = () => say(`${name} serves ${remote.url} with ${plural(slots, 'slot')}, in ${top}`);
+    void untilListed(client, queueOf(remote.url), common.identity).then(announce);
+  }
   function stop(): void {
     for (const worker of workers) if (worker.getState() === 'RUNNING') worker.shutdown();
   }

@@ -12,12 +12,15 @@ export const TEMPORAL = process.env.PATH.split(path.delimiter)
   .map((dir) => path.join(dir, 'temporal'))
   .find((file) => fs.existsSync(file));
 
+/** Below the ports that the system hands out, one of which a client could take while the server restarts. */
 export async function freePort() {
-  const probe = net.createServer().listen(0, '127.0.0.1');
-  await once(probe, 'listening');
-  const { port } = probe.address();
-  await once(probe.close(), 'close');
-  return port;
+  for (;;) {
+    const port = 20_000 + Math.floor(Math.random() * 12_000);
+    const probe = net.createServer().listen(port, '127.0.0.1');
+    if (!(await once(probe, 'listening').catch(() => false))) continue;
+    await once(probe.close(), 'close');
+    return port;
+  }
 }
 
 export class Server {
@@ -38,13 +41,15 @@ export class Server {
   async up() {
     const place = ['--ip', '127.0.0.1', '--port', String(this.port), '--db-filename', 'temporal.db'];
     const args = ['server', 'start-dev', '--headless', '--namespace', 'team', ...place, ...this.settings];
-    this.child = spawn(TEMPORAL, args, { cwd: this.dir, env: { HOME: this.dir }, stdio: 'ignore' });
+    this.child = spawn(TEMPORAL, args, { cwd: this.dir, env: { HOME: this.dir }, stdio: ['ignore', 'ignore', 'pipe'] });
+    let said = '';
+    this.child.stderr.on('data', (text) => (said += text));
     const request = { namespace: 'default', taskQueue: { name: 'none' } };
     for (let tries = 0; tries < 600 && this.child.exitCode === null; tries++) {
       if (await this.client.workflowService.describeTaskQueue(request).catch(() => {})) return;
       await sleep(100);
     }
-    throw new Error('The Temporal server did not start');
+    throw new Error(`The Temporal server did not start: ${said}`);
   }
 
   async kill() {
