@@ -101,13 +101,17 @@ test('a server that was away for a while is not taken for a fleet without worker
     await a.wait('go');
     a.finish();
   });
-  await p.worker('ant');
+  const ant = await p.worker('ant');
   const { done } = p.launch();
-  await p.until(() => p.asked().length === 1);
+  await p.until(() => p.saw('step-started').some(({ step }) => step === 'agent'));
   await p.server.kill();
-  await p.exits(0, 'say', 'Still there?');
   await p.until(() => p.notices().some((text) => text.includes('Still trying')));
+  // The worker takes a moment longer to be back than the starting machine, and a task waits for it.
+  ant.child.kill('SIGSTOP');
   await p.server.up();
+  await p.handle.signal('control', { control: { kind: 'say', text: 'Still there?' } });
+  await sleep(5000);
+  ant.child.kill('SIGCONT');
   p.raise('go');
 
   expect((await done).code).toBe(0);
