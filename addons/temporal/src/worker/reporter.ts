@@ -73,7 +73,7 @@ export class Reporter {
       if (news.events.length + news.changes.length === 0) break;
       try {
         const handle = this.#client.workflow.getHandle(workflowId(this.#task.run));
-        await soon(this.#client, () => handle.signal(SIGNALS.news, news));
+        await soon(this.#client, () => handle.signal(SIGNALS.news, news), 10 * SECOND);
         const changes = news.changes.at(-1)?.number ?? this.#delivered.changes;
         this.#delivered = { events: news.from + news.events.length, changes };
       } catch {
