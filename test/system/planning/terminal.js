@@ -6,7 +6,8 @@ import { which } from '../../../src/sys/which.ts';
 /** A real shell in a real terminal, in the workshop's project, on a tmux server of its own. */
 export async function openTerminal({ dir, env }, { shell = ['bash', '--norc'], columns = 80 } = {}) {
   const socket = path.join(dir, '../tmux');
-  const options = { env: { ...env, LANG: 'C.UTF-8', SHELL: '/bin/sh' }, encoding: 'utf8' };
+  // A shell would write its history while its home is being removed.
+  const options = { env: { ...env, LANG: 'C.UTF-8', SHELL: '/bin/sh', HISTFILE: '' }, encoding: 'utf8' };
   const tmux = (...args) => spawnSync(which('tmux'), ['-u', '-S', socket, '-f', '/dev/null', ...args], options).stdout;
   onTestFinished(() => tmux('kill-server'));
   const [program, ...args] = shell;
