@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { Git } from '../../git/git.ts';
 import { type Manifest, Vault } from '../../store/vault.ts';
 import { isFloating, matches, reachesInto } from './globs.ts';
-import { entriesOf, ignoredEntries, isProjectsOwn } from './ignored.ts';
+import { entriesOf, ignoredEntries, isCheckout, isProjectsOwn } from './ignored.ts';
 
 /** Files outside every worktree are the same for all agents, so one must not take another's edit for the original. */
 const shared = { manifest: {} as Manifest, watchers: new Set<GuardedFiles>() };
@@ -35,7 +35,7 @@ export class GuardedFiles {
   /** `*.pem` is about the keys in an ignored `certs/`. It is not about what dependencies and builds bring along. */
   #filesIn(folder: string, globs: readonly string[]): string[] {
     const name = `${path.relative(this.#root, folder)}/`;
-    const isWanted = reachesInto(name, globs) || (globs.some(isFloating) && isProjectsOwn(folder, name));
+    const isWanted = reachesInto(name, globs) || (globs.some(isFloating) && isProjectsOwn(name) && !isCheckout(folder));
     return (isWanted ? entriesOf(folder) : []).flatMap((entry) => {
       const file = path.join(folder, entry.name);
       return entry.isDirectory() ? this.#filesIn(file, globs) : [file];

@@ -9,10 +9,9 @@ const GENERATED_FOLDER =
 const HIDDEN_FOLDER = /(?:^|\/)\.(?!(?:secrets?|ssh|keys?|certs?|aws)\/)/;
 
 /** Someone else may be at work there. */
-const isCheckout = (folder: string) => fs.existsSync(path.join(folder, '.git'));
+export const isCheckout = (folder: string) => fs.existsSync(path.join(folder, '.git'));
 
-export const isProjectsOwn = (folder: string, name: string) =>
-  !GENERATED_FOLDER.test(name) && !HIDDEN_FOLDER.test(name) && !isCheckout(folder);
+export const isProjectsOwn = (name: string) => !GENERATED_FOLDER.test(name) && !HIDDEN_FOLDER.test(name);
 
 export function entriesOf(folder: string): fs.Dirent[] {
   try {

@@ -25,7 +25,7 @@ export class Keepsakes {
 
   async copy(): Promise<void> {
     const at = (name: string) => path.join(this.#git.dir, name);
-    this.#files ??= (await ignoredFiles(this.#git, MOST_FILES, (name) => isProjectsOwn(at(name), name))).map(at);
+    this.#files ??= (await ignoredFiles(this.#git, MOST_FILES, isProjectsOwn)).map(at);
     this.#copies = this.#vault.capture(this.#files.filter((file) => (statOf(file)?.size ?? Infinity) <= MOST_BYTES));
     this.#since = Date.now();
   }

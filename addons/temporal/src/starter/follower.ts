@@ -7,7 +7,7 @@ import { type RunHooks, tidy } from '../../../../src/app/run/run.ts';
 import { Session } from '../../../../src/app/run/session.ts';
 import type { Config } from '../../../../src/core/config.ts';
 import { SECOND } from '../../../../src/core/duration.ts';
-import { resumeCommand, stopped } from '../../../../src/core/endings.ts';
+import { goOn, stopped } from '../../../../src/core/endings.ts';
 import { asFault, messageOf, RalphError } from '../../../../src/core/errors.ts';
 import type { LiveEvent, RunEvent, RunStart } from '../../../../src/core/events.ts';
 import type { Ending } from '../../../../src/core/outcome.ts';
@@ -196,7 +196,7 @@ export class Follower {
   }
 
   #cutOff(why: string): Ending {
-    const next = `Go on with: ${resumeCommand(this.session.state)}`;
+    const next = goOn(this.session.state);
     return { reason: 'interrupted', exitCode: 1, message: `${why} What has landed is kept.`, next };
   }
 

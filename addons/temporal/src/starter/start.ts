@@ -11,7 +11,7 @@ import { bookFilesOf } from '../../../../src/app/run/site.ts';
 import { readPrompt } from '../../../../src/app/run/workshop.ts';
 import { MINUTE, parseDuration, SECOND } from '../../../../src/core/duration.ts';
 import { finalEnding } from '../../../../src/core/endings.ts';
-import { RalphError } from '../../../../src/core/errors.ts';
+import { RalphError, usageError } from '../../../../src/core/errors.ts';
 import type { EventBody } from '../../../../src/core/events.ts';
 import { initialState } from '../../../../src/core/fold.ts';
 import type { Ending } from '../../../../src/core/outcome.ts';
@@ -35,8 +35,6 @@ import { writeMark } from './mark.ts';
 
 /** Stories at once, where no worker is there yet to say how many it takes. */
 const SLOTS_GUESSED = 4;
-
-const usage = (message: string, next: string) => new RalphError('usage', message, { next });
 
 export async function start(project: Project, given: RunOptions, hooks: RunHooks): Promise<RunResult> {
   const wished = { ...(given.resume && readLatestRun(project.stateDir)?.state.options), ...given };
@@ -76,15 +74,16 @@ function heartbeatTimeout(): number {
   const { RALPH_HEARTBEAT_TIMEOUT: text } = process.env;
   const ms = text ? (parseDuration(text) ?? 0) : MINUTE;
   if (ms >= 3 * SECOND) return ms;
-  throw usage(`RALPH_HEARTBEAT_TIMEOUT is "${text}".`, 'Give a duration of at least 3s, such as 30s or 2m.');
+  throw usageError(`RALPH_HEARTBEAT_TIMEOUT is "${text}".`, 'Give a duration of at least 3s, such as 30s or 2m.');
 }
 
 async function openRemote(project: Project, { remote: given, loop }: RunOptions): Promise<Remote> {
   const git = gitOf(project);
-  if (loop) throw usage('A loop repeats one prompt, so there is nothing to spread.', 'Use `ralph run` with a plan.');
-  if (!git) throw usage('--temporal needs a git repository.', 'Run `git init` and commit, or leave it out.');
+  if (loop)
+    throw usageError('A loop repeats one prompt, so there is nothing to spread.', 'Use `ralph run` with a plan.');
+  if (!git) throw usageError('--temporal needs a git repository.', 'Run `git init` and commit, or leave it out.');
   if (given === undefined)
-    throw usage(
+    throw usageError(
       '--temporal needs a git remote that the workers share.',
       'Name it with --remote URL, or --remote origin.',
     );
