@@ -4,7 +4,7 @@ import path from 'node:path';
 import type { Checkout } from './checkout.ts';
 import { birthOf, decodeNames, encodeNames } from './disk.ts';
 import { Git } from './git.ts';
-import { cacheFolderOf, looksGenerated, outputFolderOf } from './litter.ts';
+import { cacheFolderOf } from './litter.ts';
 import { type Change, Trees } from './trees.ts';
 
 /** File times come from a clock that lags by up to this much. */
@@ -23,14 +23,14 @@ async function untrackedAmong(checkout: Checkout, folders: readonly string[]): P
   return untracked;
 }
 
-/** An output folder becomes litter as a whole, unless git or the story has other files in it. */
+/** A cache folder becomes litter as a whole, unless git or the story has other files in it. */
 export async function makeLitter(checkout: Checkout, changes: readonly Change[]): Promise<void> {
   if (changes.length === 0) return;
   const files = pathsOf(changes);
-  const inUse = new Set(checkout.changes.map(({ path }) => (files.has(path) ? undefined : outputFolderOf(path))));
-  const unused = [...files].flatMap((file) => outputFolderOf(file) ?? []).filter((folder) => !inUse.has(folder));
+  const inUse = new Set(checkout.changes.map(({ path }) => (files.has(path) ? undefined : cacheFolderOf(path))));
+  const unused = [...files].flatMap((file) => cacheFolderOf(file) ?? []).filter((folder) => !inUse.has(folder));
   const folders = await untrackedAmong(checkout, unused);
-  const loose = [...files].filter((file) => !folders.has(outputFolderOf(file) ?? ''));
+  const loose = [...files].filter((file) => !folders.has(cacheFolderOf(file) ?? ''));
   checkout.options.litter.change([...folders, ...loose]);
   await checkout.refresh();
 }
@@ -80,7 +80,7 @@ export async function sweepAfterAgent(checkout: Checkout, earlier: readonly stri
 }
 
 /** After gates, hooks or a setup that began at `since`. Returns whether they changed anything that can land. */
-export async function sweep(checkout: Checkout, since: number, wanted: (file: string) => boolean): Promise<boolean> {
+export async function sweep(checkout: Checkout, _since: number, wanted: (file: string) => boolean): Promise<boolean> {
   const { litter } = checkout.options;
   const recalled = [...litter.paths]
     .slice(-MOST_RECALLED)
@@ -91,18 +91,10 @@ export async function sweep(checkout: Checkout, since: number, wanted: (file: st
   const made = await checkout.glance();
   const [worked, usersNew] = [pathsOf(work), pathsOf(checkout.own.filter(({ before }) => !before))];
   const isUntracked = ({ path, before }: Change) => !before || usersNew.has(path);
-  const isRewrittenOutput = ({ path }: Change) =>
-    looksGenerated(path) && (checkout.stat(path)?.mtimeMs ?? 0) >= since - CLOCK_LAG_MS;
-  const written = [...made.filter(({ path }) => !worked.has(path)), ...work.filter(isRewrittenOutput)];
-  // What else is in a folder that the gates write to comes from when the agent ran them.
-  const folders = await untrackedAmong(
-    checkout,
-    written.flatMap(({ path }) => outputFolderOf(path) ?? []),
-  );
-  const left = [...written, ...work.filter(({ path }) => folders.has(outputFolderOf(path) ?? ''))];
+  // A file that was there when the agent stopped is the agent's, whatever a gate then does to it.
   await makeLitter(
     checkout,
-    left.filter((change) => isUntracked(change) && !wanted(change.path)),
+    made.filter((change) => !worked.has(change.path) && isUntracked(change) && !wanted(change.path)),
   );
   checkout.park();
   return made.some(({ path }) => checkout.isWork(path));

@@ -2,17 +2,30 @@ import { expect, test } from 'vitest';
 import { CHECK } from '../support/project.js';
 import { giveUp, shop, workOf } from './support.js';
 
-test('what gates leave never lands, also where the agent ran them first, or in a later run', async () => {
-  const leaves = 'date +%N > coverage.xml; mkdir -p coverage; touch coverage/$$.json';
-  const p = shop(['mkdir src; sh check.sh; git add -A; git commit -qm wip', 'sh check.sh'], {
-    'check.sh': `touch 'ü [1].tmp'; if [ -e src ]; then ${leaves}; fi\n${CHECK}`,
+test('what first appears during a gate never lands, also where an agent rewrites it, or in a later run', async () => {
+  const p = shop(['sh check.sh; git add -A; git commit -qm wip', 'sh check.sh'], {
+    'check.sh': `touch 'ü [1].tmp'; mkdir -p coverage; date +%N > coverage/all.json\n${CHECK}`,
   });
   await p.exits(1, 'run', '1');
   await p.exits(0, 'run');
   expect([workOf(p, 'HEAD~'), workOf(p)]).toEqual([['src/S1.txt'], ['src/S2.txt']]);
   expect(p.sh('git log')).not.toContain('dirty');
-  expect(p.has('coverage.xml')).toBe(true);
+  expect(p.has('coverage/all.json')).toBe(true);
 });
+
+test.each([[[]], [['--worktree']]])(
+  "the agent's files land, whatever their names, as a gate formats them: %j",
+  async (flags) => {
+    const files = ['build/plan.js', 'coverage/policy.js', 'dist/README.md', 'reports/total.js', 'results.json'];
+    const format = `for f in ${files.join(' ')}; do [ ! -e $f ] || echo formatted > $f; done`;
+    const p = shop(`mkdir -p build coverage dist reports; for f in ${files.join(' ')}; do echo raw > $f; done`, {
+      'check.sh': `mkdir -p coverage; date +%N > coverage/all.json; ${format}\n${CHECK}`,
+    });
+    await p.exits(0, 'run', ...flags);
+    expect(workOf(p, 'ralph/shop')).toEqual([...files, 'src/S1.txt']);
+    for (const file of files) expect(p.sh(`git show ralph/shop:${file}`)).toBe('formatted');
+  },
+);
 
 test('a file that the user has deleted is litter no more', async () => {
   const p = shop(['true', 'echo real > data.json']);
