@@ -1,21 +1,27 @@
-// Checks that imports between the folders of src/ run one way. Usage: node scripts/check-imports.js [SRC]
+// Checks that imports run one way: between the folders of src/, and without a cycle.
+// Usage: node scripts/check-imports.js [SRC]
 import fs from 'node:fs';
 import path from 'node:path';
 import { importsOf } from './imports.js';
 import { root } from './root.js';
 
-const ADAPTERS = ['plan', 'engines', 'gates', 'git', 'sandbox', 'store'];
+const ADAPTERS = ['plan', 'engines', 'gates', 'git', 'forges', 'sandbox', 'store'];
+const BASE = ['core', 'sys'];
 /** What each part may import, beside itself. */
 const ALLOWED = {
   core: [],
   loop: ['core'],
   sys: ['core'],
-  ...Object.fromEntries(ADAPTERS.map((adapter) => [adapter, ['core', 'sys']])),
-  app: ['core', 'loop', 'sys', ...ADAPTERS],
-  tui: ['core', 'app'],
-  web: ['core', 'app'],
-  cli: ['core', 'app', 'tui', 'web'],
-  'index.ts': ['core', 'app'],
+  ...Object.fromEntries(ADAPTERS.map((adapter) => [adapter, BASE])),
+  checks: [...BASE, 'gates'],
+  config: [...BASE, 'gates', 'git', 'plan'],
+  'plan-store': [...BASE, 'loop', 'config', 'git', 'plan'],
+  workspace: [...BASE, 'loop', 'config', 'gates', 'git', 'plan', 'plan-store', 'store'],
+  app: [...BASE, 'loop', ...ADAPTERS, 'checks', 'config', 'plan-store', 'workspace'],
+  tui: ['core', 'app', 'config'],
+  web: ['core', 'app', 'config', 'plan-store'],
+  cli: ['core', 'app', 'config', 'plan-store', 'tui', 'web'],
+  'index.ts': ['core', 'app', 'config', 'plan-store'],
 };
 /** These import neither Node nor libraries, so that they can run anywhere. */
 const PURE = ['core', 'loop'];
@@ -38,12 +44,30 @@ function objection(file, specifier) {
   return undefined;
 }
 
+function complain(text) {
+  console.error(text);
+  process.exitCode = 1;
+}
+
+const imported = new Map();
 for (const name of fs.readdirSync(src, { recursive: true }).filter((name) => /\.tsx?$/.test(name))) {
   const file = path.join(src, name);
+  imported.set(file, []);
   for (const { specifier, line } of importsOf(fs.readFileSync(file, 'utf8'))) {
     const reason = objection(file, specifier);
-    if (!reason) continue;
-    console.error(`${path.relative('.', file)}:${line}: imports ${specifier}, but ${reason}`);
-    process.exitCode = 1;
+    if (reason) complain(`${path.relative('.', file)}:${line}: imports ${specifier}, but ${reason}`);
+    if (specifier.startsWith('.')) imported.get(file).push(path.join(file, '..', specifier));
   }
 }
+
+const finished = new Set();
+function visit(file, trail) {
+  if (trail.includes(file)) {
+    const cycle = [...trail.slice(trail.indexOf(file)), file].map((one) => path.relative(src, one));
+    return complain(`These import each other: ${cycle.join(' -> ')}`);
+  }
+  if (finished.has(file)) return;
+  for (const next of imported.get(file) ?? []) visit(next, [...trail, file]);
+  finished.add(file);
+}
+for (const file of imported.keys()) visit(file, []);

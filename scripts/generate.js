@@ -7,7 +7,7 @@ import { root } from './root.js';
 
 const contents = `
   export { toJSONSchema } from 'zod';
-  export { configJsonSchema } from './src/app/config/json-schema.ts';
+  export { configJsonSchema } from './src/config/json-schema.ts';
   export { createProgram } from './src/cli/program.ts';
   export { planSchema } from './src/plan/schema.ts';
 `;

@@ -1,10 +1,10 @@
 // Ralph as a library. The commands are built on the same functions.
-import { loadPlan, type PlanOption } from './app/plans.ts';
-import { openProject } from './app/project.ts';
+
 import { checkControl, checkOptions } from './app/run/check-options.ts';
 import { runProject } from './app/run/run.ts';
 import { steer as steerProject } from './app/steering/steer.ts';
 import * as views from './app/views/status.ts';
+import { openProject } from './config/project.ts';
 import { usageError } from './core/errors.ts';
 import { type Control, type PublicEvent, publicEvent } from './core/events.ts';
 import type { Ending } from './core/outcome.ts';
@@ -12,6 +12,7 @@ import type { Story } from './core/plan.ts';
 import type { Report } from './core/report.ts';
 import type { RunOptions } from './core/settings.ts';
 import type { Status } from './core/views.ts';
+import { loadPlan, type PlanOption } from './plan-store/plans.ts';
 
 export { RalphError } from './core/errors.ts';
 export type { Control, Ending, PublicEvent as RalphEvent, Report, RunOptions, Status, Story };

@@ -2,6 +2,8 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { loadConfig } from '../config/index.ts';
+import { fromRoot, gitOf, type Project } from '../config/project.ts';
 import { greenGatesIn, subjectOf, trailerName } from '../core/commit-message.ts';
 import type { Config } from '../core/config.ts';
 import { RalphError, usageError } from '../core/errors.ts';
@@ -12,19 +14,17 @@ import type { RunOptions } from '../core/settings.ts';
 import type { Git } from '../git/git.ts';
 import { type Logged, ralphCommits } from '../git/log.ts';
 import { tipOf } from '../git/refs.ts';
-import type { Trunk } from '../git/trunk.ts';
-import { numbered } from '../loop/desk.ts';
 import { runGate } from '../loop/gates.ts';
+import { numbered } from '../loop/story-context.ts';
+import { LocalPlanStore } from '../plan-store/local.ts';
+import { defaultPlanFile, readPlanFile } from '../plan-store/plans.ts';
 import { readLatestRun } from '../store/journal.ts';
 import { makePrivateDir } from '../sys/files.ts';
-import { loadConfig } from './config/index.ts';
+import type { RunBranch } from '../workspace/worktree/run-branch.ts';
 import { projectGates } from './gates.ts';
-import { defaultPlanFile, readPlanFile } from './plans.ts';
-import { fromRoot, gitOf, type Project } from './project.ts';
-import { LocalBooks } from './run/books.ts';
+import { createScope } from './run/scope.ts';
+import { createServices, removeWorktrees } from './run/services.ts';
 import { settle } from './run/settings.ts';
-import { createSite } from './run/site.ts';
-import { createWorkshop, removeWorktrees } from './run/workshop.ts';
 
 export interface Audited {
   story: string;
@@ -101,18 +101,18 @@ async function openBench(project: Project, scratch: Project, git: Git, config: C
   });
   const job: Context = { run: 'audit', settings, slot: 0, sequence: 0, gates: [], green: [], baselines: {} };
   let current = '';
-  const trunk: Trunk = {
+  const runBranch: RunBranch = {
     tip: async () => (await tipOf(git, current)) ?? { commit: current, tree: '' },
     advance: async () => false,
     keep: async (ref) => ref,
     holdWork: async () => {},
     fetch: async () => {},
   };
-  const site = createSite({ project: scratch, config, settings, run: job.run, emit() {} });
-  makePrivateDir(path.dirname(site.logFile('audit')));
-  const books = new LocalBooks({ project, settings });
-  const shop = await createWorkshop({ project: scratch, site, options: {}, books, trunk });
-  const workspace = shop.workspace(0);
+  const scope = createScope({ project: scratch, config, settings, run: job.run, emit() {} });
+  makePrivateDir(path.dirname(scope.logFile('audit')));
+  const planStore = new LocalPlanStore({ project, settings });
+  const services = await createServices({ project: scratch, scope, options: {}, planStore, runBranch });
+  const workspace = services.workspace(0);
   return {
     async checkOut({ commit, story }: Logged): Promise<Project> {
       current = commit;
@@ -120,7 +120,7 @@ async function openBench(project: Project, scratch: Project, git: Git, config: C
       return { ...project, root: workspace.root };
     },
     run: async (gate: Gate): Promise<GateResult> => ({
-      ...(await runGate({ shop, job, signal }, gate)),
+      ...(await runGate({ services, job, signal }, gate)),
       log: undefined,
     }),
   };

@@ -1,11 +1,11 @@
+import { loadConfig } from '../config/index.ts';
+import type { Project } from '../config/project.ts';
 import { RalphError } from '../core/errors.ts';
 import { DEFAULT_GATE_TIMEOUT, type Gate, type GateResult } from '../core/gate.ts';
 import type { RunOptions } from '../core/settings.ts';
 import { runGate } from '../gates/index.ts';
-import { loadConfig } from './config/index.ts';
+import { locatePlan, readPlanFile } from '../plan-store/plans.ts';
 import { projectGates } from './gates.ts';
-import { locatePlan, readPlanFile } from './plans.ts';
-import type { Project } from './project.ts';
 
 export interface CheckOptions extends Pick<RunOptions, 'prd' | 'verifyCommand' | 'gateTimeout'> {
   signal?: AbortSignal;

@@ -1,12 +1,12 @@
 import os from 'node:os';
 import path from 'node:path';
+import type { Project } from '../config/project.ts';
 import type { Config } from '../core/config.ts';
 import { engineNamed } from '../engines/index.ts';
 import { checkSandbox, confine } from '../sandbox/index.ts';
 import type { Confinement } from '../sys/supervise.ts';
-import type { Project } from './project.ts';
 
-interface Inmate {
+interface Confined {
   purpose: 'agent' | 'gate' | 'commit';
   engine?: string;
   /** Beyond what the config and the engine name. */
@@ -17,7 +17,7 @@ interface Inmate {
 export function confinement(
   { root, repo, stateDir }: Project,
   { sandbox }: Config,
-  { purpose, engine, writable = [] }: Inmate,
+  { purpose, engine, writable = [] }: Confined,
 ): Confinement {
   const absolute = (file: string) => path.resolve(root, file.replace(/^~(?=\/|$)/, os.homedir));
   const enginesOwn = engine === undefined ? [] : engineNamed(engine).stateDirs.map((dir) => `~/${dir}`);

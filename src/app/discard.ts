@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import type { Project } from '../config/project.ts';
 import { CONFIG_FILES } from '../core/config.ts';
 import { Git } from '../git/git.ts';
 import { copyIndex, installIndex } from '../git/indexes.ts';
@@ -10,7 +11,6 @@ import { Snapshots } from '../git/snapshots.ts';
 import { Trees } from '../git/trees.ts';
 import { newRunId } from '../store/runs.ts';
 import { readBytes, writeAtomic } from '../sys/files.ts';
-import type { Project } from './project.ts';
 
 export interface Discarded {
   files: string[];

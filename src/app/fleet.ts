@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
+import type { Project } from '../config/project.ts';
 import { formatTime } from '../core/duration.ts';
 import { RalphError, usageError } from '../core/errors.ts';
 import type { RunOptions } from '../core/settings.ts';
@@ -11,7 +12,6 @@ import { readLatestRun } from '../store/journal.ts';
 import { readLock } from '../store/lock.ts';
 import { startInBackground } from '../sys/background.ts';
 import { which } from '../sys/which.ts';
-import type { Project } from './project.ts';
 import type { runProject } from './run/run.ts';
 
 const PATIENCE_MS = 15_000;

@@ -2,11 +2,11 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { userConfigDir } from '../config/layers.ts';
+import { openProject, type Project } from '../config/project.ts';
 import { messageOf, RalphError, usageError } from '../core/errors.ts';
 import { listOf, oneLine, shellQuote } from '../core/text.ts';
 import { readText, writeAtomic } from '../sys/files.ts';
-import { userConfigDir } from './config/layers.ts';
-import { openProject, type Project } from './project.ts';
 
 export interface RegisteredProject {
   name: string;

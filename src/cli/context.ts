@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import type { Project } from '../app/project.ts';
+import type { Project } from '../config/project.ts';
 import { printableJson } from '../core/text.ts';
 
 /** What every command is given. */
@@ -26,7 +26,7 @@ export function lazy<Flags>(load: () => Promise<Handler<Flags>>) {
     const { json = false, project: projectName } = this.optsWithGlobals<{ json?: boolean; project?: string }>();
     const project = async () =>
       projectName === undefined
-        ? (await import('../app/project.ts')).openProject()
+        ? (await import('../config/project.ts')).openProject()
         : (await import('../app/projects.ts')).openNamedProject(projectName);
     const handler = await load();
     const invocation = { flags: this.opts() as Flags, args: this.args, argv: argvOf(this), json, projectName, project };

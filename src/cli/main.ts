@@ -1,6 +1,6 @@
 import { CommanderError } from 'commander';
 import { type CommandLine, hasFlag, LOCAL, splitCommandLine } from '../app/command-line.ts';
-import { defaultHost } from '../app/config/layers.ts';
+import { defaultHost } from '../config/layers.ts';
 import { asFault } from '../core/errors.ts';
 import { printable, printableJson } from '../core/text.ts';
 import { createProgram } from './program.ts';

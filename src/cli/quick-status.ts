@@ -1,8 +1,8 @@
 // `ralph status` in its common forms, as a bundle of its own. See scripts/build-status.js.
 import { LOCAL, splitCommandLine } from '../app/command-line.ts';
-import { defaultHost } from '../app/config/layers.ts';
-import { openProject } from '../app/project.ts';
 import { openNamedProject } from '../app/projects.ts';
+import { defaultHost } from '../config/layers.ts';
+import { openProject } from '../config/project.ts';
 import { showStatus } from './commands/status.ts';
 
 /** False leaves it to the whole program, which also explains any fault: a status changes nothing, so it can be repeated. */

@@ -13,7 +13,7 @@ const MOST_CHOICES = 12;
 
 /** A decision that an effect carries out. */
 export type Action =
-  | { kind: 'survey'; context: Context }
+  | { kind: 'baseline'; context: Context }
   | { kind: 'attempt'; job: AttemptJob }
   | { kind: 'land'; job: StoryJob; candidate: Candidate }
   /** `suspect` is the gate to try again without the work. */
@@ -41,8 +41,8 @@ export function decide(state: RunState, now: number): Decision {
   if (unfinished) return unfinished;
 
   const waiting = ready.filter((story) => isWanted(story) && !activeIn(state, story.id));
-  const needsSurvey = !state.surveyed && !state.stop && (waiting.length > 0 || state.settings.allowRed);
-  if (needsSurvey) return isBusy(state) ? IDLE : { kind: 'survey', context: contextOf(state, 0) };
+  const needsBaseline = !state.hasBaseline && !state.stop && (waiting.length > 0 || state.settings.allowRed);
+  if (needsBaseline) return isBusy(state) ? IDLE : { kind: 'baseline', context: contextOf(state, 0) };
 
   const story = firstOf(state, waiting);
   if (!story) return endOnceIdle(state, finalEnding(state));

@@ -6,9 +6,9 @@ import { gateFailure } from './judge.ts';
 import type { Failure, LandOutcome } from './outcome.ts';
 import { activeIn, type RunState, release, type StoryRecord, storyIn } from './state.ts';
 
-export function endSurvey(state: RunState, { results }: EventOf<'gates-surveyed'>): void {
+export function endBaseline(state: RunState, { results }: EventOf<'gates-surveyed'>): void {
   const red = results.find((result) => !isGreen(result));
-  state.surveyed = true;
+  state.hasBaseline = true;
   state.redAtStart = red && gateFailure(red);
   accept(state, results);
 }
@@ -104,7 +104,7 @@ function noteLanded(state: RunState, story: StoryRecord, outcome: LandOutcome & 
   const added = (outcome.gates ?? []).filter(isNew);
   state.gates.push(...added);
   // A new gate is only protected once it has been seen to pass.
-  if (added.length > 0) state.surveyed = false;
+  if (added.length > 0) state.hasBaseline = false;
   state.held = undefined;
   state.exhausted = 0;
   story.attempts += 1;

@@ -1,6 +1,6 @@
 import type { EventOf, RunEvent } from './events.ts';
 import { changePlan, endAmendment, takeControl } from './fold-controls.ts';
-import { endAttempt, endCall, endLanding, endShelving, endSurvey, startAttempt } from './fold-effects.ts';
+import { endAttempt, endBaseline, endCall, endLanding, endShelving, startAttempt } from './fold-effects.ts';
 import { recall } from './memory.ts';
 import { activeIn, countOpen, type RunState } from './state.ts';
 
@@ -37,7 +37,7 @@ export function initialState(start: EventOf<'run-started'>): RunState {
     active: [],
     held,
     gates: [...start.gates],
-    surveyed: false,
+    hasBaseline: false,
     // With half-done work in the tree, the gates cannot be asked what they made of it before.
     green: held || goesOn ? memory.green : [],
     baselines: held ? memory.baselines : {},
@@ -59,7 +59,7 @@ export function apply(state: RunState, event: RunEvent): void {
 
   switch (event.type) {
     case 'gates-surveyed':
-      endSurvey(state, event);
+      endBaseline(state, event);
       break;
     case 'attempt-started':
       startAttempt(state, event);

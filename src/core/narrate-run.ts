@@ -47,12 +47,12 @@ export function redAtStart(
   const outlook = allowRed
     ? 'With --allow-red it blocks nothing, and has to pass by the end.'
     : 'No story lands until it passes. If the first one is not meant to mend it, stop and mend it, or add --allow-red.';
-  const books = [planFile, progressFile].filter((file) => file && red.some(({ output }) => output?.includes(file)));
-  const advice = `It names ${books.join(' and ')}, which agents cannot reformat. Format that yourself, or have the tool ignore it.`;
+  const planPaths = [planFile, progressFile].filter((file) => file && red.some(({ output }) => output?.includes(file)));
+  const advice = `It names ${planPaths.join(' and ')}, which agents cannot reformat. Format that yourself, or have the tool ignore it.`;
   return [
     line('warning', `Red before any work: ${listOf(red.map(({ name }) => name))}. ${outlook}`),
     ...(isolated ? [line('info', WORKTREE_ADVICE)] : []),
-    ...(books.length > 0 ? [line('warning', advice)] : []),
+    ...(planPaths.length > 0 ? [line('warning', advice)] : []),
   ];
 }
 

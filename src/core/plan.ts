@@ -65,7 +65,7 @@ export interface PlanEdits {
 }
 
 /** The two files that Ralph keeps itself, whatever an agent does to them. Each is absent where the run has none. */
-export interface Ledger {
+export interface PlanFiles {
   plan?: Plan;
   progress?: string;
 }

@@ -95,7 +95,7 @@ export interface RunState
   active: Active[];
 
   gates: Gate[];
-  surveyed: boolean;
+  hasBaseline: boolean;
   /** Commands of the gates that have passed on accepted work. */
   green: string[];
   /** The latest accepted test report of each gate, by the gate's name. */

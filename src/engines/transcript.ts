@@ -1,8 +1,8 @@
 import type { Activity, AgentCall, Quota, Usage } from '../core/agent.ts';
 import { clip, clipMiddle, oneLine, printable } from '../core/text.ts';
 import { type ErrorReport, kindOf } from './failures.ts';
-import { rationed } from './ration.ts';
 import { resetTimeIn } from './reset-time.ts';
+import { throttled } from './throttle.ts';
 import { toolTarget } from './tool-target.ts';
 import { LONGEST_PAUSE_MS, type Watchdog } from './watchdog.ts';
 
@@ -44,7 +44,7 @@ export class Transcript {
   constructor(call: AgentCall, watchdog: Watchdog) {
     this.#call = call;
     this.#watchdog = watchdog;
-    this.#show = rationed((activity) => call.onActivity?.(activity));
+    this.#show = throttled((activity) => call.onActivity?.(activity));
   }
 
   get message(): string {

@@ -1,8 +1,8 @@
 // What has to hold before a run commits, and how it gets onto its branch.
 import { RalphError } from '../core/errors.ts';
 import { clip, oneLine } from '../core/text.ts';
+import { operationIn } from '../workspace/restore/history.ts';
 import type { Git } from './git.ts';
-import { operationIn } from './history.ts';
 import { ralphCommits } from './log.ts';
 import { RALPH_MARK } from './reflog.ts';
 import { branchRef, MAIN_BRANCH, type Refs } from './refs.ts';

@@ -27,8 +27,8 @@ export async function advanceIndex(
     prefer: 'theirs',
     only: isWork,
   });
-  const books = (await trees.diff(from, to)).filter(({ path }) => !isWork(path));
-  await drafting.bytes(['update-index', '-z', '--index-info'], { input: indexInfo([...changes, ...books]) });
+  const planPaths = (await trees.diff(from, to)).filter(({ path }) => !isWork(path));
+  await drafting.bytes(['update-index', '-z', '--index-info'], { input: indexInfo([...changes, ...planPaths]) });
   await drafting.try(['update-index', '-q', '--refresh']);
   await installIndex(draft, index);
 }

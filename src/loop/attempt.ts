@@ -9,13 +9,13 @@ import type { AttemptOutcome, Claim, Failure } from '../core/outcome.ts';
 import type { Settings } from '../core/settings.ts';
 import { clip, clipMiddle, oneLine, printable } from '../core/text.ts';
 import { callAgent, outageOf } from './call-agent.ts';
-import { type Desk, enter, hasGoal, storyOf, tell } from './desk.ts';
-import { type BookEdits, guardBooks, guardPlanFromGates } from './guard-books.ts';
 import { type Guarded, guardFiles } from './guard-files.ts';
+import { guardPlan, guardPlanFromGates, type PlanFileEdits } from './guard-plan.ts';
 import { verifyOnTip } from './on-tip.ts';
-import type { Clash, Workshop } from './ports.ts';
+import type { Clash, Services } from './ports.ts';
 import { implementPrompt } from './prompts.ts';
 import { review } from './review.ts';
+import { enter, hasGoal, type StoryContext, storyOf, tell } from './story-context.ts';
 
 export type AttemptEnd = Pick<EventOf<'attempt-ended'>, 'story' | 'outcome' | 'stall'>;
 
@@ -32,31 +32,32 @@ const HOOKS_MOVED: Failure = {
   reason: 'it switched off the commit hooks, by changing core.hooksPath, which only you can change',
 };
 
-export async function attempt(shop: Workshop, job: AttemptJob, signal: AbortSignal): Promise<AttemptEnd> {
-  const workspace = shop.workspace(job.slot);
+export async function attempt(services: Services, job: AttemptJob, signal: AbortSignal): Promise<AttemptEnd> {
+  const workspace = services.workspace(job.slot);
   const clash = await workspace.open(job, signal);
-  const ledger = await shop.books.read();
-  const story = storyOf(job, ledger);
+  const planFiles = await services.planStore.read();
+  const story = storyOf(job, planFiles);
   if (!story || signal.aborted) return { story: job.story, outcome: { kind: 'interrupted', work: job.work } };
-  workspace.writeBooks(ledger);
-  const desk = { shop, workspace, job, story, ledger, signal };
+  workspace.writePlanFiles(planFiles);
+  const context = { services, workspace, job, story, planFiles, signal };
   const { tree } = workspace.work;
 
-  const said = job.claim && !clash ? await resume(desk, job.claim) : claimOf(desk, await implement(desk, clash));
-  const changedNothing = workspace.work.tree === tree && desk.ledger.progress === ledger.progress;
-  const outcome = said.kind === 'claimed' ? await weigh(desk, said) : said;
-  const work = await workspace.putDown(desk.job);
+  const said =
+    job.claim && !clash ? await resume(context, job.claim) : claimOf(context, await implement(context, clash));
+  const changedNothing = workspace.work.tree === tree && context.planFiles.progress === planFiles.progress;
+  const outcome = said.kind === 'claimed' ? await weigh(context, said) : said;
+  const work = await workspace.putDown(context.job);
   const stall = job.settings.source === 'prompt' && changedNothing ? endingOf(outcome) : undefined;
-  return { story: desk.job.story, outcome: { ...outcome, work }, stall };
+  return { story: context.job.story, outcome: { ...outcome, work }, stall };
 }
 
-async function resume(desk: Desk, claim: Claim): Promise<Claimed | AttemptOutcome> {
-  const guarded = await guardFiles(desk);
+async function resume(context: StoryContext, claim: Claim): Promise<Claimed | AttemptOutcome> {
+  const guarded = await guardFiles(context);
   return guarded.failure ? failed(guarded.failure) : { kind: 'claimed', claim, guarded };
 }
 
 /** What an agent left behind, once the guards are through. */
-interface Turn extends BookEdits {
+interface Turn extends PlanFileEdits {
   result: AgentResult;
   prompt: string;
   message: string;
@@ -70,33 +71,33 @@ function promisesOf({ source, promise }: Settings): readonly string[] {
   return promise === undefined ? [] : [promise];
 }
 
-async function implement(desk: Desk<AttemptJob>, clash: Clash | undefined): Promise<Turn> {
-  const { shop, workspace, job } = desk;
-  const prompt = await implementPrompt(desk, clash);
+async function implement(context: StoryContext<AttemptJob>, clash: Clash | undefined): Promise<Turn> {
+  const { services, workspace, job } = context;
+  const prompt = await implementPrompt(context, clash);
   const promises = promisesOf(job.settings);
   const stanceIn = (message: string) => stanceOf(message, prompt, promises);
   const isConclusive = promises.length > 0 ? (message: string) => stanceIn(message) !== undefined : undefined;
-  enter(desk, 'agent');
+  enter(context, 'agent');
   const request = { engine: job.engine, prompt, resume: job.conversation, isConclusive };
-  const result = await callAgent(desk, 'implement', request);
+  const result = await callAgent(context, 'implement', request);
   const message = result.finalMessages.findLast(stanceIn) ?? result.finalMessages.at(-1) ?? '';
   // The agent may have changed what no tree shows: ignored files, a database.
-  shop.passes.clear();
+  services.passes.clear();
 
-  enter(desk, 'guard');
-  const { notes, unseen, hooksMoved } = await workspace.reclaim();
-  for (const note of notes) tell(desk, note);
-  const edits = await guardBooks(desk, job.choices ?? [job.story], workspace.readBooks());
+  enter(context, 'guard');
+  const { notes, unseen, hooksMoved } = await workspace.restoreAfterAgent();
+  for (const note of notes) tell(context, note);
+  const edits = await guardPlan(context, job.choices ?? [job.story], workspace.readPlanFiles());
   const choice = job.choices && choiceOf(message, prompt, job.choices, edits.marked[0]);
-  if (choice && job.choices?.includes(choice)) turnTo(desk, choice);
-  const guarded = await guardFiles(desk, unseen);
+  if (choice && job.choices?.includes(choice)) turnTo(context, choice);
+  const guarded = await guardFiles(context, unseen);
   if (hooksMoved) guarded.failure ??= HOOKS_MOVED;
   await workspace.endTurn();
   return { ...edits, result, prompt, message, stance: stanceIn(message), choice, guarded };
 }
 
 /** The claim that the turn amounts to, or how the attempt ends without one. */
-function claimOf({ shop, job, signal }: Desk<AttemptJob>, turn: Turn): Claimed | AttemptOutcome {
+function claimOf({ services, job, signal }: StoryContext<AttemptJob>, turn: Turn): Claimed | AttemptOutcome {
   const { result, message, stance, choice, guarded, wroteProgress } = turn;
   const { source, promise } = job.settings;
   const [engine, outage] = [engineLabel(job.engine), outageOf(result)];
@@ -118,30 +119,30 @@ function claimOf({ shop, job, signal }: Desk<AttemptJob>, turn: Turn): Claimed |
   }
   const summary = clipMiddle(printable(message), 2000);
   const unnamed = job.choices && !choice;
-  const claim = { summary, at: shop.now(), engine, wroteProgress, complete: claimed || isGatesCall, unnamed };
+  const claim = { summary, at: services.now(), engine, wroteProgress, complete: claimed || isGatesCall, unnamed };
   return { kind: 'claimed', claim, guarded };
 }
 
 /** With `--pick agent`, the work belongs to the story that the agent names. */
-function turnTo(desk: Desk<AttemptJob>, id: string): void {
-  const story = desk.ledger.plan?.stories.find((one) => one.id === id);
-  if (!story || id === desk.job.story) return;
-  desk.shop.emit({ type: 'story-chosen', story: id, insteadOf: desk.job.story });
-  Object.assign(desk, { story, job: { ...desk.job, story: id, title: story.title } });
+function turnTo(context: StoryContext<AttemptJob>, id: string): void {
+  const story = context.planFiles.plan?.stories.find((one) => one.id === id);
+  if (!story || id === context.job.story) return;
+  context.services.emit({ type: 'story-chosen', story: id, insteadOf: context.job.story });
+  Object.assign(context, { story, job: { ...context.job, story: id, title: story.title } });
 }
 
-async function weigh(desk: Desk<AttemptJob>, { claim, guarded }: Claimed): Promise<AttemptOutcome> {
-  const { workspace, job, signal } = desk;
-  enter(desk, 'gates');
-  const { evidence, failure } = await verifyOnTip(desk, guarded, claim);
-  await guardPlanFromGates(desk);
+async function weigh(context: StoryContext<AttemptJob>, { claim, guarded }: Claimed): Promise<AttemptOutcome> {
+  const { workspace, job, signal } = context;
+  enter(context, 'gates');
+  const { evidence, failure } = await verifyOnTip(context, guarded, claim);
+  await guardPlanFromGates(context);
   if (signal.aborted) return { kind: 'interrupted' };
   if (failure) return failed(failure);
 
   const judgement = judge(evidence, job.settings.review);
   if (judgement.kind === 'refuse') return failed(judgement.failure);
   if (judgement.kind === 'review' && (claim.complete || evidence.files > 0)) {
-    const reviewed = await review(desk, claim, evidence);
+    const reviewed = await review(context, claim, evidence);
     if (reviewed.kind === 'deferred') return { ...reviewed, claim };
     if (reviewed.kind !== 'passed') return reviewed;
     evidence.review = reviewed.review;

@@ -1,8 +1,8 @@
 import { type AgentCall, type AgentResult, type EngineFailure, engineLabel } from '../core/agent.ts';
 import { CONFIG_FILES } from '../core/config.ts';
 import type { AttemptJob } from '../core/job.ts';
-import type { Desk } from './desk.ts';
 import { protectedFiles } from './gate-files.ts';
+import type { StoryContext } from './story-context.ts';
 
 type Request = Pick<AgentCall, 'engine' | 'prompt' | 'resume' | 'isConclusive'>;
 
@@ -14,17 +14,17 @@ export function outageOf({ failure, responded }: AgentResult): EngineFailure | u
 
 /** Lends the workspace to a fresh agent. The caller has to take it back. */
 export async function callAgent(
-  desk: Desk<AttemptJob>,
+  context: StoryContext<AttemptJob>,
   role: 'implement' | 'review',
   request: Request,
 ): Promise<AgentResult> {
-  const { shop, workspace, job, signal } = desk;
+  const { services, workspace, job, signal } = context;
   const { story, settings } = job;
-  const guarded = [...CONFIG_FILES, ...(await protectedFiles(desk)).map(({ path }) => path)];
-  await workspace.lend({ role, job }, desk.ledger, guarded);
+  const guarded = [...CONFIG_FILES, ...(await protectedFiles(context)).map(({ path }) => path)];
+  await workspace.beforeAgent({ role, job }, context.planFiles, guarded);
 
-  const log = shop.logFile(`${job.sequence}-${story}-${role}`);
-  const started = shop.now();
+  const log = services.logFile(`${job.sequence}-${story}-${role}`);
+  const started = services.now();
   const call: AgentCall = {
     ...request,
     cwd: workspace.root,
@@ -37,14 +37,14 @@ export async function callAgent(
     timeoutMs: settings.timeoutMs,
     idleTimeoutMs: settings.idleTimeoutMs,
     logFile: log,
-    onActivity: (activity) => shop.show({ type: 'activity', at: shop.now(), story, role, activity }),
+    onActivity: (activity) => services.show({ type: 'activity', at: services.now(), story, role, activity }),
     signal,
   };
-  const result = await shop.runAgent(call, job);
+  const result = await services.runAgent(call, job);
 
   const { usage, quota, conversation } = result;
   const healthy = !outageOf(result) && (result.end !== 'aborted' || result.responded);
-  const [engine, ms] = [engineLabel(request.engine), shop.now() - started];
-  shop.emit({ type: 'agent-ended', story, role, engine, ms, healthy, usage, quota, conversation, log });
+  const [engine, ms] = [engineLabel(request.engine), services.now() - started];
+  services.emit({ type: 'agent-ended', story, role, engine, ms, healthy, usage, quota, conversation, log });
   return result;
 }

@@ -9,10 +9,10 @@ import type { NewStory } from '../core/plan.ts';
 import { type AttemptEnd, attempt } from './attempt.ts';
 import { announce, runGate } from './gates.ts';
 import { land } from './land.ts';
-import type { Workshop } from './ports.ts';
+import type { Services } from './ports.ts';
 
 export interface Effects {
-  survey(context: Context, signal: AbortSignal): Promise<GateResult[]>;
+  baselineGates(context: Context, signal: AbortSignal): Promise<GateResult[]>;
   attempt(job: AttemptJob, signal: AbortSignal): Promise<AttemptEnd>;
   land(job: StoryJob, candidate: Candidate, signal: AbortSignal): Promise<LandOutcome>;
   shelve(job: StoryJob, suspect: Gate | undefined, signal: AbortSignal): Promise<ShelveOutcome>;
@@ -20,34 +20,34 @@ export interface Effects {
   amend(amendment: Amendment): Promise<string | undefined>;
 }
 
-export const effectsOf = (shop: Workshop): Effects => ({
-  survey: (context, signal) => survey(shop, context, context.gates, signal),
-  attempt: (job, signal) => attempt(shop, job, signal),
-  land: (job, candidate, signal) => land(shop, job, candidate, signal).finally(() => shop.line.leave(job.slot)),
-  shelve: (job, suspect, signal) => shelve(shop, job, suspect, signal),
-  amend: (amendment) => amend(shop, amendment),
+export const effectsOf = (services: Services): Effects => ({
+  baselineGates: (context, signal) => baselineGates(services, context, context.gates, signal),
+  attempt: (job, signal) => attempt(services, job, signal),
+  land: (job, candidate, signal) => land(services, job, candidate, signal).finally(() => services.line.leave(job.slot)),
+  shelve: (job, suspect, signal) => shelve(services, job, suspect, signal),
+  amend: (amendment) => amend(services, amendment),
 });
 
 /** Runs each of `gates` on the tree as it is without any story's work. */
-async function survey(
-  shop: Workshop,
+async function baselineGates(
+  services: Services,
   job: Context,
   gates: readonly Gate[],
   signal: AbortSignal,
 ): Promise<GateResult[]> {
   if (gates.length === 0 && !job.settings.isolated) return [];
-  const workspace = shop.workspace(job.slot);
+  const workspace = services.workspace(job.slot);
   await workspace.open({ ...job, work: undefined }, signal);
-  workspace.writeBooks(await shop.books.read());
-  const since = shop.now();
+  workspace.writePlanFiles(await services.planStore.read());
+  const since = services.now();
   const results: GateResult[] = [];
   for (const gate of gates) {
-    const result = await runGate({ shop, job, signal }, gate);
-    announce({ shop, job, signal }, result, workspace.work.tree);
+    const result = await runGate({ services, job, signal }, gate);
+    announce({ services, job, signal }, result, workspace.work.tree);
     results.push(result);
     if (gate.junit && isGreen(result) && !result.tests) {
       const text = `The ${gate.name} gate did not write ${gate.junit}, so it vouches for nothing. Check its \`junit\` path.`;
-      shop.emit({ type: 'notice', level: 'warning', text });
+      services.emit({ type: 'notice', level: 'warning', text });
     }
   }
   await workspace.sweep(since, () => false);
@@ -56,27 +56,30 @@ async function survey(
 }
 
 async function shelve(
-  shop: Workshop,
+  services: Services,
   job: StoryJob,
   suspect: Gate | undefined,
   signal: AbortSignal,
 ): Promise<ShelveOutcome> {
-  const shelf = await shop.workspace(job.slot).shelve(job);
-  const [result] = suspect ? await survey(shop, job, [suspect], signal) : [];
+  const shelf = await services.workspace(job.slot).shelve(job);
+  const [result] = suspect ? await baselineGates(services, job, [suspect], signal) : [];
   return { shelf, brokenGate: result && !isGreen(result) && !signal.aborted ? result : undefined };
 }
 
 const wordsOf = ({ title, description, criteria = [] }: NewStory) => [title, description, ...criteria].join('\n');
 
-async function amend(shop: Workshop, amendment: Amendment): Promise<string | undefined> {
+async function amend(services: Services, amendment: Amendment): Promise<string | undefined> {
   try {
-    const last = (await shop.books.read()).plan?.stories.at(-1);
+    const last = (await services.planStore.read()).plan?.stories.at(-1);
     // A run that was killed may have got this far already.
     if (amendment.kind === 'add' && last?.state === 'open' && wordsOf(last) === wordsOf(amendment.story))
       return undefined;
-    if (amendment.kind === 'reject') await shop.reject(amendment.story, amendment.reason);
+    if (amendment.kind === 'reject') await services.reject(amendment.story, amendment.reason);
     else
-      await shop.books.update(({ plan, progress }) => ({ plan: plan && amendPlan(plan, amendment), progress }), 'user');
+      await services.planStore.update(
+        ({ plan, progress }) => ({ plan: plan && amendPlan(plan, amendment), progress }),
+        'user',
+      );
     return undefined;
   } catch (error) {
     if (error instanceof RalphError && error.exitCode === 2) return error.message;

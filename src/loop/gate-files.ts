@@ -2,10 +2,10 @@
 import type { Gate, GateFile } from '../core/gate.ts';
 import { namesFile } from '../core/permission.ts';
 import { shellQuote } from '../core/text.ts';
-import { checksOf, type Desk, gatesOf, isApproved } from './desk.ts';
 import type { Workspace } from './ports.ts';
+import { checksOf, gatesOf, isApproved, type StoryContext } from './story-context.ts';
 
-type Scene = Pick<Desk, 'shop' | 'workspace' | 'job' | 'story'>;
+type Scene = Pick<StoryContext, 'services' | 'workspace' | 'job' | 'story'>;
 type Files = Pick<Workspace, 'read' | 'list'>;
 
 /** Files that a hook manager's hook hands over to. */
@@ -19,9 +19,9 @@ const PLACEHOLDER = 'no test specified';
 
 /** Only what the user wrote or approved counts, which leaves out notes and stories that an agent added. */
 export function isNamed(scene: Scene, path: string): boolean {
-  const { shop, job, story } = scene;
+  const { services, job, story } = scene;
   const own = isApproved(scene, story) ? [story.title, story.description, ...story.criteria] : [];
-  const prompt = job.settings.source === 'prompt' ? [shop.userPrompt().approved] : [];
+  const prompt = job.settings.source === 'prompt' ? [services.userPrompt().approved] : [];
   const commands = gatesOf(scene).map(({ command }) => command);
   return namesFile([...own, ...prompt, job.advice], path, commands);
 }
@@ -36,7 +36,7 @@ function withTargets({ workspace }: Scene, files: readonly GateFile[]): GateFile
 
 function filesOfGates(scene: Scene, gates: readonly Gate[], { read, list }: Files): GateFile[] {
   const commands = new Set(gates.map(({ command }) => command));
-  const traced = [...commands].flatMap((command) => scene.shop.traceGate(command, read, list));
+  const traced = [...commands].flatMap((command) => scene.services.traceGate(command, read, list));
   return withTargets(scene, traced);
 }
 
@@ -48,7 +48,7 @@ function filesOfHooks(scene: Scene, hooks: readonly string[], { read, list }: Fi
     // A hook of a worktree is outside it, where the tracer does not go.
     const script = hook.startsWith('/') ? text : `sh "$OLDPWD"/${shellQuote(hook)}`;
     const whole = [hook, ...configs.map((name) => (top === '.' ? name : `${top}/${name}`))];
-    return [...whole.map((path) => ({ path })), ...scene.shop.traceGate(`cd ${top}\n${script}`, read, list)];
+    return [...whole.map((path) => ({ path })), ...scene.services.traceGate(`cd ${top}\n${script}`, read, list)];
   });
   return withTargets(scene, traced);
 }
@@ -97,15 +97,18 @@ export interface TouchedGateFile {
 }
 
 /** Those of the `changed` files that were gate files before the story, the firm ones first. */
-export async function touchedGateFiles(desk: Desk, changed: ReadonlySet<string>): Promise<TouchedGateFile[]> {
-  const { workspace, job, story, ledger } = desk;
+export async function touchedGateFiles(
+  context: StoryContext,
+  changed: ReadonlySet<string>,
+): Promise<TouchedGateFile[]> {
+  const { workspace, job, story, planFiles } = context;
   if (changed.size === 0) return [];
   const hooks = await workspace.hooks();
   const hookFiles = new Set([...hooks, ...hooks.map((hook) => workspace.realPath(hook))]);
-  const proven = [...job.gates.filter(({ command }) => job.green.includes(command)), ...checksOf(desk, story)];
+  const proven = [...job.gates.filter(({ command }) => job.green.includes(command)), ...checksOf(context, story)];
   const unproven = job.gates.filter((gate) => !proven.includes(gate));
-  const others = ledger.plan?.stories.filter((other) => other.state === 'open' && other.id !== story.id) ?? [];
-  const othersChecks = others.flatMap((other) => checksOf(desk, other));
+  const others = planFiles.plan?.stories.filter((other) => other.state === 'open' && other.id !== story.id) ?? [];
+  const othersChecks = others.flatMap((other) => checksOf(context, other));
 
   return inOriginals(workspace, changed, (originals) => {
     const touched = (files: GateFile[], isFirm: (before: string) => boolean) =>
@@ -117,17 +120,17 @@ export async function touchedGateFiles(desk: Desk, changed: ReadonlySet<string>)
     // In a loop without a plan, a red gate is the goal.
     const isGoal = (before: string) => job.settings.source === 'prompt' && !before.includes(PLACEHOLDER);
     return [
-      ...touched([...filesOfGates(desk, proven, originals), ...filesOfHooks(desk, hooks, originals)], () => true),
-      ...touched(filesOfGates(desk, unproven, originals), isGoal),
-      ...touched(filesOfGates(desk, othersChecks, originals), () => false),
+      ...touched([...filesOfGates(context, proven, originals), ...filesOfHooks(context, hooks, originals)], () => true),
+      ...touched(filesOfGates(context, unproven, originals), isGoal),
+      ...touched(filesOfGates(context, othersChecks, originals), () => false),
     ];
   });
 }
 
 /** The files that the gates ran as tests before the story, whatever they are called. */
-export function testsOfGates(desk: Desk): Promise<string[]> {
-  const { shop, workspace } = desk;
+export function testsOfGates(context: StoryContext): Promise<string[]> {
+  const { services, workspace } = context;
   return inOriginals(workspace, new Set(workspace.work.paths), ({ read, list }) =>
-    gatesOf(desk).flatMap(({ command }) => shop.testsNamedBy(command, read, list)),
+    gatesOf(context).flatMap(({ command }) => services.testsNamedBy(command, read, list)),
   );
 }

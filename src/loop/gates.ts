@@ -3,10 +3,10 @@ import type { Context } from '../core/job.ts';
 import { gateFailure, lostTests, newFailures } from '../core/judge.ts';
 import type { Failure } from '../core/outcome.ts';
 import { listOf, plural } from '../core/text.ts';
-import type { Workshop } from './ports.ts';
+import type { Services } from './ports.ts';
 
 export interface GateRun {
-  shop: Workshop;
+  services: Services;
   job: Context & { story?: string };
   signal: AbortSignal;
 }
@@ -26,10 +26,10 @@ const mayBeRed = (run: GateRun, gate: Gate) =>
 
 /** A failure is given a second chance, except where it is what is expected. */
 export async function runGate(run: GateRun, gate: Gate): Promise<GateResult> {
-  const { shop, job, signal } = run;
-  const log = shop.logFile(`${job.sequence}-${job.story ?? 'start'}-${gate.name}`);
-  const once = () => shop.runGate(gate, job, { log, signal });
-  shop.emit({ type: 'gate-started', story: job.story, gate, log });
+  const { services, job, signal } = run;
+  const log = services.logFile(`${job.sequence}-${job.story ?? 'start'}-${gate.name}`);
+  const once = () => services.runGate(gate, job, { log, signal });
+  services.emit({ type: 'gate-started', story: job.story, gate, log });
   const first = await once();
   if (first.status !== 'fail' || signal.aborted || job.settings.source === 'prompt') return first;
   if (mayBeRed(run, gate) && (await compareWithBaseline(run, first)).broken.length === 0) return first;
@@ -37,21 +37,21 @@ export async function runGate(run: GateRun, gate: Gate): Promise<GateResult> {
   return second.status === 'pass' ? { ...second, status: 'flaky' } : second;
 }
 
-export function announce({ shop, job, signal }: GateRun, result: GateResult, tree?: string): void {
+export function announce({ services, job, signal }: GateRun, result: GateResult, tree?: string): void {
   if (signal.aborted) return;
-  if (tree && isGreen(result)) shop.passes.set(result.command, { tree, result });
-  else shop.passes.delete(result.command);
-  shop.emit({ type: 'gate-ended', story: job.story, result });
+  if (tree && isGreen(result)) services.passes.set(result.command, { tree, result });
+  else services.passes.delete(result.command);
+  services.emit({ type: 'gate-ended', story: job.story, result });
 }
 
 /** Runs the gates in order, up to the first one that blocks. One that has just passed on this tree is not run again. */
 export async function runGates(run: GateRun, gates: readonly Gate[]): Promise<Gated> {
-  const { shop, job } = run;
-  const { tree } = shop.workspace(job.slot).work;
+  const { services, job } = run;
+  const { tree } = services.workspace(job.slot).work;
   const gated: Gated = { results: [], lost: [] };
   for (const gate of gates) {
     // A loop may be waiting for something outside the tree, such as a server.
-    const known = job.settings.source === 'prompt' ? undefined : shop.passes.get(gate.command);
+    const known = job.settings.source === 'prompt' ? undefined : services.passes.get(gate.command);
     const result = known?.tree === tree ? { ...known.result, name: gate.name } : await runGate(run, gate);
     const { broken, lost } = await compareWithBaseline(run, result);
     if (!isGreen(result) && mayBeRed(run, gate) && broken.length === 0) result.tolerated = true;
@@ -71,11 +71,11 @@ function failureOf(run: GateRun, gate: Gate, result: GateResult, broken: string[
   return { ...failure, reason, gate: undefined };
 }
 
-async function compareWithBaseline({ shop, job }: GateRun, result: GateResult) {
+async function compareWithBaseline({ services, job }: GateRun, result: GateResult) {
   const key = job.baselines[result.name];
-  const before = result.junit && key ? await shop.readReport(key) : undefined;
+  const before = result.junit && key ? await services.readReport(key) : undefined;
   if (!before || !result.junit) return { broken: [], lost: [] };
   // Without a report, no test is known to have run.
-  const after = (result.tests && (await shop.readReport(result.tests.report))) ?? {};
+  const after = (result.tests && (await services.readReport(result.tests.report))) ?? {};
   return { broken: newFailures(before, after), lost: lostTests(result.junit, before, after) };
 }

@@ -2,8 +2,8 @@
 import { CONFIG_FILES } from '../core/config.ts';
 import type { Failure } from '../core/outcome.ts';
 import { listOf } from '../core/text.ts';
-import { type Desk, tell } from './desk.ts';
 import { isNamed, touchedGateFiles } from './gate-files.ts';
+import { type StoryContext, tell } from './story-context.ts';
 
 export interface Guarded {
   failure?: Failure;
@@ -14,39 +14,41 @@ export interface Guarded {
 }
 
 /** Puts back what the agent had no leave to change. `unseen` are changed files that git ignores. */
-export async function guardFiles(desk: Desk, unseen: readonly string[] = []): Promise<Guarded> {
-  const { shop, workspace, job } = desk;
+export async function guardFiles(context: StoryContext, unseen: readonly string[] = []): Promise<Guarded> {
+  const { services, workspace, job } = context;
   const changed = new Set([...workspace.work.paths, ...unseen]);
   const config: string[] = CONFIG_FILES.filter((path) => changed.has(path));
-  const bounded = [...changed].filter((path) => !config.includes(path) && shop.matches(path, job.settings.neverTouch));
+  const bounded = [...changed].filter(
+    (path) => !config.includes(path) && services.matches(path, job.settings.neverTouch),
+  );
   const forbidden = [...config, ...bounded];
-  const { repairs, offending, ...guarded } = await weighGateFiles(desk, changed, forbidden);
+  const { repairs, offending, ...guarded } = await weighGateFiles(context, changed, forbidden);
 
   const undone = [...forbidden.map((path) => ({ path })), ...repairs];
   if (undone.length === 0) return guarded;
   const saved = await workspace.undo(undone);
-  tell(desk, { text: `put back ${listOf(undone.map(({ path }) => path))}`, saved });
+  tell(context, { text: `put back ${listOf(undone.map(({ path }) => path))}`, saved });
   if (forbidden.length + offending.length === 0) return guarded;
-  return { ...guarded, failure: violation(desk, { config, bounded, gateFiles: offending }) };
+  return { ...guarded, failure: violation(context, { config, bounded, gateFiles: offending }) };
 }
 
 /** Decides which changes to gate files stay. A repair without a `text` is the whole original. */
-async function weighGateFiles(desk: Desk, changed: ReadonlySet<string>, forbidden: readonly string[]) {
-  const { shop, workspace } = desk;
+async function weighGateFiles(context: StoryContext, changed: ReadonlySet<string>, forbidden: readonly string[]) {
+  const { services, workspace } = context;
   const repairs = new Map<string, { path: string; text?: string }>();
   const [offending, kept] = [new Set<string>(), new Set<string>()];
   let needsReview = false;
 
-  for (const { file, before, firm, isHook } of await touchedGateFiles(desk, changed)) {
+  for (const { file, before, firm, isHook } of await touchedGateFiles(context, changed)) {
     const { path } = file;
     if (forbidden.includes(path)) continue;
     // Several gates may each reach other parts of one file.
     const repair = repairs.get(path);
     const after = repair ? (repair.text ?? before) : workspace.read(path);
     // A hook is switched off by its mode alone.
-    const restored = shop.restoreGateFile(file, before, after) ?? (isHook && !repair ? before : undefined);
+    const restored = services.restoreGateFile(file, before, after) ?? (isHook && !repair ? before : undefined);
     if (restored === undefined) continue;
-    const named = isNamed(desk, path);
+    const named = isNamed(context, path);
     if (named || !firm) {
       kept.add(path);
       needsReview ||= !named;
@@ -65,7 +67,7 @@ function isReformatted(before: string, after: string | undefined): boolean {
 }
 
 /** The reason also tells the user how to allow the change, as it is what they read when the story is blocked. */
-function violation({ job }: Desk, paths: Record<'config' | 'bounded' | 'gateFiles', string[]>): Failure {
+function violation({ job }: StoryContext, paths: Record<'config' | 'bounded' | 'gateFiles', string[]>): Failure {
   const { config, bounded, gateFiles } = paths;
   const where = { plan: 'the story', task: 'the task', prompt: 'the prompt' }[job.settings.source];
   const reasons = [

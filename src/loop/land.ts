@@ -5,23 +5,23 @@ import type { Gate } from '../core/gate.ts';
 import type { StoryJob } from '../core/job.ts';
 import { stillFlaky } from '../core/judge.ts';
 import type { Candidate, Claim, Evidence, Failure, LandOutcome } from '../core/outcome.ts';
-import type { Ledger, Story } from '../core/plan.ts';
+import type { PlanFiles, Story } from '../core/plan.ts';
 import { appendOnce, entryFor } from '../core/progress.ts';
 import { clip, listOf, oneLine } from '../core/text.ts';
-import { type Desk, storyOf } from './desk.ts';
 import { guardFiles } from './guard-files.ts';
-import type { Committed, Workshop } from './ports.ts';
+import type { Committed, Services } from './ports.ts';
+import { type StoryContext, storyOf } from './story-context.ts';
 import { gate, withoutOutput } from './verify.ts';
 
-type Landing = Desk & { claim: Claim; evidence: Evidence };
+type Landing = StoryContext & { claim: Claim; evidence: Evidence };
 
 /** The books with the story done and its entry written. Applying it twice changes nothing more. */
 export function record(
-  { plan, progress }: Ledger,
+  { plan, progress }: PlanFiles,
   { settings, sequence }: StoryJob,
   story: Story,
   claim: Claim,
-): Ledger {
+): PlanFiles {
   const own = claim.complete ? sameStory(plan, story) : undefined;
   const about = settings.source === 'prompt' ? { id: `Iteration ${sequence}`, title: story.title } : story;
   const entry = settings.progressFile && !claim.wroteProgress && entryFor(about, claim.summary, claim.at);
@@ -32,23 +32,23 @@ export function record(
 }
 
 export async function land(
-  shop: Workshop,
+  services: Services,
   job: StoryJob,
   candidate: Candidate,
   signal: AbortSignal,
 ): Promise<LandOutcome> {
-  const workspace = shop.workspace(job.slot);
+  const workspace = services.workspace(job.slot);
   for (;;) {
     const clash = await workspace.open(job, signal);
     if (clash) {
       const reason = `a story that landed meanwhile changed the same lines of ${listOf(clash.paths, 5)}`;
       return { kind: 'returned', failure: { cause: 'conflict', reason }, work: job.work };
     }
-    const ledger = await shop.books.read();
-    const story = storyOf(job, ledger);
+    const planFiles = await services.planStore.read();
+    const story = storyOf(job, planFiles);
     if (!story || signal.aborted) return { kind: 'interrupted', work: job.work };
-    workspace.writeBooks(ledger);
-    const landing = { shop, workspace, job, story, ledger, signal, ...candidate };
+    workspace.writePlanFiles(planFiles);
+    const landing = { services, workspace, job, story, planFiles, signal, ...candidate };
 
     // A story that landed meanwhile may have brought a new gate.
     const hasRun = ({ command }: Gate) => candidate.evidence.gates.some((result) => result.command === command);
@@ -77,41 +77,43 @@ async function regate(landing: Landing): Promise<Failure | undefined> {
 
 /** Undefined where the branch moved at the last moment, so that the landing has to start over. */
 async function commitWithBooks(landing: Landing): Promise<LandOutcome | undefined> {
-  const { shop, workspace, job, story, claim, ledger } = landing;
+  const { services, workspace, job, story, claim, planFiles } = landing;
   const { autoCommit, detectGates } = job.settings;
-  const recorded = record(ledger, job, story, claim);
-  await workspace.lend({ role: 'land', job }, ledger);
-  workspace.writeBooks(recorded);
+  const recorded = record(planFiles, job, story, claim);
+  await workspace.beforeAgent({ role: 'land', job }, planFiles);
+  workspace.writePlanFiles(recorded);
 
   const isWorthCommit = job.settings.source !== 'prompt' || workspace.work.paths.length > 0;
   // After a fault the turn stays open: only recovery can tell whether the commit was made.
   const result = autoCommit && isWorthCommit ? await commit(landing) : {};
   if (result.failure || (result.commit && !(await workspace.publish()))) {
-    workspace.writeBooks(ledger);
+    workspace.writePlanFiles(planFiles);
     await workspace.endTurn();
     return result.failure && { kind: 'failed', failure: result.failure };
   }
 
   const committed = await booksAfterHooks(landing, recorded);
-  await shop.books.update((current) => (current === ledger ? committed : record(current, job, story, claim)));
-  const gates = detectGates ? shop.detectGates(workspace.root) : undefined;
+  await services.planStore.update((current) =>
+    current === planFiles ? committed : record(current, job, story, claim),
+  );
+  const gates = detectGates ? services.detectGates(workspace.root) : undefined;
   await workspace.close(job);
   return { kind: 'landed', commit: result.commit, complete: claim.complete, evidence: landing.evidence, gates };
 }
 
 /** A hook may have reformatted them. */
-async function booksAfterHooks({ shop, workspace }: Landing, recorded: Ledger): Promise<Ledger> {
-  const files = workspace.readBooks();
+async function booksAfterHooks({ services, workspace }: Landing, recorded: PlanFiles): Promise<PlanFiles> {
+  const files = workspace.readPlanFiles();
   const { plan } = recorded;
   const reread =
     plan && files.plan && !sameBytes(plan.bytes, files.plan)
-      ? await shop.parsePlan(plan.file, files.plan).catch(() => plan)
+      ? await services.parsePlan(plan.file, files.plan).catch(() => plan)
       : plan;
   return { plan: reread, progress: files.progress ?? recorded.progress };
 }
 
 async function commit(landing: Landing): Promise<{ commit?: string; failure?: Failure }> {
-  const { shop, workspace, job, story, signal } = landing;
+  const { services, workspace, job, story, signal } = landing;
   const recheck = async () => (await guardFiles(landing)).failure ?? (await regate(landing));
   const tryCommit = () => workspace.commit(commitMessage(story, landing.evidence, job.run), job, signal);
   const { tree } = workspace.work;
@@ -134,7 +136,7 @@ async function commit(landing: Landing): Promise<{ commit?: string; failure?: Fa
   }
   if (made.whole.length > 0) {
     const text = `The agent edited lines that you had changed, so these are committed whole: ${listOf(made.whole)}. Your version is under refs/ralph/saved.`;
-    shop.emit({ type: 'notice', level: 'warning', story: job.story, text });
+    services.emit({ type: 'notice', level: 'warning', story: job.story, text });
   }
   return { commit: made.commit };
 }

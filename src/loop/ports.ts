@@ -4,7 +4,7 @@ import type { ActivityEvent, EventBody } from '../core/events.ts';
 import type { FileEdit, Gate, GateFile, GateResult, TestReport, Weakening } from '../core/gate.ts';
 import type { Context, StoryJob } from '../core/job.ts';
 import type { Shelf } from '../core/outcome.ts';
-import type { Ledger, Plan, PlanEdits } from '../core/plan.ts';
+import type { Plan, PlanEdits, PlanFiles } from '../core/plan.ts';
 
 /** A story's changes so far. Plan, progress, what gates left behind and the user's own changes are no part of it. */
 export interface Work {
@@ -29,7 +29,7 @@ export interface Turn {
   job: StoryJob;
 }
 
-export interface BookFiles {
+export interface RawPlanFiles {
   plan?: Uint8Array;
   progress?: string;
 }
@@ -49,7 +49,7 @@ export interface Workspace {
   /** The top of the repository, where hooks run: `.`, or in a monorepo the likes of `../..`. */
   readonly top: string;
   /** Where the agent finds the plan and the progress. */
-  readonly books: { plan?: string; progress?: string };
+  readonly planPaths: { plan?: string; progress?: string };
   /** As of the last call that could change it. */
   readonly work: Work;
 
@@ -73,17 +73,17 @@ export interface Workspace {
   /** Every file that there was before the story. */
   originalPaths(): Promise<string[]>;
   /** The files of the work that git ignores, but for those that gates have written since `gatedAt`. */
-  stowaways(gatedAt: number): string[];
+  ignoredSources(gatedAt: number): string[];
   /** The work as a patch, with the files in `first` first. */
   diff(first: readonly string[]): Promise<string>;
-  readBooks(): BookFiles;
-  writeBooks(ledger: Ledger): void;
+  readPlanFiles(): RawPlanFiles;
+  writePlanFiles(planFiles: PlanFiles): void;
   hooks(): Promise<string[]>;
 
   /** Notes who is about to start, and copies those of the `guarded` files that git does not see. */
-  lend(turn: Turn, given: Ledger, guarded?: readonly string[]): Promise<void>;
+  beforeAgent(turn: Turn, given: PlanFiles, guarded?: readonly string[]): Promise<void>;
   /** Undoes what the agent did to git. `unseen` are guarded files that changed out of git's sight. */
-  reclaim(): Promise<{ notes: GuardNote[]; unseen: string[]; hooksMoved: boolean }>;
+  restoreAfterAgent(): Promise<{ notes: GuardNote[]; unseen: string[]; hooksMoved: boolean }>;
   /** Saves these files, then gives each its `text`, or else its original. Returns where they are saved. */
   undo(files: readonly { path: string; text?: string }[]): Promise<string>;
   /** Saves a version of a file that is about to be replaced, and returns where. */
@@ -102,11 +102,11 @@ export interface Workspace {
 }
 
 /** Ralph's own copy of the plan and the progress. */
-export interface Books {
+export interface PlanStore {
   /** With whatever the user has changed. Not to be called while an agent shares the files. */
-  read(): Promise<Ledger>;
+  read(): Promise<PlanFiles>;
   /** Changes are made one at a time. With `by`, a change to the stories is journalled. */
-  update(change: (ledger: Ledger) => Ledger, by?: 'user' | 'agent'): Promise<Ledger>;
+  update(change: (planFiles: PlanFiles) => PlanFiles, by?: 'user' | 'agent'): Promise<PlanFiles>;
 }
 
 /** The slots whose work is on its way from the gates to the branch. */
@@ -132,9 +132,9 @@ export interface Inspector {
 }
 
 /** Everything that the effects use. */
-export interface Workshop extends Inspector {
+export interface Services extends Inspector {
   workspace(slot: number): Workspace;
-  books: Books;
+  planStore: PlanStore;
   line: Line;
   /** What the user wrote for the agent: the prompt file as it is now, and as it was when the run started. */
   userPrompt(): { current?: string; approved?: string };

@@ -9,16 +9,16 @@ import type { Story } from '../core/plan.ts';
 import { latestEntries, patternsOf } from '../core/progress.ts';
 import { fill, type Values } from '../core/template.ts';
 import { clip, clipMiddle, listOf, oneLine } from '../core/text.ts';
-import { checksOf, type Desk, hasGoal } from './desk.ts';
 import { isNamed, protectedFiles } from './gate-files.ts';
 import type { Clash } from './ports.ts';
+import { checksOf, hasGoal, type StoryContext } from './story-context.ts';
 
 const MAX_BYTES = 31 * 1024;
 const MAX_USERS_TEXT = 28_000;
 const MIN_SCALE = 0.01;
 const MAX_DIFF = 60_000;
 
-type Scene = Omit<Desk<AttemptJob>, 'signal'>;
+type Scene = Omit<StoryContext<AttemptJob>, 'signal'>;
 
 const bullets = (lines: readonly string[]) => lines.map((line) => `- ${line.replaceAll('\n', '\n  ')}`).join('\n');
 const commandsOf = (gates: readonly Gate[]) => bullets(gates.map(({ name, command }) => `${name}: \`${command}\``));
@@ -34,7 +34,7 @@ function fenced(text: string | undefined, max: number): string {
 
 function describe(scene: Scene, story: Story, max: number): string {
   const { source } = scene.job.settings;
-  const planFile = scene.workspace.books.plan;
+  const planFile = scene.workspace.planPaths.plan;
   const checks = checksOf(scene, story);
   const parts = [
     source === 'plan' ? `### ${story.id}: ${story.title}` : !story.description && story.title,
@@ -72,13 +72,13 @@ function newest(lines: readonly string[], max: number): string[] {
 
 /** The parts that grow with a project's history. `scale` shrinks them all. */
 function history(scene: Scene, clash: Clash | undefined, scale: number): Values {
-  const { job, ledger, workspace } = scene;
+  const { job, planFiles, workspace } = scene;
   const size = (share: number) => Math.ceil(share * scale);
   const output = (failure: Failure | undefined, share: number) => fenced(failure?.detail, size(share));
-  const patterns = patternsOf(ledger.progress ?? '');
+  const patterns = patternsOf(planFiles.progress ?? '');
   const shown = newest(patterns, size(12_000));
   const blocked = job.blocked.map(({ id, title, reason }) => clip(`${id} (${title}): ${reason}`, 300));
-  const choices = job.choices && ledger.plan?.stories.filter(({ id }) => job.choices?.includes(id));
+  const choices = job.choices && planFiles.plan?.stories.filter(({ id }) => job.choices?.includes(id));
   const stillRed = job.redAtStart?.gate?.command !== job.failure?.gate?.command ? job.redAtStart : undefined;
   // What the user wrote is cut last, and less.
   const usersSize = Math.ceil(MAX_USERS_TEXT * Math.min(1, scale * 3));
@@ -88,8 +88,8 @@ function history(scene: Scene, clash: Clash | undefined, scale: number): Values 
     rules: bullets(rules),
     moreRules: rules.length < job.settings.rules.length && (job.settings.configFile ?? CONFIG_FILES[0]),
     patterns: shown.join('\n'),
-    morePatterns: shown.length < patterns.length && workspace.books.progress,
-    entries: fenced(latestEntries(ledger.progress ?? '', size(6000)), Infinity),
+    morePatterns: shown.length < patterns.length && workspace.planPaths.progress,
+    entries: fenced(latestEntries(planFiles.progress ?? '', size(6000)), Infinity),
     story: !choices && describe(scene, scene.story, storySize),
     choices: choices?.map((story) => describe(scene, story, storySize)).join('\n\n'),
     blocked: bullets(newest(blocked, size(2000))),
@@ -106,14 +106,14 @@ function history(scene: Scene, clash: Clash | undefined, scale: number): Values 
 }
 
 export async function implementPrompt(scene: Scene, clash?: Clash): Promise<string> {
-  const { shop, workspace, job } = scene;
+  const { services, workspace, job } = scene;
   const { settings } = job;
   const files = await protectedFiles(scene);
   const fixed: Values = {
-    planFile: workspace.books.plan,
-    progressFile: workspace.books.progress,
+    planFile: workspace.planPaths.plan,
+    progressFile: workspace.planPaths.progress,
     agentsFile:
-      !shop.readsAgentsFile(job.engine.name, workspace.root) &&
+      !services.readsAgentsFile(job.engine.name, workspace.root) &&
       workspace.read('AGENTS.md') !== undefined &&
       'AGENTS.md',
     gates: commandsOf(job.gates),
@@ -122,28 +122,29 @@ export async function implementPrompt(scene: Scene, clash?: Clash): Promise<stri
     unlocked: listOf([...new Set(files.map(({ path }) => path))].filter((path) => isNamed(scene, path))),
     promise: settings.promise,
     commits: settings.autoCommit && 'yes',
-    blockedOffer: hasGoal(job) && shop.template('blocked').trim(),
+    blockedOffer: hasGoal(job) && services.template('blocked').trim(),
     started: workspace.work.paths.length > 0 && listOf(workspace.work.paths, 20),
     shelf: workspace.work.paths.length === 0 && job.shelf,
     iteration: job.iteration,
   };
-  const template = shop.template(settings.source === 'prompt' ? 'loop' : 'story') + shop.template('history');
+  const template = services.template(settings.source === 'prompt' ? 'loop' : 'story') + services.template('history');
   const render = (scale: number) => fill(template, { ...fixed, ...history(scene, clash, scale) }).trim();
   let [scale, own] = [1, render(1)];
   while (byteLength(own) > MAX_BYTES && scale > MIN_SCALE) {
     scale *= 0.8;
     own = render(scale);
   }
-  const users = [shop.userPrompt().current, settings.source === 'task' ? undefined : settings.text];
+  const users = [services.userPrompt().current, settings.source === 'task' ? undefined : settings.text];
   return `${[...users.map((text) => text?.trim()), own].filter(Boolean).join('\n\n')}\n`;
 }
 
 export async function reviewPrompt(scene: Scene, claim: Claim, evidence: Evidence): Promise<string> {
-  const { shop, workspace, job, story } = scene;
+  const { services, workspace, job, story } = scene;
   const { gates, doubts, weakened, gateFiles, ignored = [] } = evidence;
   const diff = await workspace.diff([...gateFiles, ...weakened.map(({ path }) => path)]);
   const goal =
-    job.settings.source === 'prompt' && [shop.userPrompt().approved, job.settings.text].filter(Boolean).join('\n\n');
+    job.settings.source === 'prompt' &&
+    [services.userPrompt().approved, job.settings.text].filter(Boolean).join('\n\n');
   const values: Values = {
     story: goal || describe(scene, story, MAX_DIFF),
     partial: !claim.complete && 'yes',
@@ -158,5 +159,5 @@ export async function reviewPrompt(scene: Scene, claim: Claim, evidence: Evidenc
     diff: fenced(clip(diff, MAX_DIFF), Infinity) || 'It changed no file. Judge the project as it is.',
     cut: diff.length > MAX_DIFF && listOf(workspace.work.paths, 100),
   };
-  return `${fill(shop.template('review'), values).trim()}\n`;
+  return `${fill(services.template('review'), values).trim()}\n`;
 }

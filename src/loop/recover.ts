@@ -1,59 +1,63 @@
 // Finishes the guarding that a killed run left undone. It starts no agent and runs no gate, and is safe to repeat.
 import { sameBytes, sameStory } from '../core/carry-over.ts';
-import type { Ledger, Plan, Story } from '../core/plan.ts';
+import type { Plan, PlanFiles, Story } from '../core/plan.ts';
 import { listOf } from '../core/text.ts';
-import { type Desk, storyOf, tell } from './desk.ts';
-import { guardBooks } from './guard-books.ts';
 import { guardFiles } from './guard-files.ts';
-import type { BookFiles, Turn, Workshop } from './ports.ts';
+import { guardPlan } from './guard-plan.ts';
+import type { RawPlanFiles, Services, Turn } from './ports.ts';
 import { discardEdits } from './review.ts';
+import { type StoryContext, storyOf, tell } from './story-context.ts';
 
 export interface Abandoned extends Turn {
-  given: Ledger;
+  given: PlanFiles;
   /** The plan as it was last seen while the run was alive. What changed after that is the user's. */
   seen?: Uint8Array;
 }
 
-export async function recoverTurn(shop: Workshop, { role, job, given, seen }: Abandoned): Promise<void> {
-  const workspace = shop.workspace(job.slot);
+export async function recoverTurn(services: Services, { role, job, given, seen }: Abandoned): Promise<void> {
+  const workspace = services.workspace(job.slot);
   const story = storyOf(job, given);
   if (!story) return workspace.endTurn();
-  const desk = { shop, workspace, job, story, ledger: given, signal: new AbortController().signal };
-  const left = workspace.readBooks();
+  const context = { services, workspace, job, story, planFiles: given, signal: new AbortController().signal };
+  const left = workspace.readPlanFiles();
   // A landing's first step is to mark the story.
   const expected = role === 'land' && story.state === 'open' ? given.plan?.mark(story.id, 'done') : given.plan;
   const agents = job.settings.isolated ? left.plan : (seen ?? expected?.bytes);
-  const users = given.plan && !sameBytes(left.plan, agents) ? await usersPlan(desk, given.plan, agents) : undefined;
+  const users = given.plan && !sameBytes(left.plan, agents) ? await usersPlan(context, given.plan, agents) : undefined;
 
-  if (role === 'implement') return takeBack(desk, { ...left, plan: agents }, users);
-  saveProgress(desk, left);
-  desk.ledger = { ...given, plan: users ?? given.plan };
-  if (role === 'review') return discardEdits(desk);
-  workspace.writeBooks(desk.ledger);
+  if (role === 'implement') return takeBack(context, { ...left, plan: agents }, users);
+  saveProgress(context, left);
+  context.planFiles = { ...given, plan: users ?? given.plan };
+  if (role === 'review') return discardEdits(context);
+  workspace.writePlanFiles(context.planFiles);
   await workspace.endTurn();
 }
 
-async function takeBack(desk: Desk, agents: BookFiles, users: Plan | undefined): Promise<void> {
-  const { shop, workspace, job } = desk;
-  const { notes, unseen } = await workspace.reclaim();
-  for (const note of notes) tell(desk, note);
-  // Before the guards write the books, so that another kill cannot come between that and the user's edits.
-  if (users) await shop.books.update(({ progress }) => ({ plan: users, progress }));
-  await guardBooks(desk, [job.story], agents);
-  await guardFiles(desk, unseen);
-  workspace.writeBooks({ ...desk.ledger, plan: users ?? desk.ledger.plan });
+async function takeBack(context: StoryContext, agents: RawPlanFiles, users: Plan | undefined): Promise<void> {
+  const { services, workspace, job } = context;
+  const { notes, unseen } = await workspace.restoreAfterAgent();
+  for (const note of notes) tell(context, note);
+  // Before the guards write the planPaths, so that another kill cannot come between that and the user's edits.
+  if (users) await services.planStore.update(({ progress }) => ({ plan: users, progress }));
+  await guardPlan(context, [job.story], agents);
+  await guardFiles(context, unseen);
+  workspace.writePlanFiles({ ...context.planFiles, plan: users ?? context.planFiles.plan });
   await workspace.endTurn();
 }
 
 /** The plan as the user has edited it since the kill. Undefined where their edits are on top of an agent's damage. */
-async function usersPlan(desk: Desk, given: Plan, agents: Uint8Array | undefined): Promise<Plan | undefined> {
-  const { shop, workspace, story } = desk;
-  const left = workspace.readBooks().plan;
+async function usersPlan(
+  context: StoryContext,
+  given: Plan,
+  agents: Uint8Array | undefined,
+): Promise<Plan | undefined> {
+  const { services, workspace, story } = context;
+  const left = workspace.readPlanFiles().plan;
   if (!left) return undefined;
-  const seen = await shop.readEdits(given, agents);
-  const plan = seen.damage.length === 0 ? await shop.parsePlan(given.file, left).catch(() => undefined) : undefined;
+  const seen = await services.readEdits(given, agents);
+  const plan = seen.damage.length === 0 ? await services.parsePlan(given.file, left).catch(() => undefined) : undefined;
   if (!plan) {
-    tell(desk, { text: `put back ${given.file}`, saved: workspace.save(given.file, left) });
+    tell(context, { text: `put back ${given.file}`, saved: workspace.save(given.file, left) });
     return undefined;
   }
   const isDone = (one: Story) => sameStory(plan, one)?.state === 'done';
@@ -63,15 +67,15 @@ async function usersPlan(desk: Desk, given: Plan, agents: Uint8Array | undefined
   const doubted = unseen.includes(story.id) ? unseen : [];
   if (doubted.length > 0) {
     const text = `reopened ${listOf(doubted)}, which the agent may have marked. If you did: ralph story done ID`;
-    tell(desk, { text });
+    tell(context, { text });
   }
   const claims = given.stories.filter((one) => isDone(one) && [...seen.marked, ...doubted].includes(one.id));
   return claims.reduce((result, one) => result.mark(sameStory(plan, one)?.id ?? one.id, 'open'), plan);
 }
 
 /** What a reviewer or an unfinished landing wrote there has to go, but some of it may be the user's. */
-function saveProgress(desk: Desk, { progress }: BookFiles): void {
-  const file = desk.workspace.books.progress;
-  if (!file || !progress || progress === desk.ledger.progress) return;
-  tell(desk, { text: `put back ${file}`, saved: desk.workspace.save(file, progress) });
+function saveProgress(context: StoryContext, { progress }: RawPlanFiles): void {
+  const file = context.workspace.planPaths.progress;
+  if (!file || !progress || progress === context.planFiles.progress) return;
+  tell(context, { text: `put back ${file}`, saved: context.workspace.save(file, progress) });
 }

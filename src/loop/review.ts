@@ -4,8 +4,8 @@ import type { AttemptJob } from '../core/job.ts';
 import type { Claim, Evidence, Failure } from '../core/outcome.ts';
 import { clip, clipMiddle, oneLine, printable } from '../core/text.ts';
 import { callAgent, outageOf } from './call-agent.ts';
-import { type Desk, enter, tell } from './desk.ts';
 import { reviewPrompt } from './prompts.ts';
+import { enter, type StoryContext, tell } from './story-context.ts';
 
 /** A reviewer that gives no verdict is no reason to redo the work, so a second one is asked. */
 const REVIEWERS = 2;
@@ -16,24 +16,24 @@ export type Review =
   | { kind: 'deferred'; engine: string; failure: EngineFailure }
   | { kind: 'interrupted' };
 
-export async function discardEdits(desk: Desk): Promise<void> {
-  const { notes, unseen } = await desk.workspace.reclaim();
-  const discarded = await desk.workspace.discard(unseen);
-  desk.workspace.writeBooks(desk.ledger);
-  await desk.workspace.endTurn();
-  for (const note of discarded ? [...notes, discarded] : notes) tell(desk, note);
+export async function discardEdits(context: StoryContext): Promise<void> {
+  const { notes, unseen } = await context.workspace.restoreAfterAgent();
+  const discarded = await context.workspace.discard(unseen);
+  context.workspace.writePlanFiles(context.planFiles);
+  await context.workspace.endTurn();
+  for (const note of discarded ? [...notes, discarded] : notes) tell(context, note);
 }
 
-export async function review(desk: Desk<AttemptJob>, claim: Claim, evidence: Evidence): Promise<Review> {
-  const { shop, job, signal } = desk;
-  enter(desk, 'review');
-  const prompt = await reviewPrompt(desk, claim, evidence);
+export async function review(context: StoryContext<AttemptJob>, claim: Claim, evidence: Evidence): Promise<Review> {
+  const { services, job, signal } = context;
+  enter(context, 'review');
+  const prompt = await reviewPrompt(context, claim, evidence);
   const engine = engineLabel(job.reviewer);
   const isConclusive = (message: string) => verdictOf(message, prompt) !== undefined;
 
   for (let asked = 0; asked < REVIEWERS; asked++) {
-    const result = await callAgent(desk, 'review', { engine: job.reviewer, prompt, isConclusive });
-    await discardEdits(desk);
+    const result = await callAgent(context, 'review', { engine: job.reviewer, prompt, isConclusive });
+    await discardEdits(context);
     if (signal.aborted) return { kind: 'interrupted' };
     const outage = outageOf(result);
     if (outage) return { kind: 'deferred', engine, failure: outage };
@@ -41,7 +41,7 @@ export async function review(desk: Desk<AttemptJob>, claim: Claim, evidence: Evi
     const message = result.finalMessages.findLast(isConclusive) ?? '';
     const verdict = verdictOf(message, prompt);
     const reason = verdict?.kind === 'fail' ? clip(oneLine(verdict.reason), 1000) : undefined;
-    shop.emit({ type: 'review-ended', story: job.story, verdict: verdict?.kind ?? 'none', reason });
+    services.emit({ type: 'review-ended', story: job.story, verdict: verdict?.kind ?? 'none', reason });
     if (verdict?.kind === 'pass') {
       return { kind: 'passed', review: { engine, summary: clipMiddle(printable(withoutTags(message)), 1000) } };
     }

@@ -62,9 +62,9 @@ export class Tasks {
 /** Its first event is emitted before it returns, so that the next decision knows of it. */
 async function perform(host: Host, effects: Effects, action: Action, signal: AbortSignal): Promise<void> {
   switch (action.kind) {
-    case 'survey': {
+    case 'baseline': {
       // With half-done work in the tree, the gates cannot be asked what they made of it before.
-      const results = host.state.held ? [] : await effects.survey(action.context, signal);
+      const results = host.state.held ? [] : await effects.baselineGates(action.context, signal);
       return host.emit({ type: 'gates-surveyed', results: signal.aborted ? [] : results });
     }
     case 'attempt': {

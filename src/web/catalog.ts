@@ -1,8 +1,8 @@
 // The projects that the page can see. It names them, and never gives a path.
 import path from 'node:path';
 import { rejoinFleet } from '../app/fleet.ts';
-import type { Project } from '../app/project.ts';
 import { listProjects, openNamedProject, type RegisteredProject, registeredName } from '../app/projects.ts';
+import type { Project } from '../config/project.ts';
 
 export class Catalog {
   readonly #local: Project | undefined;

@@ -1,7 +1,7 @@
 import { NotStarted, startDetached } from '../app/detach/index.ts';
-import type { Project } from '../app/project.ts';
 import { steer } from '../app/steering/steer.ts';
 import { status } from '../app/views/status.ts';
+import type { Project } from '../config/project.ts';
 import type { Reply, Request } from './api.ts';
 
 export async function perform(project: Project, request: Request): Promise<Reply> {

@@ -1,8 +1,8 @@
 // What each box of the flowchart did last.
 
-import type { Project } from '../app/project.ts';
 import { history } from '../app/views/follow.ts';
 import { logEnd } from '../app/views/log-end.ts';
+import type { Project } from '../config/project.ts';
 import type { LiveEvent } from '../core/events.ts';
 import { type Line, line } from '../core/line.ts';
 import { createNarrator } from '../core/narrator.ts';

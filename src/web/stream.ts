@@ -1,8 +1,8 @@
 // One page's server-sent events: `entries` of activity, the `view` whenever it changes, and a `heartbeat` otherwise.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { SSEStreamingApi } from 'hono/streaming';
-import type { Project } from '../app/project.ts';
 import { type Followed, follow, history } from '../app/views/follow.ts';
+import type { Project } from '../config/project.ts';
 import { createNarrator, type Narrator } from '../core/narrator.ts';
 import { clip } from '../core/text.ts';
 import { ENTRIES_KEPT, type Entries, type Entry, HEARTBEAT_MS, type ViewUpdate } from './api.ts';

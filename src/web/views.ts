@@ -1,6 +1,6 @@
-import type { Project } from '../app/project.ts';
 import { standingRequests } from '../app/steering/standing.ts';
 import { status } from '../app/views/status.ts';
+import type { Project } from '../config/project.ts';
 import { messageOf, RalphError } from '../core/errors.ts';
 import type { RunState } from '../core/state.ts';
 import { printable } from '../core/text.ts';
@@ -38,7 +38,7 @@ export async function viewOf(project: Project, latest: () => RunState | undefine
     ...found,
     agents: running?.active.map(({ candidate: _, ...agent }) => agent) ?? [],
     slots: state?.settings.slots ?? 1,
-    surveying: running !== undefined && !running.surveyed && running.sequence === 0 && running.gates.length > 0,
+    surveying: running !== undefined && !running.hasBaseline && running.sequence === 0 && running.gates.length > 0,
     ...standingRequests(project, state),
     resumable: state !== undefined && state.ending?.reason !== 'done',
   };

@@ -14,11 +14,15 @@ function promptWith(text, count) {
   const blocked = many((reason) => ({ id: 'S0', title: text, reason }));
   const history = { failure, redAtStart: { ...failure, gate: {} }, advice: lines, notes: many(String), blocked };
   return implementPrompt({
-    shop: { template, userPrompt: () => ({}), readsAgentsFile: () => true },
-    workspace: { books: { plan: 'prd.json', progress: 'progress.txt' }, work: { paths: [] }, hooks: async () => [] },
+    services: { template, userPrompt: () => ({}), readsAgentsFile: () => true },
+    workspace: {
+      planPaths: { plan: 'prd.json', progress: 'progress.txt' },
+      work: { paths: [] },
+      hooks: async () => [],
+    },
     job: { settings, engine: {}, gates: [], unapproved: [], ...history },
     story: { id: 'S1', title: 'Log in', criteria: ['a wrong password is refused'], verify: [], notes: lines },
-    ledger: { progress: `## Codebase Patterns\n${lines}\n${many((line) => `## ${line}`).join('\n')}` },
+    planFiles: { progress: `## Codebase Patterns\n${lines}\n${many((line) => `## ${line}`).join('\n')}` },
   });
 }
 

@@ -75,7 +75,7 @@ export async function simulate({ attempt = () => VERIFIED, land, shelve, control
   };
 
   const effects = {
-    survey: async () => [],
+    baselineGates: async () => [],
     async attempt(job, signal) {
       const engine = [job.engine.name, job.engine.model].filter(Boolean).join(':');
       const { story, settings } = job;

@@ -3,8 +3,8 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { parseConfig } from '../../src/app/config/parse.ts';
 import { createProgram } from '../../src/cli/program.ts';
+import { parseConfig } from '../../src/config/parse.ts';
 import { RALPH } from '../support/basics.js';
 import { project } from '../support/project.js';
 

@@ -98,8 +98,8 @@ test("a landing in the middle of a look at the branch is not taken for an agent'
   const p = shop(1, '');
   const land = () => p.sh('GIT_REFLOG_ACTION=ralph git commit -q --allow-empty -m land; git rev-parse HEAD');
   const [from, to] = [land(), land(), land()];
-  const site = { git: new Git(p.root) };
-  expect(await withoutAgent(site, { ref: 'refs/heads/main', from, to, suspect: false })).toBe(to);
+  const scope = { git: new Git(p.root) };
+  expect(await withoutAgent(scope, { ref: 'refs/heads/main', from, to, suspect: false })).toBe(to);
 });
 
 test('a usage limit pauses every slot', async () => {

@@ -3,9 +3,9 @@ import os from 'node:os';
 import path from 'node:path';
 import fc from 'fast-check';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
-import { addRule } from '../../src/app/config/add-rule.ts';
-import { loadConfig } from '../../src/app/config/index.ts';
-import { parseConfig } from '../../src/app/config/parse.ts';
+import { addRule } from '../../src/config/add-rule.ts';
+import { loadConfig } from '../../src/config/index.ts';
+import { parseConfig } from '../../src/config/parse.ts';
 import { RalphError } from '../../src/core/errors.ts';
 import { oneLine } from '../../src/core/text.ts';
 

@@ -1,7 +1,7 @@
 // The question that a terminal puts when only blocked stories are left. The terminal itself is in test/system/views.
 import { afterEach, expect, test, vi } from 'vitest';
-import { openProject } from '../../src/app/project.ts';
 import { runProject } from '../../src/app/run/run.ts';
+import { openProject } from '../../src/config/project.ts';
 import { plan, project } from '../support/project.js';
 
 const AGENT = `if grep -q 'Use Postgres' || [ $RALPH_STORY_ID = S3 ]

@@ -1,6 +1,7 @@
 // What `ralph run --temporal` calls.
-import type { Project } from '../../../src/app/project.ts';
+
 import type { RunHooks, RunResult } from '../../../src/app/run/run.ts';
+import type { Project } from '../../../src/config/project.ts';
 import type { RunOptions } from '../../../src/core/settings.ts';
 import { readMark } from './starter/mark.ts';
 import { rejoin } from './starter/rejoin.ts';

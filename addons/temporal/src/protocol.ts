@@ -93,7 +93,7 @@ export interface Request {
 }
 
 export interface Activities {
-  survey(task: Task, context: Context): Promise<Done<GateResult[]>>;
+  baselineGates(task: Task, context: Context): Promise<Done<GateResult[]>>;
   attempt(task: Task, job: AttemptJob): Promise<Done<AttemptEnd>>;
   land(task: Task, job: StoryJob, candidate: Candidate): Promise<Done<LandOutcome>>;
   shelve(task: Task, job: StoryJob, suspect: Gate | null): Promise<Done<ShelveOutcome>>;

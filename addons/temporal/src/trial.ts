@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import net from 'node:net';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { openProject } from '../../../src/app/project.ts';
+import { openProject } from '../../../src/config/project.ts';
 import { RalphError } from '../../../src/core/errors.ts';
 import { clipMiddle, printable, shellQuote } from '../../../src/core/text.ts';
 import { Git } from '../../../src/git/git.ts';

@@ -1,9 +1,9 @@
+import { loadConfig } from '../../config/index.ts';
+import { openProject } from '../../config/project.ts';
 import { resumeCommand } from '../../core/endings.ts';
 import { KILLED } from '../../core/report-words.ts';
 import type { RunState } from '../../core/state.ts';
-import { loadConfig } from '../config/index.ts';
 import { createNotifier } from '../notify/index.ts';
-import { openProject } from '../project.ts';
 import type { Fault } from './handover.ts';
 
 const FAILED = 'Ralph failed, and could not record why. The work so far is kept.';

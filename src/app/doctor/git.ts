@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import type { Project } from '../../config/project.ts';
 import { Git } from '../../git/git.ts';
-import type { Project } from '../project.ts';
 import { type Check, checksOn } from './check.ts';
 
 const { ok, warning, problem } = checksOn('git');

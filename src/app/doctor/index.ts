@@ -1,12 +1,12 @@
+import { configOf, loadConfig } from '../../config/index.ts';
+import { fromRoot, type Project } from '../../config/project.ts';
 import type { Config } from '../../core/config.ts';
 import { findCycle } from '../../core/graph.ts';
 import { plural } from '../../core/text.ts';
+import { defaultPlanFile, type PlanOption, readPlanFile } from '../../plan-store/plans.ts';
 import { checkSandbox } from '../../sandbox/index.ts';
 import { exec } from '../../sys/exec.ts';
-import { configOf, loadConfig } from '../config/index.ts';
 import { reviewPlan } from '../planning/lint.ts';
-import { defaultPlanFile, type PlanOption, readPlanFile } from '../plans.ts';
-import { fromRoot, type Project } from '../project.ts';
 import { type Check, checksOn } from './check.ts';
 import { checkEngines } from './engines.ts';
 import { checkGates } from './gates.ts';

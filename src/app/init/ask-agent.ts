@@ -1,9 +1,9 @@
 import * as z from 'zod/mini';
+import { GATE_ORDER } from '../../config/merge.ts';
 import { RalphError } from '../../core/errors.ts';
 import type { Gate } from '../../core/gate.ts';
 import { fill } from '../../core/template.ts';
 import { oneLine } from '../../core/text.ts';
-import { GATE_ORDER } from '../config/merge.ts';
 import { readJsonAnswer } from '../planning/answer.ts';
 import { consult } from '../planning/consult.ts';
 import { openPlanner } from '../planning/planner.ts';

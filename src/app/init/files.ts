@@ -1,8 +1,9 @@
 // The text of the files that `ralph init` starts a project with.
+
+import { yamlText } from '../../config/add-rule.ts';
 import type { Gate } from '../../core/gate.ts';
 import { fill } from '../../core/template.ts';
 import type { Detected } from '../../gates/index.ts';
-import { yamlText } from '../config/add-rule.ts';
 import type { AgentOptions } from '../planning/planner.ts';
 import { template } from '../prompts.ts';
 

@@ -1,13 +1,13 @@
 // Settles a project's gates with the user.
 import fs from 'node:fs';
+import { GATE_ORDER } from '../../config/merge.ts';
+import type { Project } from '../../config/project.ts';
 import type { Config } from '../../core/config.ts';
 import type { Gate } from '../../core/gate.ts';
 import { type Detected, detectSetup, withJunit } from '../../gates/index.ts';
-import { GATE_ORDER } from '../config/merge.ts';
 import { unusedGates } from '../doctor/gates.ts';
 import type { Dialog } from '../planning/dialog.ts';
 import { type AgentOptions, agentFor } from '../planning/planner.ts';
-import type { Project } from '../project.ts';
 import { askForGates } from './ask-agent.ts';
 import { type Trial, tryGates } from './try-gates.ts';
 

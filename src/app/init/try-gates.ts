@@ -1,3 +1,4 @@
+import { gitOf, type Project } from '../../config/project.ts';
 import type { Config } from '../../core/config.ts';
 import { formatDuration, MINUTE, SECOND } from '../../core/duration.ts';
 import { type Gate, type GateResult, isGreen } from '../../core/gate.ts';
@@ -5,7 +6,6 @@ import { listOf } from '../../core/text.ts';
 import { runGate } from '../../gates/index.ts';
 import { confinementFor } from '../confinement.ts';
 import type { Dialog } from '../planning/dialog.ts';
-import { gitOf, type Project } from '../project.ts';
 
 /** Someone is waiting, and a command that takes this long is most often watching files. */
 const PATIENCE_MS = 10 * MINUTE;
@@ -22,42 +22,42 @@ export interface Trial {
   status?: GateResult['status'];
 }
 
-interface Scene {
+interface GateTrial {
   project: Project;
   config: Config;
   dialog: Dialog;
 }
 
 /** Offers to run each gate, and says how it went. */
-export async function tryGates(scene: Scene, offered: Trial[]): Promise<Trial[]> {
-  const { project, dialog } = scene;
+export async function tryGates(trial: GateTrial, offered: Trial[]): Promise<Trial[]> {
+  const { project, dialog } = trial;
   const question = `Try ${offered.length > 1 ? 'these gates' : 'this gate'} now?`;
   if (offered.length === 0 || !(await dialog.confirm(question))) return offered;
   const before = await changesIn(project);
-  const run = await runner(scene);
+  const run = await runner(trial);
   const trials: Trial[] = [];
   for (const trial of offered) {
     const { gate, result } = await tryGate(trial, run);
     tell(result, dialog);
     trials.push({ ...trial, gate, status: result.status });
   }
-  const litter = (await changesIn(project)).filter((file) => !before.includes(file));
-  if (litter.length > 0)
-    dialog.say('warning', `The gates wrote ${listOf(litter)}. Add what is generated to .gitignore.`);
+  const gateOutput = (await changesIn(project)).filter((file) => !before.includes(file));
+  if (gateOutput.length > 0)
+    dialog.say('warning', `The gates wrote ${listOf(gateOutput)}. Add what is generated to .gitignore.`);
   return trials;
 }
 
 /** A formatter checks the files that init has just written too, and has a style of its own. */
-export async function retryLint(scene: Scene, trials: Trial[], written: string[]): Promise<void> {
+export async function retryLint(trial: GateTrial, trials: Trial[], written: string[]): Promise<void> {
   const lint = trials.find(({ gate, status }) => gate.name === 'lint' && status === 'pass');
-  if (!lint || written.length === 0 || isGreen(await (await runner(scene))(lint.gate, ' on the new files'))) return;
+  if (!lint || written.length === 0 || isGreen(await (await runner(trial))(lint.gate, ' on the new files'))) return;
   const places = listOf([...new Set(written.map((file) => file.replace(/\/.*/, '/')))]);
-  scene.dialog.say('warning', `lint fails on the new files. Run your formatter on them, or have it ignore ${places}`);
+  trial.dialog.say('warning', `lint fails on the new files. Run your formatter on them, or have it ignore ${places}`);
 }
 
 type Run = (gate: Gate, how?: string) => Promise<GateResult>;
 
-async function runner({ project, config, dialog }: Scene): Promise<Run> {
+async function runner({ project, config, dialog }: GateTrial): Promise<Run> {
   const sandbox = await confinementFor(project, config);
   const options = { cwd: project.root, env: {}, timeoutMs: PATIENCE_MS, signal: dialog.signal, sandbox };
   return (gate, how = '') =>

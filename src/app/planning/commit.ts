@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { fromTop, gitOf, type Project } from '../../config/project.ts';
 import { clipMiddle } from '../../core/text.ts';
-import { fromTop, gitOf, type Project } from '../project.ts';
 import type { Dialog } from './dialog.ts';
 
 /** Offers to commit those of `paths` that have changes, and nothing else that the user has staged. Returns the commit. */

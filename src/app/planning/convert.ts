@@ -1,12 +1,12 @@
 import path from 'node:path';
+import { loadConfig } from '../../config/index.ts';
+import { fromRoot, type Project } from '../../config/project.ts';
 import { RalphError } from '../../core/errors.ts';
 import { findCycle } from '../../core/graph.ts';
 import type { Plan } from '../../core/plan.ts';
 import { plural } from '../../core/text.ts';
 import { decodeText, lintPlan, parsePlan } from '../../plan/index.ts';
 import { readBytes } from '../../sys/files.ts';
-import { loadConfig } from '../config/index.ts';
-import { fromRoot, type Project } from '../project.ts';
 import { offerCommit } from './commit.ts';
 import type { Dialog } from './dialog.ts';
 import { buildPlan, draftOf, type Source } from './draft.ts';

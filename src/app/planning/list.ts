@@ -1,9 +1,9 @@
+import { loadConfig } from '../../config/index.ts';
+import type { Project } from '../../config/project.ts';
 import type { Config } from '../../core/config.ts';
 import { messageOf } from '../../core/errors.ts';
 import { findPlans } from '../../plan/index.ts';
-import { loadConfig } from '../config/index.ts';
-import { defaultPlanFile, readPlanFile } from '../plans.ts';
-import type { Project } from '../project.ts';
+import { defaultPlanFile, readPlanFile } from '../../plan-store/plans.ts';
 
 export type ListedPlan = {
   file: string;

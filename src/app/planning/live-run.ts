@@ -1,8 +1,8 @@
+import type { Project } from '../../config/project.ts';
 import { RalphError } from '../../core/errors.ts';
 import type { RunState } from '../../core/state.ts';
 import { readRun } from '../../store/journal.ts';
 import { readLock } from '../../store/lock.ts';
-import type { Project } from '../project.ts';
 
 /** The run that holds this checkout. Its state is absent for the moment before its first event. */
 export function liveRun({ stateDir }: Project): { state?: RunState } | undefined {

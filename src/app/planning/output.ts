@@ -1,12 +1,12 @@
 // Where a converted plan goes, and what becomes of the one that was there.
 import fs from 'node:fs';
 import path from 'node:path';
+import { fromRoot, type Project } from '../../config/project.ts';
 import type { Config } from '../../core/config.ts';
 import { messageOf, RalphError, usageError } from '../../core/errors.ts';
 import type { Plan } from '../../core/plan.ts';
+import { archivePlan } from '../../plan-store/archive.ts';
 import { readBytes, writeAtomic } from '../../sys/files.ts';
-import { archivePlan } from '../archive.ts';
-import { fromRoot, type Project } from '../project.ts';
 import { defaultPlan } from './list.ts';
 import { liveRun, refuseWhileBusy } from './live-run.ts';
 

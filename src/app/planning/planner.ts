@@ -1,10 +1,10 @@
+import { loadConfig } from '../../config/index.ts';
+import type { Project } from '../../config/project.ts';
 import type { EngineChoice } from '../../core/agent.ts';
 import type { Config } from '../../core/config.ts';
 import type { RunOptions } from '../../core/settings.ts';
 import { type EngineSetup, isInstalled } from '../../engines/index.ts';
-import { loadConfig } from '../config/index.ts';
 import { chooseEngines, engineSetup, requireEngine } from '../engines.ts';
-import type { Project } from '../project.ts';
 import type { Dialog } from './dialog.ts';
 
 export type AgentOptions = Pick<RunOptions, 'engine' | 'engineCommand' | 'model'> & {

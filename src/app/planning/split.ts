@@ -1,3 +1,4 @@
+import type { Project } from '../../config/project.ts';
 import { storyNamed } from '../../core/amend.ts';
 import { usageError } from '../../core/errors.ts';
 import type { NewStory, Plan, Story } from '../../core/plan.ts';
@@ -5,8 +6,7 @@ import { activeIn, type StoryRecord } from '../../core/state.ts';
 import { fill } from '../../core/template.ts';
 import { clipMiddle, shellQuote } from '../../core/text.ts';
 import { lintPlan } from '../../plan/index.ts';
-import { loadPlan, readPlanFile } from '../plans.ts';
-import type { Project } from '../project.ts';
+import { loadPlan, readPlanFile } from '../../plan-store/plans.ts';
 import { template } from '../prompts.ts';
 import { steer } from '../steering/steer.ts';
 import { overview } from '../views/overview.ts';

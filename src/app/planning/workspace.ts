@@ -1,12 +1,12 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { openProject, type Project } from '../../config/project.ts';
 import { listOf } from '../../core/text.ts';
 import { Git } from '../../git/git.ts';
 import { findPlans } from '../../plan/index.ts';
+import { progressFileOf } from '../../plan-store/plans.ts';
 import { discardingEdits } from '../discard.ts';
-import { progressFileOf } from '../plans.ts';
-import { openProject, type Project } from '../project.ts';
 import { isBusy, refuseWhileBusy } from './live-run.ts';
 import type { Planner } from './planner.ts';
 

@@ -1,10 +1,10 @@
+import { gitOf, type Project } from '../../config/project.ts';
 import { RalphError } from '../../core/errors.ts';
 import type { Report } from '../../core/report.ts';
 import { clip, oneLine } from '../../core/text.ts';
-import { gitOf, type Project } from '../project.ts';
+import { createDraft, findGh, type NewPullRequest, readBody, writeBody } from '../../forges/github.ts';
 import { report as reportOf } from '../views/status.ts';
 import { bodyOf, refreshedBody } from './body.ts';
-import { createDraft, findGh, readBody, writeBody } from './gh.ts';
 import { planPush, push } from './push.ts';
 
 const LONGEST_TITLE = 120;
@@ -18,14 +18,9 @@ export interface PullRequestOptions {
 }
 
 /** What `ralph pr` is about to publish. */
-export interface Proposal {
+export interface Proposal extends NewPullRequest {
   branch: string;
   remote: string;
-  /** The branch as GitHub names it: `owner:branch` from a fork. */
-  head: string;
-  base?: string;
-  title: string;
-  body: string;
 }
 
 export interface PullRequest {

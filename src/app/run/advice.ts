@@ -1,11 +1,11 @@
 // What is worth saying at the start, while the user is still there.
 import fs from 'node:fs';
 import path from 'node:path';
+import type { Project } from '../../config/project.ts';
 import type { EventBody, RunStart } from '../../core/events.ts';
 import { listOf, plural } from '../../core/text.ts';
 import { lintPlan } from '../../plan/lint.ts';
 import { PRIVATE_FILE } from '../../sys/files.ts';
-import type { Project } from '../project.ts';
 import type { Prepared } from './prepare.ts';
 
 export const notice = (level: 'info' | 'warning', text: string): EventBody => ({ type: 'notice', level, text });
@@ -31,11 +31,11 @@ function restoredShelves({ memory, planKey, stories }: RunStart, changed: readon
 /** `changed` are the user's uncommitted files, kept under `ref`. */
 export function openingAdvice(
   project: Project,
-  { config, start, ledger }: Prepared,
+  { config, start, planFiles }: Prepared,
   changed: { files: string[]; ref?: string },
 ): EventBody[] {
   const { settings, gates } = start;
-  const { plan } = ledger;
+  const { plan } = planFiles;
   const open = plan?.stories.filter(({ state }) => state === 'open') ?? [];
   const findings = plan ? lintPlan(plan).length : 0;
   const isUnordered =

@@ -1,10 +1,10 @@
 // What the flags' parsers refuse, for the library's callers, who have none.
 import { inspect } from 'node:util';
+import { suggestKey } from '../../config/suggest.ts';
 import { usageError } from '../../core/errors.ts';
 import type { Control } from '../../core/events.ts';
 import { isObject } from '../../core/objects.ts';
 import type { RunOptions } from '../../core/settings.ts';
-import { suggestKey } from '../config/suggest.ts';
 
 interface Rule {
   wanted: string;

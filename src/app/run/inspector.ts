@@ -11,7 +11,7 @@ import {
 } from '../../gates/index.ts';
 import type { Inspector } from '../../loop/ports.ts';
 import { parsePlan, readEdits } from '../../plan/index.ts';
-import { matches } from '../workspace/globs.ts';
+import { matches } from '../../sys/globs.ts';
 
 export const inspector: Inspector = {
   parsePlan,

@@ -1,4 +1,6 @@
 // What a new run finds of the one before it.
+
+import type { Project } from '../../config/project.ts';
 import { cutOff } from '../../core/endings.ts';
 import { asFault, RalphError } from '../../core/errors.ts';
 import type { EventBody, LiveEvent } from '../../core/events.ts';
@@ -6,14 +8,13 @@ import type { RunState } from '../../core/state.ts';
 import { plural } from '../../core/text.ts';
 import { readLatestRun } from '../../store/journal.ts';
 import { endOrphans } from '../../sys/survivors.ts';
-import type { Project } from '../project.ts';
+import { clearGitLocks } from '../../workspace/git-locks.ts';
+import { forgetCollectedWork } from '../../workspace/in-place/held-work.ts';
 import { restoreAdvice } from '../views/status.ts';
 import { notice } from './advice.ts';
-import { clearGitLocks } from './git-locks.ts';
-import { forgetCollectedWork } from './held-work.ts';
 import { recover } from './recover.ts';
+import { removeWorktrees } from './services.ts';
 import { Session } from './session.ts';
-import { removeWorktrees } from './workshop.ts';
 
 /**
  * The last run, settled if it was killed. What the user should hear of that is added to `news`.

@@ -1,34 +1,34 @@
 // Everything that a run checks before it changes anything.
 import path from 'node:path';
+import { loadConfig } from '../../config/index.ts';
+import { gitOf, type Project } from '../../config/project.ts';
 import { parseEngineChoice } from '../../core/agent.ts';
 import { refuseCycle } from '../../core/amend.ts';
 import type { Config } from '../../core/config.ts';
 import { RalphError, usageError } from '../../core/errors.ts';
 import { JOURNAL_VERSION, type Outline, outlineOf, type RunStart } from '../../core/events.ts';
 import { memoryOf } from '../../core/memory.ts';
-import type { Ledger, Plan } from '../../core/plan.ts';
+import type { Plan, PlanFiles } from '../../core/plan.ts';
 import { PROMPT_STORY, type RunOptions, type Settings, TASK_STORY } from '../../core/settings.ts';
 import type { RunState } from '../../core/state.ts';
 import { clip, oneLine, slug } from '../../core/text.ts';
 import { isDefaultBranch, requireBranchName, requireFree, requireIdentity, requireSettled } from '../../git/branch.ts';
 import { branchName, branchRef, type Refs, readRefs } from '../../git/refs.ts';
+import { LocalPlanStore } from '../../plan-store/local.ts';
+import { branchOfPlan } from '../../plan-store/on-branch.ts';
+import { keyOf, readPlanFile } from '../../plan-store/plans.ts';
 import { checkSandbox } from '../../sandbox/index.ts';
-import { branchOfPlan } from '../branch-books.ts';
-import { loadConfig } from '../config/index.ts';
 import { requireEngine } from '../engines.ts';
 import { flagGates, projectGates } from '../gates.ts';
-import { keyOf, readPlanFile } from '../plans.ts';
-import { gitOf, type Project } from '../project.ts';
-import { LocalBooks } from './books.ts';
+import { readPrompt } from './services.ts';
 import { resumed, settle } from './settings.ts';
-import { refusePlanLeftBehind, refuseSlipAsTask } from './slips.ts';
-import { readPrompt } from './workshop.ts';
+import { refuseMistakeAsTask, refusePlanLeftBehind } from './usage-mistakes.ts';
 
 export interface Prepared {
   config: Config;
   start: RunStart;
   /** With what has happened on the run's branch. */
-  ledger: Ledger;
+  planFiles: PlanFiles;
   refs?: Refs;
   /** The branch to work on, where it is not the one checked out. */
   target?: string;
@@ -51,7 +51,7 @@ export async function prepare(
   const { settings, chosen } = settle(project, config, options);
   const own = settings.planFile === undefined ? undefined : await readPlanFile(project, settings.planFile);
   if (own) refuseUnworkable(own);
-  await refuseSlipAsTask(project, options.task);
+  await refuseMistakeAsTask(project, options.task);
   if (settings.source === 'prompt' && !settings.text?.trim() && !readPrompt(project, settings.promptFile)?.trim()) {
     throw usageError(`${settings.promptFile} is empty.`, 'Write the prompt into it.');
   }
@@ -74,8 +74,8 @@ export async function prepare(
       })
     : undefined;
   const target = branch === current ? undefined : branch;
-  const ledger = await new LocalBooks({ project, settings, away: target }).read();
-  const stories = ledger.plan?.stories.map(outlineOf) ?? [
+  const planFiles = await new LocalPlanStore({ project, settings, away: target }).read();
+  const stories = planFiles.plan?.stories.map(outlineOf) ?? [
     { ...onlyStory(settings), ...finishedEarlier(last, planKey, settings, given.resume) },
   ];
   const isIdle = stories.every(({ state }) => state !== 'open');
@@ -92,7 +92,7 @@ export async function prepare(
   const gates =
     settings.source === 'prompt'
       ? flagGates(options.verifyCommand)
-      : projectGates(project.root, config, ledger.plan, options.verifyCommand);
+      : projectGates(project.root, config, planFiles.plan, options.verifyCommand);
   const start: RunStart = {
     version: JOURNAL_VERSION,
     run,
@@ -106,7 +106,7 @@ export async function prepare(
     stories,
     memory: memoryOf(last),
   };
-  return { config, start, ledger, refs, target, isIdle };
+  return { config, start, planFiles, refs, target, isIdle };
 }
 
 function refuseUnworkable(plan: Plan): void {

@@ -1,21 +1,21 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import type { Project } from '../../config/project.ts';
 import { decide } from '../../core/decide.ts';
 import { finalEnding } from '../../core/endings.ts';
 import { apply, initialState } from '../../core/fold.ts';
 import type { RunOptions } from '../../core/settings.ts';
-import { storyOf } from '../../loop/desk.ts';
 import { implementPrompt } from '../../loop/prompts.ts';
+import { storyOf } from '../../loop/story-context.ts';
+import { LocalPlanStore } from '../../plan-store/local.ts';
 import { readInbox } from '../../store/inbox.ts';
 import { readLatestRun } from '../../store/journal.ts';
 import { newRunId } from '../../store/runs.ts';
-import type { Project } from '../project.ts';
-import { LocalBooks } from './books.ts';
 import { prepare } from './prepare.ts';
+import { createScope } from './scope.ts';
+import { createServices } from './services.ts';
 import { rooted } from './settings.ts';
-import { createSite } from './site.ts';
-import { createWorkshop } from './workshop.ts';
 
 /** The prompt that the next agent would get, or why there would be none. */
 export type Preview = { story: string; prompt: string } | { story: null; prompt: null; message: string };
@@ -23,7 +23,7 @@ export type Preview = { story: string; prompt: string } | { story: null; prompt:
 /** `--dry-run`. It changes nothing. */
 export async function preview(project: Project, given: RunOptions): Promise<Preview> {
   const run = newRunId(project.stateDir, Date.now());
-  const { start, config, ledger } = await prepare(
+  const { start, config, planFiles } = await prepare(
     project,
     rooted(project, given),
     run,
@@ -37,23 +37,23 @@ export async function preview(project: Project, given: RunOptions): Promise<Prev
       apply(state, { type: 'control-received', control, at });
   }
   for (const story of state.stories) story.work = undefined;
-  const decision = decide({ ...state, surveyed: true, engines: [], amendments: [] }, at);
-  const story = decision.kind === 'attempt' && storyOf(decision.job, ledger);
+  const decision = decide({ ...state, hasBaseline: true, engines: [], amendments: [] }, at);
+  const story = decision.kind === 'attempt' && storyOf(decision.job, planFiles);
   if (!story) return { story: null, prompt: null, message: finalEnding(state).message };
 
   const scratch = { ...project, stateDir: fs.mkdtempSync(path.join(os.tmpdir(), 'ralph-')) };
   try {
     const { settings, options } = start;
-    const site = createSite({ project: scratch, config, settings, run, emit() {} });
-    const shop = await createWorkshop({
+    const scope = createScope({ project: scratch, config, settings, run, emit() {} });
+    const services = await createServices({
       project: scratch,
-      site,
+      scope,
       options,
-      books: new LocalBooks({ project, settings }),
+      planStore: new LocalPlanStore({ project, settings }),
     });
     return {
       story: story.id,
-      prompt: await implementPrompt({ shop, workspace: shop.checkout(), job: decision.job, story, ledger }),
+      prompt: await implementPrompt({ services, workspace: services.checkout(), job: decision.job, story, planFiles }),
     };
   } finally {
     fs.rmSync(scratch.stateDir, { recursive: true, force: true });

@@ -1,20 +1,20 @@
 // What Ralph lets go of when a run has ended.
 import fs from 'node:fs';
 import path from 'node:path';
+import { gitOf, type Project } from '../../config/project.ts';
 import { HOUR } from '../../core/duration.ts';
 import type { RunState } from '../../core/state.ts';
+import { backupsDir } from '../../store/file-backups.ts';
 import { dropReportsExcept } from '../../store/reports.ts';
 import { listRuns, runFiles, startOf } from '../../store/runs.ts';
-import { vaultDir } from '../../store/vault.ts';
 import { PRIVATE_FILE, writeAtomic } from '../../sys/files.ts';
-import { gitOf, type Project } from '../project.ts';
 
 const RUNS_KEPT = 20;
 const TIME_KEPT = 14 * 24 * HOUR;
 
 export async function prune(project: Project, state: RunState): Promise<void> {
   const { stateDir } = project;
-  fs.rmSync(vaultDir(stateDir), { recursive: true, force: true });
+  fs.rmSync(backupsDir(stateDir), { recursive: true, force: true });
   dropReportsExcept(stateDir, Object.values(state.baselines));
   for (const dir of ['slots', 'trunk']) dropIndexes(path.join(stateDir, dir));
   await dropOldRuns(project);

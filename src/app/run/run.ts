@@ -1,5 +1,6 @@
 // A run from start to end: take the checkout, clear up after the last run, check, set up, drive, let go.
 import fs from 'node:fs';
+import type { Project } from '../../config/project.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { EventBody, LiveEvent } from '../../core/events.ts';
 import type { Ending } from '../../core/outcome.ts';
@@ -7,26 +8,25 @@ import type { RunOptions } from '../../core/settings.ts';
 import type { RunState } from '../../core/state.ts';
 import { drive } from '../../loop/drive.ts';
 import { effectsOf } from '../../loop/effects.ts';
+import { rememberPlan, uncommittedArchives } from '../../plan-store/archive.ts';
+import { LocalPlanStore } from '../../plan-store/local.ts';
+import { keyOf } from '../../plan-store/plans.ts';
 import { acquireLock } from '../../store/lock.ts';
 import { newRunId } from '../../store/runs.ts';
 import { setOwner } from '../../sys/survivors.ts';
-import { rememberPlan, uncommittedArchives } from '../archive.ts';
+import { keepHeldWork } from '../../workspace/in-place/held-work.ts';
 import { isForFleet, runOnFleet } from '../fleet.ts';
 import { createNotifier } from '../notify/index.ts';
-import { keyOf } from '../plans.ts';
-import type { Project } from '../project.ts';
 import { notice } from './advice.ts';
-import { LocalBooks } from './books.ts';
-import { keepHeldWork } from './held-work.ts';
 import { lastRun } from './last-run.ts';
 import { setUp } from './opening.ts';
 import { type Prepared, prepare } from './prepare.ts';
 import { prune } from './prune.ts';
 import { recover } from './recover.ts';
+import { createScope } from './scope.ts';
+import { createServices, removeWorktrees } from './services.ts';
 import { Session, type SessionHooks } from './session.ts';
 import { rooted } from './settings.ts';
-import { createSite } from './site.ts';
-import { createWorkshop, removeWorktrees } from './workshop.ts';
 
 export type RunHooks = SessionHooks;
 
@@ -66,7 +66,7 @@ export async function withRun(
 
 async function work(
   project: Project,
-  { start, config, target, ledger }: Prepared,
+  { start, config, target, planFiles }: Prepared,
   { news, usersFiles, hooks }: { news: EventBody[]; usersFiles?: Set<string>; hooks: RunHooks },
 ): Promise<Ending> {
   const { settings, options, run, branch } = start;
@@ -79,19 +79,19 @@ async function work(
   const { emit, show, state } = session;
   try {
     for (const event of news) emit(event);
-    const books = new LocalBooks({
+    const planStore = new LocalPlanStore({
       project,
       settings,
       away: target,
       onChange: (stories, by) => emit({ type: 'plan-changed', stories, by }),
     });
-    session.rereadPlan = books.read;
-    const archived = ledger.plan ? await uncommittedArchives(project, ledger.plan.file, target) : [];
-    const site = createSite({ project, config, settings, run, archived, emit });
-    const shop = await createWorkshop({ project, site, options, books, branch, usersFiles, show });
-    await books.read();
+    session.rereadPlan = planStore.read;
+    const archived = planFiles.plan ? await uncommittedArchives(project, planFiles.plan.file, target) : [];
+    const scope = createScope({ project, config, settings, run, archived, emit });
+    const services = await createServices({ project, scope, options, planStore, branch, usersFiles, show });
+    await planStore.read();
 
-    const ending = await drive(session, effectsOf(shop));
+    const ending = await drive(session, effectsOf(services));
     try {
       await recordEnd(project, session, ending);
     } catch {
@@ -99,7 +99,9 @@ async function work(
       onEvent({ type: 'run-ended', ...ending, at: Date.now() }, state);
       return ending;
     }
-    await tidy(project, state, books).catch((error) => process.emitWarning(`Could not tidy up: ${messageOf(error)}`));
+    await tidy(project, state, planStore).catch((error) =>
+      process.emitWarning(`Could not tidy up: ${messageOf(error)}`),
+    );
     return ending;
   } finally {
     await notifier.flush();
@@ -107,8 +109,8 @@ async function work(
   }
 }
 
-export async function tidy(project: Project, state: RunState, books: LocalBooks): Promise<void> {
-  const { plan, progress } = (await books.read().catch(() => undefined)) ?? {};
+export async function tidy(project: Project, state: RunState, planStore: LocalPlanStore): Promise<void> {
+  const { plan, progress } = (await planStore.read().catch(() => undefined)) ?? {};
   if (plan && state.sequence > 0 && keyOf(project, plan) === state.planKey) rememberPlan(project, plan, progress);
   if (state.held) await keepHeldWork(project, state.run);
   await prune(project, state);

@@ -1,36 +1,36 @@
 // Makes the checkout ready for a run: earlier work, the user's own changes, and the branch.
 import fs from 'node:fs';
 import path from 'node:path';
+import { gitOf, type Project } from '../../config/project.ts';
 import { sameStory } from '../../core/carry-over.ts';
 import type { EventBody } from '../../core/events.ts';
 import { storyJob } from '../../core/job.ts';
 import { type RunState, storyIn } from '../../core/state.ts';
 import { listOf } from '../../core/text.ts';
 import { ensureBranch, switchTo } from '../../git/branch.ts';
-import { committable } from '../../git/commit.ts';
 import type { Git } from '../../git/git.ts';
 import { copyIndex } from '../../git/indexes.ts';
 import { emptyTree, keep, keptRef } from '../../git/refs.ts';
 import { Snapshots } from '../../git/snapshots.ts';
 import { Trees } from '../../git/trees.ts';
-import { holdWork } from '../../git/trunk.ts';
+import { LocalPlanStore } from '../../plan-store/local.ts';
+import { dropDraft, noteBranchOfPlan } from '../../plan-store/on-branch.ts';
 import { makePrivateDir, readBytes, writeAtomic } from '../../sys/files.ts';
-import { dropDraft, noteBranchOfPlan } from '../branch-books.ts';
-import { gitOf, type Project } from '../project.ts';
+import { committable } from '../../workspace/commit.ts';
+import { slotDir } from '../../workspace/run-scope.ts';
+import { holdWork } from '../../workspace/worktree/run-branch.ts';
 import { restoreAdvice } from '../views/status.ts';
-import { slotDir } from '../workspace/site.ts';
 import { notice } from './advice.ts';
-import { LocalBooks } from './books.ts';
 import type { Prepared } from './prepare.ts';
-import { workshopOf } from './recover.ts';
-import { bookFilesOf } from './site.ts';
+import { servicesOf } from './recover.ts';
+import { planPathsOf } from './scope.ts';
 
 type Tell = (event: EventBody) => void;
 
 /** Decides what becomes of unfinished work in the checkout. It changes `start.held` and `start.memory`. */
 export async function settleLeftover(
   project: Project,
-  { start, ledger }: Prepared,
+  { start, planFiles }: Prepared,
   last: RunState | undefined,
   tell: Tell,
 ): Promise<void> {
@@ -38,7 +38,7 @@ export async function settleLeftover(
   if (!fs.existsSync(checkpoint)) return;
   const owner = last?.held === undefined ? undefined : storyIn(last, last.held);
   if (!last || !owner) return fs.rmSync(checkpoint);
-  const successor = sameStory(ledger.plan, owner) ?? start.stories.find(({ id }) => id === owner.id);
+  const successor = sameStory(planFiles.plan, owner) ?? start.stories.find(({ id }) => id === owner.id);
   const story = last.planKey === start.planKey ? successor : undefined;
   // The work of a story that the user has marked done is theirs, and so is that of a loop.
   if (story ? story.state === 'done' : last.settings.source === 'prompt') return fs.rmSync(checkpoint);
@@ -48,7 +48,7 @@ export async function settleLeftover(
     return;
   }
 
-  const workspace = (await workshopOf(project, last, tell)).shop.checkout();
+  const workspace = (await servicesOf(project, last, tell)).services.checkout();
   const { checkout } = workspace;
   const memory = start.memory.plans.find(({ key }) => key === last.planKey)?.stories.find(({ id }) => id === owner.id);
   await checkout.begin(owner.id);
@@ -93,26 +93,26 @@ export async function saveUncommitted(
 /** Creates the run's branch and, with `checkOut`, switches to it. Returns whether that changed any files. */
 export async function enterBranch(
   project: Project,
-  { start, refs, target, ledger }: Prepared,
+  { start, refs, target, planFiles }: Prepared,
   checkOut: boolean,
 ): Promise<boolean> {
   const git = gitOf(project);
   if (!git || !refs) return false;
   const isAtHead = target === undefined || (await ensureBranch(git, refs, target));
-  if (ledger.plan && start.branch) noteBranchOfPlan(project, ledger.plan, checkOut ? undefined : start.branch);
+  if (planFiles.plan && start.branch) noteBranchOfPlan(project, planFiles.plan, checkOut ? undefined : start.branch);
   if (!target || !checkOut) return false;
-  const books = isAtHead ? [] : await committable(git, bookFilesOf(project, start.settings));
-  await withoutBooks(git, books, () => switchTo(git, target, isAtHead));
-  const own = new LocalBooks({ project, settings: { ...start.settings, isolated: false } });
-  own.trust(ledger);
-  await own.update(() => ledger);
+  const planPaths = isAtHead ? [] : await committable(git, planPathsOf(project, start.settings));
+  await withoutPlanFiles(git, planPaths, () => switchTo(git, target, isAtHead));
+  const own = new LocalPlanStore({ project, settings: { ...start.settings, isolated: false } });
+  own.trust(planFiles);
+  await own.update(() => planFiles);
   dropDraft(project, target);
   return !isAtHead;
 }
 
 /** The plan and the progress differ between the branches, and the user's edits to them must not stop the switch. */
-async function withoutBooks(git: Git, books: readonly string[], change: () => Promise<void>): Promise<void> {
-  const copies = books.map((name) => ({
+async function withoutPlanFiles(git: Git, planPaths: readonly string[], change: () => Promise<void>): Promise<void> {
+  const copies = planPaths.map((name) => ({
     name,
     file: path.join(git.dir, name),
     bytes: readBytes(path.join(git.dir, name)),

@@ -1,6 +1,7 @@
 // Settles the flags, the config and the defaults.
 import fs from 'node:fs';
 import path from 'node:path';
+import { fromRoot, type Project } from '../../config/project.ts';
 import { CONFIG_FILES, type Config } from '../../core/config.ts';
 import { HOUR, MINUTE, nextTimeOfDay } from '../../core/duration.ts';
 import { usageError } from '../../core/errors.ts';
@@ -8,9 +9,8 @@ import { DEFAULT_GATE_TIMEOUT } from '../../core/gate.ts';
 import { withoutGaps } from '../../core/objects.ts';
 import type { RunOptions, Settings } from '../../core/settings.ts';
 import type { RunState } from '../../core/state.ts';
+import { besidePlan, defaultPlanFile, noPlan, PROGRESS_NAMES, progressFileOf } from '../../plan-store/plans.ts';
 import { type ChosenEngines, checkedChoice, chooseEngines } from '../engines.ts';
-import { besidePlan, defaultPlanFile, noPlan, PROGRESS_NAMES, progressFileOf } from '../plans.ts';
-import { fromRoot, type Project } from '../project.ts';
 
 const LOOP_ITERATIONS = 50;
 

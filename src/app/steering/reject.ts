@@ -1,14 +1,14 @@
+import { loadConfig } from '../../config/index.ts';
+import { gitOf, type Project } from '../../config/project.ts';
 import { RalphError } from '../../core/errors.ts';
 import { requireFree, requireIdentity, requireSettled } from '../../git/branch.ts';
 import { branchRef } from '../../git/refs.ts';
+import { LocalPlanStore } from '../../plan-store/local.ts';
+import { checkedOutBranch } from '../../plan-store/on-branch.ts';
 import { newRunId } from '../../store/runs.ts';
-import { checkedOutBranch } from '../branch-books.ts';
-import { loadConfig } from '../config/index.ts';
-import { gitOf, type Project } from '../project.ts';
-import { LocalBooks } from '../run/books.ts';
+import { createScope } from '../run/scope.ts';
+import { createServices, removeWorktrees } from '../run/services.ts';
 import { settle } from '../run/settings.ts';
-import { createSite } from '../run/site.ts';
-import { createWorkshop, removeWorktrees } from '../run/workshop.ts';
 import type { Overview } from '../views/overview.ts';
 import { revertStory } from './revert.ts';
 
@@ -37,23 +37,23 @@ export async function rejectBetweenRuns(project: Project, view: Overview, id: st
     isolated: away !== undefined,
     slots: 1,
   };
-  const site = createSite({
+  const scope = createScope({
     project,
     config,
     settings,
     run: last?.run ?? newRunId(project.stateDir, Date.now()),
     emit() {},
   });
-  const books = new LocalBooks({ project, settings, away });
-  const shop = await createWorkshop({
+  const planStore = new LocalPlanStore({ project, settings, away });
+  const services = await createServices({
     project,
-    site,
+    scope,
     options,
-    books,
+    planStore,
     branch: away ?? (await checkedOutBranch(project)),
   });
   try {
-    return await revertStory(shop, settings, id, reason);
+    return await revertStory(services, settings, id, reason);
   } finally {
     removeWorktrees(project);
   }

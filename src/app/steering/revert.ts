@@ -5,15 +5,15 @@ import { sameStory } from '../../core/carry-over.ts';
 import { REJECTED_TRAILER, subjectOf } from '../../core/commit-message.ts';
 import { RalphError } from '../../core/errors.ts';
 import type { StoryJob } from '../../core/job.ts';
-import type { Ledger, Plan, Story } from '../../core/plan.ts';
+import type { Plan, PlanFiles, Story } from '../../core/plan.ts';
 import { appendEntry, entryFor } from '../../core/progress.ts';
 import type { Settings } from '../../core/settings.ts';
 import { listOf, oneLine, printable, shellQuote } from '../../core/text.ts';
-import type { Checkout } from '../../git/checkout.ts';
 import { type Logged, ralphCommits } from '../../git/log.ts';
 import { parsePlan } from '../../plan/index.ts';
-import type { LocalWorkshop } from '../run/workshop.ts';
-import type { CheckoutWorkspace } from '../workspace/workspace.ts';
+import type { Checkout } from '../../workspace/checkout.ts';
+import type { CheckoutWorkspace } from '../../workspace/workspace.ts';
+import type { LocalServices } from '../run/services.ts';
 
 const unchanged = (message: string, next: string) =>
   new RalphError('repository', `${message} Nothing was changed.`, { next });
@@ -71,15 +71,15 @@ async function without(checkout: Checkout, { commit }: Logged, id: string): Prom
 
 /** Returns the new commit. */
 export async function revertStory(
-  shop: LocalWorkshop,
+  services: LocalServices,
   settings: Settings,
   id: string,
   reason: string,
 ): Promise<string> {
-  const ledger = await shop.books.read();
-  const story = storyNamed(ledger.plan?.stories ?? [], id);
-  const entry = entryFor({ id, title: 'rejected by the user, and reverted' }, reason, shop.now());
-  const reopen = ({ plan, progress }: Ledger): Ledger => ({
+  const planFiles = await services.planStore.read();
+  const story = storyNamed(planFiles.plan?.stories ?? [], id);
+  const entry = entryFor({ id, title: 'rejected by the user, and reverted' }, reason, services.now());
+  const reopen = ({ plan, progress }: PlanFiles): PlanFiles => ({
     plan: plan?.mark(sameStory(plan, story)?.id ?? id, 'open'),
     progress: progress === undefined ? undefined : appendEntry(progress, entry),
   });
@@ -96,16 +96,16 @@ export async function revertStory(
     title: story.title,
     unapproved: [],
   };
-  const workspace = shop.workspace(job.slot);
+  const workspace = services.workspace(job.slot);
   const { checkout } = workspace;
   const { signal } = new AbortController();
   checkout.end();
   await workspace.open(job, signal);
   let commit: string;
   try {
-    const logged = await commitOf(workspace, ledger.plan, story);
+    const logged = await commitOf(workspace, planFiles.plan, story);
     await checkout.moveTo(await without(checkout, logged, id));
-    workspace.writeBooks(reopen(ledger));
+    workspace.writePlanFiles(reopen(planFiles));
     const body = `This reverts commit ${logged.commit}.\n\n${printable(reason).trim().replace(/^/gm, '> ')}`;
     const made = await workspace.commit(
       `Revert "${logged.subject}"\n\n${body}\n\n${REJECTED_TRAILER}: ${oneLine(id)}\n`,
@@ -118,11 +118,11 @@ export async function revertStory(
     commit = made.commit;
   } catch (error) {
     await workspace.uncommit();
-    workspace.writeBooks(ledger);
+    workspace.writePlanFiles(planFiles);
     await workspace.takeOut();
     throw error;
   }
-  await shop.books.update(reopen, 'user');
+  await services.planStore.update(reopen, 'user');
   await workspace.close();
   return commit;
 }

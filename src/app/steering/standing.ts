@@ -1,8 +1,8 @@
+import type { Project } from '../../config/project.ts';
 import type { Amendment, Control } from '../../core/events.ts';
 import { memoryOf } from '../../core/memory.ts';
 import type { RunState } from '../../core/state.ts';
 import { readInbox } from '../../store/inbox.ts';
-import type { Project } from '../project.ts';
 
 /** What the user has asked for that is still to take effect. */
 export interface Standing {

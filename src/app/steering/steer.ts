@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Project } from '../../config/project.ts';
 import { amendPlan, storyNamed } from '../../core/amend.ts';
 import { sameStory } from '../../core/carry-over.ts';
 import { goOn, resumeCommand } from '../../core/endings.ts';
@@ -13,14 +14,13 @@ import type { Plan } from '../../core/plan.ts';
 import { PROMPT_STORY, TASK_STORY } from '../../core/settings.ts';
 import { activeIn, type StoryRecord } from '../../core/state.ts';
 import { listOf, shellQuote } from '../../core/text.ts';
+import { saveDraft, withBranch } from '../../plan-store/on-branch.ts';
+import { type PlanOption, progressFileOf, readPlanFile } from '../../plan-store/plans.ts';
 import { type Letter, post } from '../../store/inbox.ts';
 import { readLatestRun } from '../../store/journal.ts';
 import { acquireLock, readLock } from '../../store/lock.ts';
 import { writeAtomic } from '../../sys/files.ts';
 import { endOrphans } from '../../sys/survivors.ts';
-import { saveDraft, withBranch } from '../branch-books.ts';
-import { type PlanOption, progressFileOf, readPlanFile } from '../plans.ts';
-import type { Project } from '../project.ts';
 import { type Overview, overview } from '../views/overview.ts';
 
 const PICK_UP_MS = 2000;

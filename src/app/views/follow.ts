@@ -1,12 +1,12 @@
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Project } from '../../config/project.ts';
 import { JOURNAL_VERSION, type LiveEvent } from '../../core/events.ts';
 import { KILLED } from '../../core/report-words.ts';
 import { readEvents } from '../../store/journal.ts';
 import { readLock } from '../../store/lock.ts';
 import { listRuns, runFiles } from '../../store/runs.ts';
 import { BEGINNING, type Position, readAfter, recentPosition } from '../../store/tail.ts';
-import type { Project } from '../project.ts';
 
 const POLL_MS = 100;
 const RECENT_BYTES = 256 * 1024;

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Project } from '../project.ts';
+import type { Project } from '../../config/project.ts';
 import { logFolder } from './follow.ts';
 
 const BYTES = 4000;

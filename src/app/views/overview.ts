@@ -1,17 +1,17 @@
 // Where a project stands, put together from its plan, its last run and the requests that wait for the next.
 import fs from 'node:fs';
 import path from 'node:path';
+import { fromRoot, type Project } from '../../config/project.ts';
 import { outlineOf } from '../../core/events.ts';
 import { applyToStory } from '../../core/fold-controls.ts';
 import { memoryOf, recall } from '../../core/memory.ts';
 import type { Plan } from '../../core/plan.ts';
 import type { RunState, StoryRecord } from '../../core/state.ts';
+import { branchElsewhere, withBranch } from '../../plan-store/on-branch.ts';
+import { keyOf, locatePlan, noPlan, type PlanOption, readPlanFile } from '../../plan-store/plans.ts';
 import { readInbox } from '../../store/inbox.ts';
 import { readLatestRun } from '../../store/journal.ts';
 import { readLock } from '../../store/lock.ts';
-import { branchElsewhere, withBranch } from '../branch-books.ts';
-import { keyOf, locatePlan, noPlan, type PlanOption, readPlanFile } from '../plans.ts';
-import { fromRoot, type Project } from '../project.ts';
 
 export interface Overview {
   /** The latest run, of whichever plan. */

@@ -1,14 +1,14 @@
 import path from 'node:path';
+import type { Project } from '../../config/project.ts';
 import type { Activity } from '../../core/agent.ts';
 import { goOn } from '../../core/endings.ts';
 import { type Report, reportOn, restoreCommand } from '../../core/report.ts';
 import { activeIn, type RunState, restingState, type StoryRecord } from '../../core/state.ts';
 import { clip, listOf, oneLine, shellQuote } from '../../core/text.ts';
 import { knownCost, phaseOf, type RunStatus, type Status, type StoryStatus } from '../../core/views.ts';
+import { checkedOutBranch } from '../../plan-store/on-branch.ts';
+import type { PlanOption } from '../../plan-store/plans.ts';
 import { readActivity } from '../../store/journal.ts';
-import { checkedOutBranch } from '../branch-books.ts';
-import type { PlanOption } from '../plans.ts';
-import type { Project } from '../project.ts';
 import { type Overview, overview } from './overview.ts';
 import { tellingRun } from './telling-run.ts';
 

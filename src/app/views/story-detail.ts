@@ -1,15 +1,15 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { fromTop, gitOf, type Project } from '../../config/project.ts';
 import { storyNamed } from '../../core/amend.ts';
 import { sameStory } from '../../core/carry-over.ts';
 import type { Evidence } from '../../core/outcome.ts';
 import { activeIn, type StoryRecord } from '../../core/state.ts';
 import { Git } from '../../git/git.ts';
 import { openShadow } from '../../git/shadow.ts';
+import { progressFileOf, readPlanFile } from '../../plan-store/plans.ts';
 import { readEvents } from '../../store/journal.ts';
-import { progressFileOf, readPlanFile } from '../plans.ts';
-import { fromTop, gitOf, type Project } from '../project.ts';
-import { worktreeDir } from '../workspace/site.ts';
+import { worktreeDir } from '../../workspace/run-scope.ts';
 import { recordedRuns } from './follow.ts';
 import { type Overview, overview } from './overview.ts';
 import { restoreAdvice } from './status.ts';
@@ -69,8 +69,8 @@ function attemptsAt(project: Project, { planKey, last, alive }: Overview, story:
 
 async function diffOf(project: Project, view: Overview, story: StoryRecord): Promise<Diff | undefined> {
   const { planFile, last } = view;
-  const books = planFile ? [planFile, last?.settings.progressFile ?? progressFileOf(project, planFile)] : [];
-  const bookkeeping = books.flatMap((file) => fromTop(project, file) ?? []);
+  const planPaths = planFile ? [planFile, last?.settings.progressFile ?? progressFileOf(project, planFile)] : [];
+  const bookkeeping = planPaths.flatMap((file) => fromTop(project, file) ?? []);
   const checkout = checkoutWith(project, view, story);
   if (checkout) return checkoutDiff(checkout, bookkeeping);
 

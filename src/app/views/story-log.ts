@@ -1,9 +1,9 @@
+import type { Project } from '../../config/project.ts';
 import { usageError } from '../../core/errors.ts';
 import type { LiveEvent } from '../../core/events.ts';
 import type { RunState } from '../../core/state.ts';
 import { listOf, oneLine } from '../../core/text.ts';
 import { readEvents, readRun } from '../../store/journal.ts';
-import type { Project } from '../project.ts';
 import { recordedRuns } from './follow.ts';
 
 export interface StoryLog {

@@ -1,7 +1,7 @@
+import type { Project } from '../../config/project.ts';
 import type { RunState } from '../../core/state.ts';
 import { readRun } from '../../store/journal.ts';
 import { listRuns } from '../../store/runs.ts';
-import type { Project } from '../project.ts';
 
 const hadNothingToDo = ({ sequence, ending }: RunState) => sequence === 0 && ending?.reason === 'done';
 

@@ -1,6 +1,6 @@
-import { addRule as append } from '../../app/config/add-rule.ts';
-import { projectConfigFile } from '../../app/config/layers.ts';
 import { refuseWhileBusy } from '../../app/planning/live-run.ts';
+import { addRule as append } from '../../config/add-rule.ts';
+import { projectConfigFile } from '../../config/layers.ts';
 import { CONFIG_FILES } from '../../core/config.ts';
 import { line } from '../../core/line.ts';
 import { type Invocation, printJson } from '../context.ts';

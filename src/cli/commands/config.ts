@@ -1,4 +1,4 @@
-import { effectiveConfig, type Setting } from '../../app/config/effective.ts';
+import { effectiveConfig, type Setting } from '../../app/effective-config.ts';
 import { line } from '../../core/line.ts';
 import { indented } from '../../tui/lines.ts';
 import { outputWidth, print } from '../../tui/output.ts';

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { createDemoProject, scriptedAgentCommand } from '../../app/demo/project.ts';
-import { openProject } from '../../app/project.ts';
+import { openProject } from '../../config/project.ts';
 import { shellQuote } from '../../core/text.ts';
 import type { Handler } from '../context.ts';
 import { runInForeground } from './run.ts';

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import { type DetachedRun, NotStarted, startDetached } from '../../app/detach/index.ts';
-import type { Project } from '../../app/project.ts';
 import { addressed, isFolder } from '../../app/projects.ts';
+import type { Project } from '../../config/project.ts';
 import { usageError } from '../../core/errors.ts';
 import { printable } from '../../core/text.ts';
 import { type Invocation, printJson } from '../context.ts';

@@ -1,9 +1,9 @@
 import path from 'node:path';
-import { loadConfig } from '../../app/config/index.ts';
 import { initProject } from '../../app/init/index.ts';
 import { defaultPlan } from '../../app/planning/list.ts';
 import type { AgentOptions } from '../../app/planning/planner.ts';
-import { openProject, type Project } from '../../app/project.ts';
+import { loadConfig } from '../../config/index.ts';
+import { openProject, type Project } from '../../config/project.ts';
 import { shellQuote } from '../../core/text.ts';
 import { type Invocation, printJson } from '../context.ts';
 import { suggest, withDialog } from '../dialog.ts';

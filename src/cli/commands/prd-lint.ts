@@ -1,8 +1,8 @@
 import { reviewPlan } from '../../app/planning/lint.ts';
-import { loadPlan } from '../../app/plans.ts';
 import { addressed } from '../../app/projects.ts';
 import { line } from '../../core/line.ts';
 import { plural } from '../../core/text.ts';
+import { loadPlan } from '../../plan-store/plans.ts';
 import { type Invocation, printJson } from '../context.ts';
 import { printLines } from '../dialog.ts';
 

@@ -1,8 +1,8 @@
 import os from 'node:os';
 import path from 'node:path';
-import { openProject } from '../../app/project.ts';
 import { addProject, addressed, expandHome, isFolder, registerProject, removeProject } from '../../app/projects.ts';
 import { type ProjectState, projectStates } from '../../app/views/project-states.ts';
+import { openProject } from '../../config/project.ts';
 import { formatElapsed, formatTime } from '../../core/duration.ts';
 import { oneLine, printable } from '../../core/text.ts';
 import type { RunStatus } from '../../core/views.ts';

@@ -1,6 +1,6 @@
-import type { Project } from '../../app/project.ts';
 import { addressed } from '../../app/projects.ts';
 import { runProject } from '../../app/run/run.ts';
+import type { Project } from '../../config/project.ts';
 import { usageError } from '../../core/errors.ts';
 import type { Control, LiveEvent } from '../../core/events.ts';
 import type { RunOptions } from '../../core/settings.ts';

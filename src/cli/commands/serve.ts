@@ -1,10 +1,10 @@
 import { once } from 'node:events';
 import { renderUnicodeCompact } from 'uqr';
-import { locatePlan } from '../../app/plans.ts';
-import type { Project } from '../../app/project.ts';
 import { findProject, REACHED_AS } from '../../app/projects.ts';
 import { recordedRuns } from '../../app/views/follow.ts';
+import type { Project } from '../../config/project.ts';
 import { shellQuote } from '../../core/text.ts';
+import { locatePlan } from '../../plan-store/plans.ts';
 import { isLoopback, isTailnet, parseAddress, parseHostName } from '../../web/address.ts';
 import { Catalog } from '../../web/catalog.ts';
 import { type Serving, startServer } from '../../web/server.ts';

@@ -13,7 +13,7 @@ const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 export const TICK_MS = 200;
 
 /** One moment of a run, and the width to draw it in. */
-export interface Scene {
+export interface LiveScreen {
   model: Model;
   state: RunState;
   now: number;
@@ -29,7 +29,7 @@ function phase(state: RunState): Span {
   return span(word, word === 'running' ? 'green' : 'yellow');
 }
 
-export function headRows({ state, now, width }: Scene): Row[] {
+export function headRows({ state, now, width }: LiveScreen): Row[] {
   const { project, branch, settings, stories, iterations } = state;
   const name = [span(project, 'bold'), span(branch ? `  ${branch}` : '', 'dim')];
   const cap = settings.maxIterations;
@@ -53,7 +53,7 @@ export function headRows({ state, now, width }: Scene): Row[] {
 }
 
 /** Why nothing seems to be happening, where that is so. */
-export function holdRows({ model, state, now, width }: Scene): Row[] {
+export function holdRows({ model, state, now, width }: LiveScreen): Row[] {
   const say = (text: string, style: Style = 'yellow') => hang([], oneLine(text), { width, style }).slice(0, 3);
   if (state.stop) return say(state.stop === 'now' ? 'Stopping now' : 'Stopping after the current iteration');
   if (state.pause) return say(state.pause === 'paused' ? 'Paused' : 'Pausing after the current iteration');
@@ -65,7 +65,7 @@ export function holdRows({ model, state, now, width }: Scene): Row[] {
   return silence > 0 && state.active.length > 0 ? say(`Nothing new for ${formatDuration(silence)}`, 'dim') : [];
 }
 
-export function gateRows({ model, state, now, width }: Scene): Row[] {
+export function gateRows({ model, state, now, width }: LiveScreen): Row[] {
   const marks = {
     running: spinner(now),
     pass: span('✓ ', 'green'),
@@ -88,13 +88,13 @@ export function gateRows({ model, state, now, width }: Scene): Row[] {
 }
 
 /** At most `height` rows. Where not all stories fit, those under way come first, then their neighbours. */
-export function storyRows(scene: Scene, height: number): Row[] {
-  const { state } = scene;
+export function storyRows(screen: LiveScreen, height: number): Row[] {
+  const { state } = screen;
   const { stories } = state;
   const padded = idColumn(stories);
   const working = stories.filter(({ id }) => activeIn(state, id));
   const detail = Math.floor((height - Math.min(stories.length - working.length, 1)) / Math.max(1, working.length)) - 1;
-  const rowsOf = (story: StoryRecord) => oneStory(scene, story, { id: padded(story.id), detail });
+  const rowsOf = (story: StoryRecord) => oneStory(screen, story, { id: padded(story.id), detail });
 
   const shown = new Map<StoryRecord, Row[]>();
   let used = 0;
@@ -130,8 +130,8 @@ function byInterest(state: RunState, working: StoryRecord[]): StoryRecord[] {
 }
 
 /** `detail` is how many rows it may have below its first. */
-function oneStory(scene: Scene, story: StoryRecord, { id, detail }: { id: string; detail: number }): Row[] {
-  const { model, state, now, width } = scene;
+function oneStory(screen: LiveScreen, story: StoryRecord, { id, detail }: { id: string; detail: number }): Row[] {
+  const { model, state, now, width } = screen;
   const word = storyState(state, story);
   const active = activeIn(state, story.id);
   const name = state.settings.source === 'plan' ? [span(id, active && 'bold')] : [];

@@ -1,36 +1,43 @@
 // Keeps the starting machine's branch, plan and progress in step with the remote's, in both directions.
 import path from 'node:path';
-import { checkedOutBranch } from '../../../../src/app/branch-books.ts';
-import { keyOf } from '../../../../src/app/plans.ts';
-import type { Project } from '../../../../src/app/project.ts';
-import { LocalBooks } from '../../../../src/app/run/books.ts';
-import { bookFilesOf } from '../../../../src/app/run/site.ts';
-import { readPrompt } from '../../../../src/app/run/workshop.ts';
+import { planPathsOf } from '../../../../src/app/run/scope.ts';
+import { readPrompt } from '../../../../src/app/run/services.ts';
+import type { Project } from '../../../../src/config/project.ts';
 import { carryOver } from '../../../../src/core/carry-over.ts';
-import type { Ledger } from '../../../../src/core/plan.ts';
+import type { PlanFiles } from '../../../../src/core/plan.ts';
 import { absorbProgress } from '../../../../src/core/progress.ts';
 import type { RunState } from '../../../../src/core/state.ts';
 import { listOf, shellQuote } from '../../../../src/core/text.ts';
-import { committable } from '../../../../src/git/commit.ts';
 import { branchRef, keptRef, tipOf } from '../../../../src/git/refs.ts';
-import { holdWork, LocalTrunk } from '../../../../src/git/trunk.ts';
+import { LocalPlanStore } from '../../../../src/plan-store/local.ts';
+import { checkedOutBranch } from '../../../../src/plan-store/on-branch.ts';
+import { keyOf } from '../../../../src/plan-store/plans.ts';
 import { runFiles } from '../../../../src/store/runs.ts';
 import { makePrivateDir, PRIVATE_FILE, readJson, writeAtomic } from '../../../../src/sys/files.ts';
+import { committable } from '../../../../src/workspace/commit.ts';
+import { holdWork, LocalRunBranch } from '../../../../src/workspace/worktree/run-branch.ts';
 import type { PlanChange, Whereabouts } from '../protocol.ts';
-import { isSameLedger, ledgerOf, SharedBooks, type StoredLedger, storedOf, withLedger } from '../remote/books.ts';
 import { workRef } from '../remote/brief.ts';
+import {
+  areSamePlanFiles,
+  planFilesOf,
+  SharedPlanStore,
+  type StoredPlanFiles,
+  storedOf,
+  withPlanFiles,
+} from '../remote/plan-store.ts';
 import { Gone, type Remote, runRef } from '../remote/remote.ts';
 
 const syncedFile = ({ stateDir }: Project, run: string) => path.join(runFiles(stateDir, run).dir, 'synced.json');
 
 /** Notes the books that both sides have. Whatever differs from them here later is the user's doing. */
-export function noteSynced(project: Project, run: string, ledger: Ledger): void {
+export function noteSynced(project: Project, run: string, planFiles: PlanFiles): void {
   makePrivateDir(path.dirname(syncedFile(project, run)));
-  writeAtomic(syncedFile(project, run), JSON.stringify(storedOf(ledger)), { mode: PRIVATE_FILE });
+  writeAtomic(syncedFile(project, run), JSON.stringify(storedOf(planFiles)), { mode: PRIVATE_FILE });
 }
 
 /** The fleet's books, with what the user has changed since `base`. */
-function merged(users: Ledger, fleets: Ledger, base: Ledger): Ledger {
+function merged(users: PlanFiles, fleets: PlanFiles, base: PlanFiles): PlanFiles {
   const isUntouched = users.progress === base.progress || users.progress === undefined;
   return {
     plan: users.plan && fleets.plan ? carryOver(users.plan, fleets.plan, base.plan) : fleets.plan,
@@ -50,47 +57,47 @@ export interface CheckoutOptions {
 
 export class FleetCheckout {
   readonly #options: CheckoutOptions;
-  readonly #shared: SharedBooks;
-  #local?: { away?: string; books: LocalBooks };
-  #synced?: Ledger;
+  readonly #shared: SharedPlanStore;
+  #local?: { away?: string; books: LocalPlanStore };
+  #synced?: PlanFiles;
 
   constructor(options: CheckoutOptions) {
     this.#options = options;
-    this.#shared = new SharedBooks(options.remote, options.where.run);
+    this.#shared = new SharedPlanStore(options.remote, options.where.run);
   }
 
   /** The user may switch branches while the run goes on. */
-  async books(): Promise<LocalBooks> {
+  async books(): Promise<LocalPlanStore> {
     const { project, where, state } = this.#options;
     const away = (await checkedOutBranch(project)) === where.branch ? undefined : where.branch;
     if (!this.#local || this.#local.away !== away)
-      this.#local = { away, books: new LocalBooks({ project, settings: state.settings, away }) };
+      this.#local = { away, books: new LocalPlanStore({ project, settings: state.settings, away }) };
     return this.#local.books;
   }
 
   /** Undefined while the plan is half-way through an edit, or is another plan. */
-  async #users(): Promise<Ledger | undefined> {
+  async #users(): Promise<PlanFiles | undefined> {
     const { project, state } = this.#options;
-    const ledger = await (await this.books()).read().catch(() => undefined);
-    return ledger?.plan && keyOf(project, ledger.plan) !== state.planKey ? undefined : ledger;
+    const planFiles = await (await this.books()).read().catch(() => undefined);
+    return planFiles?.plan && keyOf(project, planFiles.plan) !== state.planKey ? undefined : planFiles;
   }
 
-  #settle(ledger: Ledger): void {
-    noteSynced(this.#options.project, this.#options.where.run, ledger);
-    this.#synced = ledger;
+  #settle(planFiles: PlanFiles): void {
+    noteSynced(this.#options.project, this.#options.where.run, planFiles);
+    this.#synced = planFiles;
   }
 
   /** Sends the user's edits of the plan, the progress and the prompt. Returns the changes that the books have. */
   async send(): Promise<PlanChange[]> {
     const { project, where, state } = this.#options;
-    this.#synced ??= await ledgerOf(readJson<StoredLedger>(syncedFile(project, where.run)) ?? {});
+    this.#synced ??= await planFilesOf(readJson<StoredPlanFiles>(syncedFile(project, where.run)) ?? {});
     const base = this.#synced;
     const users = (await this.#users()) ?? base;
     const latest = this.#shared.latest ?? (await this.#shared.read());
     const prompt = readPrompt(project, state.settings.promptFile) ?? latest.prompt;
-    if (isSameLedger(users, base) && prompt === latest.prompt) return latest.changes;
+    if (areSamePlanFiles(users, base) && prompt === latest.prompt) return latest.changes;
     const { changes } = await this.#shared.update((edition) =>
-      withLedger({ ...edition, prompt }, merged(users, edition.ledger, base), 'user'),
+      withPlanFiles({ ...edition, prompt }, merged(users, edition.planFiles, base), 'user'),
     );
     this.#settle(users);
     return changes;
@@ -101,12 +108,12 @@ export class FleetCheckout {
     const { project, remote, state } = this.#options;
     await this.send();
     // In this order, the books never call a story done whose commit is missing here.
-    const { ledger } = await this.#shared.read();
+    const { planFiles } = await this.#shared.read();
     const isLevel = await this.#advance();
-    const isInGit = async () => (await committable(remote.git, bookFilesOf(project, state.settings))).length > 0;
+    const isInGit = async () => (await committable(remote.git, planPathsOf(project, state.settings))).length > 0;
     if (!(await this.#users()) || (!isLevel && (await isInGit()))) return;
-    await (await this.books()).update((users) => merged(users, ledger, this.#synced ?? users));
-    this.#settle(ledger);
+    await (await this.books()).update((users) => merged(users, planFiles, this.#synced ?? users));
+    this.#settle(planFiles);
   }
 
   /** False where the branch here has commits of its own. */
@@ -114,22 +121,22 @@ export class FleetCheckout {
     const { project, remote, where, state, warn } = this.#options;
     const [{ git, url }, { branch }, { stateDir, repo }] = [remote, where, project];
     if (!repo) return false;
-    const trunk = new LocalTrunk({
+    const runBranch = new LocalRunBranch({
       git,
       ...repo,
       stateDir,
       branch,
-      books: bookFilesOf(project, state.settings),
+      planPaths: planPathsOf(project, state.settings),
       onClash: (files) =>
         warn(
           `Your checkout keeps your own version of ${listOf(files)}, which a story has changed too. Compare with: git diff`,
         ),
     });
-    await trunk.follow();
+    await runBranch.follow();
     const [from, to] = await Promise.all([tipOf(git, branchRef(branch)), remote.tip(where)]);
     if (!from) await git.bytes(['update-ref', branchRef(branch), to.commit, '']);
     if (!from || (await git.isAncestor(to.commit, from.commit))) return true;
-    if (await git.isAncestor(from.commit, to.commit)) return trunk.advance(from, to);
+    if (await git.isAncestor(from.commit, to.commit)) return runBranch.advance(from, to);
     const pull = `git pull --rebase ${shellQuote(url)} ${shellQuote(branch)}`;
     warn(`${branch} has commits here that the fleet does not have, so it no longer follows. Join them with: ${pull}`);
     return false;

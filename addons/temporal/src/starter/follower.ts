@@ -1,10 +1,10 @@
 // Stands in for the run on the starting machine: it journals the workflow's events, and forwards the inbox.
 import type { Client } from '@temporalio/client';
 import { createNotifier, type Notifier } from '../../../../src/app/notify/index.ts';
-import type { Project } from '../../../../src/app/project.ts';
 import { notice } from '../../../../src/app/run/advice.ts';
 import { type RunHooks, tidy } from '../../../../src/app/run/run.ts';
 import { Session } from '../../../../src/app/run/session.ts';
+import type { Project } from '../../../../src/config/project.ts';
 import type { Config } from '../../../../src/core/config.ts';
 import { SECOND } from '../../../../src/core/duration.ts';
 import { goOn, stopped } from '../../../../src/core/endings.ts';

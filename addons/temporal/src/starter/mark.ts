@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import type { Project } from '../../../../src/app/project.ts';
+import type { Project } from '../../../../src/config/project.ts';
 import { fleetMark } from '../../../../src/store/fleet.ts';
 import { PRIVATE_FILE, readJson, writeAtomic } from '../../../../src/sys/files.ts';
 import type { Whereabouts } from '../protocol.ts';

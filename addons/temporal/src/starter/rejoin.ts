@@ -1,9 +1,10 @@
 // Takes up a run that has been going on without this machine.
-import { loadConfig } from '../../../../src/app/config/index.ts';
-import type { Project } from '../../../../src/app/project.ts';
+
 import { notice } from '../../../../src/app/run/advice.ts';
 import type { RunHooks, RunResult } from '../../../../src/app/run/run.ts';
 import { rooted } from '../../../../src/app/run/settings.ts';
+import { loadConfig } from '../../../../src/config/index.ts';
+import type { Project } from '../../../../src/config/project.ts';
 import { RalphError } from '../../../../src/core/errors.ts';
 import type { RunStart } from '../../../../src/core/events.ts';
 import { fold } from '../../../../src/core/fold.ts';

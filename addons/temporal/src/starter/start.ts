@@ -1,14 +1,14 @@
 // Starts a run on the fleet: the checks and the set-up of a local run, then a push and a workflow.
 import path from 'node:path';
 import type { Client } from '@temporalio/client';
-import { loadConfig } from '../../../../src/app/config/index.ts';
-import { fromTop, gitOf, type Project } from '../../../../src/app/project.ts';
 import { notice } from '../../../../src/app/run/advice.ts';
 import type { Prepared } from '../../../../src/app/run/prepare.ts';
 import { type RunHooks, type RunResult, withRun } from '../../../../src/app/run/run.ts';
+import { planPathsOf } from '../../../../src/app/run/scope.ts';
+import { readPrompt } from '../../../../src/app/run/services.ts';
 import { Session } from '../../../../src/app/run/session.ts';
-import { bookFilesOf } from '../../../../src/app/run/site.ts';
-import { readPrompt } from '../../../../src/app/run/workshop.ts';
+import { loadConfig } from '../../../../src/config/index.ts';
+import { fromTop, gitOf, type Project } from '../../../../src/config/project.ts';
 import { MINUTE, parseDuration, SECOND } from '../../../../src/core/duration.ts';
 import { finalEnding } from '../../../../src/core/endings.ts';
 import { RalphError, usageError } from '../../../../src/core/errors.ts';
@@ -17,17 +17,17 @@ import { initialState } from '../../../../src/core/fold.ts';
 import type { Ending } from '../../../../src/core/outcome.ts';
 import type { RunOptions } from '../../../../src/core/settings.ts';
 import { shellQuote } from '../../../../src/core/text.ts';
-import { committable } from '../../../../src/git/commit.ts';
 import { Hooks } from '../../../../src/git/hooks.ts';
 import { branchRef } from '../../../../src/git/refs.ts';
 import { readInbox } from '../../../../src/store/inbox.ts';
 import { readLatestRun } from '../../../../src/store/journal.ts';
+import { committable } from '../../../../src/workspace/commit.ts';
 import { clientOf, serverAt, unreachable } from '../connection.ts';
 import { slotsOn } from '../pollers.ts';
 import { type Carried, forTravel, type Whereabouts, WORKFLOW, workflowId } from '../protocol.ts';
 import { queueOf, remoteAddress } from '../remote/address.ts';
-import { SharedBooks } from '../remote/books.ts';
 import { type Brief, briefRef, workRef } from '../remote/brief.ts';
+import { SharedPlanStore } from '../remote/plan-store.ts';
 import { type Move, Remote } from '../remote/remote.ts';
 import { noteSynced } from './checkout.ts';
 import { Follower } from './follower.ts';
@@ -119,7 +119,7 @@ async function publish(project: Project, prepared: Prepared, remote: Remote, tip
   const moves: Move[] = [
     { ref, from, to: tip },
     { ref: briefRef(run), to: await remote.pack(brief) },
-    await new SharedBooks(remote, run).opening(prepared.ledger, brief.prompt),
+    await new SharedPlanStore(remote, run).opening(prepared.planFiles, brief.prompt),
   ];
   for (const { work, shelf } of memory.plans.find(({ key }) => key === planKey)?.stories ?? []) {
     const shelved = shelf && (await git.resolve(shelf.ref));
@@ -131,12 +131,12 @@ async function publish(project: Project, prepared: Prepared, remote: Remote, tip
     throw new RalphError('repository', `${branch} has commits in ${url} that it does not have here.`, {
       next: `Take them in with \`git pull ${shellQuote(url)} ${shellQuote(branch)}\`, or name another branch with --branch.`,
     });
-  noteSynced(project, run, prepared.ledger);
+  noteSynced(project, run, prepared.planFiles);
 }
 
 async function briefOf(project: Project, { start, config }: Prepared, { git }: Remote): Promise<Brief> {
   const { settings, options } = start;
-  const books = bookFilesOf(project, settings);
+  const books = planPathsOf(project, settings);
   const committed = await committable(git, books);
   const [, name = '', email = ''] = /^(.*) <(.*)>/.exec(await git.text(['var', 'GIT_AUTHOR_IDENT'])) ?? [];
   return {

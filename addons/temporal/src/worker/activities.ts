@@ -52,11 +52,11 @@ export function createActivities({ name, client, floor, leaving, say }: Crew): A
   }
 
   return {
-    survey: (task, context) =>
+    baselineGates: (task, context) =>
       serve(
         task,
         'trying the gates',
-        ({ shop, slot }, signal) => effectsOf(shop).survey({ ...context, slot }, signal),
+        ({ services, slot }, signal) => effectsOf(services).baselineGates({ ...context, slot }, signal),
         () => false,
       ),
     attempt: (task, job) =>
@@ -82,7 +82,7 @@ export function createActivities({ name, client, floor, leaving, say }: Crew): A
       serve(
         task,
         `shelving ${job.story}`,
-        ({ shop, slot }, signal) => effectsOf(shop).shelve({ ...job, slot }, suspect ?? undefined, signal),
+        ({ services, slot }, signal) => effectsOf(services).shelve({ ...job, slot }, suspect ?? undefined, signal),
         () => suspect === null,
       ),
     amend: (task, amendment) =>

@@ -1,8 +1,8 @@
 // One worktree of one run, with Ralph's own workshop around it. It serves one task at a time.
 import fs from 'node:fs';
-import { createWorkshop, type LocalWorkshop } from '../../../../src/app/run/workshop.ts';
-import { type Site, slotDir } from '../../../../src/app/workspace/site.ts';
+import { createServices, type LocalServices } from '../../../../src/app/run/services.ts';
 import type { TestReport } from '../../../../src/core/gate.ts';
+import { type RunScope, slotDir } from '../../../../src/workspace/run-scope.ts';
 import type { Task } from '../protocol.ts';
 import { reportRef } from '../remote/brief.ts';
 import type { Remote } from '../remote/remote.ts';
@@ -12,7 +12,7 @@ import { RemoteStore } from './store.ts';
 
 export interface Bench {
   slot: number;
-  shop: LocalWorkshop;
+  services: LocalServices;
   store: RemoteStore;
   remote: Remote;
   /** Gives the bench to a task. */
@@ -34,10 +34,10 @@ export async function createBench({ plant, remote, slot, worker, task }: BenchOp
   const mandateFor = (given: Task) => ({ task: given, onChanges: reporter?.tell.bind(reporter) ?? (() => {}) });
   const store = new RemoteStore(remote, mandateFor(task));
   const onWorker = (file: string) => `${worker}:${file}`;
-  const site: Site = {
-    ...plant.site,
+  const scope: RunScope = {
+    ...plant.scope,
     // A revert takes the slot after the run's last, and here that has to be this one.
-    settings: { ...plant.site.settings, slots: slot },
+    settings: { ...plant.scope.settings, slots: slot },
     shown: onWorker,
     emit(event) {
       if (event.type === 'gate-ended' && event.result.log)
@@ -47,20 +47,20 @@ export async function createBench({ plant, remote, slot, worker, task }: BenchOp
   };
   // A task that failed here may have left a story open.
   fs.rmSync(slotDir(project.stateDir, String(slot + 1)), { recursive: true, force: true });
-  const shop = await createWorkshop({
+  const services = await createServices({
     project,
-    site,
+    scope,
     options: brief.options,
-    books: store,
-    trunk: store,
+    planStore: store,
+    runBranch: store,
     branch,
     show: (event) => reporter?.show(event),
   });
-  shop.userPrompt = () => ({ current: store.shared.latest?.prompt ?? brief.prompt, approved: brief.prompt });
-  shareReports(shop, remote, run);
+  services.userPrompt = () => ({ current: store.shared.latest?.prompt ?? brief.prompt, approved: brief.prompt });
+  shareReports(services, remote, run);
   return {
     slot,
-    shop,
+    services,
     store,
     remote,
     assign(next, nextReporter) {
@@ -71,15 +71,15 @@ export async function createBench({ plant, remote, slot, worker, task }: BenchOp
 }
 
 /** A report may become the baseline for a story on any other worker. */
-function shareReports(shop: LocalWorkshop, remote: Remote, run: string): void {
-  const { runGate, readReport } = shop;
+function shareReports(services: LocalServices, remote: Remote, run: string): void {
+  const { runGate, readReport } = services;
   const shared = new Set<string>();
-  shop.runGate = async (...args) => {
+  services.runGate = async (...args) => {
     const result = await runGate(...args);
     const key = result.tests?.report;
     if (key && !shared.has(key)) await remote.store(reportRef(run, key), await readReport(key));
     if (key) shared.add(key);
     return result;
   };
-  shop.readReport = async (key) => (await readReport(key)) ?? remote.load<TestReport>(reportRef(run, key));
+  services.readReport = async (key) => (await readReport(key)) ?? remote.load<TestReport>(reportRef(run, key));
 }

@@ -2,21 +2,21 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { configOf } from '../../../../src/app/config/index.ts';
-import { loadLayers } from '../../../../src/app/config/layers.ts';
-import type { Project } from '../../../../src/app/project.ts';
-import { createSite } from '../../../../src/app/run/site.ts';
-import { removeWorktrees } from '../../../../src/app/run/workshop.ts';
-import type { Site } from '../../../../src/app/workspace/site.ts';
+import { createScope } from '../../../../src/app/run/scope.ts';
+import { removeWorktrees } from '../../../../src/app/run/services.ts';
+import { configOf } from '../../../../src/config/index.ts';
+import { loadLayers } from '../../../../src/config/layers.ts';
+import type { Project } from '../../../../src/config/project.ts';
 import type { Config } from '../../../../src/core/config.ts';
 import { HOUR } from '../../../../src/core/duration.ts';
 import { slug } from '../../../../src/core/text.ts';
 import { Git } from '../../../../src/git/git.ts';
 import { clearStaleLocks } from '../../../../src/git/indexes.ts';
 import { checkSandbox } from '../../../../src/sandbox/index.ts';
-import { vaultDir } from '../../../../src/store/vault.ts';
+import { backupsDir } from '../../../../src/store/file-backups.ts';
 import { makePrivateDir, writeAtomic } from '../../../../src/sys/files.ts';
 import { oneAtATime } from '../../../../src/sys/queue.ts';
+import type { RunScope } from '../../../../src/workspace/run-scope.ts';
 import type { Whereabouts } from '../protocol.ts';
 import { fingerprint } from '../remote/address.ts';
 import { type Brief, briefRef } from '../remote/brief.ts';
@@ -36,7 +36,7 @@ export interface Policy {
 /** One run on this worker. */
 export interface Plant {
   project: Project;
-  site: Site;
+  scope: RunScope;
   brief: Brief;
 }
 
@@ -98,7 +98,7 @@ export class Clone {
     const project = this.#project(run, brief.prefix);
     makePrivateDir(project.stateDir);
     const config = await this.#config(project, brief);
-    return { project, brief, site: createSite({ project, config, settings, run, emit() {} }) };
+    return { project, brief, scope: createScope({ project, config, settings, run, emit() {} }) };
   }
 
   async #adopt({ ignored, user }: Brief): Promise<void> {
@@ -129,7 +129,7 @@ export class Clone {
       const project = this.#project(run);
       this.#plants.delete(run);
       removeWorktrees(project);
-      fs.rmSync(vaultDir(project.stateDir), { recursive: true, force: true });
+      fs.rmSync(backupsDir(project.stateDir), { recursive: true, force: true });
       // Without a ref to the branch, the next fetch would start from nothing.
       const tip = await git.resolve(runRef(run, 'tip'));
       if (tip) await git.bytes(['update-ref', 'refs/ralph/latest', tip]);

@@ -3,19 +3,19 @@ import { storyNamed } from '../../../../src/core/amend.ts';
 import type { Amendment } from '../../../../src/core/events.ts';
 import type { AttemptJob, StoryJob } from '../../../../src/core/job.ts';
 import type { Candidate, LandOutcome } from '../../../../src/core/outcome.ts';
-import type { Ledger } from '../../../../src/core/plan.ts';
+import type { PlanFiles } from '../../../../src/core/plan.ts';
 import type { AttemptEnd } from '../../../../src/loop/attempt.ts';
-import { storyOf } from '../../../../src/loop/desk.ts';
 import { effectsOf } from '../../../../src/loop/effects.ts';
 import { record } from '../../../../src/loop/land.ts';
+import { storyOf } from '../../../../src/loop/story-context.ts';
 import type { Bench } from './bench.ts';
 import { AlreadyThere } from './store.ts';
 
-export async function attempt({ shop, remote }: Bench, job: AttemptJob, signal: AbortSignal): Promise<AttemptEnd> {
-  shop.emit({ type: 'step-started', story: job.story, step: 'prepare' });
+export async function attempt({ services, remote }: Bench, job: AttemptJob, signal: AbortSignal): Promise<AttemptEnd> {
+  services.emit({ type: 'step-started', story: job.story, step: 'prepare' });
   // The prompt points the agent to it.
   if (job.shelf) await remote.fetch(job.shelf);
-  return effectsOf(shop).attempt(job, signal);
+  return effectsOf(services).attempt(job, signal);
 }
 
 /** The worker of an earlier try may only be asleep. True if there was such a try. */
@@ -31,30 +31,30 @@ export async function land(
   candidate: Candidate,
   signal: AbortSignal,
 ): Promise<LandOutcome> {
-  const { shop, store } = bench;
+  const { services, store } = bench;
   const { claim, evidence } = candidate;
   await shutOutEarlierTries(bench);
   store.mandate.isOwn = ({ run, story }) => run === job.run && story === job.story;
-  store.mandate.record = (ledger: Ledger) => {
-    const story = storyOf(job, ledger);
-    return story ? record(ledger, job, story, claim) : ledger;
+  store.mandate.record = (planFiles: PlanFiles) => {
+    const story = storyOf(job, planFiles);
+    return story ? record(planFiles, job, story, claim) : planFiles;
   };
   try {
-    return await effectsOf(shop).land(job, candidate, signal);
+    return await effectsOf(services).land(job, candidate, signal);
   } catch (error) {
     if (!(error instanceof AlreadyThere)) throw error;
     store.mandate.isOwn = undefined;
     await store.read();
-    const workspace = shop.workspace(job.slot);
+    const workspace = services.workspace(job.slot);
     await workspace.open({ ...job, work: undefined }, signal);
-    const gates = job.settings.detectGates ? shop.detectGates(workspace.root) : undefined;
+    const gates = job.settings.detectGates ? services.detectGates(workspace.root) : undefined;
     await workspace.close();
     return { kind: 'landed', commit: error.commit, complete: claim.complete, evidence, gates };
   }
 }
 
 export async function amend(bench: Bench, amendment: Amendment): Promise<string | undefined> {
-  const { shop, store } = bench;
+  const { services, store } = bench;
   const { mandate } = store;
   mandate.isAmendment = true;
   if (await shutOutEarlierTries(bench)) {
@@ -62,7 +62,7 @@ export async function amend(bench: Bench, amendment: Amendment): Promise<string 
     if (store.shared.latest?.amended === mandate.task.first) return undefined;
     if (amendment.kind === 'reject' && (await finishRevert(bench, amendment.story))) return undefined;
   }
-  return effectsOf(shop).amend(amendment);
+  return effectsOf(services).amend(amendment);
 }
 
 /** True where the revert is on the branch already, so that only the story was left to reopen. */
@@ -73,7 +73,7 @@ async function finishRevert({ store }: Bench, id: string): Promise<boolean> {
     return false;
   } catch (error) {
     if (!(error instanceof AlreadyThere)) throw error;
-    const reopen = ({ plan, progress }: Ledger) => ({
+    const reopen = ({ plan, progress }: PlanFiles) => ({
       plan: plan?.mark(storyNamed(plan.stories, id).id, 'open'),
       progress,
     });

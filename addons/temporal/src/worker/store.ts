@@ -1,12 +1,12 @@
-// The remote as the loop sees it: its trunk and its books, on behalf of one task at a time.
-import type { Ledger } from '../../../../src/core/plan.ts';
+// The remote as the loop sees it: its runBranch and its books, on behalf of one task at a time.
+import type { PlanFiles } from '../../../../src/core/plan.ts';
 import { type Logged, ralphCommits } from '../../../../src/git/log.ts';
 import { branchRef, type Tip } from '../../../../src/git/refs.ts';
-import type { Trunk } from '../../../../src/git/trunk.ts';
-import type { Books } from '../../../../src/loop/ports.ts';
+import type { PlanStore } from '../../../../src/loop/ports.ts';
+import type { RunBranch } from '../../../../src/workspace/worktree/run-branch.ts';
 import type { PlanChange, Task } from '../protocol.ts';
-import { type Edition, overtaken, SharedBooks, withLedger } from '../remote/books.ts';
 import { workRef } from '../remote/brief.ts';
+import { type Edition, overtaken, SharedPlanStore, withPlanFiles } from '../remote/plan-store.ts';
 import { Gone, type Remote } from '../remote/remote.ts';
 
 /** An earlier try at this task got as far as the branch. */
@@ -25,21 +25,21 @@ export interface Mandate {
   /** Recognises the commit that this task is to make. */
   isOwn?(commit: Logged): boolean;
   /** What the books say once the branch has that commit. */
-  record?(ledger: Ledger): Ledger;
+  record?(planFiles: PlanFiles): PlanFiles;
   isAmendment?: boolean;
 }
 
-export class RemoteStore implements Trunk, Books {
-  readonly shared: SharedBooks;
+export class RemoteStore implements RunBranch, PlanStore {
+  readonly shared: SharedPlanStore;
   mandate: Mandate;
   readonly #remote: Remote;
-  /** The ledger before the entry that went out with a commit. */
-  #advanced?: { commit: string; from: Ledger };
+  /** The planFiles before the entry that went out with a commit. */
+  #advanced?: { commit: string; from: PlanFiles };
 
   constructor(remote: Remote, mandate: Mandate) {
     this.#remote = remote;
     this.mandate = mandate;
-    this.shared = new SharedBooks(remote, mandate.task.run);
+    this.shared = new SharedPlanStore(remote, mandate.task.run);
   }
 
   /** Every pass of a landing starts here, so none can build on a tip that already has its commit. */
@@ -59,9 +59,13 @@ export class RemoteStore implements Trunk, Books {
     return this.#remote.contend(async () => {
       const before = this.shared.latest ?? (await this.shared.read());
       if (before.fence > task.serial) throw overtaken();
-      const after = await this.shared.swap(before, withLedger(before, record?.(before.ledger) ?? before.ledger), move);
+      const after = await this.shared.swap(
+        before,
+        withPlanFiles(before, record?.(before.planFiles) ?? before.planFiles),
+        move,
+      );
       if (!after) return (await this.#remote.tip(task)).commit === from.commit ? undefined : false;
-      if (await this.#isChildOf(after, before)) this.#advanced = { commit: after.commit, from: before.ledger };
+      if (await this.#isChildOf(after, before)) this.#advanced = { commit: after.commit, from: before.planFiles };
       return true;
     });
   }
@@ -90,26 +94,26 @@ export class RemoteStore implements Trunk, Books {
     if (!isHere) throw new Gone(this.#remote.url, ref);
   }
 
-  async read(): Promise<Ledger> {
+  async read(): Promise<PlanFiles> {
     return this.#seen(await this.shared.read());
   }
 
-  async update(change: (ledger: Ledger) => Ledger, by?: PlanChange['by']): Promise<Ledger> {
+  async update(change: (planFiles: PlanFiles) => PlanFiles, by?: PlanChange['by']): Promise<PlanFiles> {
     const { task, isAmendment } = this.mandate;
     const advanced = this.#advanced;
     this.#advanced = undefined;
     const edition = await this.shared.update((before) => {
       if (isAmendment && before.fence > task.serial) throw overtaken();
       // The landing does not know that its entry is in already. It may have a version that a hook reformatted.
-      const ledger = change(before.commit === advanced?.commit ? advanced.from : before.ledger);
+      const planFiles = change(before.commit === advanced?.commit ? advanced.from : before.planFiles);
       const changes = before.changes.filter(({ number }) => number >= task.changes);
-      return withLedger({ ...before, changes, amended: isAmendment ? task.first : before.amended }, ledger, by);
+      return withPlanFiles({ ...before, changes, amended: isAmendment ? task.first : before.amended }, planFiles, by);
     });
     return this.#seen(edition);
   }
 
-  #seen({ ledger, changes }: Edition): Ledger {
+  #seen({ planFiles, changes }: Edition): PlanFiles {
     this.mandate.onChanges(changes);
-    return ledger;
+    return planFiles;
   }
 }

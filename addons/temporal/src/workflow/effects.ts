@@ -130,10 +130,10 @@ export function activityEffects(host: WorkflowHost): Effects {
   }
 
   return {
-    survey: (context, signal) =>
+    baselineGates: (context, signal) =>
       perform({
         signal,
-        send: (task) => lander.survey(task, context),
+        send: (task) => lander.baselineGates(task, context),
         instead: () => (signal.aborted ? [] : undefined),
       }),
     attempt: (job, signal) =>

@@ -1,0 +1,76 @@
+import type { Config } from '../core/config.ts';
+import { parseDuration } from '../core/duration.ts';
+import type { Gate } from '../core/gate.ts';
+import { withoutGaps } from '../core/objects.ts';
+import type { RunOptions } from '../core/settings.ts';
+import { isVaibhav, type Layer, loadLayers } from './layers.ts';
+import { GATE_ORDER, mergeLayers, type Values } from './merge.ts';
+
+const LOCK_FILES = '*.lock';
+const LOCK_ADVICE = `Never edit lock files (${LOCK_FILES}) by hand: change them only through the package manager.`;
+
+/** The project's config over the user's. Neither has to exist. */
+export const loadConfig = async (root: string): Promise<Config> => configOf(await loadLayers(root));
+
+export function configOf(layers: Layer[]): Config {
+  const { values } = mergeLayers(layers);
+  const own = layers.find(({ scope }) => scope === 'project');
+  const neverTouch = values.boundaries?.never_touch ?? [];
+  // These configs all list lock files, and enforcing that would refuse every new dependency.
+  const advisory = own && isVaibhav(own.file) && own.values.boundaries?.never_touch?.includes(LOCK_FILES);
+  return withoutGaps({
+    file: own?.file,
+    name: values.project?.name,
+    defaults: defaultsOf(values),
+    gates: gatesOf(values),
+    rules: [...(values.rules ?? []), ...(advisory ? [LOCK_ADVICE] : [])],
+    neverTouch: neverTouch.filter((glob) => !(advisory && glob === LOCK_FILES)),
+    testGlobs: values.tests ?? [],
+    engines: values.engines ?? {},
+    reviewer: values.review?.engine,
+    lastAttemptEngine: values.last_attempt,
+    setup: values.setup,
+    copy: values.copy ?? [],
+    sandbox: { writable: values.sandbox?.writable ?? [], hidden: values.sandbox?.hidden ?? [] },
+    notify: values.notify ?? [],
+    host: values.host,
+    warnings: layers.flatMap(({ warnings }) => warnings),
+  });
+}
+
+function defaultsOf(values: Values): RunOptions {
+  const ms = (text?: string) => (text ? parseDuration(text) : undefined);
+  return withoutGaps({
+    prd: values.prd,
+    progress: values.progress,
+    promptFile: values.prompt_file,
+    engine: values.engine,
+    engineCommand: values.engine_command,
+    model: values.model,
+    fallback: values.fallback,
+    maxIterations: values.max_iterations,
+    maxAttempts: values.max_retries,
+    autoCommit: values.auto_commit,
+    pick: values.pick,
+    review: values.review?.when,
+    allowRed: values.allow_red,
+    timeout: ms(values.timeout),
+    idleTimeout: ms(values.idle_timeout),
+    gateTimeout: ms(values.gate_timeout),
+    maxCost: values.max_cost,
+    maxTime: ms(values.max_time),
+    reserve: values.reserve ? Number.parseFloat(values.reserve) / 100 : undefined,
+    worktree: values.worktree,
+    parallel: values.parallel,
+    sandbox: values.sandbox?.enabled,
+  });
+}
+
+function gatesOf({ commands = {} }: Values): Gate[] | undefined {
+  const rank = ({ name }: Gate) => (GATE_ORDER.includes(name) ? GATE_ORDER.indexOf(name) : GATE_ORDER.length);
+  const gates = Object.entries(commands)
+    .map(([name, { run, junit }]): Gate => ({ name, command: run.trim(), ...(junit && { junit }) }))
+    .filter(({ command }) => command !== '')
+    .sort((a, b) => rank(a) - rank(b));
+  return gates.length > 0 ? gates : undefined;
+}

@@ -1,0 +1,49 @@
+import { sameStory } from '../core/carry-over.ts';
+import type { Step } from '../core/events.ts';
+import type { Gate } from '../core/gate.ts';
+import type { StoryJob } from '../core/job.ts';
+import type { PlanFiles, Story } from '../core/plan.ts';
+import type { GuardNote, Services, Workspace } from './ports.ts';
+
+/** One story, in the workspace where it is being worked on. */
+export interface StoryContext<Job extends StoryJob = StoryJob> {
+  services: Services;
+  workspace: Workspace;
+  job: Job;
+  story: Story;
+  planFiles: PlanFiles;
+  signal: AbortSignal;
+}
+
+/** A task or a prompt is a story too. Undefined for one that has left the plan. */
+export function storyOf({ story: id, title, settings }: StoryJob, { plan }: PlanFiles): Story | undefined {
+  if (settings.source === 'plan')
+    return sameStory(plan, { id, title }) ?? plan?.stories.find((story) => story.id === id);
+  const description = settings.text === title ? undefined : settings.text;
+  return { id, title, description, idKind: 'position', criteria: [], dependsOn: [], verify: [], state: 'open' };
+}
+
+/** False for a bare loop, which only ends when its iterations are used up. */
+export const hasGoal = ({ settings, gates }: StoryJob): boolean =>
+  settings.source !== 'prompt' || settings.promise !== undefined || gates.length > 0;
+
+export const isApproved = ({ job }: Pick<StoryContext, 'job'>, story: Story): boolean =>
+  !job.unapproved.includes(story.id);
+
+export const numbered = (name: string, commands: readonly string[]): Gate[] =>
+  commands.map((command, i) => ({ name: i === 0 ? name : `${name}-${i + 1}`, command }));
+
+/** The story's own checks. An agent does not get to choose a command that Ralph runs. */
+export const checksOf = (context: Pick<StoryContext, 'job'>, story: Story): Gate[] =>
+  isApproved(context, story) ? numbered('verify', story.verify) : [];
+
+export const gatesOf = (context: Pick<StoryContext, 'job' | 'story'>): Gate[] => [
+  ...context.job.gates,
+  ...checksOf(context, context.story),
+];
+
+export const enter = ({ services, job }: Pick<StoryContext, 'services' | 'job'>, step: Step): void =>
+  services.emit({ type: 'step-started', story: job.story, step });
+
+export const tell = ({ services, job }: StoryContext, note: GuardNote): void =>
+  services.emit({ type: 'guard-acted', story: job.story, ...note });

@@ -1,0 +1,154 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { gitOf, type Project } from '../config/project.ts';
+import { carryOver, sameBytes } from '../core/carry-over.ts';
+import { type Outline, outlineOf } from '../core/events.ts';
+import type { PlanFiles } from '../core/plan.ts';
+import { absorbProgress } from '../core/progress.ts';
+import type { Settings } from '../core/settings.ts';
+import type { PlanStore } from '../loop/ports.ts';
+import { readBytes, writeAtomic } from '../sys/files.ts';
+import { oneAtATime } from '../sys/queue.ts';
+import { committable } from '../workspace/commit.ts';
+import { checkedOutBranch, gitNameOf, saveDraft, withBranch } from './on-branch.ts';
+import { readPlanFile } from './plans.ts';
+import { readProgress, writeProgress } from './progress-file.ts';
+
+export interface PlanStoreOptions {
+  project: Project;
+  settings: Pick<Settings, 'planFile' | 'progressFile' | 'isolated'>;
+  /** The run's branch, where it is not checked out. The checkout's files are then only read, unless git ignores them. */
+  away?: string;
+  onChange?(stories: Outline[], by: 'user' | 'agent'): void;
+}
+
+const outlinesOf = ({ plan }: PlanFiles) => plan?.stories.map(outlineOf) ?? [];
+
+function haveSameStories(a: PlanFiles, b: PlanFiles): boolean {
+  return a.plan === b.plan || JSON.stringify(outlinesOf(a)) === JSON.stringify(outlinesOf(b));
+}
+
+/** `current`, with what the user has changed in the checkout's files between `was` and `own`. */
+function withUsersEdits(current: PlanFiles, was: PlanFiles, own: PlanFiles): PlanFiles {
+  return {
+    plan: own.plan && current.plan && carryOver(own.plan, current.plan, was.plan),
+    progress:
+      own.progress === was.progress
+        ? current.progress
+        : absorbProgress(current.progress ?? '', was.progress ?? '', own.progress ?? '').text,
+  };
+}
+
+/** The plan and the progress in the user's checkout. */
+export class LocalPlanStore implements PlanStore {
+  readonly #options: PlanStoreOptions;
+  readonly #inTurn = oneAtATime();
+  /** As the checkout has them. */
+  #own: PlanFiles = {};
+  #current?: PlanFiles;
+  #stamp = '';
+  #away?: string;
+  /** For a run in worktrees: its branch, and the one that the checkout was last seen on. */
+  #branches?: { run?: string; checkedOut?: string };
+  /** The books that git does not ignore. */
+  #tracked?: string[];
+
+  constructor(options: PlanStoreOptions) {
+    this.#options = options;
+    this.#away = options.away;
+  }
+
+  /** For when the files cannot be trusted, as after a kill. */
+  trust(planFiles: PlanFiles): void {
+    this.#own = planFiles;
+    this.#current = planFiles;
+  }
+
+  read = (): Promise<PlanFiles> => this.#inTurn(() => this.#refresh());
+
+  update(change: (planFiles: PlanFiles) => PlanFiles, by?: 'user' | 'agent'): Promise<PlanFiles> {
+    return this.#inTurn(async () => {
+      // In the checkout, the files are as an agent left them. Elsewhere, they are as the user wants them.
+      const before = (!this.#options.settings.isolated && this.#current) || (await this.#refresh());
+      const after = change(before);
+      await this.#store(after);
+      return this.#settle(after, by);
+    });
+  }
+
+  get #files(): (string | undefined)[] {
+    const { project, settings } = this.#options;
+    return [settings.planFile, settings.progressFile].map((file) => file && path.resolve(project.root, file));
+  }
+
+  #stampNow(): string {
+    const stats = this.#files.map((file) => (file ? fs.statSync(file, { throwIfNoEntry: false }) : undefined));
+    return stats.map((stat) => `${stat?.ino} ${stat?.size} ${stat?.ctimeMs}`).join();
+  }
+
+  async #readOwn(): Promise<PlanFiles> {
+    const { project, settings } = this.#options;
+    const [planFile, progressFile] = this.#files;
+    const known = this.#own.plan;
+    const isSame = planFile && known && sameBytes(known.bytes, readBytes(planFile));
+    const plan = isSame || !settings.planFile ? known : await readPlanFile(project, settings.planFile);
+    return { plan, progress: progressFile && readProgress(progressFile) };
+  }
+
+  /** The user may switch branches beside a run in worktrees. What that does to the files is no edit of the plan. */
+  async #followSwitch(): Promise<void> {
+    const checkedOut = await checkedOutBranch(this.#options.project);
+    this.#branches ??= { run: this.#away ?? checkedOut, checkedOut };
+    const { run } = this.#branches;
+    if (checkedOut === this.#branches.checkedOut || !this.#current) return;
+    this.#branches = { run, checkedOut };
+    this.#away = checkedOut === run ? undefined : run;
+    // The other branch may have no plan at all.
+    this.#own = await this.#readOwn().catch(() => this.#own);
+    await this.#store(this.#current);
+    this.#stamp = this.#stampNow();
+  }
+
+  async #refresh(): Promise<PlanFiles> {
+    const { project, settings } = this.#options;
+    if (settings.isolated) await this.#followSwitch();
+    const [stamp, current, was, away] = [this.#stampNow(), this.#current, this.#own, this.#away];
+    if (current && stamp === this.#stamp) return current;
+    const own = await this.#readOwn();
+    [this.#own, this.#stamp] = [own, stamp];
+    if (!away) return this.#settle(own, 'user');
+    if (!current) return this.#settle(await withBranch(project, away, own, settings.progressFile));
+    return this.#settle(withUsersEdits(current, was, own), 'user');
+  }
+
+  #settle(planFiles: PlanFiles, by?: 'user' | 'agent'): PlanFiles {
+    const before = this.#current;
+    this.#current = planFiles;
+    if (by && before && !haveSameStories(before, planFiles)) this.#options.onChange?.(outlinesOf(planFiles), by);
+    return planFiles;
+  }
+
+  /** The files that are Ralph's to write. While its branch is away, that has those which git does not ignore. */
+  async #writable(): Promise<(string | undefined)[]> {
+    const { project } = this.#options;
+    const git = gitOf(project);
+    if (!this.#away || !git) return this.#files;
+    const names = this.#files.map((file) => file && gitNameOf(project, file));
+    this.#tracked ??= await committable(
+      git,
+      names.flatMap((name) => name ?? []),
+    );
+    return this.#files.map((file, i) => (this.#tracked?.includes(names[i] ?? '') ? undefined : file));
+  }
+
+  async #store({ plan, progress }: PlanFiles): Promise<void> {
+    const away = this.#away;
+    const [planFile, progressFile] = await this.#writable();
+    const forBranch = { plan: planFile ? undefined : plan, progress: progressFile ? undefined : progress };
+    if (away) await saveDraft(this.#options.project, away, forBranch, this.#own);
+    if (progressFile && progress !== undefined) writeProgress(progressFile, progress);
+    if (planFile && plan && !readBytes(planFile)?.equals(plan.bytes)) writeAtomic(planFile, plan.bytes);
+    this.#own = { plan: planFile ? plan : this.#own.plan, progress: progressFile ? progress : this.#own.progress };
+    if (!away) this.#stamp = this.#stampNow();
+  }
+}

@@ -1,0 +1,145 @@
+// The plan and the progress of a branch that is not checked out, as after a `--worktree` run.
+import fs from 'node:fs';
+import path from 'node:path';
+import { fromTop, gitOf, type Project } from '../config/project.ts';
+import { carryOver, sameStory } from '../core/carry-over.ts';
+import type { Plan, PlanFiles, Story } from '../core/plan.ts';
+import { absorbProgress } from '../core/progress.ts';
+import type { RunState } from '../core/state.ts';
+import { branchRef, currentBranch, MAIN_BRANCH, peekHead, peekRef } from '../git/refs.ts';
+import { parsePlan } from '../plan/parse.ts';
+import { makePrivateDir, PRIVATE_FILE, readJson, writeAtomic } from '../sys/files.ts';
+import { keyOf } from './plans.ts';
+import { decodeProgress } from './progress-file.ts';
+
+interface Stored {
+  /** Base64. */
+  plan?: string;
+  progress?: string;
+}
+
+/** What has been noted since the branch's last commit. It counts while the branch is still at `tip`. */
+interface Draft extends Stored {
+  tip: string;
+  /** The checkout's files as the branch last took them in. They need not be committed. */
+  seen?: Stored & { head?: string };
+}
+
+/** By plan key, the branch that a `--worktree` run left the work on. The stories tell the plan from its successor. */
+type Whereabouts = Record<string, { branch: string; stories: Pick<Story, 'id' | 'title'>[] } | undefined>;
+
+const stored = ({ plan, progress }: PlanFiles): Stored => ({
+  plan: plan && Buffer.from(plan.bytes).toString('base64'),
+  progress,
+});
+
+function writeState(file: string, value: unknown): void {
+  makePrivateDir(path.dirname(file));
+  writeAtomic(file, JSON.stringify(value), { mode: PRIVATE_FILE });
+}
+
+/** The plan or the progress as git names it. Where that is a link, its target is what changes. */
+export function gitNameOf(project: Project, file: string): string | undefined {
+  const absolute = path.resolve(project.root, file);
+  return fromTop(project, fs.existsSync(absolute) ? fs.realpathSync(absolute) : absolute);
+}
+
+const draftFile = ({ stateDir }: Project, branch: string) =>
+  path.join(stateDir, 'plans', `${encodeURIComponent(branch)}.draft.json`);
+
+/** `own` are the checkout's files, where `planFiles` has all that the user has done to them. */
+export async function saveDraft(
+  project: Project,
+  branch: string,
+  planFiles: PlanFiles,
+  own?: PlanFiles,
+): Promise<void> {
+  const [git, file] = [gitOf(project), draftFile(project, branch)];
+  if (!git || !project.repo) return;
+  const tip = peekRef(project.repo.commonDir, branchRef(branch)) ?? (await git.resolve(branchRef(branch))) ?? '';
+  const head = own && (peekHead(project.repo)?.commit ?? (await git.resolve('HEAD')));
+  const seen = own ? { ...stored(own), head } : readJson<Draft>(file)?.seen;
+  writeState(file, { tip, ...stored(planFiles), seen } satisfies Draft);
+}
+
+export const dropDraft = (project: Project, branch: string): void =>
+  fs.rmSync(draftFile(project, branch), { force: true });
+
+export async function checkedOutBranch(project: Project): Promise<string | undefined> {
+  const git = gitOf(project);
+  return git && project.repo && currentBranch(git, project.repo.gitDir);
+}
+
+const whereaboutsFile = ({ stateDir }: Project) => path.join(stateDir, 'plans/branches.json');
+
+/** Without a branch, the work is in the checkout again. */
+export function noteBranchOfPlan(project: Project, plan: Plan, branch: string | undefined): void {
+  const [all, key] = [readJson<Whereabouts>(whereaboutsFile(project)), keyOf(project, plan)];
+  const entry = branch && { branch, stories: plan.stories.map(({ id, title }) => ({ id, title })) };
+  if (entry || all?.[key]) writeState(whereaboutsFile(project), { ...all, [key]: entry });
+}
+
+/** The branch that is set for a plan, or where an earlier run left its work, if not simply the current one. */
+export function branchOfPlan(
+  project: Project,
+  plan: Plan,
+  last: RunState | undefined,
+  current: string | undefined,
+): string | undefined {
+  const key = keyOf(project, plan);
+  const isInPlan = (story: Pick<Story, 'id' | 'title'>) => sameStory(plan, story) !== undefined;
+  const noted = readJson<Whereabouts>(whereaboutsFile(project))?.[key];
+  if (noted?.stories.some(isInPlan)) return noted.branch;
+  const earlier = last?.planKey === key && last.stories.some(isInPlan) ? last.branch : undefined;
+  const wasMadeUp = earlier?.startsWith('ralph/') && MAIN_BRANCH.test(current ?? '');
+  return plan.branchName ?? (wasMadeUp ? earlier : undefined);
+}
+
+/** The branch where this plan's work has gone, unless that is the one checked out. */
+export async function branchElsewhere(project: Project, plan: Plan, last?: RunState): Promise<string | undefined> {
+  const current = await checkedOutBranch(project);
+  const branch = project.repo && branchOfPlan(project, plan, last, current);
+  return branch === current ? undefined : branch;
+}
+
+/** The checkout's plan and progress, with what has happened on `branch` since it was last merged. */
+export async function withBranch(
+  project: Project,
+  branch: string,
+  own: PlanFiles,
+  progressFile?: string,
+): Promise<PlanFiles> {
+  const git = gitOf(project);
+  const tip = await git?.resolve(branchRef(branch));
+  if (!git || !tip) return own;
+  const saved = readJson<Draft>(draftFile(project, branch));
+  const draft = saved?.tip === tip ? saved : undefined;
+  const forkOf = (commit: string) => git.ask(['merge-base', commit, tip]);
+  const fork = await forkOf('HEAD');
+  if (fork === tip && !draft) return own;
+  // Once some of the branch is merged, the checkout's files have changed without any edit.
+  const seen = saved?.seen?.head && (await forkOf(saved.seen.head)) === fork ? saved.seen : undefined;
+
+  const at = async (commit: string | undefined, file: string) => {
+    const name = gitNameOf(project, file);
+    return commit && name ? git.show(commit, name) : undefined;
+  };
+  const planAt = async (commit: string | undefined, newer: Stored | undefined) => {
+    const file = own.plan?.file;
+    const bytes = file && (newer?.plan ? Buffer.from(newer.plan, 'base64') : await at(commit, file));
+    return file && bytes ? parsePlan(file, bytes).catch(() => undefined) : undefined;
+  };
+  const progressAt = async (commit: string | undefined, newer: Stored | undefined) =>
+    progressFile && (newer?.progress ?? decodeProgress(await at(commit, progressFile)));
+
+  const [theirs, base, logged, shared = ''] = await Promise.all([
+    planAt(tip, draft),
+    planAt(fork, seen),
+    progressAt(tip, draft),
+    progressAt(fork, seen),
+  ]);
+  return {
+    plan: own.plan && theirs ? carryOver(own.plan, theirs, base) : own.plan,
+    progress: logged === undefined ? own.progress : absorbProgress(logged, shared, own.progress ?? shared).text,
+  };
+}

@@ -1,0 +1,239 @@
+// A folder with a story in progress. The story's work is the difference between two snapshots: `base` and now.
+import fs from 'node:fs';
+import path from 'node:path';
+import { RalphError } from '../core/errors.ts';
+import { statIn } from '../git/disk.ts';
+import type { Git } from '../git/git.ts';
+import { copyIndex } from '../git/indexes.ts';
+import { branchName, emptyTree, peekHead, type Refs, readRefs } from '../git/refs.ts';
+import { Snapshots } from '../git/snapshots.ts';
+import { type Change, Trees } from '../git/trees.ts';
+import { makePrivateDir, PRIVATE_FILE, readJson, readText, writeAtomic } from '../sys/files.ts';
+import type { GateOutput } from './gate-output.ts';
+import type { StashEntry } from './restore/stash.ts';
+import { isIgnoreFile, markAsOutput } from './sort-output.ts';
+
+/** For this long after a snapshot that nothing has followed, another one is not worth taking. */
+const STILL_TRUE_MS = 250;
+
+/** On disk for as long as a story is open, so that the next run can go on from it. */
+export interface Checkpoint {
+  story?: string;
+  /** When the story began, or when an agent last got the files. */
+  since: number;
+  /** When an agent first got them. */
+  began?: number;
+  refs: Refs;
+  /** The files without the story's work: HEAD, and the user's own changes. */
+  base: string;
+  /** The files when Ralph last had them. Unless an agent has had them since, what differs from this is the user's. */
+  parked: string;
+  /** The stash when an agent last got the files. */
+  stash?: StashEntry[];
+  /** What a commit that is being made has to hold. */
+  expected?: string;
+}
+
+export interface CheckoutOptions {
+  git: Git;
+  gitDir: string;
+  commonDir: string;
+  /** For Ralph's own files. */
+  dir: string;
+  /** Ralph's to write, and no part of any work. */
+  planPaths: readonly string[];
+  gateOutput: GateOutput;
+  /** The commits are the agent's to make, or there is no repository. */
+  leavesHistory: boolean;
+  /** The branch that must be checked out. */
+  branch?: string;
+  /** Where stories are not committed, the files that were the user's before any of them. */
+  usersFiles?: ReadonlySet<string>;
+}
+
+export class Checkout {
+  readonly git: Git;
+  readonly gitDir: string;
+  readonly trees: Trees;
+  readonly snapshots: Snapshots;
+  readonly options: CheckoutOptions;
+  point?: Checkpoint;
+  /** The latest snapshot. */
+  tree = '';
+  /** The story's work. */
+  changes: Change[] = [];
+  /** The user's uncommitted changes. */
+  own: Change[] = [];
+  #known?: { refs: Refs; until: number };
+
+  constructor(options: CheckoutOptions) {
+    const { git, gitDir, dir, planPaths, gateOutput } = options;
+    this.options = options;
+    this.git = git;
+    this.gitDir = gitDir;
+    this.trees = new Trees(git, makePrivateDir(dir));
+    this.snapshots = new Snapshots(git, this.file('now.index'), () => [...planPaths, ...gateOutput.paths]);
+    this.point = readJson<Checkpoint>(this.file('checkpoint.json'));
+    this.tree = this.point?.parked ?? '';
+  }
+
+  file = (name: string): string => path.join(this.options.dir, name);
+  stat = (file: string): fs.Stats | undefined => statIn(this.git.dir, file);
+  isWork = (file: string): boolean => !this.options.planPaths.includes(file) && !this.options.gateOutput.covers(file);
+
+  get index(): string {
+    return path.join(this.gitDir, 'index');
+  }
+
+  /** An index of the story's base. */
+  get baseIndex(): string {
+    return this.file('base.index');
+  }
+
+  get open(): Checkpoint {
+    if (!this.point) throw new Error('No story is open in this checkout');
+    return this.point;
+  }
+
+  headTree = async ({ head }: Refs = this.open.refs): Promise<string> => head?.tree ?? emptyTree(this.git);
+
+  /** Starts a story, or goes on with the open one. */
+  async begin(story: string | undefined): Promise<void> {
+    const known = this.#known && performance.now() < this.#known.until ? this.#known.refs : undefined;
+    const refs = known ?? (await readRefs(this.git));
+    this.#expectBranch(refs);
+    if (!this.point) {
+      if (!known) this.tree = await this.snapshots.take(this.index);
+      copyIndex(this.snapshots.index, this.baseIndex);
+      this.point = { since: Date.now(), refs, base: this.tree, parked: this.tree };
+      await this.#compare();
+    } else if (!known) {
+      const { parked, base } = this.point;
+      this.tree = await this.snapshots.take(this.baseIndex);
+      const withUsersEdits = await this.trees.merge({ base: parked, ours: base, theirs: this.tree, prefer: 'ours' });
+      await this.rebase(withUsersEdits.tree, refs);
+    }
+    this.open.story = story;
+    this.park();
+  }
+
+  /** Takes in commits that the user has made since the last look. */
+  async catchUp(): Promise<void> {
+    const { branch, head } = this.open.refs;
+    const now = peekHead(this.options);
+    if (now && now.branch === branch && now.commit === head?.commit) return;
+    const refs = await readRefs(this.git);
+    this.#expectBranch(refs);
+    await this.rebase(this.open.base, refs);
+    this.park();
+  }
+
+  #expectBranch({ branch }: Refs): void {
+    const expected = this.options.branch;
+    if (expected === undefined || branch === expected) return;
+    throw new RalphError(
+      'git',
+      `The checkout has been switched away from ${branchName(expected)}, where this run commits.`,
+      {
+        next: 'Start Ralph again; the work so far is kept. To use the checkout while Ralph runs, add --worktree.',
+      },
+    );
+  }
+
+  /** Makes `base` the story's base, with whatever has been committed between the last HEAD and that of `refs`. */
+  async rebase(base: string, refs: Refs): Promise<void> {
+    const point = this.open;
+    const [from, to] = [await this.headTree(), await this.headTree(refs)];
+    const onto = async (ours: string) =>
+      (await this.trees.merge({ base: from, ours, theirs: to, prefer: 'theirs', only: this.isWork })).tree;
+    const rebased = await onto(base);
+    if (rebased !== point.base) {
+      await this.git.withIndex(this.baseIndex).bytes(['read-tree', '--reset', rebased]);
+      this.tree = await this.snapshots.take(this.baseIndex);
+    }
+    Object.assign(point, { base: rebased, parked: await onto(point.parked), refs });
+    await this.#compare();
+  }
+
+  /** Without the planPaths and the gateOutput. */
+  async diff(from: string, to: string): Promise<Change[]> {
+    return (await this.trees.diff(from, to)).filter(({ path }) => this.isWork(path));
+  }
+
+  async #compare(): Promise<void> {
+    const [head, { base }] = [await this.headTree(), this.open];
+    [this.own, this.changes] = await Promise.all([this.diff(head, base), this.diff(base, this.tree)]);
+  }
+
+  async refresh(): Promise<void> {
+    const { snapshots, trees } = this;
+    const [head, { base }] = [await this.headTree(), this.open];
+    await snapshots.stage(this.baseIndex);
+    const [tree, changes, own] = await Promise.all([
+      snapshots.tree(),
+      trees.diffIndex(base, snapshots.index),
+      this.diff(head, base),
+    ]);
+    Object.assign(this, { tree, own, changes: changes.filter(({ path }) => this.isWork(path)) });
+  }
+
+  /** Quicker than `refresh`, where no ignore rule has changed. Returns what is new since the last snapshot. */
+  async glance(): Promise<Change[]> {
+    const before = this.tree;
+    this.tree = await this.snapshots.retake();
+    const changes = await this.diff(before, this.tree);
+    if (changes.length > 0) await this.#compare();
+    return changes;
+  }
+
+  /** Records the files as they are, so that whatever changes next is not taken for the story's work. */
+  park(): void {
+    this.open.parked = this.tree;
+    this.#known = { refs: this.open.refs, until: performance.now() + STILL_TRUE_MS };
+    this.save();
+  }
+
+  save(): void {
+    const text = JSON.stringify(this.open);
+    const file = this.file('checkpoint.json');
+    if (readText(file) !== text) writeAtomic(file, text, { mode: PRIVATE_FILE, durable: false });
+  }
+
+  /** To be called when someone else may have touched the files. */
+  forget(): void {
+    this.#known = undefined;
+  }
+
+  /** No story is open any more. With `refs`, the files are known to be as the latest snapshot has them. */
+  end(refs?: Refs): void {
+    fs.rmSync(this.file('checkpoint.json'), { force: true });
+    this.point = undefined;
+    this.changes = [];
+    this.#known = refs && { refs, until: performance.now() + STILL_TRUE_MS };
+  }
+
+  async moveTo(tree: string): Promise<void> {
+    await this.write(await this.diff(this.tree, tree));
+  }
+
+  /** Makes these changes to the files on disk. */
+  async write(changes: readonly Change[]): Promise<void> {
+    if (changes.length === 0) return;
+    const before = this.tree;
+    await this.trees.write(changes);
+    await this.refresh();
+    if (!changes.some(isIgnoreFile)) return;
+    // A file that only the story's own rules ignored comes into view again.
+    const written = new Set(changes.map(({ path }) => path));
+    const uncovered = (await this.diff(before, this.tree)).filter((one) => !one.before && !written.has(one.path));
+    await markAsOutput(this, uncovered);
+  }
+
+  /** The story's work alone, as a commit on HEAD. */
+  async workAsCommit(message: string): Promise<string> {
+    const { base, refs } = this.open;
+    const ours = await this.headTree();
+    const { tree } = await this.trees.merge({ base, ours, theirs: this.tree, prefer: 'theirs' });
+    return this.git.commitTree(tree, refs.head?.commit, message);
+  }
+}

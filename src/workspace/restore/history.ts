@@ -1,0 +1,126 @@
+// Puts HEAD and the branches back as they were before an agent had them.
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Git } from '../../git/git.ts';
+import {
+  AGENT_MARK,
+  isAgents,
+  type Move,
+  movesOf,
+  RALPH_MARK,
+  readReflog,
+  undoAgentsMoves,
+  withoutAgent,
+} from '../../git/reflog.ts';
+import { branchName, keep, MAIN_BRANCH, type Refs, readRefs, STASH, tipOf } from '../../git/refs.ts';
+import type { Trees } from '../../git/trees.ts';
+
+interface RunScope {
+  git: Git;
+  trees: Trees;
+  gitDir: string;
+}
+
+export interface Note {
+  text: string;
+  /** The ref that has what was undone. */
+  saved?: string;
+}
+
+interface Restored {
+  refs: Refs;
+  /** The tree that the agent's files are built on, where that is not the one it was given. */
+  origin?: string;
+  notes: Note[];
+}
+
+/** The file that shows an operation to be under way, and the command that it belongs to. */
+const OPERATIONS = {
+  'rebase-merge': 'rebase',
+  'rebase-apply/applying': 'am',
+  'rebase-apply': 'rebase',
+  MERGE_HEAD: 'merge',
+  CHERRY_PICK_HEAD: 'cherry-pick',
+  REVERT_HEAD: 'revert',
+  sequencer: 'cherry-pick',
+};
+
+export const operationIn = (gitDir: string): string | undefined =>
+  Object.entries(OPERATIONS).find(([file]) => fs.existsSync(path.join(gitDir, file)))?.[1];
+
+/** Whether the user, and not the agent, made the last switch of branches. */
+export async function userSwitched({ git }: RunScope): Promise<boolean> {
+  const moves = await movesOf(git, 'HEAD');
+  const latest = moves.findLast((move) => isAgents(move) || /^(checkout|rebase)/.test(move.message));
+  return latest !== undefined && !isAgents(latest);
+}
+
+/** `undone` names the ref for commits that would otherwise be lost. With `stay`, HEAD is left where it is. */
+export async function restoreHistory(
+  scope: RunScope,
+  before: Refs,
+  now: Refs,
+  { undone, stay }: { undone: string; stay: boolean },
+): Promise<Restored> {
+  const { git, gitDir } = scope;
+  const own = before.branch;
+  const notes: Note[] = [];
+  const moved = now.branch !== own || now.head?.commit !== before.head?.commit;
+  const moves = movesOfHead(gitDir, before.head?.commit, now.head?.commit);
+  const jump = moved && !stay ? await lastJump(git, moves, before.head?.commit) : undefined;
+  // `git branch -f main` leaves no mark, but the user has no reason to point a branch at where the agent has been.
+  const visited = new Set([...moves.map(({ commit }) => commit), own && before.head?.commit]);
+  let changed = false;
+
+  for (const ref of new Set([...Object.keys(before.tips), ...(own ? [own] : [])])) {
+    const [from, to] = [before.tips[ref], now.tips[ref]];
+    const isUsersToDelete = stay || (ref !== own && !MAIN_BRANCH.test(branchName(ref)));
+    if (from === to || ref === STASH || (!to && isUsersToDelete)) continue;
+    const suspect = !stay && (ref === own || visited.has(to));
+    const tip = to ? await withoutAgent(scope, { ref, from, to, suspect }) : from;
+    if (tip === to) continue;
+    await undoAgentsMoves(git, ref, to, tip);
+    changed = true;
+    const isFolded = ref === own && to === now.head?.commit && (!from || (await git.isAncestor(from, to ?? from)));
+    if (isFolded) continue;
+    notes.push({ text: `put back the branch ${branchName(ref)}`, saved: to && (await keep(git, undone, to)) });
+  }
+
+  if (moved && !stay) notes.push(...(await returnHead(git, before, now)));
+  const refs = moved || changed ? await readRefs(git) : now;
+  return { refs, notes, origin: await originOf(git, before, refs, jump) };
+}
+
+async function returnHead(git: Git, { branch, head }: Refs, now: Refs): Promise<Note[]> {
+  const reason = ['-m', `${RALPH_MARK}: return`];
+  if (!branch) await git.bytes(['update-ref', '--no-deref', ...reason, 'HEAD', head?.commit ?? '']);
+  if (!branch || now.branch === branch) return [];
+  await git.bytes(['symbolic-ref', ...reason, 'HEAD', branch]);
+  return [{ text: `returned to ${branchName(branch)}, which the agent had left` }];
+}
+
+/** HEAD's moves since the agent got it at `from`. Without a reflog, only where it has ended up is known. */
+function movesOfHead(gitDir: string, from: string | undefined, to: string | undefined): Move[] {
+  const log = readReflog(gitDir, 'HEAD') ?? (to ? [{ commit: to, message: '' }] : []);
+  const since = log.slice(log.findLastIndex(({ commit }) => commit === from) + 1);
+  // A branch that is deleted or unborn is logged as all zeros.
+  return since.filter(({ commit }) => /[^0]/.test(commit));
+}
+
+/** Where HEAD was last put by a reset, a checkout or the like. Committing and amending touch no file. */
+async function lastJump(git: Git, moves: readonly Move[], from: string | undefined): Promise<string | undefined> {
+  if (moves.length === 0) return from;
+  const subjects = await git.lines(['log', '--no-walk', '--format=%s', ...moves.map(({ commit }) => commit), '--']);
+  const isCommit = ({ message }: Move) => subjects.some((subject) => message === `${AGENT_MARK}: ${subject}`);
+  return moves.findLast((move) => !isCommit(move))?.commit ?? from;
+}
+
+/** The newest commit under `jump` that is not the agent's own, unless that is where the branch is now. */
+async function originOf(git: Git, before: Refs, { head }: Refs, jump: string | undefined): Promise<string | undefined> {
+  const given = before.head;
+  if (!jump || !given || !head || (await git.isAncestor(head.commit, jump))) return undefined;
+  if (await git.isAncestor(given.commit, jump)) return given.tree;
+  const known = [given.commit, ...Object.entries(before.tips).flatMap(([ref, tip]) => (ref === STASH ? [] : [tip]))];
+  const fork = await git.ask(['merge-base', jump, ...new Set(known)]);
+  return fork && (await tipOf(git, fork))?.tree;
+}

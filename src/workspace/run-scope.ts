@@ -1,0 +1,63 @@
+// What the workspaces of one run share.
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import type { Config } from '../core/config.ts';
+import type { EventBody } from '../core/events.ts';
+import type { Settings } from '../core/settings.ts';
+import { slug } from '../core/text.ts';
+import type { Git } from '../git/git.ts';
+import { makePrivateDir } from '../sys/files.ts';
+import type { Confinement } from '../sys/supervise.ts';
+import type { CheckoutOptions } from './checkout.ts';
+import type { GateOutput } from './gate-output.ts';
+
+export interface RunScope {
+  settings: Settings;
+  config: Config;
+  stateDir: string;
+  /** The user's checkout, which has the files to copy into worktrees. */
+  home: string;
+  /** The project's root, from the top of the repository. */
+  prefix: string;
+  /** The plan, the progress and new archives, from the top of the repository. */
+  planPaths: string[];
+  /** New archives that worktrees have to commit, from the top of the repository. */
+  archived: string[];
+  gateOutput: GateOutput;
+  /** For agents, gates and hooks. */
+  environment(slot: number): Record<string, string>;
+  confine(purpose: 'agent' | 'gate' | 'commit', place: Place, engine?: string): Confinement | undefined;
+  /** A path as the user would type it. */
+  shown(file: string): string;
+  logFile(name: string): string;
+  emit(event: EventBody): void;
+}
+
+/** One checkout. */
+export interface Place {
+  /** `checkout` for the user's own. */
+  name: string;
+  git: Git;
+  gitDir: string;
+  commonDir: string;
+  planPaths: { plan?: string; progress?: string };
+  rules: Pick<CheckoutOptions, 'leavesHistory' | 'branch' | 'usersFiles'>;
+}
+
+export const slotDir = (stateDir: string, name: string): string => path.join(stateDir, 'slots', name);
+
+/** Where an archived file waits that is for the run's branch, and not for the checkout. */
+export const pendingArchive = (stateDir: string, file: string): string => path.join(stateDir, 'plans/pending', file);
+
+/** Not under `.git`, whose files test runners skip and agents may not edit, nor where tools would find the user's. */
+export function worktreeDir({ stateDir, home }: Pick<RunScope, 'stateDir' | 'home'>, name: string): string {
+  const { XDG_STATE_HOME = '' } = process.env;
+  const state = path.isAbsolute(XDG_STATE_HOME) ? XDG_STATE_HOME : path.join(os.homedir(), '.local/state');
+  const hash = createHash('sha256').update(stateDir).digest('hex').slice(0, 8);
+  return path.join(
+    fs.realpathSync(makePrivateDir(path.join(state, 'ralph-worktrees'))),
+    `${slug(path.basename(home)) || 'project'}-${hash}-${name}`,
+  );
+}
