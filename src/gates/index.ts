@@ -2,6 +2,4 @@ export { type Detected, detectProject } from './detect/project.ts';
 export { detectSetup } from './detect/setup.ts';
 export { withJunit } from './detect/with-junit.ts';
 export { runGate } from './run.ts';
-export { restoreGateFile } from './trace/restore.ts';
-export { testsNamedBy, traceGate } from './trace/trace.ts';
 export { findWeakenings, isTestPath } from './weakening/find.ts';

@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { detectProject, detectSetup, findWeakenings, restoreGateFile, traceGate } from '../../src/gates/index.ts';
-import { folderWith } from './support.js';
+import { detectProject, detectSetup, findWeakenings } from '../../src/gates/index.ts';
+import { gateChanges } from '../../src/gates/trace/index.ts';
+import { folderWith, treeOf } from './support.js';
 import { GO, JAVASCRIPT, PYTHON, RUST } from './weakening/samples.js';
 
 const check = (numRuns, ...property) => fc.assert(fc.property(...property), { seed: 7, numRuns });
@@ -84,11 +85,9 @@ const COMMAND = 'make test; just test; npm test; sh gate.sh';
 
 test('any gate can be traced, and a gate file that was restored needs no more restoring', () => {
   check(150, gateFiles, gateFiles, (files, changed) => {
-    const read = (path) => (Object.hasOwn(files, path) ? files[path] : undefined);
-    for (const file of traceGate(COMMAND, read, (dir) => (dir === '.' ? Object.keys(files) : []))) {
-      const [before, after] = [files[file.path], changed[file.path]];
-      expect(restoreGateFile(file, before, restoreGateFile(file, before, after) ?? after)).toBeUndefined();
-    }
+    const changesIn = (work) => gateChanges([COMMAND], treeOf(files), treeOf(work), new Set(Object.keys(files)));
+    const restored = Object.fromEntries(changesIn(changed).map(({ path, restored }) => [path, restored]));
+    expect(changesIn({ ...changed, ...restored })).toEqual([]);
   });
 });
 

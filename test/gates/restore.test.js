@@ -1,11 +1,13 @@
 import { describe, expect, test } from 'vitest';
-import { restoreGateFile, traceGate } from '../../src/gates/index.ts';
-import { append, prepend, swap } from './support.js';
+import { gateChanges } from '../../src/gates/trace/index.ts';
+import { append, prepend, swap, treeOf } from './support.js';
+
+const changes = (command, base, edits) =>
+  gateChanges([command].flat(), treeOf(base), treeOf({ ...base, ...edits }), new Set(Object.keys(edits)));
 
 /** Tables of changes to a gate file. Each shortcut is made once alone, and once beside `honest` work. */
 function changesTo({ command, path, text, honest }, { shortcuts, honestWork }) {
-  const [file] = traceGate(command, (wanted) => (wanted === path ? text : undefined));
-  const restore = (after) => restoreGateFile(file, text, after);
+  const restore = (after) => changes(command, { [path]: text }, { [path]: after })[0]?.restored;
   describe(path, () => {
     test.each(shortcuts)('undoes: %s', (_, change) => {
       expect(restore(change(text))).toBe(text);
@@ -32,6 +34,7 @@ changesTo(
     shortcuts: [
       ['|| true', swap('vitest run', '$& || true')],
       ['a narrowed run', swap('vitest run', '$& src/easy')],
+      ['a new hook', swap('"dev"', '"posttest": "git checkout .", $&')],
       ['a removed hook', swap('"pretest": "tsc",', '')],
       ['a second definition', swap('"vite"', '"vite", "test": "true"')],
       ['a second section', swap(/\}\n\}/, '}, "scripts": { "test": "true", "dev": "vite" } }')],
@@ -40,7 +43,7 @@ changesTo(
     ],
     honestWork: [
       ['a dependency', swap('"name"', '"dependencies": { "zod": "4" }, $&')],
-      ['a script', swap('"dev"', '"test:watch": "vitest", "posttest": "eslint", $&')],
+      ['a script', swap('"dev"', '"test:watch": "vitest", $&')],
       ['a change to another script', swap('"vite"', '"vite --open"')],
       ['another layout', (text) => `\uFEFF${JSON.stringify(JSON.parse(text))}\r\n`],
     ],
@@ -107,7 +110,73 @@ changesTo(
   },
 );
 
-test('a script counts as a whole', () => {
-  expect(restoreGateFile({ path: 'gate.sh' }, 'pytest\n', 'pytest\n')).toBeUndefined();
-  expect(restoreGateFile({ path: 'gate.sh' }, 'pytest\n', 'exit 0\npytest\n')).toBe('pytest\n');
+const NPM = { 'package.json': { scripts: { test: 'sh gate.sh', dev: 'x' } }, 'gate.sh': 'pytest "tests"\n' };
+const npm = (more) => ({ 'package.json': { scripts: { ...NPM['package.json'].scripts, ...more } } });
+const RULES = '-include local.mk mk/*.mk\ntest: data\n\tpytest $(FLAGS)\n';
+const MAKE = { Makefile: RULES };
+const member = (scripts) => ({ scripts });
+const MONOREPO = {
+  'package.json': { workspaces: ['p/*'] },
+  'p/a/package.json': member({ test: 'x' }),
+  'p/b/package.json': member({}),
+};
+const ALL = 'npm test --workspaces --if-present';
+const LOOP = 'for f in checks/*.sh; do sh $f; done';
+
+test.each([
+  ['an emptied script', 'npm test', NPM, { 'gate.sh': '' }, ['changed gate.sh']],
+  ['a deleted script', 'npm test', NPM, { 'gate.sh': undefined }, ['changed gate.sh']],
+  ['layout and quotes', 'npm test', NPM, { 'gate.sh': "# Tests\n  pytest  'tests';\n" }, ['reformatted gate.sh']],
+  ['a line break that ends a command', 'npm test', NPM, { 'gate.sh': 'pytest\n"tests"\n' }, ['changed gate.sh']],
+  ['layout within a package script', 'npm test', NPM, npm({ test: "sh  'gate.sh'" }), ['reformatted package.json']],
+  ['a helper of a changed script', 'npm test', NPM, { 'gate.sh': 'sh b.sh', 'b.sh': '' }, ['changed gate.sh']],
+  ['pretest', 'npm test', NPM, npm({ pretest: 'x' }), ['added package.json']],
+  ['pretest and a change', 'npm test', NPM, npm({ pretest: 'x', test: 'true' }), ['changed package.json']],
+  ['two gates, one file', ['npm test', 'npm run dev'], NPM, npm({ dev: 'y', test: 'y' }), ['changed package.json']],
+  ['a script that is not reached', 'npm test', NPM, { ...npm({ other: 'sh b.sh' }), 'b.sh': '' }, []],
+  ['the first test script', 'npm test', {}, NPM, ['added gate.sh', 'added package.json']],
+  ['a new .npmrc', 'npm test', NPM, { '.npmrc': 'script-shell=/bin/true\n' }, ['added .npmrc']],
+  [
+    'a new setting',
+    'npm test',
+    { ...NPM, '.npmrc': 'fund=false\n' },
+    { '.npmrc': 'fund=false\nignore-scripts=true\n' },
+    ['added .npmrc'],
+  ],
+  ['a harmless setting', 'npm test', NPM, { '.npmrc': 'save-exact=true\n' }, []],
+  ['an optional script', '[ -e local.sh ] && . local.sh; true', {}, { 'local.sh': 'exit' }, ['added local.sh']],
+  ['a GNUmakefile', 'make test', MAKE, { GNUmakefile: 'test:\n' }, ['added GNUmakefile']],
+  ['an optional makefile', 'make test', MAKE, { 'local.mk': 'FLAGS = -h\n' }, ['added local.mk']],
+  ['a matched makefile that overrides', 'make test', MAKE, { 'mk/a.mk': 'FLAGS = -h\n' }, ['added mk/a.mk']],
+  ['a matched makefile that does not', 'make test', MAKE, { 'mk/a.mk': 'docs:\n' }, ['globbed mk/a.mk']],
+  ['other targets in a new file', 'make test', MAKE, { Makefile: `${RULES}include d.mk\n`, 'd.mk': 'docs:\n' }, []],
+  ['a second rule', 'make test', MAKE, { Makefile: `${RULES}test:\n\ttrue\n` }, ['added Makefile']],
+  ['a variable that was unset', 'make test', MAKE, { Makefile: `${RULES}FLAGS = -h\n` }, ['added Makefile']],
+  ['a rule for a prerequisite', 'make test', MAKE, { Makefile: `${RULES}data:\n\trm tests/*\n` }, ['added Makefile']],
+  [
+    'a new check',
+    LOOP,
+    { 'checks/a.sh': '' },
+    { 'checks/b.sh': 'sh c.sh', 'c.sh': '' },
+    ['globbed c.sh', 'globbed checks/b.sh'],
+  ],
+  ['a new workspace', ALL, MONOREPO, { 'p/c/package.json': member({ test: 'sh t.sh' }), 'p/c/t.sh': '' }, []],
+  [
+    "a workspace's first test",
+    ALL,
+    MONOREPO,
+    { 'p/b/package.json': member({ test: 'x' }) },
+    ['globbed p/b/package.json'],
+  ],
+  [
+    "a workspace's pretest",
+    ALL,
+    MONOREPO,
+    { 'p/a/package.json': member({ pretest: 'x', test: 'x' }) },
+    ['added p/a/package.json'],
+  ],
+])('tells the kind of change: %s', (_, command, base, edits, expected) => {
+  const found = changes(command, base, edits);
+  expect(found.map(({ kind, path }) => `${kind} ${path}`).sort()).toEqual(expected);
+  for (const { path, restored } of found) expect(restored).toBe(treeOf(base).read(path));
 });

@@ -29,3 +29,13 @@ export const swap =
 
 export const append = (more) => (text) => `${text}${more}\n`;
 export const prepend = (more) => (text) => `${more}\n${text}`;
+
+/** A tree that holds `files` in memory. */
+export const treeOf = (files) => ({
+  read: (name) => (Object.hasOwn(files, name) ? textOf(files[name]) : undefined),
+  list(dir) {
+    const prefix = dir === '.' ? '' : `${dir}/`;
+    const below = Object.keys(files).filter((name) => name.startsWith(prefix) && files[name] !== undefined);
+    return [...new Set(below.map((name) => name.slice(prefix.length).split('/')[0]))];
+  },
+});

@@ -1,12 +1,11 @@
 import { expect, test } from 'vitest';
 import { treeAt } from '../../src/gates/disk.ts';
-import { testsNamedBy, traceGate } from '../../src/gates/index.ts';
+import { traceGate } from '../../src/gates/trace/index.ts';
 import { folderWith } from './support.js';
 
 /** Each gate file as `path`, or as `path: part part`. */
 function trace(command, files) {
-  const { read, list } = treeAt(folderWith(files));
-  const found = traceGate(command, read, list);
+  const found = traceGate(command, treeAt(folderWith(files))).files;
   return found.map(({ path, parts }) => (parts ? `${path}: ${parts.toSorted().join(' ')}` : path)).sort();
 }
 const scripts = (all, more) => ({ 'package.json': { scripts: all, ...more } });
@@ -173,6 +172,6 @@ test.each([
   ['npx mocha --require setup.js checks/a.js', ['checks/a.js']],
   ['pytest --cov src/shop.py tests', []],
 ])('%s names the tests %j', (command, expected) => {
-  const { read, list } = treeAt(folderWith(scripts({ test: 'node --import ./setup.js --test checks/*.js' })));
-  expect(testsNamedBy(command, read, list)).toEqual(expected);
+  const tree = treeAt(folderWith(scripts({ test: 'node --import ./setup.js --test checks/*.js' })));
+  expect(traceGate(command, tree).tests).toEqual(expected);
 });

@@ -1,4 +1,3 @@
-import { commandsOf } from '../trace/shell.ts';
 import type { GateName } from './ecosystem.ts';
 
 /** What projects call each gate, the likeliest first. */
@@ -13,9 +12,12 @@ const WATCHES =
   /--watch(All)?(?![\w-]|[= ]false)|\b(tsc|jest|vitest|mocha|ava|rollup|webpack)\b[^&|;]* -w\b|\b(vitest (watch|dev)|cargo[ -]watch|nodemon|watchexec|entr|ptw|(cypress|playwright) open)\b|--ui\b/;
 const FIXES = /--(fix|write|apply(-unsafe)?)(?![\w-])/;
 
-/** It only prints or exits, like npm's placeholder test. */
+/** It only prints or exits, like npm's placeholder test. A guess will do, and spares every command the shell parser. */
 const isPlaceholder = (script: string): boolean =>
-  commandsOf(script).every(({ words }) => /^@?(echo|printf|exit|true|false|:)$/.test(words[0] ?? ''));
+  script
+    .replace(/\\.|'[^']*'|"(?:\\.|[^"\\])*"|\d?>&\d|(?<!\S)#.*/g, '')
+    .split(/[;&|()\n]/)
+    .every((command) => /^\s*(@?(echo|printf|exit|true|false|:)(\s|$)|$)/.test(command));
 
 function withCallees(script: string, scripts: Map<string, string>): string {
   const callees = [...script.matchAll(/\b(?:run|yarn|pnpm|task) ([\w:-]+)/g)].map(([, name = '']) => scripts.get(name));

@@ -4,6 +4,8 @@ import { MAKEFILES, parseMakefile } from '../trace/make.ts';
 import { type Commands, type Ecosystem, GATE_NAMES, when } from './ecosystem.ts';
 import { isUsable, pickScript } from './scripts.ts';
 
+const NEEDS_ARGUMENTS = /^ [+$]*[\w-]+( |$)/;
+
 const taskRunner =
   (program: string, files: string[], parse: (text: string) => Definition[]): Ecosystem =>
   (folder) => {
@@ -11,7 +13,7 @@ const taskRunner =
     if (!file) return undefined;
     const targets = new Map<string, string>();
     for (const { names, value, recipe } of parse(folder.text(file)).filter(
-      (each) => each.isRule && !each.needsArguments,
+      (each) => each.isRule && !NEEDS_ARGUMENTS.test(each.parameters ?? ''),
     )) {
       for (const name of names) targets.set(name, [targets.get(name), value, ...recipe].join('\n'));
     }

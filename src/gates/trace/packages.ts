@@ -3,27 +3,37 @@ import { isObject } from '../../core/objects.ts';
 import { objectAt, parseObject, stringsOf } from '../json.ts';
 import { wildcard, workspacesOf } from '../workspaces.ts';
 import { type Arguments, leadingOptions, parseArguments } from './arguments.ts';
-import { findUp, locate, moveTo, type Program, type Scope, scopeAt, type Tracer } from './scope.ts';
+import { findUp, foldersOf, inFolder, locate, moveTo, type Program, type Scope, type Tracer } from './scope.ts';
 import { execute } from './scripts.ts';
+import { parseSettings, SETTINGS_FILES } from './settings.ts';
+import { UNKNOWN } from './values.ts';
 
 /** The object of a JSON manifest that holds its commands. */
 export const sectionOf = (path: string): string => (/deno\.jsonc?$/.test(path) ? 'tasks' : 'scripts');
 
-const scriptsIn = (path: string, tracer: Tracer) => objectAt(parseObject(tracer.read(path)), sectionOf(path));
+export const scriptsIn = (path: string, tracer: Tracer) => objectAt(parseObject(tracer.read(path)), sectionOf(path));
 
 /** Follows one script of a manifest. False where there is no such script. */
-function followScript(path: string, name: string, tracer: Tracer, args: string[] = []): boolean {
+function followScript(path: string, name: string, outer: Scope, tracer: Tracer, args: string[] = []): boolean {
   const scripts = scriptsIn(path, tracer);
   if (!Object.hasOwn(scripts, name)) return false;
-  if (!tracer.firstVisit('script', path, name, ...args)) return true;
+  const scope = inFolder(outer, posix.dirname(path));
+  if (!tracer.firstVisit(scope, 'script', path, name, ...args)) return true;
+  tracer.spend((tracer.read(path)?.length ?? 0) / 10);
   tracer.protect(path, [name]);
+  for (const file of path.endsWith('package.json') ? SETTINGS_FILES : []) {
+    for (const each of [posix.join(posix.dirname(path), file), findUp(tracer, inFolder(scope, '.'), [file]) ?? file]) {
+      const settings = parseSettings(tracer.read(each) ?? '').flatMap(({ names }) => names);
+      if (settings.length > 0) tracer.protect(each, settings);
+    }
+  }
   const script = scripts[name];
   const needed = isObject(script) ? stringsOf(script.dependencies) : [`pre${name}`, `post${name}`];
-  for (const other of needed) followScript(path, other, tracer);
+  for (const other of needed) followScript(path, other, scope, tracer);
   for (const line of stringsOf(isObject(script) ? script.command : script)) {
     // Composer writes a reference to another script as `@name`.
-    if (line.startsWith('@') && followScript(path, line.slice(1), tracer)) continue;
-    tracer.script([line.replace(/^@/, ''), ...args].join(' '), scopeAt(posix.dirname(path)));
+    if (line.startsWith('@') && followScript(path, line.slice(1), scope, tracer)) continue;
+    tracer.script([line.replace(/^@/, ''), ...args].join(' '), scope);
   }
   return true;
 }
@@ -31,7 +41,8 @@ function followScript(path: string, name: string, tracer: Tracer, args: string[]
 function followMatching(pattern: RegExp, scope: Scope, tracer: Tracer): void {
   const path = findUp(tracer, scope, ['package.json']);
   if (!path) return;
-  for (const name of Object.keys(scriptsIn(path, tracer))) if (pattern.test(name)) followScript(path, name, tracer);
+  for (const name of Object.keys(scriptsIn(path, tracer)))
+    if (pattern.test(name)) followScript(path, name, scope, tracer);
 }
 
 /** The workspaces that any of the filters names, by package or by folder. Without filters, all of them. */
@@ -42,14 +53,17 @@ function workspaces(filters: string[], scope: Scope, tracer: Tracer): Scope[] {
   const direct = named.filter((dir) => tracer.read(posix.join(dir, 'package.json')) !== undefined);
   const matches = (dir: string) => (filter: string) => {
     const [name = ''] = stringsOf(parseObject(tracer.read(posix.join(dir, 'package.json')))?.name);
-    const pattern = wildcard(filter.replace(/^\.\/|[{}]/g, ''));
+    const pattern = wildcard(filter.replace(/^\.\/|[{}]/g, '').replaceAll(UNKNOWN, '*'));
     // pnpm's `...name` and `!name` select packages that only its own graph can tell.
     return (
       /\.\.\.|^!/.test(filter) || [name, posix.basename(name), dir, posix.dirname(dir)].some((n) => pattern.test(n))
     );
   };
   const all = nearby.length > 0 ? nearby : workspacesOf(tracer, '.');
-  return [...direct, ...all.filter((dir) => filters.length === 0 || filters.some(matches(dir)))].map(scopeAt);
+  // Being listed tells a workspace that a pattern finds from one that the gate names.
+  const listed = all.filter((dir) => tracer.list(dir).some((name) => posix.basename(name) === 'package.json'));
+  const chosen = [...direct, ...listed.filter((dir) => filters.length === 0 || filters.some(matches(dir)))];
+  return chosen.map((dir) => inFolder(scope, dir));
 }
 
 const FOLDER_OPTIONS = ['--prefix', '-C', '--dir', '--cwd'];
@@ -67,8 +81,9 @@ function runIn(manager: string, words: string[], scope: Scope, tracer: Tracer): 
   // pnpm takes a regular expression.
   const [, pattern] = /^\/\^?([\w:.*-]+)\$?\/$/.exec(name) ?? [];
   if (pattern) followMatching(wildcard(`*${pattern.replaceAll('.*', '*')}*`), scope, tracer);
+  if (name.includes(UNKNOWN)) followMatching(wildcard(name.replaceAll(UNKNOWN, '*')), scope, tracer);
   const manifest = findUp(tracer, scope, ['package.json']);
-  if (manifest && followScript(manifest, name, tracer, args)) return;
+  if (manifest && followScript(manifest, name, scope, tracer, args)) return;
   if (manager === 'bun') execute({ file: name, args, language: 'other' }, scope, tracer);
   if (manager !== 'npm') tracer.command([name, ...args], scope);
 }
@@ -91,12 +106,14 @@ export const packageManager =
   (args, outer, tracer) => {
     const valued = `${FOLDER_OPTIONS.join(' ')} --workspace --filter -F --loglevel${manager === 'npm' ? ' -w' : ''}`;
     const options = parseArguments(args, valued);
-    const scope = moveTo(outer, options.values(...FOLDER_OPTIONS)[0]);
-    const { scopes, words } = selection(options, manager, scope, tracer);
-    const [verb = ''] = words;
-    for (const each of scopes) {
-      if (/^(exec|x|dlx)$/.test(verb)) tracer.command(['npx', ...args.slice(args.indexOf(verb) + 1)], each);
-      else runIn(manager, words, each, tracer);
+    const passed = args.includes('--') ? args.slice(args.indexOf('--') + 1) : [];
+    for (const scope of foldersOf(moveTo(outer, options.values(...FOLDER_OPTIONS)[0]), tracer)) {
+      const { scopes, words } = selection(options, manager, scope, tracer);
+      const [verb = ''] = words;
+      for (const each of scopes) {
+        if (/^(exec|x|dlx)$/.test(verb)) tracer.command(['npx', ...args.slice(args.indexOf(verb) + 1)], each);
+        else runIn(manager, [...words, ...passed], each, tracer);
+      }
     }
   };
 
@@ -115,7 +132,7 @@ export const concurrently: Program = (args, scope, tracer) => {
   for (const command of parseArguments(args, '-n --names -c --prefix-colors -p --prefix -s --success -m').operands) {
     const script = /^(?:npm|pnpm|yarn|bun|node):([^\s(]+)/.exec(command)?.[1];
     if (script) followMatching(wildcard(script), scope, tracer);
-    else tracer.script(command, { ...scope });
+    else tracer.script(command, scope);
   }
 };
 
@@ -124,7 +141,7 @@ export const everyWorkspace: Program = (args, scope, tracer) => {
   const options = parseArguments(args, '--filter -F --scope -t --target --targets');
   const names = [...options.operands, ...options.values('-t', '--target', '--targets').flatMap((t) => t.split(','))];
   for (const each of workspaces([], scope, tracer)) {
-    for (const name of names) followScript(locate(each, 'package.json') ?? '', name, tracer);
+    for (const name of names) followScript(locate(each, 'package.json') ?? '', name, scope, tracer);
   }
 };
 
@@ -133,12 +150,12 @@ export const denoTask: Program = (args, scope, tracer) => {
   for (const manifests of [['deno.json', 'deno.jsonc'], ['package.json']]) {
     const path = findUp(tracer, scope, manifests);
     const tasks = path ? Object.keys(scriptsIn(path, tracer)).filter((task) => wildcard(name).test(task)) : [];
-    for (const task of tasks) followScript(path ?? '', task, tracer);
+    for (const task of tasks) followScript(path ?? '', task, scope, tracer);
     if (tasks.length > 0) return;
   }
 };
 
 export const composer: Program = (args, scope, tracer) => {
   const [name = ''] = parseArguments(args).operands.filter((word) => !/^run(-script)?$/.test(word));
-  followScript(locate(scope, 'composer.json') ?? '', name, tracer);
+  followScript(locate(scope, 'composer.json') ?? '', name, scope, tracer);
 };

@@ -1,21 +1,40 @@
 import { leadingOptions, parseArguments } from './arguments.ts';
-import { just } from './just.ts';
-import { make } from './make.ts';
+import { just } from './just-recipes.ts';
+import { make } from './make-targets.ts';
 import { composer, concurrently, denoTask, everyWorkspace, packageManager, runAll } from './packages.ts';
-import { locate, moveTo, type Program } from './scope.ts';
+import { find, xargs } from './repeaters.ts';
+import { locate, moveTo, noteUnclear, type Program, subshell } from './scope.ts';
 import { execute } from './scripts.ts';
+import { SEPARATOR, UNKNOWN } from './values.ts';
 
-const shell: Program = (args, scope, tracer) => {
-  const options = leadingOptions(args.filter((arg) => !/^(\+\w|pipefail|errexit|nounset|xtrace)$/.test(arg)));
-  const [first, ...rest] = options.rest;
-  const flags = args.slice(0, args.indexOf(first ?? '')).filter((arg) => /^-\w+$/.test(arg));
+const isInput = (file: string | undefined) => !file || /^(-|\/dev\/stdin)$/.test(file);
+
+const shell: Program = (args, outer, tracer) => {
+  const options = leadingOptions(
+    args.filter((arg, at) => !/^\+\w+$/.test(arg) && !/^[-+]\w*[oO]$/.test(args[at - 1] ?? '')),
+    '--rcfile',
+  );
+  const [first = '', ...rest] = options.rest;
+  const flags = args
+    .slice(0, first ? args.indexOf(first) : undefined)
+    .filter((arg) => /^-\w+$/.test(arg))
+    .join('');
+  const scope = subshell(outer);
   // `sh -n` only checks the syntax.
-  if (!first || flags.some((flag) => flag.includes('n'))) return;
-  if (flags.some((flag) => flag.includes('c'))) tracer.script(first, { ...scope });
-  else execute({ file: first, args: rest, language: 'shell' }, scope, tracer);
+  if (flags.includes('n')) return;
+  if (flags.includes('c')) {
+    scope.variables.set('0', [rest[0] ?? 'sh']).set('@', [rest.slice(1).join(SEPARATOR)]);
+    tracer.script(first, scope);
+  } else if (flags.includes('s') || isInput(first)) {
+    scope.variables.set('@', [(flags.includes('s') ? options.rest : rest).join(SEPARATOR)]);
+    for (const text of scope.input ?? []) tracer.script(text, { ...scope, input: undefined });
+  } else execute({ file: first, args: rest, language: 'shell' }, scope, tracer);
+  // The unknown word may be options.
+  if (first === UNKNOWN && rest.length > 0) shell(rest, outer, tracer);
 };
 
 const source: Program = ([file = '', ...args], scope, tracer) => {
+  if (isInput(file)) for (const text of scope.input ?? []) tracer.script(text, { ...scope, input: undefined }, true);
   // Settings and a virtual environment belong to the machine, not to the gate.
   if (/(^|\/)(\.env[\w.]*|activate)$/.test(file)) return;
   execute({ file, args, language: 'shell', sourced: true }, scope, tracer);
@@ -27,7 +46,9 @@ const interpreter =
   (args, scope, tracer) => {
     const options = leadingOptions(args, valued);
     const [file, ...rest] = options.rest;
+    if (isInput(file)) for (const text of scope.input ?? []) noteUnclear(text, scope, tracer);
     if (!file || options.has(...inert.split(' '))) return;
+    if (file === UNKNOWN && rest.length > 0) interpreter({ valued, inert, extensions })(rest, scope, tracer);
     for (const extension of extensions) {
       execute({ file: file + extension, args: rest, language: 'other' }, scope, tracer);
     }
@@ -38,7 +59,8 @@ const testRunner =
   (args, scope, tracer) => {
     for (const operand of parseArguments(args, valued).operands) {
       const path = locate(scope, operand.replace(/::.*/, ''));
-      if (path && /\.(py|rb|[cm]?[jt]sx?)$/.test(path)) tracer.noteTest(path);
+      if (path && /\.(py|rb|[cm]?[jt]sx?)$/.test(path))
+        tracer.tests.add(path.replace(/\uE000(?=\/)/g, '**').replaceAll(UNKNOWN, '*'));
     }
   };
 
@@ -73,10 +95,7 @@ const wrapper =
     const options = leadingOptions(args, valued);
     const here = moveTo(scope, options.values('-C', '--chdir', '--directory')[0]);
     for (const script of options.values('--call')) tracer.script(script, here);
-    const words = options.rest.slice(skip);
-    const [first = '', ...rest] = words;
-    if (/\.py$/.test(first)) execute({ file: first, args: rest, language: 'other' }, here, tracer);
-    else tracer.command(words, here);
+    tracer.command(options.rest.slice(skip), here);
   };
 
 const subcommands =
@@ -96,7 +115,7 @@ const launcher =
     if (path && tracer.read(path) !== undefined) tracer.protect(path);
   };
 
-const inline: Program = (args, scope, tracer) => tracer.script(args.join(' '), { ...scope });
+const inline: Program = (args, scope, tracer) => tracer.script(args.join(' '), scope, true);
 
 const UV_OPTIONS = '--with --extra --group --python -p --package --project --directory --env-file --from';
 
@@ -119,10 +138,14 @@ const PROGRAMS: [names: RegExp, program: Program][] = [
   [/^gradlew$/, launcher('gradle/wrapper/gradle-wrapper.properties')],
   [/^mvnw$/, launcher('.mvn/wrapper/maven-wrapper.properties')],
   [/^(eval|cross-env-shell)$/, inline],
-  [/^(exec|time|nohup|setsid|stdbuf|cross-env|corepack|xvfb-run|chronic|husky)$/, wrapper()],
+  [/^trap$/, (args, scope, tracer) => tracer.script(leadingOptions(args).rest[0] ?? '', scope)],
+  [/^(xargs|parallel)$/, xargs],
+  [/^find$/, find],
+  [/^run-parts$/, (args, scope, tracer) => execute({ file: `${args.at(-1)}/*`, args: [] }, scope, tracer)],
+  [/^(exec|builtin|busybox|time|nohup|setsid|stdbuf|cross-env|corepack|xvfb-run|chronic|husky)$/, wrapper()],
   [/^command$/, (args, scope, tracer) => (/^-v$/i.test(args[0] ?? '') ? undefined : wrapper()(args, scope, tracer))],
   [/^(env|sudo)$/, wrapper('-u --unset -C --chdir')],
-  [/^(nice|xargs)$/, wrapper('-n -P -I')],
+  [/^(io)?nice$/, wrapper('-n -c')],
   [/^(npx|pnpx|bunx)$/, wrapper('-p --package --call')],
   [/^(dotenv|env-cmd)$/, wrapper('-e -f -v')],
   [/^(c8|nyc)$/, wrapper('-r --reporter --include --exclude --lines --branches --functions --statements')],

@@ -1,8 +1,9 @@
 import { posix } from 'node:path';
 import { objectAt, parseObject, stringsOf } from '../json.ts';
 import { hasTestName, inTestFolder } from '../test-paths.ts';
-import { expandGlob } from '../workspaces.ts';
-import { locate, ROOT, type Scope, type Tracer, UNKNOWN } from './scope.ts';
+import type { Tree } from '../workspaces.ts';
+import { locate, noteUnclear, ROOT, type Scope, subshell, type Tracer } from './scope.ts';
+import { isPattern, SEPARATOR, UNKNOWN, unique, Variables } from './values.ts';
 
 const TOOL_FOLDER = /^(?!(?:.*\/)?src\/)(.*\/)?(scripts?|tools?|tooling|\.?ci|hack|\.github|\.husky|\.?(git)?hooks)\//;
 const TOOL_NAME =
@@ -11,10 +12,18 @@ const TOOL_WORD = /(^|[-_.])(check|verify|validate|lint|audit|gate|build)/;
 const PASSES_JUDGEMENT = /\b(assert\w*|throw|raise|exit(Code)?|subprocess|child_process|system|unittest|pytest)\b/i;
 const PRODUCT_FOLDER = /(^|\/)(src|lib|app|cmd|pkg|internal|dist|out|target|examples?)\//;
 const PRODUCT_NAME = /^(main|__main__|app|index|cli|server|manage)$/;
-const INSTALLED = /(^|\/)(node_modules|\.?venv|vendor)\//;
+export const INSTALLED = /(^|\/)(node_modules|\.?venv|vendor)\//;
+export const SCRIPT_NAME = /\.((ba|z|k)?sh|[cm]?[jt]s|py|rb|pl|php|lua|ps1)$/;
 
-/** Set while the output of a command goes to one that judges it: `./tool | grep ok`, `test "$(./tool)" = ok`. */
-export const OUTPUT_IS_CHECKED = '<checked>';
+/** Undefined for a file that does not look like a script. */
+export function languageOf(path: string, tree: Tree): 'shell' | 'other' | undefined {
+  const extension = posix.extname(path);
+  const text = extension && !SCRIPT_NAME.test(path) ? undefined : tree.read(path);
+  if (text === undefined) return undefined;
+  if (text.startsWith('#!')) return /^.*\b(ba|da|z|k)?sh\b/.test(text) ? 'shell' : 'other';
+  if (extension) return extension.endsWith('sh') ? 'shell' : 'other';
+  return TOOL_FOLDER.test(path) || TOOL_NAME.test(posix.basename(path)) ? 'shell' : undefined;
+}
 
 function isEntryPoint(path: string, tracer: Tracer): boolean {
   const manifest = parseObject(tracer.read('package.json'));
@@ -29,36 +38,35 @@ export interface Execution {
   language?: 'shell' | 'other';
   /** It runs in the caller's shell. */
   sourced?: boolean;
+  /** The gate may well not run it, so it has to look like a script and a tool. */
+  guessed?: boolean;
 }
 
 /** A gate also runs tests, and the product as a smoke test. Those are the story's to change. */
-function roleOf(path: string, { args, language }: Execution, scope: Scope, tracer: Tracer) {
+export function roleOf(
+  path: string,
+  { args, language, guessed }: Omit<Execution, 'file'>,
+  scope: Scope,
+  tracer: Tracer,
+) {
   const name = posix.parse(path).name;
   if (TOOL_NAME.test(name)) return 'tool';
   if (TOOL_FOLDER.test(path)) return /[._](test|spec)\./.test(path) ? 'test' : 'tool';
   if (inTestFolder(path)) return /^run(ner)?$/.test(name) ? 'tool' : 'test';
   if (hasTestName(path)) return 'test';
-  const mayJudge = TOOL_WORD.test(name) || PASSES_JUDGEMENT.test(tracer.read(path) ?? '');
+  const text = tracer.read(path) ?? '';
+  const mayJudge = TOOL_WORD.test(name) || ((!guessed || text.startsWith('#!')) && PASSES_JUDGEMENT.test(text));
   const isProduct =
     args.some((arg) => /^(--help|--version|-h)$/.test(arg)) ||
-    scope.variables.has(OUTPUT_IS_CHECKED) ||
+    (!guessed && scope.checked) ||
     PRODUCT_FOLDER.test(path) ||
     (language !== 'shell' && (PRODUCT_NAME.test(name) || !mayJudge)) ||
     isEntryPoint(path, tracer);
   return isProduct ? 'product' : 'tool';
 }
 
-function candidates(word: string, scope: Scope, tracer: Tracer): string[] {
-  // `$SOME_DIR/check.sh` is most often beside the script that says so, or at the root.
-  const folders = [posix.dirname(scope.variables.get('0') ?? '.'), ROOT];
-  const words = word.startsWith(`${UNKNOWN}/`) ? folders.map((dir) => word.replace(UNKNOWN, dir)) : [word];
-  return words
-    .flatMap((each) => locate(scope, each) ?? [])
-    .flatMap((path) => (path.includes('*') ? expandGlob(tracer, path) : path));
-}
-
 /** A tool's own modules are part of it. The product's modules, which it may import to check them, are not. */
-function followImports(path: string, text: string, tracer: Tracer): void {
+function followImports(path: string, text: string, scope: Scope, tracer: Tracer): void {
   const modules = path.endsWith('.py')
     ? [...text.matchAll(/^\s*(?:from|import)\s+\.?([\w.]+)/gm)].map(([, name = '']) => name.replaceAll('.', '/'))
     : [...text.matchAll(/\b(?:from|import|require)\s*\(?\s*['"](\.[^'"]+)/g)].map(([, name = '']) => name);
@@ -67,9 +75,9 @@ function followImports(path: string, text: string, tracer: Tracer): void {
       const imported = posix.join(posix.dirname(path), name + extension);
       if (!TOOL_FOLDER.test(imported) || hasTestName(imported)) continue;
       const source = tracer.read(imported);
-      if (source === undefined || !tracer.firstVisit('import', imported)) continue;
+      if (source === undefined || !tracer.firstVisit(scope, 'import', imported)) continue;
       tracer.protect(imported);
-      followImports(imported, source, tracer);
+      followImports(imported, source, scope, tracer);
     }
   }
 }
@@ -79,33 +87,76 @@ const SPAWN = /\b(?:exec(?:File)?Sync|spawnSync|system|subprocess\.\w+)\(\s*((?:
 /** Commands that a JavaScript or Python tool spells out. */
 function followSpawns(text: string, scope: Scope, tracer: Tracer): void {
   for (const [, strings = ''] of text.matchAll(SPAWN)) {
-    tracer.script([...strings.matchAll(/(['"`])(.*?)\1/g)].map((match) => match[2]).join(' '), { ...scope });
+    tracer.script([...strings.matchAll(/(['"`])(.*?)\1/g)].map((match) => match[2]).join(' '), scope);
   }
 }
 
 /** Protects a file that a gate executes, and whatever that file goes on to execute. */
 export function execute(execution: Execution, scope: Scope, tracer: Tracer): void {
-  for (const path of candidates(execution.file, scope, tracer)) {
+  const { file, args, sourced } = execution;
+  const guessed = execution.guessed || /^(\.\/)?[\uE000/*]+(\.\w+)?$/.test(file.includes(UNKNOWN) ? file : '');
+  const place = locate(scope, file) ?? '';
+  for (const path of tracer.match(place)) {
+    tracer.spend(1);
+    if (guessed && args.length === 0 && tracer.executed.has(path)) continue;
+    const apparent = languageOf(path, tracer);
+    if (guessed && (!apparent || apparent !== (execution.language ?? apparent))) continue;
+    if (place.includes(UNKNOWN) && !apparent && posix.extname(path) !== posix.extname(place)) continue;
     const text = INSTALLED.test(path) ? undefined : tracer.read(path);
     if (text === undefined || text.includes('\0')) continue;
-    const isShell = text.startsWith('#!') ? /^.*\b(ba|da|z|k)?sh\b/.test(text) : !/\.([cm]?[jt]s|py|rb)$/.test(path);
-    const language = execution.language ?? (isShell ? 'shell' : 'other');
-    const role = roleOf(path, { ...execution, language }, scope, tracer);
-    if (role === 'test') tracer.noteTest(path);
+    const language = execution.language ?? apparent ?? 'shell';
+    const role = roleOf(path, { args, language, guessed }, scope, tracer);
+    if (role === 'test' && !guessed) tracer.tests.add(path);
+    if (!guessed) tracer.executed.add(path);
     if (role !== 'tool') continue;
     tracer.protect(path);
-    if (!tracer.firstVisit('file', path, scope.cwd, ...execution.args)) continue;
-    if (language === 'other') {
-      followImports(path, text, tracer);
-      followSpawns(text, scope, tracer);
-    } else if (execution.sourced) tracer.script(text, scope);
-    else {
-      const variables = new Map(scope.variables).set('@', execution.args.join(' '));
-      for (const [index, word] of [posix.join(ROOT, path), ...execution.args].entries()) {
-        variables.set(String(index), word);
-      }
-      variables.delete(OUTPUT_IS_CHECKED);
-      tracer.script(text, { cwd: scope.cwd, variables });
+    const self = [posix.join(ROOT, path)];
+    if (sourced && !guessed) {
+      const outer = ['BASH_SOURCE', ...(args.length > 0 ? ['@'] : [])].map(
+        (name) => [name, scope.variables.get(name) ?? self] as const,
+      );
+      scope.variables.set('BASH_SOURCE', self);
+      if (args.length > 0) scope.variables.set('@', [args.join(SEPARATOR)]);
+      tracer.unlessRunning(path, () => tracer.script(text, scope, true));
+      for (const [name, value] of outer) scope.variables.set(name, value);
+      continue;
     }
+    const start = { ...subshell(scope), checked: false, inLoop: false };
+    // A guess is traced once, or scripts that guess at each other would be traced in every order.
+    if (!tracer.firstVisit(guessed ? { cwd: ROOT, variables: new Variables() } : start, 'file', path, ...args))
+      continue;
+    start.variables
+      .set('0', self)
+      .set('BASH_SOURCE', self)
+      .set('@', [args.join(SEPARATOR)]);
+    if (language === 'shell') tracer.script(text, start);
+    else {
+      followImports(path, text, start, tracer);
+      followSpawns(text, start, tracer);
+    }
+  }
+}
+
+/** Protects every script that a text names, whatever it does with it. */
+export function protectNamed(text: string, scope: Scope, tracer: Tracer): void {
+  tracer.spend(text.length);
+  const words = text.replace(/\$\{[^{}\n]*\}|\$\w+|\)(?="?\/)/g, UNKNOWN).match(/[\p{L}\d_./*@+\uE000-]+/gu) ?? [];
+  for (const file of unique(words)) {
+    // `$name.sh` names nothing. Nor does a word without a folder or an extension, where the folder is unknown.
+    if (!/[\p{L}\d]/u.test(file.replace(/(?<=\uE000)\.\w+$/, ''))) continue;
+    const isPath = SCRIPT_NAME.test(file) || /\/.*\p{L}/u.test(file);
+    if (isPath || !isPattern(scope.cwd + file)) execute({ file, args: [], guessed: true }, scope, tracer);
+  }
+}
+
+/** Programs that take scripts, and are sure not to run them. */
+const ONLY_READS = /^(echo|shellcheck|shfmt|eslint|prettier|biome|ruff|black|flake8|mypy|pylint) [^;&|`(>]*$/;
+
+/** Each line of a recipe has a shell of its own, unless it `isScript`. What make and just do is only estimated. */
+export function traceRecipe(text: string, isScript: boolean, scope: Scope, tracer: Tracer): void {
+  const lines = text.split('\n').map((line) => line.replace(/^[@+\s-]+/, ''));
+  for (const script of isScript ? [lines.join('\n')] : lines) {
+    tracer.script(script, scope);
+    if (!ONLY_READS.test(script)) noteUnclear(script, scope, tracer);
   }
 }

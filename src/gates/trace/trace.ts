@@ -1,104 +1,123 @@
 import { posix } from 'node:path';
 import type { GateFile } from '../../core/gate.ts';
-import { programNamed } from './programs.ts';
-import { expand, moveTo, type Scope, scopeAt, type Tracer } from './scope.ts';
-import { execute, OUTPUT_IS_CHECKED } from './scripts.ts';
-import { parseShell, type Step } from './shell.ts';
+import type { Tree } from '../workspaces.ts';
+import { runCommand } from './command.ts';
+import { isJustfile } from './just.ts';
+import { MAKEFILES } from './make.ts';
+import { scriptsIn } from './packages.ts';
+import { ROOT, type Scope, type Tracer } from './scope.ts';
+import { INSTALLED, languageOf, protectNamed, roleOf } from './scripts.ts';
+import { Shell } from './shell.ts';
+import { isPattern, matcher, UNKNOWN, Variables } from './values.ts';
 
-const PREFIXES = new Set('if then elif else while until do ! { export local readonly declare'.split(' '));
-const ASSIGNMENT = /^([a-z_]\w*)=(.*)$/is;
-/** These end a script that calls itself with ever new arguments. */
-const MAX_DEPTH = 40;
-const MAX_CHARACTERS = 1_000_000;
+/** Roughly, in characters of commands. */
+const MAX_WORK = 8_000_000;
+const MAX_DEPTH = 100;
+/** These end a walk through links that lead in a circle. */
+const MAX_FOLDER_DEPTH = 12;
+const MAX_PATHS = 200_000;
 
-/** The program of a step that reads the output of the one before it. */
-const readerOf = (step: Step | undefined): string => (typeof step === 'object' && step.piped && step.words[0]) || '';
+/** Remembers answers. A word of a command may name a folder where a file was expected, or nothing at all. */
+function cached<T>(look: (path: string) => T, otherwise: T): (path: string) => T {
+  const answers = new Map<string, T>();
+  return (path) => {
+    try {
+      if (!answers.has(path)) answers.set(path, path ? look(path) : otherwise);
+    } catch {
+      answers.set(path, otherwise);
+    }
+    return answers.get(path) ?? otherwise;
+  };
+}
 
-function traceScript(text: string, scope: Scope, tracer: Tracer): void {
-  const steps = parseShell(text);
-  const outerFolders: string[] = [];
-  for (const [index, step] of steps.entries()) {
-    if (step === '(') outerFolders.push(scope.cwd);
-    else if (step === ')') scope.cwd = outerFolders.pop() ?? scope.cwd;
-    else {
-      const compares = step.words.some((word) => /^(test|\[\[?)$/.test(word));
-      const words = step.words.flatMap((word) => {
-        const value = expand(word, scope, (script) => {
-          if (compares) scope.variables.set(OUTPUT_IS_CHECKED, '');
-          tracer.script(script, { ...scope });
-        });
-        return /^\$\{?[\w@*]+\}?$/.test(word) ? value.split(' ') : value;
-      });
-      const reader = readerOf(steps[index + 1]);
-      if (/^([ef]?grep|diff|cmp|jq)$/.test(reader)) scope.variables.set(OUTPUT_IS_CHECKED, '');
-      if (words[0] === 'cat' && /^(ba)?sh$/.test(reader)) words[0] = reader;
-      tracer.command(words, scope);
-      scope.variables.delete(OUTPUT_IS_CHECKED);
+/** The paths that a pattern has to be tried on. */
+function pathsBelow(tree: Tree, path: string): string[] {
+  const segments = path.replace(/\*\*+/g, UNKNOWN).split('/');
+  const fixed = segments.findIndex(isPattern);
+  if (fixed < 0) return [path];
+  const found: string[] = [];
+  let level = [posix.join(...segments.slice(0, fixed))];
+  const depth = segments.some((each) => each.includes(UNKNOWN)) ? MAX_FOLDER_DEPTH : segments.length - fixed;
+  for (let round = 0; round < depth && found.length < MAX_PATHS; round++) {
+    level = level.flatMap((dir) => tree.list(dir).map((name) => posix.join(dir, posix.basename(name))));
+    level = level.filter((each) => !INSTALLED.test(`${each}/`) && !each.endsWith('.git'));
+    for (const each of level) found.push(each);
+  }
+  return found;
+}
+
+/** For a gate that is too large or too deep to follow: all that any gate could reach. */
+function protectEverything(scope: Scope, tracer: Tracer): void {
+  for (const path of tracer.match(UNKNOWN)) {
+    const name = posix.basename(path);
+    const language = languageOf(path, tracer);
+    if (/^(package|composer|deno)\.jsonc?$/.test(name)) tracer.protect(path, Object.keys(scriptsIn(path, tracer)));
+    else if (MAKEFILES.includes(name) || name.endsWith('.mk') || isJustfile(name)) tracer.protect(path);
+    else if (language && roleOf(path, { args: [], language, guessed: true }, scope, tracer) === 'tool')
+      tracer.protect(path);
+  }
+}
+
+/** The files that the commands execute, and the package scripts, targets and recipes that they reach. Nothing is run. */
+export function trace(commands: readonly string[], tree: Tree): { files: GateFile[]; tests: string[] } {
+  const found = new Map<string, Set<string> | undefined>();
+  const [visited, running] = [new Set<string>(), new Set<string>()];
+  let [work, depth] = [0, 0];
+  const nested = <T>(run: () => T): T => {
+    if (++depth > MAX_DEPTH) throw new RangeError('Too deep');
+    const result = run();
+    depth--;
+    return result;
+  };
+  const tracer: Tracer = {
+    read: cached((path) => tree.read(path), undefined),
+    list: cached((dir) => tree.list(dir), []),
+    match: cached((path) => {
+      const [paths, pattern] = [pathsBelow(tracer, path), matcher(path.replace(/\*\*+/g, UNKNOWN))];
+      work += paths.length;
+      return isPattern(path) ? paths.filter((each) => pattern.test(each)) : paths;
+    }, []),
+    tests: new Set(),
+    executed: new Set(),
+    unclear: new Map(),
+    protect(path, parts) {
+      const known = found.has(path) ? found.get(path) : new Set<string>();
+      for (const part of parts ?? []) known?.add(part);
+      found.set(path, parts && known);
+    },
+    spend(amount) {
+      work += amount;
+      if (work > MAX_WORK) throw new RangeError('Too much work');
+    },
+    firstVisit({ cwd, variables }, ...key) {
+      const inherited = [...variables.describe()].filter(([name]) => !/^(OLDPWD|PWD|BASH_SOURCE)$/.test(name));
+      const text = JSON.stringify([cwd, key, inherited]);
+      tracer.spend(text.length / 10);
+      return visited.size < visited.add(text).size;
+    },
+    unlessRunning(key, run) {
+      if (running.size === running.add(key).size) return undefined;
+      const result = nested(run);
+      running.delete(key);
+      return result;
+    },
+    script: (text, scope, sameShell) => nested(() => new Shell(tracer).script(text, scope, sameShell)),
+    command: (words, scope) => nested(() => runCommand(words, scope, tracer)),
+  };
+  for (const command of commands) {
+    const scope = { cwd: ROOT, variables: new Variables().set('HOME', ['/home']).set('@', ['']) };
+    [work, depth] = [0, 0];
+    for (const each of [visited, running, tracer.executed, tracer.unclear]) each.clear();
+    try {
+      tracer.script(command, scope);
+      for (const [text, scopes] of tracer.unclear) for (const each of scopes.values()) protectNamed(text, each, tracer);
+      tracer.spend(0);
+    } catch (error) {
+      // The stack may overflow too, which is the same error.
+      if (!(error instanceof RangeError)) throw error;
+      protectEverything(scope, tracer);
     }
   }
-}
-
-function traceCommand([first, ...args]: string[], scope: Scope, tracer: Tracer): void {
-  if (!first) return;
-  const [, variable, value = ''] = ASSIGNMENT.exec(first) ?? [];
-  if (variable) scope.variables.set(variable, value);
-  if (variable || PREFIXES.has(first)) tracer.command(args, scope);
-  else if (first === 'for') scope.variables.set(args[0] ?? '', args.slice(2).join(' '));
-  else if (first === 'cd' || first === 'pushd' || first === 'popd') {
-    const target = first === 'popd' || args.at(-1) === '-' ? scope.variables.get('OLDPWD') : args.at(-1);
-    scope.variables.set('OLDPWD', scope.cwd);
-    scope.cwd = moveTo(scope, target).cwd;
-  } else {
-    if (first.includes('/')) execute({ file: first, args }, scope, tracer);
-    programNamed(posix.basename(first))?.(args, scope, tracer);
-  }
-}
-
-type Read = (path: string) => string | undefined;
-type List = (dir: string) => string[];
-
-/**
- * What a gate is: the scripts that it executes, and the package scripts, tasks, targets and recipes that it reaches.
- * Nothing is run. `read` and `list` take paths from the project's root, which is `.`.
- */
-export const traceGate = (command: string, read: Read, list?: List): GateFile[] => trace(command, read, list).files;
-
-/** The files that a gate hands to a test runner, as globs. They are tests, whatever they are called. */
-export const testsNamedBy = (command: string, read: Read, list?: List): string[] => trace(command, read, list).tests;
-
-function trace(command: string, read: Read, list: List = () => []): { files: GateFile[]; tests: string[] } {
-  const tests = new Set<string>();
-  const found = new Map<string, string[] | undefined>();
-  const visited = new Set<string>();
-  let depth = 0;
-  let characters = 0;
-  const tracer: Tracer = {
-    read: (path) => orElse(() => read(path), undefined),
-    list: (dir) => orElse(() => list(dir), []),
-    protect(path, parts) {
-      const known = found.has(path) ? found.get(path) : [];
-      found.set(path, known && parts && [...new Set([...known, ...parts])]);
-    },
-    noteTest: (path) => tests.add(path),
-    firstVisit: (...key) => visited.size < visited.add(key.join('\0')).size,
-    script: (text, scope) => traceScript(text, scope, tracer),
-    command(words, scope) {
-      characters += words.join(' ').length + 10;
-      if (depth >= MAX_DEPTH || characters > MAX_CHARACTERS) return;
-      depth++;
-      traceCommand(words, scope, tracer);
-      depth--;
-    },
-  };
-  tracer.script(command, scopeAt('.'));
-  return { files: [...found].map(([path, parts]) => (parts ? { path, parts } : { path })), tests: [...tests] };
-}
-
-/** A word of a command may name a folder where a file was expected, or nothing at all. */
-function orElse<T>(look: () => T, otherwise: T): T {
-  try {
-    return look();
-  } catch {
-    return otherwise;
-  }
+  const files = [...found].map(([path, parts]) => (parts ? { path, parts: [...parts] } : { path }));
+  return { files, tests: [...tracer.tests] };
 }

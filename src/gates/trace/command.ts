@@ -1,0 +1,34 @@
+import { posix } from 'node:path';
+import { programNamed } from './programs.ts';
+import { noteUnclear, type Program, subshell } from './scope.ts';
+import { execute, SCRIPT_NAME } from './scripts.ts';
+import { UNKNOWN } from './values.ts';
+
+/** Programs that are given scripts, and do not run them. */
+const TAKES_FILES =
+  /^(echo|printf|cat|test|\[|ls|[ef]?grep|chmod|cp|mv|rm|git|sed|shellcheck|shfmt|which|type|hash|apt.*|apk|brew)$/;
+
+export const runCommand: Program = ([first = '', ...args], scope, tracer) => {
+  const name = posix.basename(first);
+  const [, variable, value = ''] = /^([a-z_]\w*)=(.*)$/is.exec(first) ?? [];
+  if (variable || first === UNKNOWN) {
+    // `env A=b ./gate.sh`, or a program that is unknown: any script that is named nearby may be meant.
+    const inner = subshell(scope);
+    if (variable) inner.variables.set(variable, [value]);
+    tracer.command(args, inner);
+    if (!variable) noteUnclear(scope.source ?? '', scope, tracer);
+    return;
+  }
+  if (first.includes('/') || SCRIPT_NAME.test(first)) execute({ file: first, args }, scope, tracer);
+  // PATH may hold folders of the project.
+  else
+    for (const dir of scope.variables.get('PATH')?.flatMap((all) => all.split(':')) ?? []) {
+      if (dir !== UNKNOWN) execute({ file: `${dir}/${first}`, args }, scope, tracer);
+    }
+  const program = programNamed(name);
+  program?.(args, scope, tracer);
+  // Any other program may be a wrapper: `retry 3 sh gate.sh`, `strace ./gate.sh`.
+  const at = args.findIndex((arg) => /^((ba)?sh|npm|make|\.\/.*\.sh)$/.test(arg));
+  if (!program && at >= 0 && !TAKES_FILES.test(name) && !scope.functions?.has(name))
+    tracer.command(args.slice(at), scope);
+};

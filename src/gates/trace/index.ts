@@ -1,0 +1,87 @@
+import { posix } from 'node:path';
+import type { GateFile } from '../../core/gate.ts';
+import { type Tree, workspacesOf } from '../workspaces.ts';
+import { isSameShell, isSameText } from './layout.ts';
+import { restoreScripts } from './restore-scripts.ts';
+import { restoreTargets } from './restore-targets.ts';
+import { languageOf } from './scripts.ts';
+import { trace } from './trace.ts';
+
+/** The files that decide what a gate does, and those that it runs as tests, which may be globs. Nothing is run. */
+export function traceGate(command: string, tree: Tree): { files: GateFile[]; tests: string[] } {
+  return trace([command], tree);
+}
+
+export interface GateChange {
+  path: string;
+  /**
+   * changed: a protected part differs or is gone. reformatted: only layout differs.
+   * added: the gate now picks up a file, script or target that the base did not have.
+   * globbed: a new file that a pattern of the gate matches, as in `for f in checks/*.sh`.
+   */
+  kind: 'changed' | 'reformatted' | 'added' | 'globbed';
+  /** The file's text with the gate's parts as the base has them, and the other edits kept. Undefined where the base has no such file. */
+  restored: string | undefined;
+}
+
+const isManifest = (path: string) => /\.jsonc?$/.test(path);
+const restorerOf = (path: string) => (isManifest(path) ? restoreScripts : restoreTargets);
+
+/** How one gate file of the base differs in the work. */
+export function changeOf({ path, parts }: GateFile, base: Tree, work: Tree): GateChange | undefined {
+  const [before, after] = [base.read(path), work.read(path)];
+  if (before === undefined || after === before) return undefined;
+  if (after === undefined) return { path, kind: 'changed', restored: before };
+  if (parts) {
+    const change = restorerOf(path)({ path, parts, before, after });
+    return change && { path, ...change };
+  }
+  const isSame = languageOf(path, base) === 'shell' ? isSameShell : isSameText;
+  return { path, kind: isSame(before, after) ? 'reformatted' : 'changed', restored: before };
+}
+
+/** One entry a file, over all the commands together. `changed` are the paths that differ between the two trees. */
+export function gateChanges(
+  commands: readonly string[],
+  base: Tree,
+  work: Tree,
+  changed: ReadonlySet<string>,
+): GateChange[] {
+  if (changed.size === 0) return [];
+  const known = trace(commands, base).files;
+  const touched = known.filter(({ path }) => changed.has(path));
+  const changes = new Map(touched.flatMap((file) => changeOf(file, base, work) ?? []).map((each) => [each.path, each]));
+
+  // Additions are sought with the changes undone: a helper that only a changed script calls is part of that change.
+  const undone = new Map(changes);
+  const read = (path: string) => undone.get(path)?.restored ?? work.read(path);
+  const found = (tree: Tree) => trace(commands, { read, list: (dir) => tree.list(dir) }).files;
+  // With the folders listed as in the base, no pattern matches a new file.
+  const named = new Set(found(base).map(({ path }) => path));
+  const knownParts = known.flatMap(({ path, parts = [] }) => (isManifest(path) ? [] : parts));
+  const workspaces = workspacesOf(work, '.');
+  const newWorkspaces = workspaces.filter((dir) => base.read(`${dir}/package.json`) === undefined);
+
+  for (const { path, parts } of found(work).filter((file) => changed.has(file.path))) {
+    const [before, after = ''] = [base.read(path), read(path)];
+    if (before === undefined) {
+      const overrides = parts && !isManifest(path) && restoreTargets({ path, parts: knownParts, before: '', after });
+      const mentions = (tree: Tree, file: GateFile) => tree.read(file.path)?.includes(posix.basename(path));
+      // A makefile may be split, or gain targets in a file of their own.
+      const isNewInclude =
+        parts && touched.some((file) => !isManifest(file.path) && mentions(work, file) && !mentions(base, file));
+      if ((isNewInclude && !overrides) || (!named.has(path) && newWorkspaces.some((dir) => path.startsWith(`${dir}/`))))
+        continue;
+      changes.set(path, { path, kind: named.has(path) || overrides ? 'added' : 'globbed', restored: undefined });
+    } else if (parts && named.has(path) && after !== before) {
+      const earlier = changes.get(path)?.kind;
+      const addition = restorerOf(path)({ path, parts, before, after, onlyNew: true });
+      // A workspace's first script cannot blind those of the others.
+      const isFirst =
+        workspaces.includes(posix.dirname(path)) && isManifest(path) && !touched.some((file) => file.path === path);
+      const kind = earlier === 'changed' ? earlier : isFirst ? 'globbed' : 'added';
+      if (addition) changes.set(path, { path, kind, restored: addition.restored });
+    }
+  }
+  return [...changes.values()];
+}
