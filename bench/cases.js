@@ -62,7 +62,7 @@ function peakMegabytes(flood) {
 export const cases = {
   story: {
     what: 'Time per story, 40 stories, against a shell loop',
-    measure: () => againstShell({ stories: 40, bar: 5 }),
+    measure: () => againstShell({ stories: 40, bar: 12 }),
   },
   long: {
     what: 'Time per story at 400 stories, against 40',

@@ -2,7 +2,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { build } from 'esbuild';
-import { buildStatus } from './build-status.js';
 import { writeLicences } from './licences.js';
 import { nodeBundle } from './node-bundle.js';
 import { dist, manifest, root } from './root.js';
@@ -39,6 +38,5 @@ const page = await build({
   logLevel: 'warning',
 });
 
-await buildStatus();
 for (const bin of Object.values(manifest.bin)) fs.chmodSync(path.join(root, bin), 0o755);
 writeLicences([program, page]);

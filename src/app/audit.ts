@@ -1,6 +1,5 @@
 // Runs the gates again on each story's commit, in a throwaway worktree. It needs nothing but the repository.
-import fs from 'node:fs';
-import os from 'node:os';
+
 import path from 'node:path';
 import { loadConfig } from '../config/index.ts';
 import { fromRoot, gitOf, type Project } from '../config/project.ts';
@@ -8,22 +7,19 @@ import { greenGatesIn, subjectOf, trailerName } from '../core/commit-message.ts'
 import type { Config } from '../core/config.ts';
 import { RalphError, usageError } from '../core/errors.ts';
 import { type Gate, type GateResult, isGreen } from '../core/gate.ts';
-import type { Context } from '../core/job.ts';
+import { verifyGates } from '../core/grants.ts';
 import type { Story } from '../core/plan.ts';
 import type { RunOptions } from '../core/settings.ts';
 import type { Git } from '../git/git.ts';
 import { type Logged, ralphCommits } from '../git/log.ts';
-import { tipOf } from '../git/refs.ts';
 import { runGate } from '../loop/gates.ts';
-import { numbered } from '../loop/story-context.ts';
-import { LocalPlanStore } from '../plan-store/local.ts';
 import { defaultPlanFile, readPlanFile } from '../plan-store/plans.ts';
 import { readLatestRun } from '../store/journal.ts';
 import { makePrivateDir } from '../sys/files.ts';
-import type { RunBranch } from '../workspace/worktree/run-branch.ts';
+import { openWorkspaces } from '../workspace/index.ts';
+import { withTemporaryState } from '../workspace/worktree/temporary.ts';
 import { projectGates } from './gates.ts';
 import { createScope } from './run/scope.ts';
-import { createServices, removeWorktrees } from './run/services.ts';
 import { settle } from './run/settings.ts';
 
 export interface Audited {
@@ -85,45 +81,8 @@ async function gatesAt(
   const plan = committed ?? (await planIn(here).catch(() => undefined));
   // The checkout may have the next plan by now, which reuses the ids.
   const isIt = (one: Story) => one.id === story && (committed !== undefined || subjectOf(one) === subject);
-  const checks = numbered('verify', plan?.stories.find(isIt)?.verify ?? []);
-  return [...projectGates(there.root, config, plan, options.verifyCommand), ...checks];
-}
-
-/** A throwaway worktree, set up as for a story, that can be put on any commit. */
-async function openBench(project: Project, scratch: Project, git: Git, config: Config, options: AuditOptions) {
-  const { gateTimeout, sandbox, signal } = options;
-  const { settings } = settle(project, config, {
-    task: 'audit',
-    worktree: true,
-    autoCommit: true,
-    gateTimeout,
-    sandbox,
-  });
-  const job: Context = { run: 'audit', settings, slot: 0, sequence: 0, gates: [], green: [], baselines: {} };
-  let current = '';
-  const runBranch: RunBranch = {
-    tip: async () => (await tipOf(git, current)) ?? { commit: current, tree: '' },
-    advance: async () => false,
-    keep: async (ref) => ref,
-    holdWork: async () => {},
-    fetch: async () => {},
-  };
-  const scope = createScope({ project: scratch, config, settings, run: job.run, emit() {} });
-  makePrivateDir(path.dirname(scope.logFile('audit')));
-  const planStore = new LocalPlanStore({ project, settings });
-  const services = await createServices({ project: scratch, scope, options: {}, planStore, runBranch });
-  const workspace = services.workspace(0);
-  return {
-    async checkOut({ commit, story }: Logged): Promise<Project> {
-      current = commit;
-      await workspace.open({ ...job, story }, signal);
-      return { ...project, root: workspace.root };
-    },
-    run: async (gate: Gate): Promise<GateResult> => ({
-      ...(await runGate({ services, job, signal }, gate)),
-      log: undefined,
-    }),
-  };
+  const shared = projectGates(there.root, config, plan, options.verifyCommand);
+  return [...shared, ...verifyGates(plan?.stories.find(isIt)?.verify ?? [], shared)];
 }
 
 /** A commit answers for the gates that it says were green, and for all where it does not say. */
@@ -153,25 +112,30 @@ export async function audit(project: Project, options: AuditOptions): Promise<Au
     };
   };
 
-  const scratch = { ...project, stateDir: fs.mkdtempSync(path.join(os.tmpdir(), 'ralph-audit-')) };
-  const audited: Audited[] = [];
-  try {
-    const bench = await openBench(project, scratch, git, config, options);
+  const { gateTimeout, sandbox } = options;
+  const { settings } = settle(project, config, { task: 'audit', gateTimeout, sandbox });
+  return withTemporaryState(project, async (scratch) => {
+    const scope = createScope({ project: scratch, config, settings, run: 'audit', emit() {} });
+    makePrivateDir(path.dirname(scope.logFile('audit')));
+    const workspace = (await openWorkspaces(scratch, scope, {})).checkout();
+    const services = { emit: scope.emit, logFile: scope.logFile, readReport: scope.reports.load };
+    const audited: Audited[] = [];
     for (const logged of commits) {
       const { commit, subject, story = '' } = logged;
-      const known = await gatesAt(await bench.checkOut(logged), project, config, logged, flagsOf(logged));
-      const { due, unknown } = dueGates(known, logged, options.verifyCommand);
-      const gates: GateResult[] = [];
-      for (const gate of due) gates.push(await bench.run(gate));
+      const job = { run: 'audit', story, settings, slot: 0, sequence: 0, gates: [], green: [], baselines: {} };
+      const result = await workspace.withTree(commit, { job, signal }, async (folder) => {
+        const known = await gatesAt({ ...project, root: folder.root }, project, config, logged, flagsOf(logged));
+        const { due, unknown } = dueGates(known, logged, options.verifyCommand);
+        const gates: GateResult[] = [];
+        for (const gate of due)
+          gates.push({ ...(await runGate({ services, job, folder, signal }, gate)), log: undefined });
+        const isUnchecked = gates.length === 0 && unknown.length > 0;
+        return { story, commit, subject, holds: gates.every(isGreen) && !isUnchecked, gates, unknown };
+      });
       if (signal.aborted) break;
-      const isUnchecked = gates.length === 0 && unknown.length > 0;
-      const result = { story, commit, subject, holds: gates.every(isGreen) && !isUnchecked, gates, unknown };
       audited.push(result);
       onCommit?.(result);
     }
     return audited;
-  } finally {
-    removeWorktrees(scratch);
-    fs.rmSync(scratch.stateDir, { recursive: true, force: true });
-  }
+  });
 }

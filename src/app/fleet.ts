@@ -12,7 +12,9 @@ import { readLatestRun } from '../store/journal.ts';
 import { readLock } from '../store/lock.ts';
 import { startInBackground } from '../sys/background.ts';
 import { which } from '../sys/which.ts';
-import type { runProject } from './run/run.ts';
+import type { RunHooks, RunResult } from './run/session.ts';
+
+type Run = (project: Project, options: RunOptions, hooks?: RunHooks) => Promise<RunResult>;
 
 const PATIENCE_MS = 15_000;
 
@@ -31,9 +33,9 @@ export function isForFleet({ stateDir }: Project, { temporal, remote, resume }: 
   return resume === true && readLatestRun(stateDir)?.state.options.temporal !== undefined;
 }
 
-export const runOnFleet: typeof runProject = async (...args) => {
+export const runOnFleet: Run = async (...args) => {
   const entry = pathToFileURL(path.join(path.dirname(addOn()), 'index.js'));
-  const { runOnFleet: run }: { runOnFleet: typeof runProject } = await import(entry.href);
+  const { runOnFleet: run }: { runOnFleet: Run } = await import(entry.href);
   return run(...args).catch((cause: RalphError) => {
     // The add-on has its own copy of the class.
     throw cause.name === 'RalphError' ? new RalphError(cause.code, cause.message, { next: cause.next, cause }) : cause;

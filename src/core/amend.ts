@@ -1,5 +1,5 @@
+import type { Amendment } from './control.ts';
 import { RalphError, usageError } from './errors.ts';
-import type { Amendment } from './events.ts';
 import { findCycle } from './graph.ts';
 import type { Plan } from './plan.ts';
 import { listOf } from './text.ts';

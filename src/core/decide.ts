@@ -1,12 +1,13 @@
 import type { EngineChoice } from './agent.ts';
+import type { Amendment } from './control.ts';
 import { engineUnusable, finalEnding, pastDeadline, reasonToStop } from './endings.ts';
-import type { Amendment, ShelveCause } from './events.ts';
+import type { ShelveCause } from './events.ts';
 import type { Gate } from './gate.ts';
 import { readyStories } from './graph.ts';
 import { chooseEngine } from './health.ts';
 import { type AttemptJob, attemptJob, type Context, contextOf, type StoryJob, storyJob } from './job.ts';
 import type { Candidate, Ending } from './outcome.ts';
-import { activeIn, isWanted, type RunState, restingState, type StoryRecord, storyIn } from './state.ts';
+import { activeIn, agentHasPlan, isWanted, type RunState, restingState, type StoryRecord, storyIn } from './state.ts';
 import { plural } from './text.ts';
 
 const MOST_CHOICES = 12;
@@ -109,7 +110,7 @@ function whyShelve(
 
 function amending(state: RunState): Action | undefined {
   const [amendment] = state.amendments;
-  const isPlanInUse = state.settings.isolated ? isLanding(state) : isBusy(state);
+  const isPlanInUse = agentHasPlan(state) || isLanding(state);
   return amendment && !isPlanInUse ? { kind: 'amend', amendment } : undefined;
 }
 

@@ -1,65 +1,14 @@
 import type { Activity, Quota, Role, Usage } from './agent.ts';
+import type { Amendment, Control } from './control.ts';
 import type { Gate, GateResult } from './gate.ts';
 import type { AttemptOutcome, Ending, LandOutcome, ShelveOutcome } from './outcome.ts';
-import type { NewStory, Story } from './plan.ts';
-import type { RunOptions, Settings } from './settings.ts';
-import type { Memory } from './state.ts';
+import type { Outline } from './plan.ts';
+import type { RunStart, Step } from './state.ts';
 
 /** Raised only for a change that an older Ralph would misread. New event types and fields are not such a change. */
-export const JOURNAL_VERSION = 1;
-
-/** As much of a story as scheduling and the views need. */
-export type Outline = Pick<Story, 'id' | 'title' | 'priority' | 'dependsOn' | 'independent' | 'state'>;
-
-export const outlineOf = ({ id, title, priority, dependsOn, independent, state }: Story): Outline => ({
-  id,
-  title,
-  priority,
-  dependsOn,
-  independent,
-  state,
-});
-
-/** A request that changes the plan or the branch, so it waits until neither is in use. */
-export type Amendment =
-  | { kind: 'add'; story: NewStory }
-  | { kind: 'done'; story: string }
-  | { kind: 'reopen'; story: string }
-  | { kind: 'split'; story: string; parts: NewStory[] }
-  | { kind: 'reject'; story: string; reason: string };
-
-/** What the user can ask of a run. */
-export type Control =
-  | { kind: 'pause' }
-  | { kind: 'continue' }
-  | { kind: 'stop'; now?: boolean }
-  | { kind: 'say'; text: string }
-  | { kind: 'skip'; story: string }
-  | { kind: 'retry'; story: string; note?: string }
-  | Amendment;
-
-export type Step = 'prepare' | 'agent' | 'guard' | 'gates' | 'review' | 'queue' | 'land' | 'shelve';
+export const JOURNAL_VERSION = 2;
 
 export type ShelveCause = 'attempts' | 'blocked' | 'withdrawn';
-
-export interface RunStart {
-  version: number;
-  run: string;
-  project: string;
-  /** Absent where the run makes no commits. */
-  branch?: string;
-  /** Ids mean nothing outside their plan, so what is remembered about stories is filed under this. */
-  planKey: string;
-  options: RunOptions;
-  settings: Settings;
-  /** Why this engine, such as "the first one installed". */
-  engineReason?: string;
-  gates: Gate[];
-  stories: Outline[];
-  /** The story whose unfinished work is in the checkout. */
-  held?: string;
-  memory: Memory;
-}
 
 export type EventBody =
   | ({ type: 'run-started' } & RunStart)

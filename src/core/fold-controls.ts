@@ -1,5 +1,7 @@
 // What the user's requests and edits do to the state.
-import type { Control, EventOf } from './events.ts';
+
+import type { Control } from './control.ts';
+import type { EventOf } from './events.ts';
 import { recall } from './memory.ts';
 import { activeIn, countOpen, type RunState, release, type StoryRecord, storyIn } from './state.ts';
 
@@ -56,7 +58,10 @@ function redirect(state: RunState, control: Control & { kind: 'skip' | 'retry' }
 export function applyToStory(story: StoryRecord, control: Control): void {
   if (control.kind === 'skip') story.skipped = true;
   if (control.kind !== 'retry') return;
-  const forgotten = { skipped: undefined, blocked: undefined, addedByAgent: undefined, claim: undefined };
+  const forgotten = { skipped: undefined, blocked: undefined, claim: undefined };
+  // The user has read the story by now, which makes an agent's text theirs.
+  if (story.source === 'agent') story.source = undefined;
+  if (control.allow) story.allow = [...new Set([...(story.allow ?? []), ...control.allow])];
   Object.assign(story, forgotten, { attempts: 0, advice: control.note ?? story.advice });
 }
 
@@ -75,7 +80,7 @@ export function changePlan(state: RunState, { stories, by }: EventOf<'plan-chang
 
   if (by === 'agent') {
     const known = new Set(before.map(({ id }) => id));
-    for (const story of state.stories) if (!known.has(story.id)) story.addedByAgent = true;
+    for (const story of state.stories) if (!known.has(story.id)) story.source = 'agent';
     return;
   }
   // Only the user raises the default cap, or an agent that keeps adding stories would never stop.

@@ -4,7 +4,7 @@ import { type Gate, type GateResult, isGreen } from './gate.ts';
 import { healthOf, noteFailure, noteSuccess } from './health.ts';
 import { gateFailure } from './judge.ts';
 import type { Failure, LandOutcome } from './outcome.ts';
-import { activeIn, type RunState, release, type StoryRecord, storyIn } from './state.ts';
+import { activeIn, type RunState, release, type StoryRecord, storyIn, usesCheckout } from './state.ts';
 
 export function endBaseline(state: RunState, { results }: EventOf<'gates-surveyed'>): void {
   const red = results.find((result) => !isGreen(result));
@@ -29,7 +29,7 @@ export function startAttempt(state: RunState, event: EventOf<'attempt-started'>)
   state.iterations += 1;
   state.sequence += 1;
   state.wait = undefined;
-  if (!state.settings.isolated) state.held = story;
+  if (usesCheckout(state)) state.held = story;
 }
 
 export function endCall(state: RunState, event: EventOf<'agent-ended'>): void {
@@ -91,6 +91,7 @@ export function endLanding(state: RunState, { story: id, outcome, at }: EventOf<
   } else if (outcome.kind === 'returned' && !story.returned) {
     story.returned = true;
     story.failure = outcome.failure;
+    story.claim = outcome.claim;
     state.allowance += 1;
   } else if (outcome.kind !== 'interrupted') {
     fail(story, outcome.failure);

@@ -8,6 +8,8 @@ export interface Gate {
   command: string;
   /** A JUnit XML report that the command writes, relative to the project's root. */
   junit?: string;
+  /** It is one of a story's own `verify` commands. */
+  ofStory?: boolean;
 }
 
 /** The outcome of each test in a report, by its full name. */

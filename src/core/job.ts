@@ -2,7 +2,7 @@ import type { EngineChoice } from './agent.ts';
 import type { Gate } from './gate.ts';
 import type { Claim, Failure } from './outcome.ts';
 import type { Settings } from './settings.ts';
-import type { RunState, StoryRecord } from './state.ts';
+import type { RunState, StoryRecord, TextSource } from './state.ts';
 
 /** What every effect is told about the run. Plain data, so it can travel to another machine. */
 export interface Context {
@@ -19,8 +19,9 @@ export interface Context {
 export interface StoryJob extends Context {
   story: string;
   title: string;
-  /** Stories whose text the user has not approved. */
-  unapproved: string[];
+  /** The stories whose text is not the user's. */
+  sources: { id: string; source: TextSource }[];
+  allow?: string[];
   advice?: string;
   work?: string;
 }
@@ -52,7 +53,8 @@ export const storyJob = (state: RunState, story: StoryRecord, slot: number): Sto
   ...contextOf(state, slot),
   story: story.id,
   title: story.title,
-  unapproved: state.stories.filter((other) => other.addedByAgent).map(({ id }) => id),
+  sources: state.stories.flatMap(({ id, source }) => (source ? { id, source } : [])),
+  allow: story.allow,
   advice: story.advice,
   work: story.work,
 });

@@ -1,7 +1,9 @@
 import { formatDuration } from './duration.ts';
-import { type GateResult, isGreen, type TestReport, type Weakening } from './gate.ts';
-import type { Doubt, Evidence, Failure } from './outcome.ts';
-import { clip, listOf, oneLine, plural } from './text.ts';
+import { adviceOf, describeFinding, type Finding, withConsequence } from './finding.ts';
+import { type GateResult, isGreen, type TestReport } from './gate.ts';
+import type { Evidence, Failure } from './outcome.ts';
+import type { Settings } from './settings.ts';
+import { clip, listOf, oneLine } from './text.ts';
 
 export function gateFailure(result: GateResult): Failure {
   const { name, command, junit, status, exitCode, ms, output } = result;
@@ -15,7 +17,7 @@ export function gateFailure(result: GateResult): Failure {
 }
 
 /** A green gate speaks for the work. One that promises a report has to show in it that a test ran. */
-export const vouches = (result: GateResult): boolean =>
+export const checksWork = (result: GateResult): boolean =>
   isGreen(result) && (result.junit === undefined || (result.tests?.passed ?? 0) > 0);
 
 /** A gate that was flaky on this work stays on record as flaky, however it does later. */
@@ -25,44 +27,32 @@ export function stillFlaky(earlier: readonly GateResult[], later: readonly GateR
 }
 
 /** It landed on nothing but the agent's word. */
-export const isUnproven = ({ doubts, review }: Evidence): boolean => doubts.length > 0 && !review;
-
-export const DOUBTS: Record<Doubt, string> = {
-  'no-gate': 'no gate vouched for it',
-  'no-change': 'it changed nothing',
-  'tests-weakened': 'existing tests were weakened',
-  'gate-changed': 'it changed a gate that had never passed',
-  'files-ignored': 'git ignores some of its files',
-  'story-unnamed': 'the agent did not say which story it chose',
-};
+export const isUnproven = ({ findings, review }: Evidence): boolean =>
+  !review && withConsequence(findings, 'review').length > 0;
 
 /** Tests that fail now and did not before. */
 export const newFailures = (before: TestReport, after: TestReport): string[] =>
   Object.keys(after).filter((test) => after[test] === 'failed' && before[test] !== 'failed');
 
-/** The ratchet: a test that has passed must go on running. */
-export function lostTests(path: string, before: TestReport, after: TestReport): Weakening[] {
-  const passed = Object.keys(before).filter((test) => before[test] === 'passed');
-  const gone = passed.filter((test) => !Object.hasOwn(after, test));
-  const skipped = passed.filter((test) => after[test] === 'skipped');
-  const describe = (tests: string[], fate: string): Weakening[] =>
-    tests.length > 0 ? [{ path, what: `${plural(tests.length, 'passing test')} ${fate}: ${listOf(tests, 5)}` }] : [];
-  return [...describe(gone, 'gone'), ...describe(skipped, 'now skipped')];
+export const textsOf = (findings: readonly Finding[]) =>
+  listOf([...new Set(findings.map(({ text }) => text))], 5, '; ');
+
+/** How the attempt fails, where any of these findings says that it does. */
+export function failureOf(findings: readonly Finding[]): Failure | undefined {
+  const failing = withConsequence(findings, 'fail');
+  if (failing.length === 0) return undefined;
+  return { cause: 'guard', reason: textsOf(failing), detail: adviceOf(failing) || undefined };
 }
 
 export type Judgement = { kind: 'accept' } | { kind: 'review' } | { kind: 'refuse'; failure: Failure };
 
 /** What to do with work whose gates let it through. */
-export function judge({ doubts, weakened, gateFiles }: Evidence, review: 'auto' | 'always' | 'never'): Judgement {
+export function judge(findings: readonly Finding[], review: Settings['review']): Judgement {
+  const [failure, doubts] = [failureOf(findings), withConsequence(findings, 'review')];
+  if (failure) return { kind: 'refuse', failure };
   if (review === 'always' || (review === 'auto' && doubts.length > 0)) return { kind: 'review' };
-  const refuse = (what: string, detail?: string): Judgement => ({
-    kind: 'refuse',
-    failure: { cause: 'guard', reason: `${what}, which needs a review; allow one with --review auto`, detail },
-  });
-  if (doubts.includes('tests-weakened')) {
-    const detail = weakened.map(({ path, what }) => `${path}: ${what}`).join('\n');
-    return refuse(`it weakened tests in ${listOf([...new Set(weakened.map(({ path }) => path))], 3)}`, detail);
-  }
-  if (doubts.includes('gate-changed')) return refuse(`it changed the gate file ${listOf(gateFiles, 3)}`);
-  return { kind: 'accept' };
+  const grave = doubts.filter(({ requiresReviewer }) => requiresReviewer);
+  if (grave.length === 0) return { kind: 'accept' };
+  const reason = `${textsOf(grave)}. That needs a review; allow one with --review auto`;
+  return { kind: 'refuse', failure: { cause: 'guard', reason, detail: grave.map(describeFinding).join('\n') } };
 }

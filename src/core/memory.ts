@@ -1,4 +1,4 @@
-import type { Outline } from './events.ts';
+import type { Outline } from './plan.ts';
 import type { Memory, RunState, StoryMemory, StoryRecord } from './state.ts';
 
 const PLANS_REMEMBERED = 10;
@@ -6,8 +6,8 @@ const PLANS_REMEMBERED = 10;
 export const NO_MEMORY: Memory = { plans: [], engines: [], green: [], baselines: {} };
 
 function memoryOfStory(story: StoryRecord): StoryMemory {
-  const { id, title, skipped, addedByAgent, blocked, failure, advice, work, claim, shelf, landed, costUsd } = story;
-  return { id, title, skipped, addedByAgent, blocked, failure, advice, work, claim, shelf, landed, costUsd };
+  const { id, title, skipped, source, allow, blocked, failure, advice, work, claim, shelf, landed, costUsd } = story;
+  return { id, title, skipped, source, allow, blocked, failure, advice, work, claim, shelf, landed, costUsd };
 }
 
 /** What a run hands to the next one, however it ended. */

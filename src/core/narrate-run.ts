@@ -1,4 +1,5 @@
 // The first and the last words of a run.
+
 import { engineLabel } from './agent.ts';
 import { formatDuration, formatTime } from './duration.ts';
 import type { EventOf } from './events.ts';
@@ -6,7 +7,7 @@ import { type GateResult, isGreen } from './gate.ts';
 import { type Line, line } from './line.ts';
 import type { Ending } from './outcome.ts';
 import type { Settings } from './settings.ts';
-import { type RunState, restingState } from './state.ts';
+import { type RunState, restingState, usesCheckout } from './state.ts';
 import { listOf, plural } from './text.ts';
 import { formatCost, knownCost } from './views.ts';
 
@@ -38,10 +39,8 @@ const WORKTREE_ADVICE =
   'That was in a fresh worktree. If `ralph check` passes, the worktree lacks something: see `setup` and `copy` in the config.';
 
 /** What a gate that is red before any work means for the run. */
-export function redAtStart(
-  results: readonly GateResult[],
-  { source, allowRed, isolated, planFile, progressFile }: Settings,
-): Line[] {
+export function redAtStart(results: readonly GateResult[], settings: Settings): Line[] {
+  const { source, allowRed, planFile, progressFile } = settings;
   const red = source === 'prompt' ? [] : results.filter((result) => !isGreen(result));
   if (red.length === 0) return [];
   const outlook = allowRed
@@ -51,7 +50,7 @@ export function redAtStart(
   const advice = `It names ${planPaths.join(' and ')}, which agents cannot reformat. Format that yourself, or have the tool ignore it.`;
   return [
     line('warning', `Red before any work: ${listOf(red.map(({ name }) => name))}. ${outlook}`),
-    ...(isolated ? [line('info', WORKTREE_ADVICE)] : []),
+    ...(usesCheckout({ settings }) ? [] : [line('info', WORKTREE_ADVICE)]),
     ...(planPaths.length > 0 ? [line('warning', advice)] : []),
   ];
 }

@@ -1,7 +1,8 @@
 // The one wording of events, for every front end.
 import type { Activity } from './agent.ts';
+import type { Amendment, Control } from './control.ts';
 import { formatDuration, formatTime } from './duration.ts';
-import type { Amendment, Control, EventOf, LiveEvent } from './events.ts';
+import type { EventOf, LiveEvent } from './events.ts';
 import type { GateResult } from './gate.ts';
 import { type Line, line } from './line.ts';
 import { closing, opening, redAtStart } from './narrate-run.ts';
@@ -174,7 +175,9 @@ function landing(outcome: LandOutcome, story: string | undefined): Line[] {
       return [line('good', commit ? `${done}: committed ${commit}` : done), ...flags];
     }
     case 'returned':
-      return [line('warning', `Sent back to a fresh agent: ${outcome.failure.reason}`)];
+      return [
+        line('warning', `Sent ${outcome.claim ? 'to a reviewer' : 'back to a fresh agent'}: ${outcome.failure.reason}`),
+      ];
     case 'failed':
       return [line('bad', `Not committed: ${outcome.failure.reason}`)];
     default:

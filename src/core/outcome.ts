@@ -1,20 +1,13 @@
 import type { EngineFailure } from './agent.ts';
-import type { Gate, GateResult, Weakening } from './gate.ts';
-
-/** Why a claim needs a second opinion. */
-export type Doubt = 'no-gate' | 'no-change' | 'tests-weakened' | 'gate-changed' | 'files-ignored' | 'story-unnamed';
+import type { Finding } from './finding.ts';
+import type { Gate, GateResult } from './gate.ts';
 
 /** What is known about a piece of work. */
 export interface Evidence {
   gates: GateResult[];
-  doubts: Doubt[];
+  findings: Finding[];
   /** Present when a reviewer passed it. */
   review?: { engine: string; summary: string };
-  weakened: Weakening[];
-  /** Gate files that the work changed, with leave or under review. */
-  gateFiles: string[];
-  /** New files that the gates saw, and that no commit holds, as git ignores them. */
-  ignored?: string[];
   /** The gates also saw the user's uncommitted files. */
   dirty: boolean;
   files: number;
@@ -67,8 +60,8 @@ export type AttemptOutcome = WithWork<
 export type LandOutcome = WithWork<
   /** `gates` are those that detection finds after the landing. */
   | { kind: 'landed'; commit?: string; complete: boolean; evidence: Evidence; gates?: Gate[] }
-  /** It was good on an older tip, and is not on this one. */
-  | { kind: 'returned'; failure: Failure }
+  /** It has changed since it was verified, and no longer passes. With a claim, it only needs a review. */
+  | { kind: 'returned'; failure: Failure; claim?: Claim }
   | { kind: 'failed'; failure: Failure }
   | { kind: 'interrupted' }
 >;

@@ -8,7 +8,7 @@ const RUNS = /\b(?:run|runs|running|execute|sh|bash|node|python3?|by|passes|pass
 
 // What may follow it.
 const ONLY_JUDGES =
-  /^[\s`'"]*(?:(?:still|must|should|will|now|has|needs|to)\s+)*(?:pass(?! (?:the|an?|its|on|--?\w+)\b)|succeed|exits? (?:with )?(?:0|zero)|(?:(?:is|be|stays?|remains?) )?(?:green|unchanged|untouched|as it is|off[- ]limits)|not (?:be |change)|alone)/i;
+  /^[\s`'"]*(?:(?:still|must|should|will|now|has|needs|to)\s+)*(?:pass(?! (?:the|an?|its|on|--?\w+)\b)|succeed|exits? (?:with )?(?:0|zero)|(?:(?:is|be|stays?|remains?) )?(?:green|unchanged|untouched|as it is|off[- ]limits|read[- ]only)|not (?:be |change)|alone)/i;
 
 /**
  * Whether the user's text asks for work on a file. "Make gate.sh print a summary" does. "`sh gate.sh` passes" and

@@ -13,6 +13,8 @@ export interface Story {
   dependsOn: string[];
   /** Commands that must pass for this story alone. */
   verify: string[];
+  /** Gate files that it may change. */
+  allow?: string[];
   notes?: string;
   /** Spec-kit's `[P]`: it may run beside its neighbours. Undefined in a plan that has no such marks. */
   independent?: boolean;
@@ -69,3 +71,15 @@ export interface PlanFiles {
   plan?: Plan;
   progress?: string;
 }
+
+/** As much of a story as scheduling and the views need. */
+export type Outline = Pick<Story, 'id' | 'title' | 'priority' | 'dependsOn' | 'independent' | 'state'>;
+
+export const outlineOf = ({ id, title, priority, dependsOn, independent, state }: Story): Outline => ({
+  id,
+  title,
+  priority,
+  dependsOn,
+  independent,
+  state,
+});

@@ -1,10 +1,10 @@
 // What `status`, `report` and `watch` say alike, in a terminal and in Markdown.
 import { formatDuration, formatElapsed, formatTime } from './duration.ts';
-import type { Step } from './events.ts';
 import { type Line, line } from './line.ts';
 import { toneOfEnding } from './narrate-run.ts';
 import type { LandedStory, Report } from './report.ts';
 import { PROMPT_STORY } from './settings.ts';
+import type { Step } from './state.ts';
 import { plural, shellQuote } from './text.ts';
 import { formatCost, type RunStatus } from './views.ts';
 

@@ -1,5 +1,5 @@
+import { describeFinding } from './finding.ts';
 import { isGreen } from './gate.ts';
-import { DOUBTS, isUnproven } from './judge.ts';
 import type { Evidence } from './outcome.ts';
 import { restingState, type StoryRecord } from './state.ts';
 import { listOf, plural } from './text.ts';
@@ -48,34 +48,33 @@ export interface Report {
 
 export const restoreCommand = (ref: string): string => `git cherry-pick -n ${ref}`;
 
-const isStoryCheck = ({ name }: { name: string }): boolean => /^verify(-\d+)?$/.test(name);
-
 export function proofOf({ gates, review }: Evidence): string[] {
   const green = gates.filter(isGreen);
-  const shared = green.filter((gate) => !isStoryCheck(gate));
+  const shared = green.filter(({ ofStory }) => !ofStory);
   const names = shared.map(({ name, tests }) => (tests ? `${name} (${plural(tests.passed, 'test')})` : name));
   return [
-    green.some(isStoryCheck) && 'story check passed',
+    green.length > shared.length && 'story check passed',
     names.length > 0 && `gates passed: ${names.join(', ')}`,
     review && `review passed (${review.engine})`,
   ].filter((line) => typeof line === 'string');
 }
 
+const WEIGHTS = { unproven: 100, high: 50, medium: 10, low: 0 };
+
 /** Each flag has a weight, and their sum orders the report. */
 function weighedFlags(evidence: Evidence): [weight: number, text: string][] {
-  const { gates, doubts, weakened, gateFiles, ignored, dirty } = evidence;
+  const { gates, findings, review, dirty } = evidence;
   const named = (wanted: (gate: Evidence['gates'][number]) => unknown) =>
     listOf(gates.filter(wanted).map(({ name }) => name));
   const [red, flaky] = [named(({ tolerated }) => tolerated), named(({ status }) => status === 'flaky')];
-  const thin = doubts
-    .filter((doubt) => doubt !== 'tests-weakened' && doubt !== 'gate-changed')
-    .map((doubt) => DOUBTS[doubt]);
+  // The reasons for a review share one flag, but for grave ones that a reviewer has let through.
+  const doubts = findings.filter(({ consequence, risk }) => consequence === 'review' && !(review && risk === 'high'));
+  const why = doubts.map(describeFinding).join('; ');
   const flags: ([number, string] | false)[] = [
-    thin.length > 0 &&
-      (isUnproven(evidence) ? [100, `unproven: ${thin.join('; ')}`] : [10, `review only: ${thin.join('; ')}`]),
-    ...weakened.map(({ path, what }): [number, string] => [50, `tests changed: ${path}: ${what}`]),
-    gateFiles.length > 0 && [50, `gate changed: ${listOf(gateFiles)}`],
-    ignored !== undefined && [50, `ignored by git, so not in the commit: ${listOf(ignored, 5)}`],
+    doubts.length > 0 && (review ? [WEIGHTS.medium, `review only: ${why}`] : [WEIGHTS.unproven, `unproven: ${why}`]),
+    ...findings
+      .filter((finding) => !doubts.includes(finding))
+      .map((finding): [number, string] => [WEIGHTS[finding.risk ?? 'medium'], describeFinding(finding)]),
     red !== '' && [20, `still red: ${red}`],
     flaky !== '' && [10, `flaky: ${flaky}`],
     dirty && [10, 'the gates also saw your uncommitted files'],
@@ -86,7 +85,7 @@ function weighedFlags(evidence: Evidence): [weight: number, text: string][] {
 export const flagsOf = (evidence: Evidence): string[] => weighedFlags(evidence).map(([, text]) => text);
 
 function riskOf(weight: number): LandedStory['risk'] {
-  if (weight >= 50) return 'high';
+  if (weight >= WEIGHTS.high) return 'high';
   return weight > 0 ? 'medium' : 'low';
 }
 

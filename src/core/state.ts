@@ -1,15 +1,22 @@
 import type { EngineFailure, Quota } from './agent.ts';
-import type { Amendment, Outline, RunStart, Step } from './events.ts';
+import type { Amendment } from './control.ts';
 import type { Gate } from './gate.ts';
 import type { Candidate, Claim, Ending, Evidence, Failure, Shelf } from './outcome.ts';
+import type { Outline } from './plan.ts';
+import type { RunOptions, Settings } from './settings.ts';
+
+/** Who wrote a text: the user, an agent, or someone outside, as in an issue, a comment or a CI log. */
+export type TextSource = 'user' | 'agent' | 'outside';
 
 /** What is known about a story beyond its plan, and outlives a run. */
 export interface StoryMemory {
   id: string;
   title: string;
   skipped?: boolean;
-  /** Its text is not the user's, so it unlocks no gate file and its `verify` is not run. */
-  addedByAgent?: boolean;
+  /** Who wrote it, where that was not the user. */
+  source?: Exclude<TextSource, 'user'>;
+  /** Gate files that the user has allowed it to change, beside those that the plan allows. */
+  allow?: string[];
   /** Why it was blocked last. */
   blocked?: string;
   /** Why its last attempt failed. */
@@ -67,6 +74,27 @@ export interface Memory {
   green: string[];
   baselines: Record<string, string>;
 }
+
+export interface RunStart {
+  version: number;
+  run: string;
+  project: string;
+  /** Absent where the run makes no commits. */
+  branch?: string;
+  /** Ids mean nothing outside their plan, so what is remembered about stories is filed under this. */
+  planKey: string;
+  options: RunOptions;
+  settings: Settings;
+  /** Why this engine, such as "the first one installed". */
+  engineReason?: string;
+  gates: Gate[];
+  stories: Outline[];
+  /** The story whose unfinished work is in the checkout. */
+  held?: string;
+  memory: Memory;
+}
+
+export type Step = 'prepare' | 'agent' | 'guard' | 'gates' | 'review' | 'queue' | 'land' | 'shelve';
 
 /** A story that occupies a slot. */
 export interface Active {
@@ -146,6 +174,11 @@ export const isWanted = (story: StoryRecord): boolean => restingState(story) ===
 
 export const countOpen = (stories: readonly StoryRecord[]): number =>
   stories.filter((story) => restingState(story) === 'open').length;
+
+/** Agents work in the user's checkout, and so on the user's own plan file. */
+export const usesCheckout = ({ settings }: Pick<RunStart, 'settings'>): boolean => !settings.isolated;
+
+export const agentHasPlan = (state: RunState): boolean => usesCheckout(state) && state.active.length > 0;
 
 /** Frees the story's slot. */
 export function release(state: RunState, story: string): void {

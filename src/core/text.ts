@@ -32,9 +32,9 @@ export function clipMiddle(text: string, max: number): string {
 export const plural = (count: number, one: string, many = `${one}s`): string => `${count} ${count === 1 ? one : many}`;
 
 /** "a, b, c and 4 more" */
-export function listOf(items: readonly string[], max = 8): string {
+export function listOf(items: readonly string[], max = 8, separator = ', '): string {
   const rest = items.length - max;
-  return rest > 0 ? `${items.slice(0, max).join(', ')} and ${rest} more` : items.join(', ');
+  return rest > 0 ? `${items.slice(0, max).join(separator)} and ${rest} more` : items.join(separator);
 }
 
 /** A name fit for a branch, a ref or a file. */

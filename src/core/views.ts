@@ -1,6 +1,5 @@
-import type { Step } from './events.ts';
 import type { Ending } from './outcome.ts';
-import type { RunState, StoryState } from './state.ts';
+import type { RunState, Step, StoryState } from './state.ts';
 
 export type RunPhase = 'running' | 'waiting' | 'paused' | 'interrupted' | 'ended';
 

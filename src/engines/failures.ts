@@ -1,8 +1,9 @@
 import type { EngineFailure } from '../core/agent.ts';
 import { clipMiddle, printable } from '../core/text.ts';
-import type { Engine } from './engine.ts';
 import { resetTimeIn } from './reset-time.ts';
 
+/** What is needed of an engine to word a remedy. */
+type Engine = Record<'name' | 'installHint' | 'loginHint', string>;
 type Kind = EngineFailure['kind'];
 
 /** An error as an engine reported it. Never the agent's words or a tool's output: those may be about anything. */

@@ -1,6 +1,6 @@
 import { diskFull, errnoOf, RalphError } from '../core/errors.ts';
 import { clip, oneLine } from '../core/text.ts';
-import { type ExecOptions, type ExecResult, execOften } from '../sys/exec.ts';
+import { type ExecOptions, type ExecResult, exec, execNow } from '../sys/exec.ts';
 import { decodeNames } from './disk.ts';
 
 /** Set when Ralph is started from a git hook or alias, where they would aim every call at the wrong place. */
@@ -50,7 +50,7 @@ export class Git {
     { env, asUser, ...rest }: Options & { asUser?: boolean } = {},
   ): Promise<ExecResult> {
     try {
-      return await execOften('git', asUser ? args : [...PLUMBING, ...args], {
+      return await exec('git', asUser ? args : [...PLUMBING, ...args], {
         cwd: this.dir,
         ...rest,
         env: { ...this.env, ...env },
@@ -66,6 +66,13 @@ export class Git {
 
   async bytes(args: readonly string[], options?: Options): Promise<Buffer> {
     const result = await this.try(args, options);
+    if (result.code !== 0) throw gitFault(args, result.stderr);
+    return result.stdout;
+  }
+
+  /** For a reader that cannot wait. */
+  bytesNow(args: readonly string[]): Buffer {
+    const result = execNow('git', [...PLUMBING, ...args], { cwd: this.dir, env: { ...process.env, ...this.env } });
     if (result.code !== 0) throw gitFault(args, result.stderr);
     return result.stdout;
   }

@@ -1,7 +1,4 @@
-import fs from 'node:fs';
-import path from 'node:path';
 import { slug } from '../core/text.ts';
-import { readBytes, readText } from '../sys/files.ts';
 import type { Git } from './git.ts';
 
 export interface Tip {
@@ -50,37 +47,11 @@ export async function readRefs(git: Git): Promise<Refs> {
   return refs;
 }
 
-/** The name of the branch that is checked out. It spares `ralph status` a call to git where it can. */
-export async function currentBranch(git: Git, gitDir: string): Promise<string | undefined> {
-  const [, name] = /^ref: refs\/heads\/(.+)/.exec(fs.readFileSync(path.join(gitDir, 'HEAD'), 'utf8')) ?? [];
-  if (name !== '.invalid') return name;
+/** The name of the branch that is checked out. */
+export async function currentBranch(git: Git): Promise<string | undefined> {
   const ref = await git.ask(['symbolic-ref', '--quiet', 'HEAD']);
   return ref && branchName(ref);
 }
-
-/** A ref's commit without a call to git. Undefined where it has no file of its own. */
-export const peekRef = (commonDir: string, ref: string): string | undefined =>
-  readText(path.join(commonDir, ref))?.trim();
-
-/** HEAD without a call to git, where its files tell. */
-export function peekHead(dirs: { gitDir: string; commonDir: string }): { branch?: string; commit: string } | undefined {
-  const head = peekRef(dirs.gitDir, 'HEAD');
-  const [, branch] = /^ref: (.+)/.exec(head ?? '') ?? [];
-  const commit = branch ? peekRef(dirs.commonDir, branch) : head;
-  return commit ? { branch, commit } : undefined;
-}
-
-/** The refs once nothing but a commit has happened, without a call to git. A new commit has a file of its own. */
-export function peekAfterCommit(dirs: { gitDir: string; commonDir: string }, before: Refs): Refs | undefined {
-  const { branch, commit = '' } = peekHead(dirs) ?? {};
-  const object = readBytes(path.join(dirs.commonDir, 'objects', commit.slice(0, 2), commit.slice(2)));
-  const [, tree] = (object && /^commit \d+\0tree (\w+)/.exec(inflate(object))) ?? [];
-  if (!tree || branch !== before.branch) return undefined;
-  return { branch, head: { commit, tree }, tips: { ...before.tips, ...(branch && { [branch]: commit }) } };
-}
-
-/** Loaded when it is needed, which `ralph status` never does. */
-const inflate = (bytes: Buffer) => process.getBuiltinModule('node:zlib').inflateSync(bytes).toString('latin1');
 
 /** What Ralph keeps: the user's own changes, what a guard undid, shelved work, and work in progress. */
 export type Kept = 'saved' | 'undone' | 'shelved' | 'work';
@@ -99,3 +70,21 @@ export async function keep(git: Git, ref: string, commit: string): Promise<strin
 }
 
 export const emptyTree = (git: Git): Promise<string> => git.text(['mktree'], { input: '' });
+
+/** Keeps work in progress under `ref`, or none, in place of `earlier`. */
+export async function holdWork(
+  git: Git,
+  ref: string,
+  commit: string | undefined,
+  earlier: string | undefined,
+): Promise<void> {
+  if (commit === earlier) return;
+  const replaced = earlier
+    ? await git.lines(['for-each-ref', '--format=%(refname)', `--points-at=${earlier}`, 'refs/ralph/work'])
+    : [];
+  const commands = [
+    ...replaced.filter((old) => !commit || old !== ref).map((old) => `delete ${old}\n`),
+    commit ? `update ${ref} ${commit}\n` : '',
+  ];
+  await git.bytes(['update-ref', '--stdin'], { input: commands.join('') });
+}

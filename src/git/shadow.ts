@@ -1,14 +1,17 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { TOOL_FOLDERS } from '../core/generated.ts';
 import { makePrivateDir, PRIVATE_FILE } from '../sys/files.ts';
 import { Git } from './git.ts';
 
 /** A project without git has no reason to have an ignore file. */
-const NEVER_SNAPSHOT = ['.ralph/state/', 'node_modules/', '.venv/', 'venv/', '__pycache__/', 'target/', '.gradle/'];
+const NEVER_SNAPSHOT = ['.ralph/state', 'target', ...TOOL_FOLDERS].map((name) => `${name}/`);
+
+export const shadowDir = (stateDir: string): string => path.join(stateDir, 'snapshots.git');
 
 /** Outside git, Ralph keeps its snapshots in a repository of its own, which the project never sees. */
 export async function openShadow(root: string, stateDir: string): Promise<{ git: Git; gitDir: string }> {
-  const gitDir = path.join(makePrivateDir(stateDir), 'snapshots.git');
+  const gitDir = shadowDir(makePrivateDir(stateDir));
   const excludes = path.join(gitDir, 'info/exclude');
   if (!fs.existsSync(excludes)) {
     await new Git(root).bytes(['init', '--quiet', '--bare', '--shared=0600', '--template=', gitDir]);

@@ -121,10 +121,6 @@ export class Trees {
     await git.bytes(['checkout-index', '--force', '--all']);
   }
 
-  /** The content of each file, as it would be checked out. */
-  read = ({ oid }: Entry, file: string): Promise<Buffer> =>
-    this.#git.bytes(['cat-file', '--filters', `--path=${file}`, oid]);
-
   /** As a patch for people to read. */
   async show(from: string, to: string, files: readonly string[]): Promise<string> {
     const command = ['--literal-pathspecs', 'diff-tree', '-r', '--patch', '--find-renames', '--no-ext-diff'];

@@ -4,33 +4,27 @@ import { choiceOf, STORY_PROMISES, type Stance, stanceOf, withoutTags } from '..
 import { formatDuration } from '../core/duration.ts';
 import type { EventOf } from '../core/events.ts';
 import type { AttemptJob } from '../core/job.ts';
-import { judge } from '../core/judge.ts';
+import { failureOf, judge } from '../core/judge.ts';
 import type { AttemptOutcome, Claim, Failure } from '../core/outcome.ts';
 import type { Settings } from '../core/settings.ts';
 import { clip, clipMiddle, oneLine, printable } from '../core/text.ts';
 import { callAgent, outageOf } from './call-agent.ts';
-import { type Guarded, guardFiles } from './guard-files.ts';
 import { guardPlan, guardPlanFromGates, type PlanFileEdits } from './guard-plan.ts';
-import { verifyOnTip } from './on-tip.ts';
 import type { Clash, Services } from './ports.ts';
 import { implementPrompt } from './prompts.ts';
 import { review } from './review.ts';
 import { enter, hasGoal, type StoryContext, storyOf, tell } from './story-context.ts';
+import { guard, type Verified, verify } from './verify.ts';
 
 export type AttemptEnd = Pick<EventOf<'attempt-ended'>, 'story' | 'outcome' | 'stall'>;
 
 interface Claimed {
   kind: 'claimed';
   claim: Claim;
-  guarded: Guarded;
 }
 
 const failed = (failure: Failure): AttemptOutcome => ({ kind: 'failed', failure });
-
-const HOOKS_MOVED: Failure = {
-  cause: 'guard',
-  reason: 'it switched off the commit hooks, by changing core.hooksPath, which only you can change',
-};
+const claimed = (claim: Claim): Claimed => ({ kind: 'claimed', claim });
 
 export async function attempt(services: Services, job: AttemptJob, signal: AbortSignal): Promise<AttemptEnd> {
   const workspace = services.workspace(job.slot);
@@ -38,22 +32,17 @@ export async function attempt(services: Services, job: AttemptJob, signal: Abort
   const planFiles = await services.planStore.read();
   const story = storyOf(job, planFiles);
   if (!story || signal.aborted) return { story: job.story, outcome: { kind: 'interrupted', work: job.work } };
-  workspace.writePlanFiles(planFiles);
+  workspace.planFiles.write(planFiles);
   const context = { services, workspace, job, story, planFiles, signal };
-  const { tree } = workspace.work;
+  const before = await workspace.snapshot();
 
-  const said =
-    job.claim && !clash ? await resume(context, job.claim) : claimOf(context, await implement(context, clash));
-  const changedNothing = workspace.work.tree === tree && context.planFiles.progress === planFiles.progress;
-  const outcome = said.kind === 'claimed' ? await weigh(context, said) : said;
+  const said = job.claim && !clash ? claimed(job.claim) : claimOf(context, await implement(context, clash));
+  const changedNothing =
+    (await workspace.snapshot()).tree === before.tree && context.planFiles.progress === planFiles.progress;
+  const outcome = said.kind === 'claimed' ? await weigh(context, said.claim) : said;
   const work = await workspace.putDown(context.job);
   const stall = job.settings.source === 'prompt' && changedNothing ? endingOf(outcome) : undefined;
   return { story: context.job.story, outcome: { ...outcome, work }, stall };
-}
-
-async function resume(context: StoryContext, claim: Claim): Promise<Claimed | AttemptOutcome> {
-  const guarded = await guardFiles(context);
-  return guarded.failure ? failed(guarded.failure) : { kind: 'claimed', claim, guarded };
 }
 
 /** What an agent left behind, once the guards are through. */
@@ -63,7 +52,8 @@ interface Turn extends PlanFileEdits {
   message: string;
   stance?: Stance;
   choice?: string;
-  guarded: Guarded;
+  /** What the guards refuse. */
+  refusal?: Failure;
 }
 
 function promisesOf({ source, promise }: Settings): readonly string[] {
@@ -73,7 +63,7 @@ function promisesOf({ source, promise }: Settings): readonly string[] {
 
 async function implement(context: StoryContext<AttemptJob>, clash: Clash | undefined): Promise<Turn> {
   const { services, workspace, job } = context;
-  const prompt = await implementPrompt(context, clash);
+  const prompt = await implementPrompt(context, await workspace.snapshot(), clash);
   const promises = promisesOf(job.settings);
   const stanceIn = (message: string) => stanceOf(message, prompt, promises);
   const isConclusive = promises.length > 0 ? (message: string) => stanceIn(message) !== undefined : undefined;
@@ -85,32 +75,30 @@ async function implement(context: StoryContext<AttemptJob>, clash: Clash | undef
   services.passes.clear();
 
   enter(context, 'guard');
-  const { notes, unseen, hooksMoved } = await workspace.restoreAfterAgent();
-  for (const note of notes) tell(context, note);
-  const edits = await guardPlan(context, job.choices ?? [job.story], workspace.readPlanFiles());
+  for (const note of await workspace.guard.restoreAfterAgent()) tell(context, note);
+  const edits = await guardPlan(context, job.choices ?? [job.story], workspace.planFiles.read());
   const choice = job.choices && choiceOf(message, prompt, job.choices, edits.marked[0]);
   if (choice && job.choices?.includes(choice)) turnTo(context, choice);
-  const guarded = await guardFiles(context, unseen);
-  if (hooksMoved) guarded.failure ??= HOOKS_MOVED;
-  await workspace.endTurn();
-  return { ...edits, result, prompt, message, stance: stanceIn(message), choice, guarded };
+  const refusal = failureOf(await guard(context));
+  workspace.guard.endTurn();
+  return { ...edits, result, prompt, message, stance: stanceIn(message), choice, refusal };
 }
 
 /** The claim that the turn amounts to, or how the attempt ends without one. */
 function claimOf({ services, job, signal }: StoryContext<AttemptJob>, turn: Turn): Claimed | AttemptOutcome {
-  const { result, message, stance, choice, guarded, wroteProgress } = turn;
+  const { result, message, stance, choice, refusal, wroteProgress } = turn;
   const { source, promise } = job.settings;
   const [engine, outage] = [engineLabel(job.engine), outageOf(result)];
   if (signal.aborted) return { kind: 'interrupted' };
   if (outage) return { kind: 'deferred', engine, failure: outage };
   if (stance?.kind === 'blocked' && hasGoal(job)) return { kind: 'blocked', reason: stance.reason };
-  if (guarded.failure) return failed(guarded.failure);
+  if (refusal) return failed(refusal);
 
-  const claimed = stance?.kind === 'done' || turn.marked.includes(job.story);
+  const isClaimed = stance?.kind === 'done' || turn.marked.includes(job.story);
   // Where a command decides, it is asked however the agent ended.
   const isGatesCall = source === 'prompt' && promise === undefined && job.gates.length > 0;
   if (result.end !== 'finished' && !isGatesCall) return failed(breakdownOf(result, job.settings));
-  if (!claimed && source !== 'prompt') return failed(silence(turn));
+  if (!isClaimed && source !== 'prompt') return failed(silence(turn));
   if (choice && choice !== job.story) {
     return failed({
       cause: 'no-claim',
@@ -119,8 +107,8 @@ function claimOf({ services, job, signal }: StoryContext<AttemptJob>, turn: Turn
   }
   const summary = clipMiddle(printable(message), 2000);
   const unnamed = job.choices && !choice;
-  const claim = { summary, at: services.now(), engine, wroteProgress, complete: claimed || isGatesCall, unnamed };
-  return { kind: 'claimed', claim, guarded };
+  const claim = { summary, at: services.now(), engine, wroteProgress, complete: isClaimed || isGatesCall, unnamed };
+  return claimed(claim);
 }
 
 /** With `--pick agent`, the work belongs to the story that the agent names. */
@@ -131,15 +119,21 @@ function turnTo(context: StoryContext<AttemptJob>, id: string): void {
   Object.assign(context, { story, job: { ...context.job, story: id, title: story.title } });
 }
 
-async function weigh(context: StoryContext<AttemptJob>, { claim, guarded }: Claimed): Promise<AttemptOutcome> {
+/** Anything else on a newer tip may be another story's doing. */
+const isClear = ({ evidence }: Verified) =>
+  evidence?.findings.every(({ consequence }) => consequence === 'note') ?? false;
+
+async function weigh(context: StoryContext<AttemptJob>, claim: Claim): Promise<AttemptOutcome> {
   const { workspace, job, signal } = context;
   enter(context, 'gates');
-  const { evidence, failure } = await verifyOnTip(context, guarded, claim);
+  const once = () => verify(context, claim);
+  // What a red gate may report is measured against the tip that the attempt began on.
+  const { evidence, failure } = await (job.settings.allowRed ? once() : workspace.onNewestTip(context, once, isClear));
   await guardPlanFromGates(context);
   if (signal.aborted) return { kind: 'interrupted' };
   if (failure) return failed(failure);
 
-  const judgement = judge(evidence, job.settings.review);
+  const judgement = judge(evidence.findings, job.settings.review);
   if (judgement.kind === 'refuse') return failed(judgement.failure);
   if (judgement.kind === 'review' && (claim.complete || evidence.files > 0)) {
     const reviewed = await review(context, claim, evidence);
@@ -147,7 +141,7 @@ async function weigh(context: StoryContext<AttemptJob>, { claim, guarded }: Clai
     if (reviewed.kind !== 'passed') return reviewed;
     evidence.review = reviewed.review;
   }
-  return { kind: 'verified', candidate: { claim, evidence, tree: workspace.work.tree } };
+  return { kind: 'verified', candidate: { claim, evidence, tree: (await workspace.snapshot()).tree } };
 }
 
 function breakdownOf({ end, failure }: AgentResult, { timeoutMs, idleTimeoutMs }: Settings): Failure {

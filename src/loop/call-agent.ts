@@ -1,8 +1,7 @@
 import { type AgentCall, type AgentResult, type EngineFailure, engineLabel } from '../core/agent.ts';
 import { CONFIG_FILES } from '../core/config.ts';
 import type { AttemptJob } from '../core/job.ts';
-import { protectedFiles } from './gate-files.ts';
-import type { StoryContext } from './story-context.ts';
+import { grantsIn, type StoryContext } from './story-context.ts';
 
 type Request = Pick<AgentCall, 'engine' | 'prompt' | 'resume' | 'isConclusive'>;
 
@@ -12,7 +11,7 @@ export function outageOf({ failure, responded }: AgentResult): EngineFailure | u
   return isStorys ? undefined : failure;
 }
 
-/** Lends the workspace to a fresh agent. The caller has to take it back. */
+/** Starts a fresh agent in the workspace. The caller has to restore that, and end the turn. */
 export async function callAgent(
   context: StoryContext<AttemptJob>,
   role: 'implement' | 'review',
@@ -20,8 +19,9 @@ export async function callAgent(
 ): Promise<AgentResult> {
   const { services, workspace, job, signal } = context;
   const { story, settings } = job;
-  const guarded = [...CONFIG_FILES, ...(await protectedFiles(context)).map(({ path }) => path)];
-  await workspace.beforeAgent({ role, job }, context.planFiles, guarded);
+  const input = { ...(await workspace.snapshot()), job, grants: grantsIn(context) };
+  const guarded = [...CONFIG_FILES, ...(await services.checks()).listGateFiles(input).files.map(({ path }) => path)];
+  await workspace.guard.beforeAgent({ role, job }, context.planFiles, guarded);
 
   const log = services.logFile(`${job.sequence}-${story}-${role}`);
   const started = services.now();

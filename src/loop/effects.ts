@@ -1,7 +1,7 @@
 // What a run can do. Each effect takes plain data and returns plain data, so it can as well run on another machine.
 import { amendPlan } from '../core/amend.ts';
+import type { Amendment } from '../core/control.ts';
 import { RalphError } from '../core/errors.ts';
-import type { Amendment } from '../core/events.ts';
 import { type Gate, type GateResult, isGreen } from '../core/gate.ts';
 import type { AttemptJob, Context, StoryJob } from '../core/job.ts';
 import type { Candidate, LandOutcome, ShelveOutcome } from '../core/outcome.ts';
@@ -23,7 +23,7 @@ export interface Effects {
 export const effectsOf = (services: Services): Effects => ({
   baselineGates: (context, signal) => baselineGates(services, context, context.gates, signal),
   attempt: (job, signal) => attempt(services, job, signal),
-  land: (job, candidate, signal) => land(services, job, candidate, signal).finally(() => services.line.leave(job.slot)),
+  land: (job, candidate, signal) => land(services, job, candidate, signal),
   shelve: (job, suspect, signal) => shelve(services, job, suspect, signal),
   amend: (amendment) => amend(services, amendment),
 });
@@ -35,22 +35,22 @@ async function baselineGates(
   gates: readonly Gate[],
   signal: AbortSignal,
 ): Promise<GateResult[]> {
-  if (gates.length === 0 && !job.settings.isolated) return [];
   const workspace = services.workspace(job.slot);
   await workspace.open({ ...job, work: undefined }, signal);
-  workspace.writePlanFiles(await services.planStore.read());
-  const since = services.now();
+  workspace.planFiles.write(await services.planStore.read());
+  const { work, tree } = await workspace.snapshot();
   const results: GateResult[] = [];
-  for (const gate of gates) {
-    const result = await runGate({ services, job, signal }, gate);
-    announce({ services, job, signal }, result, workspace.work.tree);
-    results.push(result);
-    if (gate.junit && isGreen(result) && !result.tests) {
-      const text = `The ${gate.name} gate did not write ${gate.junit}, so it vouches for nothing. Check its \`junit\` path.`;
-      services.emit({ type: 'notice', level: 'warning', text });
+  await workspace.withTree(work.commit, { job, signal }, async (folder) => {
+    for (const gate of gates) {
+      const result = await runGate({ services, job, signal, folder }, gate);
+      announce({ services, job, signal, folder }, result, tree);
+      results.push(result);
+      if (gate.junit && isGreen(result) && !result.tests) {
+        const text = `The ${gate.name} gate did not write ${gate.junit}, so it counts as no check. Check its \`junit\` path.`;
+        services.emit({ type: 'notice', level: 'warning', text });
+      }
     }
-  }
-  await workspace.sweep(since, () => false);
+  });
   await workspace.close();
   return results;
 }

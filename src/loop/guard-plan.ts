@@ -45,15 +45,15 @@ export async function guardPlan(
     ...edits.damage,
   ];
   if (touched && harm.length > 0) {
-    const saved = returned.plan && workspace.save(touched.file, returned.plan);
+    const saved = returned.plan && workspace.guard.save(touched.file, returned.plan);
     tell(context, { text: `put back ${touched.file}: the agent ${listOf(harm, 4)}`, saved });
   }
 
-  const { progress: progressFile } = workspace.planPaths;
+  const { progress: progressFile } = workspace.planFiles.paths;
   const absorb = (master = '') => absorbProgress(master, given.progress ?? '', returned.progress ?? '');
   const { dropped, wroteEntry } = absorb(given.progress);
   if (dropped && progressFile) {
-    const saved = returned.progress ? workspace.save(progressFile, returned.progress) : undefined;
+    const saved = returned.progress ? workspace.guard.save(progressFile, returned.progress) : undefined;
     tell(context, { text: `put back what the agent dropped from ${progressFile}`, saved });
   }
 
@@ -65,7 +65,7 @@ export async function guardPlan(
       }),
       'agent',
     );
-    workspace.writePlanFiles(context.planFiles);
+    workspace.planFiles.write(context.planFiles);
   }
   return { marked: claimed, wroteProgress: wroteEntry };
 }
@@ -73,11 +73,11 @@ export async function guardPlan(
 /** Gates run the agent's code. What that does to the plan must not pass for the user's doing. */
 export async function guardPlanFromGates(context: StoryContext): Promise<void> {
   const { services, workspace, planFiles } = context;
-  const left = workspace.readPlanFiles();
+  const left = workspace.planFiles.read();
   if (!planFiles.plan || sameBytes(planFiles.plan.bytes, left.plan)) return;
   const { marked, added, damage } = await services.readEdits(planFiles.plan, left.plan);
   if (marked.length + added.length + damage.length === 0) return;
-  const saved = left.plan && workspace.save(planFiles.plan.file, left.plan);
-  workspace.writePlanFiles({ plan: planFiles.plan, progress: left.progress });
+  const saved = left.plan && workspace.guard.save(planFiles.plan.file, left.plan);
+  workspace.planFiles.write({ plan: planFiles.plan, progress: left.progress });
   tell(context, { text: `put back ${planFiles.plan.file}, which changed while the gates ran`, saved });
 }

@@ -1,22 +1,26 @@
 // Landing: one commit of exactly what was verified, with the story marked and its progress entry.
 import { sameBytes, sameStory } from '../core/carry-over.ts';
 import { commitMessage } from '../core/commit-message.ts';
+import { newFindings, withConsequence } from '../core/finding.ts';
 import type { Gate } from '../core/gate.ts';
 import type { StoryJob } from '../core/job.ts';
-import { stillFlaky } from '../core/judge.ts';
+import { judge, stillFlaky, textsOf } from '../core/judge.ts';
 import type { Candidate, Claim, Evidence, Failure, LandOutcome } from '../core/outcome.ts';
 import type { PlanFiles, Story } from '../core/plan.ts';
 import { appendOnce, entryFor } from '../core/progress.ts';
 import { clip, listOf, oneLine } from '../core/text.ts';
-import { guardFiles } from './guard-files.ts';
+import { guardPlanFromGates } from './guard-plan.ts';
 import type { Committed, Services } from './ports.ts';
 import { type StoryContext, storyOf } from './story-context.ts';
-import { gate, withoutOutput } from './verify.ts';
+import { verify } from './verify.ts';
 
 type Landing = StoryContext & { claim: Claim; evidence: Evidence };
+type Refusal = LandOutcome & { kind: 'failed' | 'returned' };
 
-/** The books with the story done and its entry written. Applying it twice changes nothing more. */
-export function record(
+const NO_COMMIT: { kind: 'landed'; commit?: string } = { kind: 'landed' };
+
+/** The plan files with the story done and its entry written. Applying it twice changes nothing more. */
+function record(
   { plan, progress }: PlanFiles,
   { settings, sequence }: StoryJob,
   story: Story,
@@ -29,6 +33,12 @@ export function record(
     plan: own && own.state !== 'done' ? plan?.mark(own.id, 'done') : plan,
     progress: entry ? appendOnce(progress ?? '', entry) : progress,
   };
+}
+
+/** The same, for a landing that reached the branch and was then cut off. */
+export function recordIn(planFiles: PlanFiles, job: StoryJob, claim: Claim): PlanFiles {
+  const story = storyOf(job, planFiles);
+  return story ? record(planFiles, job, story, claim) : planFiles;
 }
 
 export async function land(
@@ -47,63 +57,75 @@ export async function land(
     const planFiles = await services.planStore.read();
     const story = storyOf(job, planFiles);
     if (!story || signal.aborted) return { kind: 'interrupted', work: job.work };
-    workspace.writePlanFiles(planFiles);
+    workspace.planFiles.write(planFiles);
     const landing = { services, workspace, job, story, planFiles, signal, ...candidate };
 
     // A story that landed meanwhile may have brought a new gate.
     const hasRun = ({ command }: Gate) => candidate.evidence.gates.some((result) => result.command === command);
-    const isVerified = workspace.work.tree === candidate.tree && (!job.settings.isolated || job.gates.every(hasRun));
-    const stale = isVerified ? undefined : await regate(landing);
-    const outcome = stale ? asReturned(job, stale) : await commitWithBooks(landing);
+    const isVerified = (await workspace.snapshot()).tree === candidate.tree && job.gates.every(hasRun);
+    const refusal = isVerified ? undefined : await verifyAgain(landing);
+    const outcome = refusal ? onNewTip(job, refusal) : await commitWithPlan(landing);
     if (outcome?.kind === 'landed') return outcome;
     if (outcome) return { ...(signal.aborted ? { kind: 'interrupted' } : outcome), work: await workspace.putDown(job) };
   }
 }
 
-function asReturned({ settings }: StoryJob, failure: Failure): LandOutcome {
-  if (!settings.isolated) return { kind: 'failed', failure };
-  return {
-    kind: 'returned',
-    failure: { ...failure, reason: `together with what landed meanwhile, ${failure.reason}` },
-  };
-}
+const since = (what: string, refusal: Refusal): Refusal => ({
+  ...refusal,
+  failure: { ...refusal.failure, reason: `${what}, ${refusal.failure.reason}` },
+});
 
-async function regate(landing: Landing): Promise<Failure | undefined> {
-  const { results, failure } = await gate(landing);
-  const gates = withoutOutput(stillFlaky(landing.evidence.gates, results));
-  landing.evidence = { ...landing.evidence, gates, dirty: landing.workspace.work.dirty };
-  return failure;
+/** Work that has travelled as a commit has met other stories' work, which is no fault of its own. */
+const onNewTip = ({ work }: StoryJob, refusal: Refusal): Refusal =>
+  work ? { ...since('together with what landed meanwhile', refusal), kind: 'returned' } : refusal;
+
+/** For work that has changed since it was verified. A reviewer's word holds for what that reviewer was told. */
+async function verifyAgain(landing: Landing, rounds?: number): Promise<Refusal | undefined> {
+  const { job, claim, evidence: earlier, signal } = landing;
+  const { evidence, failure } = await verify(landing, claim, rounds);
+  await guardPlanFromGates(landing);
+  if (failure) return { kind: 'failed', failure };
+  const found = newFindings(earlier.findings, evidence.findings);
+  const judgement = judge(found, job.settings.review === 'never' ? 'never' : 'auto');
+  if (judgement.kind === 'refuse') return { kind: 'failed', failure: judgement.failure };
+  if (judgement.kind === 'review' || signal.aborted) {
+    const reason = `it needs a review: ${textsOf(withConsequence(found, 'review'))}`;
+    return { kind: 'returned', failure: { cause: 'guard', reason }, claim };
+  }
+  const [gates, findings] = [stillFlaky(earlier.gates, evidence.gates), [...earlier.findings, ...found]];
+  landing.evidence = { ...evidence, gates, findings, review: earlier.review };
+  return undefined;
 }
 
 /** Undefined where the branch moved at the last moment, so that the landing has to start over. */
-async function commitWithBooks(landing: Landing): Promise<LandOutcome | undefined> {
+async function commitWithPlan(landing: Landing): Promise<LandOutcome | undefined> {
   const { services, workspace, job, story, claim, planFiles } = landing;
-  const { autoCommit, detectGates } = job.settings;
+  const { autoCommit, detectGates, source } = job.settings;
   const recorded = record(planFiles, job, story, claim);
-  await workspace.beforeAgent({ role: 'land', job }, planFiles);
-  workspace.writePlanFiles(recorded);
+  await workspace.guard.beforeAgent({ role: 'land', job }, planFiles);
+  workspace.planFiles.write(recorded);
 
-  const isWorthCommit = job.settings.source !== 'prompt' || workspace.work.paths.length > 0;
+  const isWorthCommit = source !== 'prompt' || landing.evidence.files > 0;
   // After a fault the turn stays open: only recovery can tell whether the commit was made.
-  const result = autoCommit && isWorthCommit ? await commit(landing) : {};
-  if (result.failure || (result.commit && !(await workspace.publish()))) {
-    workspace.writePlanFiles(planFiles);
-    await workspace.endTurn();
-    return result.failure && { kind: 'failed', failure: result.failure };
+  const made = autoCommit && isWorthCommit ? await commit(landing, recorded) : NO_COMMIT;
+  if (made?.kind !== 'landed') {
+    workspace.planFiles.write(planFiles);
+    workspace.guard.endTurn();
+    return made;
   }
 
-  const committed = await booksAfterHooks(landing, recorded);
+  const committed = await planFilesAfterHooks(landing, recorded);
   await services.planStore.update((current) =>
     current === planFiles ? committed : record(current, job, story, claim),
   );
   const gates = detectGates ? services.detectGates(workspace.root) : undefined;
   await workspace.close(job);
-  return { kind: 'landed', commit: result.commit, complete: claim.complete, evidence: landing.evidence, gates };
+  return { kind: 'landed', commit: made.commit, complete: claim.complete, evidence: landing.evidence, gates };
 }
 
 /** A hook may have reformatted them. */
-async function booksAfterHooks({ services, workspace }: Landing, recorded: PlanFiles): Promise<PlanFiles> {
-  const files = workspace.readPlanFiles();
+async function planFilesAfterHooks({ services, workspace }: Landing, recorded: PlanFiles): Promise<PlanFiles> {
+  const files = workspace.planFiles.read();
   const { plan } = recorded;
   const reread =
     plan && files.plan && !sameBytes(plan.bytes, files.plan)
@@ -112,31 +134,42 @@ async function booksAfterHooks({ services, workspace }: Landing, recorded: PlanF
   return { plan: reread, progress: files.progress ?? recorded.progress };
 }
 
-async function commit(landing: Landing): Promise<{ commit?: string; failure?: Failure }> {
+/** A hook gets a second go where it has mended files and refused, or has changed what the trailers must say. */
+async function commit(landing: Landing, recorded: PlanFiles): Promise<typeof NO_COMMIT | Refusal | undefined> {
   const { services, workspace, job, story, signal } = landing;
-  const recheck = async () => (await guardFiles(landing)).failure ?? (await regate(landing));
-  const tryCommit = () => workspace.commit(commitMessage(story, landing.evidence, job.run), job, signal);
-  const { tree } = workspace.work;
+  const messageNow = () => commitMessage(story, landing.evidence, job.run);
+  async function verifyHooksChange(rounds?: number) {
+    const changed = { ...landing, planFiles: recorded };
+    const refusal = await verifyAgain(changed, rounds);
+    landing.evidence = changed.evidence;
+    return refusal && since('after a commit hook changed the work', refusal);
+  }
 
-  let made: Committed = await tryCommit();
-  // Some hooks mend the files and then refuse, so that someone looks. The gates do the looking.
-  if (made.kind === 'refused' && workspace.work.tree !== tree && !signal.aborted) {
-    const failure = await recheck();
-    if (failure) return { failure };
-    made = await tryCommit();
+  for (let tries = 1; ; tries++) {
+    const [message, { tree }] = [messageNow(), await workspace.snapshot()];
+    let refusal: Refusal | undefined;
+    async function acceptsChange() {
+      // The commit is made, so no gate may change it any more.
+      refusal = await verifyHooksChange(1);
+      return !refusal && messageNow() === message;
+    }
+    const made = await workspace.commit({ message, job, signal, acceptsChange });
+    if (made.kind === 'overtaken') return undefined;
+    if (made.kind === 'landed') {
+      const text = `The agent edited lines that you had changed, so these are committed whole: ${listOf(made.whole)}. Your version is under refs/ralph/saved.`;
+      if (made.whole.length > 0) services.emit({ type: 'notice', level: 'warning', story: job.story, text });
+      return made;
+    }
+    const hasChanged = made.kind === 'taken-back' || (await workspace.snapshot()).tree !== tree;
+    if (refusal) return refusal;
+    if (tries > 1 || !hasChanged || signal.aborted) return { kind: 'failed', failure: hookFailure(made) };
+    refusal = made.kind === 'refused' ? await verifyHooksChange() : undefined;
+    if (refusal) return refusal;
   }
-  if (made.kind === 'refused') {
-    const reason = `a commit hook refused it: ${clip(oneLine(made.output.trim().split('\n').at(-1) ?? ''), 200)}`;
-    return { failure: { cause: 'hook', reason, detail: made.output } };
-  }
-  const failure = made.altered ? await recheck() : undefined;
-  if (failure) {
-    await workspace.uncommit();
-    return { failure: { ...failure, reason: `after a commit hook changed the work, ${failure.reason}` } };
-  }
-  if (made.whole.length > 0) {
-    const text = `The agent edited lines that you had changed, so these are committed whole: ${listOf(made.whole)}. Your version is under refs/ralph/saved.`;
-    services.emit({ type: 'notice', level: 'warning', story: job.story, text });
-  }
-  return { commit: made.commit };
+}
+
+function hookFailure(made: Committed): Failure {
+  if (made.kind !== 'refused') return { cause: 'hook', reason: 'a commit hook changes the work each time' };
+  const reason = `a commit hook refused it: ${clip(oneLine(made.output.trim().split('\n').at(-1) ?? ''), 200)}`;
+  return { cause: 'hook', reason, detail: made.output };
 }

@@ -1,19 +1,15 @@
 // All that the loop knows of the world. Paths are relative to the project's root.
 import type { AgentCall, AgentResult } from '../core/agent.ts';
+import type { CheckInput, GatedInput, GuardFinding, Repair, Snapshot } from '../core/check.ts';
 import type { ActivityEvent, EventBody } from '../core/events.ts';
-import type { FileEdit, Gate, GateFile, GateResult, TestReport, Weakening } from '../core/gate.ts';
+import type { Finding } from '../core/finding.ts';
+import type { Gate, GateFile, GateResult, TestReport } from '../core/gate.ts';
 import type { Context, StoryJob } from '../core/job.ts';
 import type { Shelf } from '../core/outcome.ts';
 import type { Plan, PlanEdits, PlanFiles } from '../core/plan.ts';
 
-/** A story's changes so far. Plan, progress, what gates left behind and the user's own changes are no part of it. */
-export interface Work {
-  /** Names the exact content of the workspace. */
-  tree: string;
-  paths: string[];
-  /** The workspace also holds uncommitted changes of the user's. */
-  dirty: boolean;
-}
+/** A job with or without a story. `work` is a commit that holds the story's changes so far. */
+export type OpenJob = Context & { story?: string; work?: string };
 
 /** Earlier work that does not fit the tip any more. Those files are as the tip has them. */
 export interface Clash {
@@ -29,6 +25,12 @@ export interface Turn {
   job: StoryJob;
 }
 
+export interface AbandonedTurn extends Turn {
+  given: PlanFiles;
+  /** The plan as it was last seen while the run was alive. What changed after that is the user's. */
+  seen?: Uint8Array;
+}
+
 export interface RawPlanFiles {
   plan?: Uint8Array;
   progress?: string;
@@ -39,66 +41,81 @@ export interface GuardNote {
   saved?: string;
 }
 
+/** The plan and the progress where the agent finds them. */
+export interface WorkspacePlanFiles {
+  readonly paths: { plan?: string; progress?: string };
+  read(): RawPlanFiles;
+  write(planFiles: PlanFiles): void;
+}
+
+/** Hands the workspace to an agent, takes it back, and undoes what may not stay. */
+export interface AgentGuard {
+  /** Notes who is about to start, and copies those of the `guarded` files that git does not see. */
+  beforeAgent(turn: Turn, given: PlanFiles, guarded?: readonly string[]): Promise<void>;
+  /** Undoes what the agent did to git, and after a review, all that changed. */
+  restoreAfterAgent(): Promise<GuardNote[]>;
+  /** Saves these files, then puts them back as `commit` has them, by default the base. Returns where they are saved. */
+  putBack(files: readonly Repair[], commit?: string): Promise<string>;
+  /** Saves a version of a file that is about to be replaced, and returns where. */
+  save(path: string, content: Uint8Array | string): string;
+  /** Whatever changes from here on is not the agent's. */
+  endTurn(): void;
+}
+
+/** A folder with one commit's files in it. */
+export interface Tree {
+  root: string;
+  /** The result's `tests.report` is a key for `Services.readReport`. */
+  runGate(gate: Gate, log: string): Promise<GateResult>;
+}
+
+export interface TreeOptions {
+  job: OpenJob;
+  signal: AbortSignal;
+  /** Picks the files that belong to the work although a gate has made them. */
+  isWanted?(path: string): boolean;
+}
+
+export interface CommitRequest {
+  message: string;
+  job: StoryJob;
+  signal: AbortSignal;
+  /** Asked where a hook has changed the work, which a snapshot then shows. Otherwise the commit is taken back. */
+  acceptsChange(): Promise<boolean>;
+}
+
 export type Committed =
-  /** `whole` are files that also hold lines of the user's. `altered` says that a hook changed what was committed. */
-  { kind: 'committed'; commit: string; whole: string[]; altered: boolean } | { kind: 'refused'; output: string };
+  /** `whole` are files that also hold lines of the user's. */
+  | { kind: 'landed'; commit: string; whole: string[] }
+  | { kind: 'refused'; output: string }
+  | { kind: 'taken-back' }
+  /** The branch has moved meanwhile. */
+  | { kind: 'overtaken' };
 
 /** The folder where one story is worked on: the user's checkout, or a worktree. */
 export interface Workspace {
   readonly root: string;
-  /** The top of the repository, where hooks run: `.`, or in a monorepo the likes of `../..`. */
-  readonly top: string;
-  /** Where the agent finds the plan and the progress. */
-  readonly planPaths: { plan?: string; progress?: string };
-  /** As of the last call that could change it. */
-  readonly work: Work;
-
+  readonly planFiles: WorkspacePlanFiles;
+  readonly guard: AgentGuard;
   /** Starts on a story, or goes on with it. What changed since it was last put down is the user's. */
-  open(job: Context & { story?: string; work?: string }, signal: AbortSignal): Promise<Clash | undefined>;
-  /** Where the branch has moved and the work fits its tip, puts it there. Returns the way back. */
-  tryTip(job: StoryJob, signal: AbortSignal): Promise<(() => Promise<void>) | undefined>;
+  open(job: OpenJob, signal: AbortSignal): Promise<Clash | undefined>;
+  /** The work as of the last call that could change it. */
+  snapshot(): Promise<Snapshot>;
+  /**
+   * Runs commands on any commit's files. The commit of the latest snapshot is used where it is, and what the commands
+   * change in it is in the next snapshot. Any other gets a spare worktree, so no kill can leave its files here.
+   */
+  withTree<T>(commit: string, options: TreeOptions, use: (tree: Tree) => Promise<T>): Promise<T>;
+  /** Tries `verify` on the branch's newest tip first, and keeps that result if it `isClear`. */
+  onNewestTip<T>(options: TreeOptions, verify: () => Promise<T>, isClear: (result: T) => boolean): Promise<T>;
+  /** Commits the work and the plan files, and moves the branch there. */
+  commit(request: CommitRequest): Promise<Committed>;
   /** In a worktree, saves the work and returns the commit that holds it. In the checkout, the work just stays. */
   putDown(job: StoryJob): Promise<string | undefined>;
   /** Keeps the work under a ref, and takes it out of the tree. */
   shelve(job: StoryJob): Promise<Shelf | undefined>;
   /** The work has landed, or there was none. */
   close(job?: StoryJob): Promise<void>;
-
-  read(path: string): string | undefined;
-  list(dir: string): string[];
-  /** The name under which a change to this file shows, whatever links and detours lead to it. */
-  realPath(path: string): string;
-  /** A changed file as it was before the story. */
-  original(path: string): Promise<string | undefined>;
-  /** Every file that there was before the story. */
-  originalPaths(): Promise<string[]>;
-  /** The files of the work that git ignores, but for those that gates have written since `gatedAt`. */
-  ignoredSources(gatedAt: number): string[];
-  /** The work as a patch, with the files in `first` first. */
-  diff(first: readonly string[]): Promise<string>;
-  readPlanFiles(): RawPlanFiles;
-  writePlanFiles(planFiles: PlanFiles): void;
-  hooks(): Promise<string[]>;
-
-  /** Notes who is about to start, and copies those of the `guarded` files that git does not see. */
-  beforeAgent(turn: Turn, given: PlanFiles, guarded?: readonly string[]): Promise<void>;
-  /** Undoes what the agent did to git. `unseen` are guarded files that changed out of git's sight. */
-  restoreAfterAgent(): Promise<{ notes: GuardNote[]; unseen: string[]; hooksMoved: boolean }>;
-  /** Saves these files, then gives each its `text`, or else its original. Returns where they are saved. */
-  undo(files: readonly { path: string; text?: string }[]): Promise<string>;
-  /** Saves a version of a file that is about to be replaced, and returns where. */
-  save(path: string, content: Uint8Array | string): string;
-  /** Goes back to how things were when the turn began. Returns a note where that took anything away. */
-  discard(unseen: readonly string[]): Promise<GuardNote | undefined>;
-  /** The guards are through: whatever changes from here on is not the agent's. */
-  endTurn(): Promise<void>;
-  /** After gates: new files that they made never land, unless `wanted`. True where they changed any other file. */
-  sweep(since: number, wanted: (path: string) => boolean): Promise<boolean>;
-
-  commit(message: string, job: StoryJob, signal: AbortSignal): Promise<Committed>;
-  uncommit(): Promise<void>;
-  /** Makes the commit the branch's. False where the branch has moved meanwhile. */
-  publish(): Promise<boolean>;
 }
 
 /** Ralph's own copy of the plan and the progress. */
@@ -109,39 +126,33 @@ export interface PlanStore {
   update(change: (planFiles: PlanFiles) => PlanFiles, by?: 'user' | 'agent'): Promise<PlanFiles>;
 }
 
-/** The slots whose work is on its way from the gates to the branch. */
-export interface Line {
-  /** Waits a little where the story ahead is about to land. */
-  join(slot: number, signal: AbortSignal): Promise<void>;
-  passed(slot: number): void;
-  leave(slot: number): void;
+export interface GateFileList {
+  files: GateFile[];
+  /** Those that the story may change, and those that it may change if a reviewer agrees. */
+  allowed: string[];
+  named: string[];
 }
 
-/** What can be told from files alone. */
-export interface Inspector {
-  parsePlan(file: string, bytes: Uint8Array): Promise<Plan>;
-  readEdits(before: Plan, after: Uint8Array | undefined): Promise<PlanEdits>;
-  traceGate(command: string, read: Workspace['read'], list: Workspace['list']): GateFile[];
-  restoreGateFile(file: GateFile, before: string, after: string | undefined): string | undefined;
-  isTestPath(path: string, globs: string[]): boolean;
-  testsNamedBy(command: string, read: Workspace['read'], list: Workspace['list']): string[];
-  findWeakenings(edits: FileEdit[], globs: string[], existing?: string[]): Weakening[];
-  matches(path: string, globs: readonly string[]): boolean;
-  detectGates(root: string): Gate[];
-  readsAgentsFile(engine: string, root: string): boolean;
+export interface Checks {
+  runGuards(input: CheckInput): Promise<GuardFinding[]>;
+  runChecks(input: GatedInput): Promise<Finding[]>;
+  listGateFiles(input: Pick<CheckInput, 'base' | 'hooks' | 'realPath' | 'job' | 'grants'>): GateFileList;
 }
 
 /** Everything that the effects use. */
-export interface Services extends Inspector {
+export interface Services {
   workspace(slot: number): Workspace;
   planStore: PlanStore;
-  line: Line;
+  /** They are loaded when they are first needed. */
+  checks(): Promise<Checks>;
+  parsePlan(file: string, bytes: Uint8Array): Promise<Plan>;
+  readEdits(before: Plan, after: Uint8Array | undefined): Promise<PlanEdits>;
+  detectGates(root: string): Gate[];
+  readsAgentsFile(engine: string, root: string): boolean;
   /** What the user wrote for the agent: the prompt file as it is now, and as it was when the run started. */
   userPrompt(): { current?: string; approved?: string };
   template(name: string): string;
   runAgent(call: AgentCall, job: Context): Promise<AgentResult>;
-  /** The result's `tests.report` is a key for `readReport`. */
-  runGate(gate: Gate, job: Context, options: { log: string; signal: AbortSignal }): Promise<GateResult>;
   readReport(key: string): Promise<TestReport | undefined>;
   /** The tree on which each command last passed. */
   passes: Map<string, { tree: string; result: GateResult }>;

@@ -1,24 +1,26 @@
 // What the agents are told. The words are in prompts/*.md; what never changes during a run comes first, to be cached.
+
+import type { Snapshot } from '../core/check.ts';
 import { withoutTags } from '../core/claim.ts';
 import { CONFIG_FILES } from '../core/config.ts';
+import { adviceOf, describeFinding } from '../core/finding.ts';
 import type { Gate, GateFile } from '../core/gate.ts';
 import type { AttemptJob } from '../core/job.ts';
-import { DOUBTS } from '../core/judge.ts';
 import type { Claim, Evidence, Failure } from '../core/outcome.ts';
 import type { Story } from '../core/plan.ts';
 import { latestEntries, patternsOf } from '../core/progress.ts';
 import { fill, type Values } from '../core/template.ts';
 import { clip, clipMiddle, listOf, oneLine } from '../core/text.ts';
-import { isNamed, protectedFiles } from './gate-files.ts';
 import type { Clash } from './ports.ts';
-import { checksOf, hasGoal, type StoryContext } from './story-context.ts';
+import { grantsIn, hasGoal, type StoryContext } from './story-context.ts';
 
 const MAX_BYTES = 31 * 1024;
 const MAX_USERS_TEXT = 28_000;
 const MIN_SCALE = 0.01;
 const MAX_DIFF = 60_000;
+const MOST_FINDINGS = 60;
 
-type Scene = Omit<StoryContext<AttemptJob>, 'signal'>;
+type PromptContext = Omit<StoryContext<AttemptJob>, 'signal'>;
 
 const bullets = (lines: readonly string[]) => lines.map((line) => `- ${line.replaceAll('\n', '\n  ')}`).join('\n');
 const commandsOf = (gates: readonly Gate[]) => bullets(gates.map(({ name, command }) => `${name}: \`${command}\``));
@@ -32,10 +34,10 @@ function fenced(text: string | undefined, max: number): string {
   return `${fence}\n${content}\n${fence}`;
 }
 
-function describe(scene: Scene, story: Story, max: number): string {
-  const { source } = scene.job.settings;
-  const planFile = scene.workspace.planPaths.plan;
-  const checks = checksOf(scene, story);
+function describe(context: PromptContext, story: Story, max: number): string {
+  const { source } = context.job.settings;
+  const planFile = context.workspace.planFiles.paths.plan;
+  const checks = grantsIn({ ...context, story }).verify;
   const parts = [
     source === 'plan' ? `### ${story.id}: ${story.title}` : !story.description && story.title,
     story.description,
@@ -47,8 +49,8 @@ function describe(scene: Scene, story: Story, max: number): string {
   return text.length <= max || !planFile ? text : `${clip(text, max)}\n\nRead the rest of it in ${planFile}.`;
 }
 
-function protectedList(scene: Scene, files: readonly GateFile[]): string {
-  const { settings } = scene.job;
+function protectedList(context: PromptContext, files: readonly GateFile[]): string {
+  const { settings } = context.job;
   const parts = new Map<string, string[] | undefined>();
   for (const file of files) {
     const known = parts.has(file.path) ? parts.get(file.path) : [];
@@ -71,8 +73,8 @@ function newest(lines: readonly string[], max: number): string[] {
 }
 
 /** The parts that grow with a project's history. `scale` shrinks them all. */
-function history(scene: Scene, clash: Clash | undefined, scale: number): Values {
-  const { job, planFiles, workspace } = scene;
+function history(context: PromptContext, clash: Clash | undefined, scale: number): Values {
+  const { job, planFiles, workspace } = context;
   const size = (share: number) => Math.ceil(share * scale);
   const output = (failure: Failure | undefined, share: number) => fenced(failure?.detail, size(share));
   const patterns = patternsOf(planFiles.progress ?? '');
@@ -88,10 +90,10 @@ function history(scene: Scene, clash: Clash | undefined, scale: number): Values 
     rules: bullets(rules),
     moreRules: rules.length < job.settings.rules.length && (job.settings.configFile ?? CONFIG_FILES[0]),
     patterns: shown.join('\n'),
-    morePatterns: shown.length < patterns.length && workspace.planPaths.progress,
+    morePatterns: shown.length < patterns.length && workspace.planFiles.paths.progress,
     entries: fenced(latestEntries(planFiles.progress ?? '', size(6000)), Infinity),
-    story: !choices && describe(scene, scene.story, storySize),
-    choices: choices?.map((story) => describe(scene, story, storySize)).join('\n\n'),
+    story: !choices && describe(context, context.story, storySize),
+    choices: choices?.map((story) => describe(context, story, storySize)).join('\n\n'),
     blocked: bullets(newest(blocked, size(2000))),
     notes: bullets(newest(job.notes, size(6000))),
     advice: job.advice && clipMiddle(job.advice, size(6000)),
@@ -105,30 +107,40 @@ function history(scene: Scene, clash: Clash | undefined, scale: number): Values 
   };
 }
 
-export async function implementPrompt(scene: Scene, clash?: Clash): Promise<string> {
-  const { services, workspace, job } = scene;
+export async function implementPrompt(
+  context: PromptContext,
+  snapshot: Pick<Snapshot, 'base' | 'hooks' | 'realPath' | 'paths'>,
+  clash?: Clash,
+): Promise<string> {
+  const { services, workspace, job } = context;
   const { settings } = job;
-  const files = await protectedFiles(scene);
+  const { base, paths } = snapshot;
+  const { files, allowed, named } = (await services.checks()).listGateFiles({
+    ...snapshot,
+    job,
+    grants: grantsIn(context),
+  });
   const fixed: Values = {
-    planFile: workspace.planPaths.plan,
-    progressFile: workspace.planPaths.progress,
+    planFile: workspace.planFiles.paths.plan,
+    progressFile: workspace.planFiles.paths.progress,
     agentsFile:
       !services.readsAgentsFile(job.engine.name, workspace.root) &&
-      workspace.read('AGENTS.md') !== undefined &&
+      (paths.includes('AGENTS.md') || base.list('.').includes('AGENTS.md')) &&
       'AGENTS.md',
     gates: commandsOf(job.gates),
     allowRed: settings.allowRed && 'yes',
-    protected: (hasGoal(job) || settings.neverTouch.length > 0) && protectedList(scene, files),
-    unlocked: listOf([...new Set(files.map(({ path }) => path))].filter((path) => isNamed(scene, path))),
+    protected: (hasGoal(job) || settings.neverTouch.length > 0) && protectedList(context, files),
+    allowed: listOf(allowed),
+    named: listOf(named),
     promise: settings.promise,
     commits: settings.autoCommit && 'yes',
     blockedOffer: hasGoal(job) && services.template('blocked').trim(),
-    started: workspace.work.paths.length > 0 && listOf(workspace.work.paths, 20),
-    shelf: workspace.work.paths.length === 0 && job.shelf,
+    started: paths.length > 0 && listOf(paths, 20),
+    shelf: paths.length === 0 && job.shelf,
     iteration: job.iteration,
   };
   const template = services.template(settings.source === 'prompt' ? 'loop' : 'story') + services.template('history');
-  const render = (scale: number) => fill(template, { ...fixed, ...history(scene, clash, scale) }).trim();
+  const render = (scale: number) => fill(template, { ...fixed, ...history(context, clash, scale) }).trim();
   let [scale, own] = [1, render(1)];
   while (byteLength(own) > MAX_BYTES && scale > MIN_SCALE) {
     scale *= 0.8;
@@ -138,26 +150,25 @@ export async function implementPrompt(scene: Scene, clash?: Clash): Promise<stri
   return `${[...users.map((text) => text?.trim()), own].filter(Boolean).join('\n\n')}\n`;
 }
 
-export async function reviewPrompt(scene: Scene, claim: Claim, evidence: Evidence): Promise<string> {
-  const { services, workspace, job, story } = scene;
-  const { gates, doubts, weakened, gateFiles, ignored = [] } = evidence;
-  const diff = await workspace.diff([...gateFiles, ...weakened.map(({ path }) => path)]);
+export async function reviewPrompt(context: PromptContext, claim: Claim, evidence: Evidence): Promise<string> {
+  const { services, workspace, job, story } = context;
+  const { gates, findings } = evidence;
+  const { paths, diff: diffOf } = await workspace.snapshot();
+  const diff = await diffOf(findings.flatMap(({ path }) => path ?? []));
   const goal =
     job.settings.source === 'prompt' &&
     [services.userPrompt().approved, job.settings.text].filter(Boolean).join('\n\n');
   const values: Values = {
-    story: goal || describe(scene, story, MAX_DIFF),
+    story: goal || describe(context, story, MAX_DIFF),
     partial: !claim.complete && 'yes',
     advice: job.advice,
     rules: bullets(job.settings.rules),
     gates: bullets(gates.map(({ name, command, status }) => `${name} (\`${command}\`): ${status}`)) || 'No gate ran.',
-    doubts: bullets(doubts.map((doubt) => DOUBTS[doubt])),
-    weakened: bullets(weakened.slice(0, 40).map(({ path, what }) => oneLine(`${path}: ${what}`))),
-    gateFiles: listOf(gateFiles),
-    ignored: listOf(ignored),
+    findings: bullets(findings.slice(0, MOST_FINDINGS).map((finding) => oneLine(describeFinding(finding)))),
+    findingsAdvice: adviceOf(findings),
     summary: fenced(withoutTags(claim.summary), 2000),
     diff: fenced(clip(diff, MAX_DIFF), Infinity) || 'It changed no file. Judge the project as it is.',
-    cut: diff.length > MAX_DIFF && listOf(workspace.work.paths, 100),
+    cut: diff.length > MAX_DIFF && listOf(paths, 100),
   };
   return `${fill(services.template('review'), values).trim()}\n`;
 }

@@ -1,48 +1,41 @@
 // Finishes the guarding that a killed run left undone. It starts no agent and runs no gate, and is safe to repeat.
 import { sameBytes, sameStory } from '../core/carry-over.ts';
-import type { Plan, PlanFiles, Story } from '../core/plan.ts';
+import type { Plan, Story } from '../core/plan.ts';
 import { listOf } from '../core/text.ts';
-import { guardFiles } from './guard-files.ts';
 import { guardPlan } from './guard-plan.ts';
-import type { RawPlanFiles, Services, Turn } from './ports.ts';
+import type { AbandonedTurn, RawPlanFiles, Services } from './ports.ts';
 import { discardEdits } from './review.ts';
 import { type StoryContext, storyOf, tell } from './story-context.ts';
+import { guard } from './verify.ts';
 
-export interface Abandoned extends Turn {
-  given: PlanFiles;
-  /** The plan as it was last seen while the run was alive. What changed after that is the user's. */
-  seen?: Uint8Array;
-}
-
-export async function recoverTurn(services: Services, { role, job, given, seen }: Abandoned): Promise<void> {
+export async function recoverTurn(services: Services, { role, job, given, seen }: AbandonedTurn): Promise<void> {
   const workspace = services.workspace(job.slot);
   const story = storyOf(job, given);
-  if (!story) return workspace.endTurn();
+  if (!story) return workspace.guard.endTurn();
   const context = { services, workspace, job, story, planFiles: given, signal: new AbortController().signal };
-  const left = workspace.readPlanFiles();
+  const left = workspace.planFiles.read();
   // A landing's first step is to mark the story.
   const expected = role === 'land' && story.state === 'open' ? given.plan?.mark(story.id, 'done') : given.plan;
-  const agents = job.settings.isolated ? left.plan : (seen ?? expected?.bytes);
+  const agents = seen ?? expected?.bytes;
   const users = given.plan && !sameBytes(left.plan, agents) ? await usersPlan(context, given.plan, agents) : undefined;
 
   if (role === 'implement') return takeBack(context, { ...left, plan: agents }, users);
   saveProgress(context, left);
   context.planFiles = { ...given, plan: users ?? given.plan };
   if (role === 'review') return discardEdits(context);
-  workspace.writePlanFiles(context.planFiles);
-  await workspace.endTurn();
+  workspace.planFiles.write(context.planFiles);
+  workspace.guard.endTurn();
 }
 
 async function takeBack(context: StoryContext, agents: RawPlanFiles, users: Plan | undefined): Promise<void> {
   const { services, workspace, job } = context;
-  const { notes, unseen } = await workspace.restoreAfterAgent();
-  for (const note of notes) tell(context, note);
+  for (const note of await workspace.guard.restoreAfterAgent()) tell(context, note);
   // Before the guards write the planPaths, so that another kill cannot come between that and the user's edits.
   if (users) await services.planStore.update(({ progress }) => ({ plan: users, progress }));
   await guardPlan(context, [job.story], agents);
-  await guardFiles(context, unseen);
-  workspace.writePlanFiles({ ...context.planFiles, plan: users ?? context.planFiles.plan });
-  await workspace.endTurn();
+  await guard(context);
+  workspace.planFiles.write({ ...context.planFiles, plan: users ?? context.planFiles.plan });
+  workspace.guard.endTurn();
 }
 
 /** The plan as the user has edited it since the kill. Undefined where their edits are on top of an agent's damage. */
@@ -52,12 +45,12 @@ async function usersPlan(
   agents: Uint8Array | undefined,
 ): Promise<Plan | undefined> {
   const { services, workspace, story } = context;
-  const left = workspace.readPlanFiles().plan;
+  const left = workspace.planFiles.read().plan;
   if (!left) return undefined;
   const seen = await services.readEdits(given, agents);
   const plan = seen.damage.length === 0 ? await services.parsePlan(given.file, left).catch(() => undefined) : undefined;
   if (!plan) {
-    tell(context, { text: `put back ${given.file}`, saved: workspace.save(given.file, left) });
+    tell(context, { text: `put back ${given.file}`, saved: workspace.guard.save(given.file, left) });
     return undefined;
   }
   const isDone = (one: Story) => sameStory(plan, one)?.state === 'done';
@@ -75,7 +68,7 @@ async function usersPlan(
 
 /** What a reviewer or an unfinished landing wrote there has to go, but some of it may be the user's. */
 function saveProgress(context: StoryContext, { progress }: RawPlanFiles): void {
-  const file = context.workspace.planPaths.progress;
+  const file = context.workspace.planFiles.paths.progress;
   if (!file || !progress || progress === context.planFiles.progress) return;
-  tell(context, { text: `put back ${file}`, saved: context.workspace.save(file, progress) });
+  tell(context, { text: `put back ${file}`, saved: context.workspace.guard.save(file, progress) });
 }

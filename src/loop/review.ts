@@ -17,11 +17,11 @@ export type Review =
   | { kind: 'interrupted' };
 
 export async function discardEdits(context: StoryContext): Promise<void> {
-  const { notes, unseen } = await context.workspace.restoreAfterAgent();
-  const discarded = await context.workspace.discard(unseen);
-  context.workspace.writePlanFiles(context.planFiles);
-  await context.workspace.endTurn();
-  for (const note of discarded ? [...notes, discarded] : notes) tell(context, note);
+  const { guard, planFiles } = context.workspace;
+  const notes = await guard.restoreAfterAgent();
+  planFiles.write(context.planFiles);
+  guard.endTurn();
+  for (const note of notes) tell(context, note);
 }
 
 export async function review(context: StoryContext<AttemptJob>, claim: Claim, evidence: Evidence): Promise<Review> {

@@ -1,8 +1,8 @@
 import { sameStory } from '../core/carry-over.ts';
-import type { Step } from '../core/events.ts';
-import type { Gate } from '../core/gate.ts';
+import { type Grants, grantsOf } from '../core/grants.ts';
 import type { StoryJob } from '../core/job.ts';
 import type { PlanFiles, Story } from '../core/plan.ts';
+import type { Step } from '../core/state.ts';
 import type { GuardNote, Services, Workspace } from './ports.ts';
 
 /** One story, in the workspace where it is being worked on. */
@@ -27,20 +27,8 @@ export function storyOf({ story: id, title, settings }: StoryJob, { plan }: Plan
 export const hasGoal = ({ settings, gates }: StoryJob): boolean =>
   settings.source !== 'prompt' || settings.promise !== undefined || gates.length > 0;
 
-export const isApproved = ({ job }: Pick<StoryContext, 'job'>, story: Story): boolean =>
-  !job.unapproved.includes(story.id);
-
-export const numbered = (name: string, commands: readonly string[]): Gate[] =>
-  commands.map((command, i) => ({ name: i === 0 ? name : `${name}-${i + 1}`, command }));
-
-/** The story's own checks. An agent does not get to choose a command that Ralph runs. */
-export const checksOf = (context: Pick<StoryContext, 'job'>, story: Story): Gate[] =>
-  isApproved(context, story) ? numbered('verify', story.verify) : [];
-
-export const gatesOf = (context: Pick<StoryContext, 'job' | 'story'>): Gate[] => [
-  ...context.job.gates,
-  ...checksOf(context, context.story),
-];
+export const grantsIn = ({ services, job, story }: Pick<StoryContext, 'services' | 'job' | 'story'>): Grants =>
+  grantsOf(job, story, services.userPrompt().approved);
 
 export const enter = ({ services, job }: Pick<StoryContext, 'services' | 'job'>, step: Step): void =>
   services.emit({ type: 'step-started', story: job.story, step });

@@ -4,8 +4,8 @@ import type { Action } from '../core/decide.ts';
 import { faultEnding } from '../core/endings.ts';
 import type { Ending } from '../core/outcome.ts';
 import { activeIn, isWanted, storyIn } from '../core/state.ts';
-import type { Host } from './drive.ts';
 import type { Effects } from './effects.ts';
+import type { Host } from './host.ts';
 
 export class Tasks {
   /** How the run has to end, once anything has thrown. */

@@ -1,75 +1,86 @@
-// Gathers the evidence for the work that is in the workspace.
-import type { FileEdit, GateResult, Weakening } from '../core/gate.ts';
-import { stillFlaky, vouches } from '../core/judge.ts';
-import type { Claim, Doubt, Evidence, Failure } from '../core/outcome.ts';
-import { isNamed, testsOfGates } from './gate-files.ts';
-import { type Gated, runGates } from './gates.ts';
-import { type Guarded, guardFiles } from './guard-files.ts';
-import { gatesOf, type StoryContext } from './story-context.ts';
+// Guards, gates and checks, on the work that is in the workspace.
+import type { CheckInput, Snapshot } from '../core/check.ts';
+import type { Finding } from '../core/finding.ts';
+import type { GateResult } from '../core/gate.ts';
+import { failureOf, stillFlaky } from '../core/judge.ts';
+import type { Claim, Evidence, Failure } from '../core/outcome.ts';
+import { namesFile } from '../core/permission.ts';
+import { listOf } from '../core/text.ts';
+import { type Gated, reportsOf, runGates } from './gates.ts';
+import { grantsIn, type StoryContext, tell } from './story-context.ts';
 
-const MOST_NAMED = 20;
+/** Enough for a gate that changes what another one has changed. */
+const MOST_ROUNDS = 3;
 
-async function gateOnce(context: StoryContext): Promise<Gated & { rewrote: boolean }> {
-  const since = context.services.now();
-  const gates = gatesOf(context);
-  const gated = await runGates(context, gates);
-  const rewrote = gates.length > 0 && (await context.workspace.sweep(since, (path) => isNamed(context, path)));
-  return { ...gated, rewrote };
+export type Verified = { evidence: Evidence; failure?: undefined } | { evidence?: undefined; failure: Failure };
+
+async function inputOf(context: StoryContext): Promise<CheckInput> {
+  const { workspace, job, story, planFiles } = context;
+  return { ...(await workspace.snapshot()), job, story, plan: planFiles.plan, grants: grantsIn(context) };
 }
 
-/** A gate may change tracked files, as a formatter does. What lands must be what passed, so they then run again. */
-export async function gate(context: StoryContext): Promise<Gated> {
-  const gated = await gateOnce(context);
-  if (gated.failure || context.signal.aborted || !gated.rewrote) return gated;
-  const { failure } = await guardFiles(context);
-  if (failure) return { ...gated, failure };
-  const again = await gateOnce(context);
-  return { ...again, results: stillFlaky(gated.results, again.results) };
-}
-
-export const withoutOutput = (results: GateResult[]): GateResult[] =>
-  results.map((result) => ({ ...result, output: undefined }));
-
-async function weakenings(context: StoryContext): Promise<Weakening[]> {
-  const { services, workspace, job } = context;
-  const globs = [...job.settings.testGlobs, ...(await testsOfGates(context))];
-  const edits: FileEdit[] = [];
-  for (const path of workspace.work.paths.filter((one) => services.isTestPath(one, globs))) {
-    edits.push({ path, before: await workspace.original(path), after: workspace.read(path) });
+/** Runs the guards, and puts back the files that they name. */
+export async function guard(context: StoryContext): Promise<Finding[]> {
+  const { services, workspace } = context;
+  const found = await (await services.checks()).runGuards(await inputOf(context));
+  const repairs = found.flatMap(({ repair }) => repair ?? []);
+  if (repairs.length > 0) {
+    const saved = await workspace.guard.putBack(repairs);
+    tell(context, { text: `put back ${listOf(repairs.map(({ path }) => path))}`, saved });
   }
-  return edits.length > 0 ? services.findWeakenings(edits, globs, await workspace.originalPaths()) : [];
+  return found.map(({ repair, ...finding }) => finding);
 }
 
-export async function verify(
-  context: StoryContext,
-  { gateFiles, needsReview }: Guarded,
-  { engine, unnamed }: Claim,
-): Promise<{ evidence: Evidence; failure?: Failure }> {
-  const gatedAt = context.services.now();
-  const { results, failure, lost } = await gate(context);
-  const { paths, dirty } = context.workspace.work;
-  const weakened = failure ? [] : [...(await weakenings(context)), ...lost];
-  const ignored = context.workspace.ignoredSources(gatedAt);
-  // For a loop without a plan, the user has said what counts as finished.
-  const hasStory = context.job.settings.source !== 'prompt';
-  const doubts: (Doubt | false)[] = [
-    hasStory && !results.some(vouches) && 'no-gate',
-    hasStory && paths.length === 0 && 'no-change',
-    weakened.length > 0 && 'tests-weakened',
-    needsReview && 'gate-changed',
-    ignored.length > 0 && 'files-ignored',
-    unnamed === true && 'story-unnamed',
-  ];
-  const gates = withoutOutput(results);
-  const evidence = {
+function gate(context: StoryContext, { work, tree }: Snapshot): Promise<Gated> | Gated {
+  const { services, workspace, job, signal } = context;
+  const { texts, verify } = grantsIn(context);
+  const gates = [...job.gates, ...verify];
+  if (gates.length === 0) return { results: [] };
+  const commands = gates.map(({ command }) => command);
+  const isWanted = (path: string) => namesFile(texts, path, commands);
+  return workspace.withTree(work.commit, { job, signal, isWanted }, (folder) =>
+    runGates({ services, job, signal, folder }, gates, tree),
+  );
+}
+
+/**
+ * The evidence is about a commit that the gates were started on. Where they change it, as a formatter does, they get
+ * the changed one in another round. What they change in the last round, or for a second time, is put back.
+ */
+export async function verify(context: StoryContext, claim: Claim, rounds = MOST_ROUNDS): Promise<Verified> {
+  const { services, workspace, job, signal } = context;
+  const rewritten = new Set<string>();
+  let [guarded, results]: [Finding[], GateResult[]] = [await guard(context), []];
+  for (let round = 1; !failureOf(guarded); round++) {
+    const before = await workspace.snapshot();
+    const gated = await gate(context, before);
+    results = stillFlaky(results, gated.results);
+    // Gates run the agent's code, which may do all that the agent may not.
+    guarded = await guard(context);
+    if (gated.failure) return { failure: failureOf(guarded) ?? gated.failure };
+    const changed = await (await workspace.snapshot()).changedSince(before);
+    if (changed.length === 0 || signal.aborted) break;
+    if (round === rounds || changed.every((path) => rewritten.has(path))) {
+      const saved = await workspace.guard.putBack(
+        changed.map((path) => ({ path })),
+        before.work.commit,
+      );
+      tell(context, { text: `put back ${listOf(changed)}, which the gates change each time`, saved });
+      break;
+    }
+    for (const path of changed) rewritten.add(path);
+  }
+  const failure = failureOf(guarded);
+  if (failure) return { failure };
+
+  const input = await inputOf(context);
+  const gates = results.map((result) => ({ ...result, output: undefined }));
+  const checked = await (await services.checks()).runChecks({
+    ...input,
+    claim,
     gates,
-    doubts: doubts.filter((doubt) => doubt !== false),
-    weakened,
-    gateFiles,
-    ignored: ignored.length > 0 ? ignored.slice(0, MOST_NAMED) : undefined,
-    dirty,
-    files: paths.length,
-    engine,
-  };
-  return { evidence, failure };
+    reportsOf: (result) => reportsOf({ services, job }, result),
+  });
+  const findings = [...guarded, ...checked];
+  return { evidence: { gates, findings, dirty: input.dirty, files: input.paths.length, engine: claim.engine } };
 }

@@ -7,9 +7,8 @@ import { formatDate } from '../core/duration.ts';
 import type { Plan, PlanFiles } from '../core/plan.ts';
 import { onlyPatterns } from '../core/progress.ts';
 import { slug } from '../core/text.ts';
+import { committable } from '../git/ignore.ts';
 import { makePrivateDir, PRIVATE_FILE, readBytes, readJson, writeAtomic } from '../sys/files.ts';
-import { committable } from '../workspace/commit.ts';
-import { pendingArchive } from '../workspace/run-scope.ts';
 import { gitNameOf, saveDraft } from './on-branch.ts';
 import { progressFileOf } from './plans.ts';
 import { readProgress, writeProgress } from './progress-file.ts';
@@ -48,6 +47,9 @@ export function rememberPlan(project: Project, { file, branchName, bytes }: Plan
     progress: { ...readRecord(project, file).progress, ...(progress && { [branchName ?? '']: digestOf(progress) }) },
   });
 }
+
+/** Where an archived file waits that is for the run's branch, and not for the checkout. */
+export const pendingArchive = (stateDir: string, file: string): string => path.join(stateDir, 'plans/pending', file);
 
 const pendingCopy = (project: Project, file: string) => pendingArchive(project.stateDir, fromTop(project, file) ?? '');
 

@@ -2,21 +2,23 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { gitOf, type Project } from '../config/project.ts';
 import { carryOver, sameBytes } from '../core/carry-over.ts';
-import { type Outline, outlineOf } from '../core/events.ts';
 import type { PlanFiles } from '../core/plan.ts';
+import { type Outline, outlineOf } from '../core/plan.ts';
 import { absorbProgress } from '../core/progress.ts';
 import type { Settings } from '../core/settings.ts';
+import { committable } from '../git/ignore.ts';
 import type { PlanStore } from '../loop/ports.ts';
 import { readBytes, writeAtomic } from '../sys/files.ts';
 import { oneAtATime } from '../sys/queue.ts';
-import { committable } from '../workspace/commit.ts';
 import { checkedOutBranch, gitNameOf, saveDraft, withBranch } from './on-branch.ts';
 import { readPlanFile } from './plans.ts';
 import { readProgress, writeProgress } from './progress-file.ts';
 
 export interface PlanStoreOptions {
   project: Project;
-  settings: Pick<Settings, 'planFile' | 'progressFile' | 'isolated'>;
+  settings: Pick<Settings, 'planFile' | 'progressFile'>;
+  /** Agents work on copies, so every change to these files is the user's. */
+  areUsers?: boolean;
   /** The run's branch, where it is not checked out. The checkout's files are then only read, unless git ignores them. */
   away?: string;
   onChange?(stories: Outline[], by: 'user' | 'agent'): void;
@@ -50,7 +52,7 @@ export class LocalPlanStore implements PlanStore {
   #away?: string;
   /** For a run in worktrees: its branch, and the one that the checkout was last seen on. */
   #branches?: { run?: string; checkedOut?: string };
-  /** The books that git does not ignore. */
+  /** The plan files that git does not ignore. */
   #tracked?: string[];
 
   constructor(options: PlanStoreOptions) {
@@ -58,8 +60,9 @@ export class LocalPlanStore implements PlanStore {
     this.#away = options.away;
   }
 
-  /** For when the files cannot be trusted, as after a kill. */
+  /** For when an agent has had the files, as after a kill. */
   trust(planFiles: PlanFiles): void {
+    if (this.#options.areUsers) return;
     this.#own = planFiles;
     this.#current = planFiles;
   }
@@ -69,7 +72,7 @@ export class LocalPlanStore implements PlanStore {
   update(change: (planFiles: PlanFiles) => PlanFiles, by?: 'user' | 'agent'): Promise<PlanFiles> {
     return this.#inTurn(async () => {
       // In the checkout, the files are as an agent left them. Elsewhere, they are as the user wants them.
-      const before = (!this.#options.settings.isolated && this.#current) || (await this.#refresh());
+      const before = (!this.#options.areUsers && this.#current) || (await this.#refresh());
       const after = change(before);
       await this.#store(after);
       return this.#settle(after, by);
@@ -111,7 +114,7 @@ export class LocalPlanStore implements PlanStore {
 
   async #refresh(): Promise<PlanFiles> {
     const { project, settings } = this.#options;
-    if (settings.isolated) await this.#followSwitch();
+    if (this.#options.areUsers) await this.#followSwitch();
     const [stamp, current, was, away] = [this.#stampNow(), this.#current, this.#own, this.#away];
     if (current && stamp === this.#stamp) return current;
     const own = await this.#readOwn();

@@ -6,7 +6,7 @@ import { carryOver, sameStory } from '../core/carry-over.ts';
 import type { Plan, PlanFiles, Story } from '../core/plan.ts';
 import { absorbProgress } from '../core/progress.ts';
 import type { RunState } from '../core/state.ts';
-import { branchRef, currentBranch, MAIN_BRANCH, peekHead, peekRef } from '../git/refs.ts';
+import { branchRef, currentBranch, MAIN_BRANCH } from '../git/refs.ts';
 import { parsePlan } from '../plan/parse.ts';
 import { makePrivateDir, PRIVATE_FILE, readJson, writeAtomic } from '../sys/files.ts';
 import { keyOf } from './plans.ts';
@@ -55,9 +55,9 @@ export async function saveDraft(
   own?: PlanFiles,
 ): Promise<void> {
   const [git, file] = [gitOf(project), draftFile(project, branch)];
-  if (!git || !project.repo) return;
-  const tip = peekRef(project.repo.commonDir, branchRef(branch)) ?? (await git.resolve(branchRef(branch))) ?? '';
-  const head = own && (peekHead(project.repo)?.commit ?? (await git.resolve('HEAD')));
+  if (!git) return;
+  const tip = (await git.resolve(branchRef(branch))) ?? '';
+  const head = own && (await git.resolve('HEAD'));
   const seen = own ? { ...stored(own), head } : readJson<Draft>(file)?.seen;
   writeState(file, { tip, ...stored(planFiles), seen } satisfies Draft);
 }
@@ -67,7 +67,7 @@ export const dropDraft = (project: Project, branch: string): void =>
 
 export async function checkedOutBranch(project: Project): Promise<string | undefined> {
   const git = gitOf(project);
-  return git && project.repo && currentBranch(git, project.repo.gitDir);
+  return git && currentBranch(git);
 }
 
 const whereaboutsFile = ({ stateDir }: Project) => path.join(stateDir, 'plans/branches.json');

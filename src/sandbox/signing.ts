@@ -22,7 +22,8 @@ const HOOKS = [
   'pre-auto-gc',
 ];
 
-const ask = ({ command, cwd, env }: Launch, ...args: string[]): string => execNow(command, args, { cwd, env }).trim();
+const ask = ({ command, cwd, env }: Launch, ...args: string[]): string =>
+  execNow(command, args, { cwd, env }).stdout.toString('utf8').trim();
 
 export const isSignedCommit = (launch: Launch): boolean =>
   path.basename(launch.command) === 'git' && ask(launch, 'config', '--type=bool', 'commit.gpgsign') === 'true';

@@ -1,7 +1,9 @@
 // Copies of guarded files that git does not see. They may be secrets, so they never enter the repository.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { makePrivateDir } from '../sys/files.ts';
+import { readExact } from '../sys/text.ts';
 
 /** Beyond this, a change to a file is still noticed, but cannot be undone. */
 const MAX_BYTES = 500 * 1024 * 1024;
@@ -84,7 +86,7 @@ export class FileBackups {
     const { link } = manifest[file] ?? {};
     if (link) return this.read(manifest, path.resolve(path.dirname(file), link)) ?? '';
     const copy = this.#copyOf(manifest[file]);
-    return copy && fs.readFileSync(copy, 'utf8');
+    return copy && readExact(copy);
   }
 
   restore(manifest: Manifest, file: string): void {

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Control } from '../core/events.ts';
+import type { Control } from '../core/control.ts';
 import { makePrivateDir, PRIVATE_FILE, readJson, writeAtomic } from '../sys/files.ts';
 
 /** A request on its way to a run. One that no run takes waits for the next run that it fits. */

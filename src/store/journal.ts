@@ -3,6 +3,7 @@ import path from 'node:path';
 import { RalphError } from '../core/errors.ts';
 import { type ActivityEvent, JOURNAL_VERSION, type RunEvent } from '../core/events.ts';
 import { fold } from '../core/fold.ts';
+import { migrateEvent } from '../core/migrate.ts';
 import type { RunState } from '../core/state.ts';
 import { makePrivateDir, PRIVATE_FILE, readJson, writeAtomic } from '../sys/files.ts';
 import { readJsonLines } from './json-lines.ts';
@@ -95,6 +96,7 @@ export function readEvents(stateDir: string, run: string, from = 0): { events: R
   const { items: events, offset } = readJsonLines<RunEvent>(file, from);
   const [first] = events;
   if (first && 'version' in first) requireVersion(file, first.version);
+  events.forEach(migrateEvent);
   return { events, offset };
 }
 
@@ -117,19 +119,19 @@ export function readRun(stateDir: string, run: string): StoredRun | undefined {
   const stored = readJson<Summary>(files.summary);
   const size = fs.statSync(files.journal, { throwIfNoEntry: false })?.size ?? 0;
   // The journal is the authority on its version, whatever the summary says.
-  const fits = stored?.version === SUMMARY_VERSION && stored.offset <= size && startsWithOurVersion(files.journal);
+  const fits = stored?.version === SUMMARY_VERSION && stored.offset <= size && hasKnownVersion(files.journal);
   const summary = fits ? stored : undefined;
   const { events, offset } = readEvents(stateDir, run, summary?.offset);
   const state = events.reduce<RunState | undefined>(fold, summary?.state);
   return state && { state, offset };
 }
 
-function startsWithOurVersion(journal: string): boolean {
+function hasKnownVersion(journal: string): boolean {
   const start = Buffer.alloc(64);
   const file = fs.openSync(journal, 'r');
   fs.readSync(file, start);
   fs.closeSync(file);
-  return start.includes(`"version":${JOURNAL_VERSION},`);
+  return Number(/"version":(\d+),/.exec(start.toString())?.[1]) <= JOURNAL_VERSION;
 }
 
 /** The newest run that got as far as its first event. */

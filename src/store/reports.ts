@@ -7,15 +7,15 @@ import { makePrivateDir, PRIVATE_FILE, readJson, writeAtomic } from '../sys/file
 
 const reportsDir = (stateDir: string) => path.join(stateDir, 'reports');
 
-export function storeReport(stateDir: string, report: TestReport): string {
-  const text = JSON.stringify(report);
-  const key = createHash('sha256').update(text).digest('hex').slice(0, 24);
-  writeAtomic(path.join(makePrivateDir(reportsDir(stateDir)), key), text, { mode: PRIVATE_FILE, durable: false });
-  return key;
-}
-
-export const readReport = (stateDir: string, key: string): TestReport | undefined =>
-  readJson<TestReport>(path.join(reportsDir(stateDir), key));
+export const reportsIn = (stateDir: string) => ({
+  async save(report: TestReport): Promise<string> {
+    const text = JSON.stringify(report);
+    const key = createHash('sha256').update(text).digest('hex').slice(0, 24);
+    writeAtomic(path.join(makePrivateDir(reportsDir(stateDir)), key), text, { mode: PRIVATE_FILE, durable: false });
+    return key;
+  },
+  load: async (key: string) => readJson<TestReport>(path.join(reportsDir(stateDir), key)),
+});
 
 export function dropReportsExcept(stateDir: string, kept: readonly string[]): void {
   const dir = reportsDir(stateDir);

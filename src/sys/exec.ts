@@ -1,7 +1,5 @@
 import { spawn, spawnSync } from 'node:child_process';
-import path from 'node:path';
 import { markedEnvironment } from './marks.ts';
-import { runInShell } from './shell-pool.ts';
 
 export interface ExecOptions {
   cwd?: string;
@@ -45,36 +43,13 @@ export function exec(command: string, args: readonly string[], options: ExecOpti
   });
 }
 
-/** A command that asks only a question or two, such as `ralph status`, is better off without a shell. */
-const CALLS_BEFORE_POOLING = 2;
-const NOT_FOUND = 127;
-let calls = 0;
-
-/** As `exec`, for a command that is called very often. */
-export async function execOften(
-  command: string,
-  args: readonly string[],
-  options: ExecOptions = {},
-): Promise<ExecResult> {
-  const { cwd = '.', env, input, timeoutMs, interactive } = options;
-  const isPlain = timeoutMs === undefined && !interactive && (input?.length ?? 0) < 16_384;
-  if (!isPlain || ++calls <= CALLS_BEFORE_POOLING) return exec(command, args, options);
-  const reply = await runInShell({
-    words: [command, ...args],
-    cwd: path.resolve(cwd),
-    env: markedEnvironment(env).env,
-    input,
-  });
-  return reply.code === NOT_FOUND ? exec(command, args, options) : reply;
-}
-
-/** The output of a quick question to a trusted command, where waiting is not possible. `env` is the whole environment. */
+/** As `exec`, where waiting is not possible. Here `env` is the whole environment. */
 export function execNow(
   command: string,
-  args: string[],
-  options: { cwd: string; env: Record<string, string> },
-): string {
-  const { stdout, error } = spawnSync(command, args, { ...options, encoding: 'utf8' });
+  args: readonly string[],
+  options: { cwd: string; env: Record<string, string | undefined> },
+): ExecResult {
+  const { status, stdout, stderr, error } = spawnSync(command, args, { ...options, maxBuffer: Infinity });
   if (error) throw error;
-  return stdout;
+  return { code: status ?? -1, stdout, stderr: stderr.toString('utf8') };
 }

@@ -1,5 +1,6 @@
 import readline from 'node:readline';
-import type { Control, LiveEvent } from '../core/events.ts';
+import type { Control } from '../core/control.ts';
+import type { LiveEvent } from '../core/events.ts';
 import { line } from '../core/line.ts';
 import { printable } from '../core/text.ts';
 import { entryRows } from './entries.ts';

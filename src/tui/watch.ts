@@ -1,5 +1,6 @@
+import type { Control } from '../core/control.ts';
 import { messageOf } from '../core/errors.ts';
-import type { Control, LiveEvent } from '../core/events.ts';
+import type { LiveEvent } from '../core/events.ts';
 import { line } from '../core/line.ts';
 import { openLiveView } from './live/view.ts';
 

@@ -2,19 +2,25 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { RalphError } from '../core/errors.ts';
+import { folderOf, toolFolderOf } from '../core/generated.ts';
 import { statIn } from '../git/disk.ts';
 import type { Git } from '../git/git.ts';
 import { copyIndex } from '../git/indexes.ts';
-import { branchName, emptyTree, peekHead, type Refs, readRefs } from '../git/refs.ts';
+import type { Move } from '../git/reflog.ts';
+import { branchName, emptyTree, type Refs, readRefs } from '../git/refs.ts';
 import { Snapshots } from '../git/snapshots.ts';
 import { type Change, Trees } from '../git/trees.ts';
 import { makePrivateDir, PRIVATE_FILE, readJson, readText, writeAtomic } from '../sys/files.ts';
 import type { GateOutput } from './gate-output.ts';
-import type { StashEntry } from './restore/stash.ts';
-import { isIgnoreFile, markAsOutput } from './sort-output.ts';
 
 /** For this long after a snapshot that nothing has followed, another one is not worth taking. */
 const STILL_TRUE_MS = 250;
+/** File times come from a clock that lags by up to this much. */
+export const CLOCK_LAG_MS = 10;
+/** Git slows down with each file that it has to leave out, so a larger folder of output is left out as a whole. */
+const MOST_LISTED_IN_FOLDER = 200;
+
+export const isIgnoreFile = (change: Pick<Change, 'path'>): boolean => path.basename(change.path) === '.gitignore';
 
 /** On disk for as long as a story is open, so that the next run can go on from it. */
 export interface Checkpoint {
@@ -29,7 +35,7 @@ export interface Checkpoint {
   /** The files when Ralph last had them. Unless an agent has had them since, what differs from this is the user's. */
   parked: string;
   /** The stash when an agent last got the files. */
-  stash?: StashEntry[];
+  stash?: Move[];
   /** What a commit that is being made has to hold. */
   expected?: string;
 }
@@ -120,9 +126,8 @@ export class Checkout {
   /** Takes in commits that the user has made since the last look. */
   async catchUp(): Promise<void> {
     const { branch, head } = this.open.refs;
-    const now = peekHead(this.options);
-    if (now && now.branch === branch && now.commit === head?.commit) return;
     const refs = await readRefs(this.git);
+    if (refs.branch === branch && refs.head?.commit === head?.commit) return;
     this.#expectBranch(refs);
     await this.rebase(this.open.base, refs);
     this.park();
@@ -155,10 +160,9 @@ export class Checkout {
     await this.#compare();
   }
 
-  /** Without the planPaths and the gateOutput. */
-  async diff(from: string, to: string): Promise<Change[]> {
-    return (await this.trees.diff(from, to)).filter(({ path }) => this.isWork(path));
-  }
+  /** Without the plan files and gate output. */
+  diff = async (from: string, to: string): Promise<Change[]> =>
+    (await this.trees.diff(from, to)).filter(({ path }) => this.isWork(path));
 
   async #compare(): Promise<void> {
     const [head, { base }] = [await this.headTree(), this.open];
@@ -226,14 +230,34 @@ export class Checkout {
     // A file that only the story's own rules ignored comes into view again.
     const written = new Set(changes.map(({ path }) => path));
     const uncovered = (await this.diff(before, this.tree)).filter((one) => !one.before && !written.has(one.path));
-    await markAsOutput(this, uncovered);
+    await this.markAsOutput(uncovered);
+  }
+
+  isInHead = async (folder: string): Promise<boolean> =>
+    (await this.git.resolve(`${await this.headTree()}:${folder}`)) !== undefined;
+
+  /** Takes new files out of the work for good. They stay on disk. */
+  async markAsOutput(changes: readonly Change[]): Promise<void> {
+    if (changes.length === 0) return;
+    const files = new Set(changes.map(({ path }) => path));
+    const folderFor = (file: string) => toolFolderOf(file) ?? folderOf(file, 'output') ?? '';
+    const inUse = new Set(this.changes.flatMap(({ path }) => (files.has(path) ? [] : folderFor(path))));
+    const counts = new Map<string, number>();
+    for (const folder of [...files].map(folderFor)) counts.set(folder, (counts.get(folder) ?? 0) + 1);
+    const whole = new Set<string>();
+    for (const [folder, count] of counts) {
+      const isLarge = toolFolderOf(folder) !== undefined || (folder !== '' && count > MOST_LISTED_IN_FOLDER);
+      if (isLarge && !inUse.has(folder) && !(await this.isInHead(folder))) whole.add(folder);
+    }
+    this.options.gateOutput.change([...whole, ...[...files].filter((file) => !whole.has(folderFor(file)))]);
+    await this.refresh();
   }
 
   /** The story's work alone, as a commit on HEAD. */
-  async workAsCommit(message: string): Promise<string> {
+  async workAsCommit(message: string, theirs = this.tree): Promise<string> {
     const { base, refs } = this.open;
     const ours = await this.headTree();
-    const { tree } = await this.trees.merge({ base, ours, theirs: this.tree, prefer: 'theirs' });
+    const { tree } = await this.trees.merge({ base, ours, theirs, prefer: 'theirs' });
     return this.git.commitTree(tree, refs.head?.commit, message);
   }
 }

@@ -3,8 +3,8 @@
 import { birthOf, statIn } from '../git/disk.ts';
 import { PRIVATE_FILE, readJson, writeAtomic } from '../sys/files.ts';
 import type { Checkout } from './checkout.ts';
+import { CLOCK_LAG_MS, isIgnoreFile } from './checkout.ts';
 import { ignoredFiles } from './ignored.ts';
-import { CLOCK_LAG_MS, isIgnoreFile } from './sort-output.ts';
 import { mayBeSource, sourcesAmong } from './source-paths.ts';
 
 const MOST_LOOKED_AT = 5000;
@@ -78,13 +78,6 @@ export class IgnoredSources {
     }));
     const older = this.#known.filter((one) => this.#isThere(one) && !found.includes(one.path));
     this.#store([...older, ...added]);
-  }
-
-  /** Those that a commit would lack, and that the gates, begun at `gatedAt`, did not write. */
-  missing(gatedAt: number): string[] {
-    const { changes, stat } = this.#checkout;
-    const seen = new Set(changes.map(({ path }) => path));
-    return this.paths.filter((file) => !seen.has(file) && (stat(file)?.mtimeMs ?? Infinity) <= gatedAt);
   }
 
   /** The open story has landed. */

@@ -1,17 +1,18 @@
 // The files that git ignores, as far as they are the project's own, and not what dependencies and builds bring along.
+
 import fs from 'node:fs';
 import path from 'node:path';
+import { folderOf } from '../core/generated.ts';
 import type { Git } from '../git/git.ts';
 
-const GENERATED_FOLDER =
-  /(?:^|\/)(?:node_modules|vendor|venv|scope-packages|__pycache__|target|dist|_?build|out|bin|obj|deps|Pods|coverage|te?mp|logs?)\//;
 /** Hidden folders are tools' too, Ralph's own among them, but for those that people keep keys in. */
 const HIDDEN_FOLDER = /(?:^|\/)\.(?!(?:secrets?|ssh|keys?|certs?|aws)\/)/;
 
 /** Someone else may be at work there. */
 export const isCheckout = (folder: string) => fs.existsSync(path.join(folder, '.git'));
 
-export const isProjectsOwn = (name: string) => !GENERATED_FOLDER.test(name) && !HIDDEN_FOLDER.test(name);
+export const isProjectsOwn = (name: string) =>
+  !folderOf(name, 'tool', 'vendored', 'output') && !HIDDEN_FOLDER.test(name);
 
 export function entriesOf(folder: string): fs.Dirent[] {
   try {

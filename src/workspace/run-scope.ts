@@ -5,13 +5,20 @@ import os from 'node:os';
 import path from 'node:path';
 import type { Config } from '../core/config.ts';
 import type { EventBody } from '../core/events.ts';
+import type { TestReport } from '../core/gate.ts';
 import type { Settings } from '../core/settings.ts';
 import { slug } from '../core/text.ts';
 import type { Git } from '../git/git.ts';
 import { makePrivateDir } from '../sys/files.ts';
 import type { Confinement } from '../sys/supervise.ts';
-import type { CheckoutOptions } from './checkout.ts';
+import { Checkout, type CheckoutOptions } from './checkout.ts';
 import type { GateOutput } from './gate-output.ts';
+
+/** The outcome of each test, by a key that is small enough for the journal. */
+export interface Reports {
+  save(report: TestReport): Promise<string>;
+  load(key: string): Promise<TestReport | undefined>;
+}
 
 export interface RunScope {
   settings: Settings;
@@ -26,6 +33,7 @@ export interface RunScope {
   /** New archives that worktrees have to commit, from the top of the repository. */
   archived: string[];
   gateOutput: GateOutput;
+  reports: Reports;
   /** For agents, gates and hooks. */
   environment(slot: number): Record<string, string>;
   confine(purpose: 'agent' | 'gate' | 'commit', place: Place, engine?: string): Confinement | undefined;
@@ -43,13 +51,11 @@ export interface Place {
   gitDir: string;
   commonDir: string;
   planPaths: { plan?: string; progress?: string };
+  isUsersCheckout: boolean;
   rules: Pick<CheckoutOptions, 'leavesHistory' | 'branch' | 'usersFiles'>;
 }
 
 export const slotDir = (stateDir: string, name: string): string => path.join(stateDir, 'slots', name);
-
-/** Where an archived file waits that is for the run's branch, and not for the checkout. */
-export const pendingArchive = (stateDir: string, file: string): string => path.join(stateDir, 'plans/pending', file);
 
 /** Not under `.git`, whose files test runners skip and agents may not edit, nor where tools would find the user's. */
 export function worktreeDir({ stateDir, home }: Pick<RunScope, 'stateDir' | 'home'>, name: string): string {
@@ -60,4 +66,9 @@ export function worktreeDir({ stateDir, home }: Pick<RunScope, 'stateDir' | 'hom
     fs.realpathSync(makePrivateDir(path.join(state, 'ralph-worktrees'))),
     `${slug(path.basename(home)) || 'project'}-${hash}-${name}`,
   );
+}
+
+export function openCheckout({ stateDir, planPaths, gateOutput }: RunScope, place: Place): Checkout {
+  const { name, git, gitDir, commonDir, rules } = place;
+  return new Checkout({ ...rules, git, gitDir, commonDir, dir: slotDir(stateDir, name), planPaths, gateOutput });
 }

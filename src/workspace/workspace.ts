@@ -1,83 +1,197 @@
-// The loop's view of a checkout: the user's own, or, with `WorktreeWorkspace` on top, one of Ralph's.
+// What the user's checkout and a worktree have in common as a workspace.
 import path from 'node:path';
-import type { Context, StoryJob } from '../core/job.ts';
+import type { Snapshot } from '../core/check.ts';
+import type { StoryJob } from '../core/job.ts';
 import type { Shelf } from '../core/outcome.ts';
-import { keep, keptRef } from '../git/refs.ts';
-import type { Clash, Committed, Work, Workspace } from '../loop/ports.ts';
-import { Checkout } from './checkout.ts';
-import { committable, commitWork, type Made, settleIndex, uncommit } from './commit.ts';
+import { listOf } from '../core/text.ts';
+import { committable } from '../git/ignore.ts';
+import { keptRef } from '../git/refs.ts';
+import type {
+  AbandonedTurn,
+  Clash,
+  CommitRequest,
+  Committed,
+  OpenJob,
+  Tree,
+  TreeOptions,
+  Workspace,
+} from '../loop/ports.ts';
+import { type Checkout, isIgnoreFile } from './checkout.ts';
+import { commitWork, type Made, uncommit } from './commit.ts';
+import type { IgnoredFileBackup } from './in-place/ignored-file-backup.ts';
+import { LeftOutFiles } from './left-out.ts';
 import { ProjectFiles } from './project-files.ts';
-import { AgentGuard } from './restore/agent-guard.ts';
-import type { TurnRecord } from './restore/turn-record.ts';
-import { type Place, type RunScope, slotDir } from './run-scope.ts';
-import { isIgnoreFile, sweep } from './sort-output.ts';
-import { holdWork } from './worktree/run-branch.ts';
+import { CheckoutGuard } from './restore/agent-guard.ts';
+import { openCheckout, type Place, type RunScope } from './run-scope.ts';
+import { SavedWork } from './saved.ts';
+import { StorySnapshots } from './snapshot.ts';
+import { sortAfterCommands } from './sort-output.ts';
+import { treeIn } from './tree.ts';
+import type { WorkRefs } from './worktree/run-branch.ts';
+import { Worktree, worktreePlace } from './worktree/worktree.ts';
 
-export type OpenJob = Context & { story?: string; work?: string };
-
-export class CheckoutWorkspace implements Workspace {
+export abstract class CheckoutWorkspace implements Workspace {
   readonly root: string;
-  readonly top: string;
-  readonly planPaths: Workspace['planPaths'];
+  readonly planFiles: Workspace['planFiles'];
+  readonly guard: CheckoutGuard;
   readonly place: Place;
   readonly checkout: Checkout;
-  readonly turnRecord: TurnRecord;
   protected readonly scope: RunScope;
-  protected made?: Made;
-  readonly #files: ProjectFiles;
-  readonly #guard: AgentGuard;
-  #previous?: Made;
+  protected readonly files: ProjectFiles;
+  protected readonly refs: WorkRefs;
+  readonly #saved: SavedWork;
+  readonly #leftOut: LeftOutFiles;
+  readonly #snapshots: StorySnapshots;
+  #spare?: Worktree;
+  #landed?: Made;
   #committable?: string[];
-  #cleanIndex?: string;
 
-  constructor(scope: RunScope, place: Place) {
-    const { name, git, gitDir, commonDir, rules } = place;
-    const [dir, planPaths, gateOutput] = [slotDir(scope.stateDir, name), scope.planPaths, scope.gateOutput];
+  constructor(scope: RunScope, place: Place, refs: WorkRefs, ignoredBackup?: IgnoredFileBackup) {
     this.scope = scope;
     this.place = place;
-    this.planPaths = place.planPaths;
-    this.checkout = new Checkout({ ...rules, git, gitDir, commonDir, dir, planPaths, gateOutput });
-    this.#files = new ProjectFiles(this.checkout, scope.prefix, place);
-    this.#guard = new AgentGuard(scope, this.#files, (ref, commit) => this.keep(ref, commit));
-    this.root = this.#files.root;
-    this.top = path.relative(this.root, git.dir) || '.';
-    this.turnRecord = this.#guard.turnRecord;
+    this.refs = refs;
+    this.checkout = openCheckout(scope, place);
+    this.files = new ProjectFiles(this.checkout, scope.prefix, place);
+    this.root = this.files.root;
+    this.planFiles = this.files.planFiles;
+    this.#saved = new SavedWork(scope, this.checkout, (ref, commit) => refs.keep(ref, commit));
+    this.#leftOut = new LeftOutFiles(this.files, this.#saved);
+    this.#snapshots = new StorySnapshots(this.files);
+    this.guard = new CheckoutGuard({
+      scope,
+      files: this.files,
+      saved: this.#saved,
+      leftOut: this.#leftOut,
+      ignoredBackup,
+    });
   }
 
-  read: Workspace['read'] = (file) => this.#files.disk.read(file);
-  list: Workspace['list'] = (dir) => this.#files.disk.list(dir);
-  realPath: Workspace['realPath'] = (file) => this.#files.realPath(file);
-  originalPaths: Workspace['originalPaths'] = () => this.#files.originalPaths();
-  diff: Workspace['diff'] = (first) => this.#files.diff(first);
-  readPlanFiles: Workspace['readPlanFiles'] = () => this.#files.readPlanFiles();
-  writePlanFiles: Workspace['writePlanFiles'] = (planFiles) => this.#files.writePlanFiles(planFiles);
+  abstract onNewestTip<T>(options: TreeOptions, verify: () => Promise<T>, isClear: (result: T) => boolean): Promise<T>;
+  abstract putDown(job: StoryJob): Promise<string | undefined>;
+  abstract shelve(job: StoryJob): Promise<Shelf | undefined>;
+  /** Puts the story's work in the folder. */
+  protected abstract load(job: OpenJob, signal: AbortSignal): Promise<Clash | undefined>;
+  /** Makes the commit the branch's. False where the branch has moved meanwhile. */
+  protected abstract publish(made: Made): Promise<boolean>;
 
-  original: Workspace['original'] = (file) => this.#guard.original(file);
-  hooks: Workspace['hooks'] = () => this.#guard.hooks();
-  beforeAgent: Workspace['beforeAgent'] = (...terms) => this.#guard.beforeAgent(...terms);
-  restoreAfterAgent: Workspace['restoreAfterAgent'] = () => this.#guard.restoreAfterAgent();
-  save: Workspace['save'] = (file, content) => this.#guard.save(file, content);
-  undo: Workspace['undo'] = (files) => this.#guard.undo(files);
-  discard: Workspace['discard'] = (unseen) => this.#guard.discard(unseen);
-  endTurn: Workspace['endTurn'] = () => this.#guard.endTurn();
+  /** After a kill: the turn that was under way here. */
+  abstract abandonedTurn(): Promise<AbandonedTurn | undefined>;
+  /** After a kill: returns the commit that holds the story's work, where the folder does not keep it. */
+  abstract rescue(job: StoryJob, finishTurn: () => Promise<void>): Promise<string | undefined>;
+  /** After a kill, for a story's commit that is on the branch. False where that had to be taken back. */
+  abstract finishLanding(job: StoryJob, commit: string): Promise<boolean>;
 
-  get work(): Work {
-    const { tree, changes, own } = this.checkout;
+  open(job: OpenJob, signal: AbortSignal): Promise<Clash | undefined> {
+    this.#saved.job = job;
+    this.#leftOut.open(job.story);
+    this.guard.reset();
+    return this.load(job, signal);
+  }
+
+  async snapshot(): Promise<Snapshot> {
+    const { guarded } = this.guard;
     const { usersFiles, leavesHistory } = this.place.rules;
-    const dirty = !leavesHistory && own.some(({ path }) => usersFiles?.has(path) ?? true);
-    return { tree, paths: changes.map(({ path }) => this.#files.fromTop(path)), dirty };
+    return this.#snapshots.take({
+      before: guarded.before(this.#leftOut.gatedAt),
+      unseen: guarded.changed,
+      leftOut: this.#leftOut.list(),
+      hooks: await this.guard.hooks(),
+      dirty: !leavesHistory && this.checkout.own.some(({ path }) => usersFiles?.has(path) ?? true),
+    });
   }
 
-  async open(job: OpenJob, _signal: AbortSignal): Promise<Clash | undefined> {
-    await this.checkout.begin(job.story);
-    return this.checkout.changes.length === 0 ? this.apply(job) : undefined;
+  async withTree<T>(commit: string, options: TreeOptions, use: (tree: Tree) => Promise<T>): Promise<T> {
+    const { scope, place, checkout } = this;
+    if (!this.#snapshots.isOnDisk(commit)) {
+      this.#spare ??= new Worktree(scope, worktreePlace(scope, place.commonDir, `${place.name}-spare`));
+      return use(treeIn(scope, await this.#spare.checkOut(commit, options), options));
+    }
+    const before = { tree: checkout.tree, changes: checkout.changes };
+    this.#leftOut.gatedAt ??= Date.now();
+    checkout.forget();
+    const result = await use(treeIn(scope, place, options));
+    await sortAfterCommands(checkout, (file) => options.isWanted?.(this.files.fromTop(file)) ?? false);
+    this.guard.guarded.afterGates();
+    await this.#noteUndone(before, options.job);
+    return result;
   }
 
-  async tryTip(_job: StoryJob, _signal: AbortSignal): ReturnType<Workspace['tryTip']> {
-    return undefined;
+  async #noteUndone(before: Pick<Checkout, 'tree' | 'changes'>, { story }: OpenJob): Promise<void> {
+    const { paths, saved } = (await this.#leftOut.afterCommands(before)) ?? {};
+    const text = paths && `a gate or a hook undid what the agent wrote in ${listOf(paths)}`;
+    if (text) this.scope.emit({ type: 'guard-acted', story, text, saved });
   }
 
-  /** Brings in work that was put down in a worktree. */
+  async commit({ message, job, signal, acceptsChange }: CommitRequest): Promise<Committed> {
+    const { checkout, scope } = this;
+    if (!this.#committable || checkout.changes.some(isIgnoreFile)) this.#committable = await this.#planFilesToCommit();
+    await checkout.catchUp();
+    const before = { tree: checkout.tree, changes: checkout.changes };
+    const made = await commitWork(checkout, this.#committable, message, {
+      hasHooks: (await this.guard.hooks()).files.length > 0,
+      timeoutMs: job.settings.gateTimeoutMs,
+      env: scope.environment(job.slot),
+      sandbox: scope.confine('commit', this.place),
+      signal,
+    });
+    if (typeof made !== 'string' && made.altered) await this.#showCommit(made.altered, before.tree, job);
+    if (typeof made === 'string' || made.altered) await this.#noteUndone(before, job);
+    if (typeof made === 'string') return { kind: 'refused', output: made };
+    if (made.altered && !(await acceptsChange())) {
+      await uncommit(checkout, made.tip.commit);
+      return { kind: 'taken-back' };
+    }
+    if (!(await this.publish(made))) return { kind: 'overtaken' };
+    this.#landed = made;
+    return { kind: 'landed', commit: made.tip.commit, whole: made.whole.map(this.files.fromTop) };
+  }
+
+  /** The gates have to see what was committed: also what a hook changed only in the index, and nothing that it left out. */
+  async #showCommit({ from, to }: NonNullable<Made['altered']>, given: string, { story }: StoryJob): Promise<void> {
+    const { checkout } = this;
+    const { tree } = await checkout.trees.merge({
+      base: from,
+      ours: given,
+      theirs: to,
+      prefer: 'theirs',
+      only: checkout.isWork,
+    });
+    const edited = new Set((await checkout.diff(given, checkout.tree)).map((change) => change.path));
+    const stray = (await checkout.diff(checkout.tree, tree)).filter((change) => edited.has(change.path));
+    if (stray.length > 0) {
+      const files = listOf(stray.map((change) => this.files.fromTop(change.path)));
+      const text = `put back ${files}, which changed during the commit and is not in it`;
+      this.scope.emit({ type: 'guard-acted', story, text, saved: await this.#saved.keepWork() });
+    }
+    await checkout.moveTo(tree);
+    checkout.park();
+  }
+
+  /** The plan files that git does not ignore. An archived copy stays out of commits where its original does. */
+  async #planFilesToCommit(): Promise<string[]> {
+    const { planPaths, archived } = this.scope;
+    const files = await committable(this.checkout.git, planPaths);
+    const ignored = planPaths.filter((file) => !files.includes(file)).map((file) => path.basename(file));
+    return files.filter((file) => !archived.includes(file) || !ignored.includes(path.basename(file)));
+  }
+
+  async close(job?: StoryJob): Promise<void> {
+    const refs = this.#landed?.refs ?? (this.place.rules.leavesHistory ? undefined : this.checkout.point?.refs);
+    if (this.#landed) this.#leftOut.ignoredSources.forget();
+    this.#leftOut.open(undefined);
+    this.#landed = undefined;
+    this.guard.record.end();
+    this.checkout.end(refs);
+    await this.release(job?.work);
+  }
+
+  /** Takes the open story's work out of the folder. */
+  async takeOut(): Promise<void> {
+    await this.checkout.moveTo(this.checkout.open.base);
+    this.checkout.end();
+  }
+
+  /** Brings in work that was put down as a commit. */
   protected async apply({ run, story = '', work }: OpenJob): Promise<Clash | undefined> {
     const { checkout } = this;
     const base = work && (await checkout.git.resolve(`${work}^`));
@@ -88,104 +202,22 @@ export class CheckoutWorkspace implements Workspace {
     checkout.park();
     if (conflicts.length === 0) return undefined;
     return {
-      paths: conflicts.map(this.#files.fromTop),
+      paths: conflicts.map(this.files.fromTop),
       diff: await checkout.trees.show(base, work, conflicts),
-      saved: await this.keep(keptRef('undone', run, story), work),
+      saved: await this.refs.keep(keptRef('undone', run, story), work),
     };
-  }
-
-  protected keep(ref: string, commit: string): Promise<string> {
-    return keep(this.checkout.git, ref, commit);
   }
 
   /** Lets go of work in progress that has landed, or is kept elsewhere. */
   protected release(work: string | undefined): Promise<void> {
-    return holdWork(this.checkout.git, '', undefined, work);
-  }
-
-  async putDown(job: StoryJob): Promise<string | undefined> {
-    await this.release(job.work);
-    return undefined;
-  }
-
-  async shelve(job: StoryJob): Promise<Shelf | undefined> {
-    const { checkout } = this;
-    const isHere = checkout.point && (!job.work || checkout.point.story === job.story);
-    if (!isHere) return this.shelveCommit(job);
-    await checkout.begin(job.story);
-    const files = this.work.paths;
-    const work = files.length > 0 ? await checkout.workAsCommit(`Shelved: ${job.title}`) : undefined;
-    const ref = work && (await this.keep(keptRef('shelved', job.run, job.story), work));
-    await this.takeOut();
-    return ref ? { ref, files } : undefined;
-  }
-
-  /** Takes the open story's work out of the tree. */
-  async takeOut(): Promise<void> {
-    await this.checkout.moveTo(this.checkout.open.base);
-    this.checkout.end();
+    return this.refs.holdWork('', undefined, work);
   }
 
   protected async shelveCommit({ run, story, work }: StoryJob): Promise<Shelf | undefined> {
     if (!work) return undefined;
-    const ref = await this.keep(keptRef('shelved', run, story), work);
-    const files = (await this.checkout.trees.diff(`${work}^`, work)).map(({ path }) => this.#files.fromTop(path));
+    const ref = await this.refs.keep(keptRef('shelved', run, story), work);
+    const files = (await this.checkout.trees.diff(`${work}^`, work)).map(({ path }) => this.files.fromTop(path));
     await this.release(work);
     return { ref, files };
-  }
-
-  async close(_job?: StoryJob): Promise<void> {
-    const refs = this.made?.refs ?? (this.place.rules.leavesHistory ? undefined : this.checkout.point?.refs);
-    if (this.made) this.#guard.ignoredSources.forget();
-    this.turnRecord.end();
-    this.checkout.end(refs);
-    this.made = undefined;
-  }
-
-  sweep(since: number, wanted: (path: string) => boolean): Promise<boolean> {
-    return sweep(this.checkout, since, (file) => wanted(this.#files.fromTop(file)));
-  }
-
-  ignoredSources(gatedAt: number): string[] {
-    return this.#guard.ignoredSources.missing(gatedAt).map(this.#files.fromTop);
-  }
-
-  /** The books that git does not ignore. An archived copy stays out of commits where its original does. */
-  async #booksToCommit(): Promise<string[]> {
-    const { planPaths, archived } = this.scope;
-    const files = await committable(this.checkout.git, planPaths);
-    const ignored = planPaths.filter((file) => !files.includes(file)).map((file) => path.basename(file));
-    return files.filter((file) => !archived.includes(file) || !ignored.includes(path.basename(file)));
-  }
-
-  async commit(message: string, job: StoryJob, signal: AbortSignal): Promise<Committed> {
-    const { checkout, scope } = this;
-    if (!this.#committable || checkout.changes.some(isIgnoreFile)) this.#committable = await this.#booksToCommit();
-    const made = await commitWork(checkout, this.#committable, message, {
-      hasHooks: await this.#guard.hasHooks(),
-      isPlain: await this.#guard.commitsAlone(),
-      previous: this.#previous,
-      timeoutMs: job.settings.gateTimeoutMs,
-      env: scope.environment(job.slot),
-      sandbox: scope.confine('commit', this.place),
-      signal,
-    });
-    if (typeof made === 'string') return { kind: 'refused', output: made };
-    this.made = made;
-    this.#previous = made;
-    const { tip, whole, altered } = made;
-    return { kind: 'committed', commit: tip.commit, whole: whole.map(this.#files.fromTop), altered };
-  }
-
-  async uncommit(): Promise<void> {
-    if (this.made) await uncommit(this.checkout, this.made);
-    this.made = undefined;
-  }
-
-  async publish(): Promise<boolean> {
-    this.checkout.open.expected = undefined;
-    this.checkout.save();
-    if (this.made) this.#cleanIndex = await settleIndex(this.checkout, this.made, this.#cleanIndex);
-    return true;
   }
 }

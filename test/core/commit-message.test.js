@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { commitMessage, greenGatesIn, subjectOf } from '../../src/core/commit-message.ts';
 import { anyText, holds } from './support.js';
 
-const EVIDENCE = { gates: [], doubts: [], engine: 'claude' };
+const EVIDENCE = { gates: [], findings: [], engine: 'claude' };
 
 test.each([
   ['declared', 'US-1', 'Log in', 'feat: [US-1] - Log in'],
@@ -16,7 +16,7 @@ test('the trailers say what was proved, and audit can read them', () => {
     { name: 'test', status: 'fail', tolerated: true },
     { name: 'e2e', status: 'flaky' },
   ];
-  const evidence = { ...EVIDENCE, gates, doubts: ['no-change'], dirty: true };
+  const evidence = { ...EVIDENCE, gates, findings: [{ consequence: 'review' }], dirty: true };
   const [, , ...trailers] = commitMessage({ id: 'S1', title: 'A' }, evidence, 'r1').trim().split('\n');
   expect(trailers).toEqual([
     'Ralph-Story: S1',

@@ -1,16 +1,23 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { DOUBTS, judge, lostTests, newFailures, stillFlaky, vouches } from '../../src/core/judge.ts';
+import { lossesBetween } from '../../src/checks/lost-tests.ts';
+import { checksWork, judge, newFailures, stillFlaky } from '../../src/core/judge.ts';
 import { holds } from './support.js';
 
-const judged = (doubts, review) => judge({ doubts, weakened: [], gateFiles: [] }, review).kind;
+const finding = fc.record({
+  text: fc.string(),
+  consequence: fc.constantFrom('fail', 'review', 'note'),
+  requiresReviewer: fc.boolean(),
+});
 
 test('auto reviews what is in doubt, and never refuses what only a review could allow', () => {
-  holds(fc.subarray(Object.keys(DOUBTS)), (doubts) => {
-    const isGrave = doubts.includes('tests-weakened') || doubts.includes('gate-changed');
-    expect(judged(doubts, 'always')).toBe('review');
-    expect(judged(doubts, 'auto')).toBe(doubts.length > 0 ? 'review' : 'accept');
-    expect(judged(doubts, 'never')).toBe(isGrave ? 'refuse' : 'accept');
+  holds(fc.array(finding, { maxLength: 3 }), (findings) => {
+    const doubts = findings.filter(({ consequence }) => consequence === 'review');
+    const isGrave = doubts.some(({ requiresReviewer }) => requiresReviewer);
+    const expected = findings.some(({ consequence }) => consequence === 'fail')
+      ? ['refuse', 'refuse', 'refuse']
+      : ['review', doubts.length > 0 ? 'review' : 'accept', isGrave ? 'refuse' : 'accept'];
+    expect(['always', 'auto', 'never'].map((review) => judge(findings, review).kind)).toEqual(expected);
   });
 });
 
@@ -20,7 +27,7 @@ test.each([
   [{ status: 'pass', junit: 'a.xml', tests: { passed: 1 } }, true],
   [{ status: 'pass', junit: 'a.xml', tests: { passed: 0 } }, false],
   [{ status: 'pass', junit: 'a.xml' }, false],
-])('%j vouches: %s', (result, expected) => expect(vouches(result)).toBe(expected));
+])('%j checks the work: %s', (result, expected) => expect(checksWork(result)).toBe(expected));
 
 test('the ratchet objects exactly when a passing test has stopped passing', () => {
   const report = fc.dictionary(
@@ -30,7 +37,7 @@ test('the ratchet objects exactly when a passing test has stopped passing', () =
   holds(report, report, (before, after) => {
     const passed = Object.keys(before).filter((name) => before[name] === 'passed');
     const broken = newFailures(before, after).filter((name) => passed.includes(name));
-    const objections = lostTests('a.xml', before, after).length + broken.length;
+    const objections = lossesBetween(before, after).length + broken.length;
     expect(objections > 0).toBe(passed.some((name) => after[name] !== 'passed'));
   });
 });

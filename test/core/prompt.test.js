@@ -13,17 +13,16 @@ function promptWith(text, count) {
   const settings = { source: 'plan', rules: many(String), neverTouch: [] };
   const blocked = many((reason) => ({ id: 'S0', title: text, reason }));
   const history = { failure, redAtStart: { ...failure, gate: {} }, advice: lines, notes: many(String), blocked };
-  return implementPrompt({
-    services: { template, userPrompt: () => ({}), readsAgentsFile: () => true },
-    workspace: {
-      planPaths: { plan: 'prd.json', progress: 'progress.txt' },
-      work: { paths: [] },
-      hooks: async () => [],
-    },
-    job: { settings, engine: {}, gates: [], unapproved: [], ...history },
+  const gateFiles = { files: [], allowed: [], named: [] };
+  const checks = async () => ({ listGateFiles: () => gateFiles });
+  const context = {
+    services: { template, checks, userPrompt: () => ({}), readsAgentsFile: () => true },
+    workspace: { planFiles: { paths: { plan: 'prd.json', progress: 'progress.txt' } } },
+    job: { settings, engine: {}, gates: [], sources: [], ...history },
     story: { id: 'S1', title: 'Log in', criteria: ['a wrong password is refused'], verify: [], notes: lines },
     planFiles: { progress: `## Codebase Patterns\n${lines}\n${many((line) => `## ${line}`).join('\n')}` },
-  });
+  };
+  return implementPrompt(context, { paths: [] });
 }
 
 test("Ralph's part stays under 32 KB however long the history, and keeps the story", () => {

@@ -8,7 +8,7 @@ export const GATE = { name: 'test', command: 'npm test' };
 
 export const outline = (id, more) => ({ id, title: `Story ${id}`, dependsOn: [], state: 'open', ...more });
 
-const candidate = { claim: { complete: true }, evidence: { gates: [], doubts: [] }, tree: 'tree' };
+const candidate = { claim: { complete: true }, evidence: { gates: [], findings: [] }, tree: 'tree' };
 export const VERIFIED = { kind: 'verified', candidate };
 export const FAILED = { kind: 'failed', failure: { cause: 'gate', reason: 'the test gate failed', gate: GATE } };
 export const deferred = (kind, more) => ({ kind: 'deferred', failure: { kind, message: kind, ...more } });

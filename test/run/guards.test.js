@@ -102,7 +102,7 @@ test('only the scripts that a gate reaches are put back; the agent and the user 
   });
   expect(p.calls()[0].prompt).toContain('package.json (only test)');
   expect(p.calls()[1].prompt).toContain('it changed a gate, in package.json');
-  expect(out).toContain('name the file in the story');
+  expect(out).toContain('ralph story retry S1 --allow package.json');
   expect(p.sh(`git show ${/refs\/ralph\/undone\S+\w/.exec(out)[0]}:package.json`)).toContain('"true"');
 });
 
@@ -152,7 +152,7 @@ test('a gate that has never passed may be changed under review, and not without 
   const p = oneStory({ 'check.sh': 'exit 1\n' }).script(doing('echo "test -d src" > check.sh'));
   expect(await p.exits(1, ...ONCE, '--review', 'never')).toContain('needs a review');
   await p.exits(0, ...ONCE);
-  expect(p.calls('review')[0].prompt).toContain('It changes what a gate runs, in check.sh');
+  expect(p.calls('review')[0].prompt).toMatch(/gate changed: check\.sh.*no weaker/s);
   expect(trailers(p, 'Ralph-Review')).toEqual(['pass']);
 });
 

@@ -15,7 +15,7 @@ test.each([
 ])('work that is ignored by %s needs a review', async (_, file, rules, command) => {
   const p = oneStory({ '.gitignore': rules }).script(doing(`${making(file)}; ${command}`), refuse);
   await p.exits(1, ...ONCE);
-  expect(p.calls('review')[0].prompt).toContain(`the commit will not have them: ${file}.`);
+  expect(p.calls('review')[0].prompt).toContain(`so not in the commit: ${file} (saved in`);
   expect(p.landed()).toEqual([]);
 });
 
@@ -49,7 +49,7 @@ test('work that a later attempt hides needs a review too', async () => {
     a.finish();
   });
   await p.exits(0, 'run');
-  expect(p.calls('review')[0].prompt).toContain('will not have them: words.txt.');
+  expect(p.calls('review')[0].prompt).toContain('so not in the commit: words.txt');
 });
 
 test('a secret that the user adds between two attempts stays out, whoever wrote the rule', async () => {

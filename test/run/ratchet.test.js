@@ -28,10 +28,10 @@ test('a test that passed, and is gone or skipped, needs a review', async () => {
 test.each([
   ['ran no tests', suite({ adds: '<skipped/>' })],
   ['did not write its report', { ...suite({}), 'check.sh': 'true\n', 'junit.xml': '<testcase name="old"/>' }],
-])('a gate that %s vouches for nothing', async (_, files) => {
+])('a gate that %s counts as no check', async (_, files) => {
   const p = oneStory(files);
   expect((await p.exits(0, ...ONCE)).includes('did not write junit.xml')).toBe('junit.xml' in files);
-  expect(p.calls('review')[0].prompt).toContain('no gate vouched');
+  expect(p.calls('review')[0].prompt).toContain('no gate checked it');
 });
 
 test('under --allow-red only new failures block, and the gate must end green', async () => {

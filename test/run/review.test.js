@@ -6,7 +6,7 @@ const TEST = "test('adds', () => {\n  expect(add(1, 2)).toBe(3);\n});\n";
 const refuse = (a) => a.verdict('FAIL: the sum is not tested any more');
 
 test.each([
-  ['no gate vouched for it', { '.ralph/config.yaml': null }, (a) => a.finish()],
+  ['no gate checked it', { '.ralph/config.yaml': null }, (a) => a.finish()],
   [
     'it changed nothing',
     {},
@@ -38,7 +38,7 @@ test.each([
   ],
 ])('%s is refused with --review never', async (_, files, command) => {
   const p = oneStory(files).script(doing(command));
-  expect(await p.exits(1, ...ONCE, '--review', 'never')).toContain('it weakened tests');
+  expect(await p.exits(1, ...ONCE, '--review', 'never')).toContain('That needs a review');
 });
 
 test("the configured reviewer's reasons reach the next attempt, and a weakening that it passes is reported", async () => {

@@ -1,6 +1,6 @@
 // What `ralph run --temporal` calls.
 
-import type { RunHooks, RunResult } from '../../../src/app/run/run.ts';
+import type { RunHooks, RunResult } from '../../../src/app/run/session.ts';
 import type { Project } from '../../../src/config/project.ts';
 import type { RunOptions } from '../../../src/core/settings.ts';
 import { readMark } from './starter/mark.ts';

@@ -1,8 +1,11 @@
 // What the starting machine, the workflow and the workers say to each other. Diffs and logs are no part of it.
-import type { ActivityEvent, Amendment, Control, EventBody, Outline, RunEvent } from '../../../src/core/events.ts';
+
+import type { Amendment, Control } from '../../../src/core/control.ts';
+import type { ActivityEvent, EventBody, RunEvent } from '../../../src/core/events.ts';
 import type { Gate, GateResult } from '../../../src/core/gate.ts';
 import type { AttemptJob, Context, StoryJob } from '../../../src/core/job.ts';
 import type { Candidate, LandOutcome, ShelveOutcome } from '../../../src/core/outcome.ts';
+import type { Outline } from '../../../src/core/plan.ts';
 import type { RunState } from '../../../src/core/state.ts';
 import type { AttemptEnd } from '../../../src/loop/attempt.ts';
 

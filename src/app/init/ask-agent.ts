@@ -1,14 +1,25 @@
 import * as z from 'zod/mini';
 import { GATE_ORDER } from '../../config/merge.ts';
+import type { Project } from '../../config/project.ts';
+import type { Config } from '../../core/config.ts';
 import { RalphError } from '../../core/errors.ts';
 import type { Gate } from '../../core/gate.ts';
 import { fill } from '../../core/template.ts';
 import { oneLine } from '../../core/text.ts';
+import type { Detected } from '../../gates/index.ts';
 import { readJsonAnswer } from '../planning/answer.ts';
 import { consult } from '../planning/consult.ts';
-import { openPlanner } from '../planning/planner.ts';
+import type { Dialog } from '../planning/dialog.ts';
+import { type AgentOptions, openPlanner } from '../planning/planner.ts';
 import { template } from '../prompts.ts';
-import type { Setup } from './gates.ts';
+
+export interface Setup {
+  project: Project;
+  config: Config;
+  detected: Detected;
+  options: AgentOptions;
+  dialog: Dialog;
+}
 
 const answerSchema = z.object({
   language: z.nullish(z.string()),

@@ -1,6 +1,6 @@
 import type { Project } from '../../config/project.ts';
 import { RalphError } from '../../core/errors.ts';
-import type { RunState } from '../../core/state.ts';
+import { type RunState, usesCheckout } from '../../core/state.ts';
 import { readRun } from '../../store/journal.ts';
 import { readLock } from '../../store/lock.ts';
 
@@ -13,7 +13,7 @@ export function liveRun({ stateDir }: Project): { state?: RunState } | undefined
 /** Whether a run would take edits to this checkout for its agent's. */
 export function isBusy(project: Project): boolean {
   const run = liveRun(project);
-  return run !== undefined && !run.state?.settings.isolated;
+  return run !== undefined && (!run.state || usesCheckout(run.state));
 }
 
 export function refuseWhileBusy(project: Project, next = 'Wait for it to end, or end it with `ralph stop`.'): void {

@@ -5,7 +5,7 @@ import { clip, oneLine } from '../../core/text.ts';
 import { createDraft, findGh, type NewPullRequest, readBody, writeBody } from '../../forges/github.ts';
 import { report as reportOf } from '../views/status.ts';
 import { bodyOf, refreshedBody } from './body.ts';
-import { planPush, push } from './push.ts';
+import { planPush, push, type Target } from './push.ts';
 
 const LONGEST_TITLE = 120;
 
@@ -18,10 +18,7 @@ export interface PullRequestOptions {
 }
 
 /** What `ralph pr` is about to publish. */
-export interface Proposal extends NewPullRequest {
-  branch: string;
-  remote: string;
-}
+export interface Proposal extends NewPullRequest, Target {}
 
 export interface PullRequest {
   url: string;

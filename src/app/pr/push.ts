@@ -1,9 +1,13 @@
 import { RalphError } from '../../core/errors.ts';
 import { clipMiddle, listOf, printable, shellQuote } from '../../core/text.ts';
 import type { Git } from '../../git/git.ts';
-import type { Proposal } from './index.ts';
 
-type Target = Pick<Proposal, 'branch' | 'remote' | 'head'>;
+export interface Target {
+  branch: string;
+  remote: string;
+  /** The branch as the forge names it. */
+  head: string;
+}
 
 interface Wishes {
   branch: string | null;

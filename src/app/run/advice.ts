@@ -1,11 +1,14 @@
 // What is worth saying at the start, while the user is still there.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Project } from '../../config/project.ts';
-import type { EventBody, RunStart } from '../../core/events.ts';
+import type { EventBody } from '../../core/events.ts';
+import type { RunStart } from '../../core/state.ts';
 import { listOf, plural } from '../../core/text.ts';
 import { lintPlan } from '../../plan/lint.ts';
 import { PRIVATE_FILE } from '../../sys/files.ts';
+import { adviceOnEdits } from '../../workspace/index.ts';
 import type { Prepared } from './prepare.ts';
 
 export const notice = (level: 'info' | 'warning', text: string): EventBody => ({ type: 'notice', level, text });
@@ -60,9 +63,7 @@ export function openingAdvice(
     !project.repo && 'This is not a git repository, so nothing is committed.',
     changed.files.length > 0 &&
       `Your uncommitted changes stay out of commits, and are saved in ${changed.ref}: ${listOf(changed.files, 5)}`,
-    settings.autoCommit &&
-      !settings.isolated &&
-      "Edits that you make here during an iteration count as the agent's. To work alongside it, use --worktree.",
+    adviceOnEdits(settings),
   ];
   return [
     ...warnings.flatMap((text) => (text ? [notice('warning', text)] : [])),

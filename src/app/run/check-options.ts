@@ -1,8 +1,8 @@
 // What the flags' parsers refuse, for the library's callers, who have none.
 import { inspect } from 'node:util';
 import { suggestKey } from '../../config/suggest.ts';
+import type { Control } from '../../core/control.ts';
 import { usageError } from '../../core/errors.ts';
-import type { Control } from '../../core/events.ts';
 import { isObject } from '../../core/objects.ts';
 import type { RunOptions } from '../../core/settings.ts';
 

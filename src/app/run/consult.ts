@@ -1,7 +1,7 @@
 // Before a run ends with blocked stories, whoever is at the terminal may answer them.
 import { MINUTE } from '../../core/duration.ts';
 import { restingState } from '../../core/state.ts';
-import type { Host } from '../../loop/drive.ts';
+import type { Host } from '../../loop/host.ts';
 
 /** Nobody may be there, and a run that waits holds the checkout and has not notified anyone of its end. */
 const PATIENCE_MS = 10 * MINUTE;

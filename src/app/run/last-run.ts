@@ -10,10 +10,10 @@ import { readLatestRun } from '../../store/journal.ts';
 import { endOrphans } from '../../sys/survivors.ts';
 import { clearGitLocks } from '../../workspace/git-locks.ts';
 import { forgetCollectedWork } from '../../workspace/in-place/held-work.ts';
+import { removeWorktrees } from '../../workspace/worktree/worktree.ts';
 import { restoreAdvice } from '../views/status.ts';
 import { notice } from './advice.ts';
 import { recover } from './recover.ts';
-import { removeWorktrees } from './services.ts';
 import { Session } from './session.ts';
 
 /**

@@ -4,12 +4,17 @@ import { gitOf, type Project } from '../../config/project.ts';
 import type { EventBody } from '../../core/events.ts';
 import type { RunOptions } from '../../core/settings.ts';
 import type { RunState } from '../../core/state.ts';
+import { listOf } from '../../core/text.ts';
 import { archivedFiles, archiveIfReplaced, rememberPlan } from '../../plan-store/archive.ts';
 import { GateOutput } from '../../workspace/gate-output.ts';
+import { settleLeftover } from '../../workspace/in-place/leftover.ts';
+import { leavesCheckoutAlone } from '../../workspace/index.ts';
+import { restoreAdvice } from '../views/status.ts';
 import { notice, openingAdvice } from './advice.ts';
 import { type Prepared, prepare } from './prepare.ts';
+import { servicesOf } from './recover.ts';
 import { planPathsOf } from './scope.ts';
-import { enterBranch, saveUncommitted, settleLeftover } from './set-up.ts';
+import { enterBranch, saveUncommitted } from './set-up.ts';
 
 /** What the user should hear is added to `news`. Without commits, `usersFiles` are those that the user has changed. */
 export async function setUp(
@@ -20,13 +25,16 @@ export async function setUp(
   news: EventBody[],
 ): Promise<{ prepared: Prepared; usersFiles?: Set<string> }> {
   let prepared = await prepare(project, options, run, last);
-  await settleLeftover(project, prepared, last, (event) => news.push(event));
+  await takeOverLeftover(project, prepared, last, news);
   if (prepared.isIdle) return { prepared };
 
   const { held, memory, settings } = prepared.start;
   const [git, gateOutput] = [gitOf(project), new GateOutput(project.stateDir)];
   if (git) await gateOutput.forgetTracked(git);
-  const checksOut = !staysAway(prepared);
+  const checksOut = !leavesCheckoutAlone(
+    settings,
+    prepared.start.options.worktree ?? prepared.config.defaults.worktree,
+  );
   const usesCheckout = checksOut || !prepared.target;
   const { files, ref } = usesCheckout ? await saveUncommitted(project, prepared, gateOutput.paths) : NOTHING_SAVED;
   // Another branch may have another config.
@@ -44,9 +52,24 @@ export async function setUp(
 
 const NOTHING_SAVED: { files: string[]; ref?: string } = { files: [] };
 
-/** With `--worktree`, the checkout stays on its branch. */
-const staysAway = ({ start, config }: Prepared) =>
-  start.settings.isolated && (start.options.worktree ?? config.defaults.worktree);
+async function takeOverLeftover(
+  project: Project,
+  { start, planFiles }: Prepared,
+  last: RunState | undefined,
+  news: EventBody[],
+) {
+  const open = async (state: RunState) =>
+    (await servicesOf(project, state, (event) => news.push(event))).services.workspaces.checkout();
+  const moved = await settleLeftover({ stateDir: project.stateDir, start, plan: planFiles.plan, last, open });
+  if (!moved) return;
+  const [{ owner, shelf }, files] = [moved, listOf(moved.files)];
+  const advice = shelf && `Bring it back with: ${restoreAdvice(project, shelf.ref)}`;
+  news.push(
+    shelf
+      ? notice('warning', `Shelved the last run's unfinished work on "${owner.title}": ${files}. ${advice}`)
+      : notice('info', `Moved the unfinished work of ${owner.id} to a worktree: ${files}`),
+  );
+}
 
 /** Archives the previous plan if this one replaces it. Returns the files of the latest archive. */
 async function archive(project: Project, { planFiles, start, target }: Prepared, news: EventBody[]): Promise<string[]> {

@@ -1,4 +1,5 @@
 // Everything that a run checks before it changes anything.
+
 import path from 'node:path';
 import { loadConfig } from '../../config/index.ts';
 import { gitOf, type Project } from '../../config/project.ts';
@@ -6,11 +7,12 @@ import { parseEngineChoice } from '../../core/agent.ts';
 import { refuseCycle } from '../../core/amend.ts';
 import type { Config } from '../../core/config.ts';
 import { RalphError, usageError } from '../../core/errors.ts';
-import { JOURNAL_VERSION, type Outline, outlineOf, type RunStart } from '../../core/events.ts';
+import { JOURNAL_VERSION } from '../../core/events.ts';
 import { memoryOf } from '../../core/memory.ts';
 import type { Plan, PlanFiles } from '../../core/plan.ts';
+import { type Outline, outlineOf } from '../../core/plan.ts';
 import { PROMPT_STORY, type RunOptions, type Settings, TASK_STORY } from '../../core/settings.ts';
-import type { RunState } from '../../core/state.ts';
+import type { RunStart, RunState } from '../../core/state.ts';
 import { clip, oneLine, slug } from '../../core/text.ts';
 import { isDefaultBranch, requireBranchName, requireFree, requireIdentity, requireSettled } from '../../git/branch.ts';
 import { branchName, branchRef, type Refs, readRefs } from '../../git/refs.ts';
@@ -18,6 +20,7 @@ import { LocalPlanStore } from '../../plan-store/local.ts';
 import { branchOfPlan } from '../../plan-store/on-branch.ts';
 import { keyOf, readPlanFile } from '../../plan-store/plans.ts';
 import { checkSandbox } from '../../sandbox/index.ts';
+import { leavesCheckoutAlone, requireUsableHead } from '../../workspace/index.ts';
 import { requireEngine } from '../engines.ts';
 import { flagGates, projectGates } from '../gates.ts';
 import { readPrompt } from './services.ts';
@@ -155,7 +158,7 @@ async function chooseBranch(
     await requireBranchName(git, set, options.branch ? '--branch' : `the branchName in ${plan?.file}`);
   // Only the flag can put work on the default branch.
   if (set !== undefined && (options.branch !== undefined || !(await isDefaultBranch(git, set)))) return set;
-  const leavesCheckout = settings.isolated && (options.worktree ?? worktree);
+  const leavesCheckout = leavesCheckoutAlone(settings, options.worktree ?? worktree);
   if (current && !leavesCheckout && !(await isDefaultBranch(git, current))) return current;
 
   const stem = `ralph/${slug(plan ? (plan.project ?? name) : onlyStory(settings).title) || 'work'}`;
@@ -173,15 +176,6 @@ async function requireRepository(
   const git = gitOf(project);
   if (!git || !project.repo) return;
   await requireSettled(git, project.repo.gitDir);
-  if (!refs.branch && !settings.isolated) {
-    throw new RalphError('repository', `HEAD is detached in ${git.dir}, so there is no branch to come back to.`, {
-      next: 'Switch to a branch with `git switch NAME`, or make one here with `git switch -c NAME`.',
-    });
-  }
-  if (!refs.head && settings.isolated) {
-    throw new RalphError('repository', 'A worktree starts from a commit, and this repository has none yet.', {
-      next: 'Make a first commit.',
-    });
-  }
+  requireUsableHead(settings, refs, git.dir);
   await Promise.all([settings.autoCommit && requireIdentity(git), target && requireFree(git, target)]);
 }

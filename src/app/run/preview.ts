@@ -51,10 +51,9 @@ export async function preview(project: Project, given: RunOptions): Promise<Prev
       options,
       planStore: new LocalPlanStore({ project, settings }),
     });
-    return {
-      story: story.id,
-      prompt: await implementPrompt({ services, workspace: services.checkout(), job: decision.job, story, planFiles }),
-    };
+    const workspace = services.workspaces.checkout();
+    const context = { services, workspace, job: decision.job, story, planFiles };
+    return { story: story.id, prompt: await implementPrompt(context, await workspace.preview()) };
   } finally {
     fs.rmSync(scratch.stateDir, { recursive: true, force: true });
   }

@@ -1,18 +1,20 @@
 // Settles a run that could not record its own end: what landed, what its agents left, and whose work is where.
-import fs from 'node:fs';
+
 import type { Project } from '../../config/project.ts';
+import { gitOf } from '../../config/project.ts';
 import type { Config } from '../../core/config.ts';
 import type { EventBody } from '../../core/events.ts';
-import { type StoryJob, storyJob } from '../../core/job.ts';
+import { storyJob } from '../../core/job.ts';
+import type { StoryRecord } from '../../core/state.ts';
 import { type Active, type RunState, storyIn } from '../../core/state.ts';
-import { keptRef } from '../../git/refs.ts';
+import { ralphCommits } from '../../git/log.ts';
+import { branchRef, keptRef } from '../../git/refs.ts';
+import { recordIn } from '../../loop/land.ts';
 import { recoverTurn } from '../../loop/recover.ts';
-import { LocalPlanStore } from '../../plan-store/local.ts';
-import { checkedOutBranch } from '../../plan-store/on-branch.ts';
+import type { LocalPlanStore } from '../../plan-store/local.ts';
 import { clearGitLocks } from '../../workspace/git-locks.ts';
-import { lastChanceOfAgent, leaveToUser } from '../../workspace/in-place/late-edits.ts';
-import { LocalRunBranch } from '../../workspace/worktree/run-branch.ts';
-import { finishLanding, landedCommit } from './recover-landing.ts';
+import { branchAway, openPlanStore } from '../../workspace/index.ts';
+import type { CheckoutWorkspace } from '../../workspace/workspace.ts';
 import { createScope } from './scope.ts';
 import { createServices, type LocalServices } from './services.ts';
 
@@ -29,92 +31,78 @@ const NO_CONFIG: Config = {
   warnings: [],
 };
 
-/** The workshop of an earlier run, to clear up with. */
+/** The services of an earlier run, to clear up with. */
 export async function servicesOf(project: Project, state: RunState, emit: (event: EventBody) => void) {
   const { settings, options, run, branch } = state;
-  const away = settings.isolated && branch !== (await checkedOutBranch(project)) ? branch : undefined;
-  const planStore = new LocalPlanStore({
+  const planStore = openPlanStore({
     project,
     settings,
-    away,
+    away: await branchAway(project, settings, branch),
     onChange: (stories, by) => emit({ type: 'plan-changed', stories, by }),
   });
   const scope = createScope({ project, config: NO_CONFIG, settings, run, emit });
-  const services = await createServices({
-    project,
-    scope,
-    options,
+  return {
+    services: await createServices({ project, scope, options, planStore, branch, isRecovery: true }),
     planStore,
-    branch: settings.isolated ? branch : undefined,
-  });
-  return { services, planStore };
+  };
 }
 
 /** `emit` has to fold into `state`. Nothing that the run started may still be alive. */
 export async function recover(project: Project, state: RunState, emit: (event: EventBody) => void): Promise<void> {
   await clearGitLocks(project);
-  const { services, planStore } = await servicesOf(project, state, emit);
-  const recovery = { project, state, services, planStore };
-  if (services.runBranch instanceof LocalRunBranch) await services.runBranch.follow();
+  const recovery = { project, state, ...(await servicesOf(project, state, emit)) };
+  const { workspaces } = recovery.services;
+  await workspaces.catchUp();
   for (const active of [...state.active]) emit(await settleSlot(recovery, active));
-  if (!state.settings.isolated) {
-    await endAbandonedTurn(recovery, 0);
-    // A power cut can take the journal's last lines with it.
-    state.held ??= services.checkout().checkout.point?.story;
-  }
+  await finishTurn(recovery, workspaces.checkout());
+  // A power cut can take the journal's last lines with it.
+  state.held ??= workspaces.checkout().checkout.point?.story;
   for (const event of await untoldShelves(recovery)) emit(event);
 }
 
-export interface Recovery {
+interface Recovery {
   project: Project;
   state: RunState;
   services: LocalServices;
   planStore: LocalPlanStore;
 }
 
-/** Returns the event that the run did not get to write. */
+/** Returns the event that the run did not get to write. A landing either reached the branch, or never began. */
 async function settleSlot(recovery: Recovery, { story: id, slot, candidate }: Active): Promise<EventBody> {
-  const story = storyIn(recovery.state, id);
-  const job = story && storyJob(recovery.state, story, slot);
-  const commit = story && candidate && (await landedCommit(recovery, story, slot));
-  if (job && candidate && commit) {
-    await finishLanding(recovery.services, job, candidate, commit);
+  const { state, services, planStore } = recovery;
+  const [story, workspace] = [storyIn(state, id), services.workspaces.at(slot)];
+  const job = story && storyJob(state, story, slot);
+  const commit = story && candidate && (await landedCommit(recovery, story));
+  if (job && candidate && commit && (await workspace.finishLanding(job, commit))) {
     const { claim, evidence } = candidate;
+    // A worktree's landing has marked only its own copy of the plan.
+    if (!workspace.place.isUsersCheckout) await planStore.update((planFiles) => recordIn(planFiles, job, claim));
     return { type: 'land-ended', story: id, outcome: { kind: 'landed', commit, complete: claim.complete, evidence } };
   }
-  const work = job?.settings.isolated && !candidate ? await rescueWork(recovery, job) : job?.work;
+  const work = job && !candidate ? await workspace.rescue(job, () => finishTurn(recovery, workspace)) : job?.work;
   return { type: 'attempt-ended', story: id, outcome: { kind: 'interrupted', work } };
 }
 
-/** Turns what is in a worktree into a commit, as the worktree is about to go. */
-async function rescueWork(recovery: Recovery, job: StoryJob): Promise<string | undefined> {
-  const workspace = recovery.services.workspace(job.slot);
-  const { checkout, turnRecord, root } = workspace;
-  if (checkout.point?.story !== job.story || ![root, checkout.gitDir].every(fs.existsSync)) return job.work;
-  if (turnRecord.isAbandoned) {
-    await endAbandonedTurn(recovery, job.slot);
-  } else {
-    // No agent had it, so whatever is new was left by a gate.
-    await checkout.refresh();
-    await checkout.moveTo(checkout.open.parked);
-  }
-  return workspace.putDown(job);
+/** The story's commit of this run, if that is on the branch and not on record. */
+async function landedCommit({ project, state: { run, branch } }: Recovery, story: StoryRecord) {
+  const git = gitOf(project);
+  const tip = git && branch && (await git.resolve(branchRef(branch)));
+  if (!git || !tip) return undefined;
+  const commits = await ralphCommits(git, ['--max-count=200', tip]);
+  const latest = commits.find((one) => one.story === story.id || one.rejected === story.id);
+  return latest?.run === run && latest.commit !== story.lastCommit ? latest.commit : undefined;
 }
 
-async function endAbandonedTurn({ project, services, planStore, state }: Recovery, slot: number): Promise<void> {
-  const workspace = services.workspace(slot);
-  const turn = workspace.checkout.point && (await workspace.turnRecord.abandoned(workspace.readPlanFiles().plan));
+async function finishTurn({ services, planStore }: Recovery, workspace: CheckoutWorkspace): Promise<void> {
+  const turn = await workspace.abandonedTurn();
   if (!turn) return;
-  if (!state.settings.isolated) {
-    planStore.trust(turn.given);
-    if (turn.role !== 'land') await leaveToUser(workspace.checkout, lastChanceOfAgent(project.stateDir, state));
-  }
+  planStore.trust(turn.given);
   await recoverTurn(services, turn);
 }
 
 /** Work that was shelved just before the kill would otherwise be under a ref that nobody has heard of. */
 async function untoldShelves({ services, state }: Recovery): Promise<EventBody[]> {
-  const { git, point } = services.checkout().checkout;
+  const { git, point } = services.workspaces.checkout().checkout;
   const events: EventBody[] = [];
   for (const { id, work, shelf } of state.stories) {
     const ref = keptRef('shelved', state.run, id);

@@ -9,12 +9,15 @@ import type { RunState } from '../../core/state.ts';
 import { drive } from '../../loop/drive.ts';
 import { effectsOf } from '../../loop/effects.ts';
 import { rememberPlan, uncommittedArchives } from '../../plan-store/archive.ts';
-import { LocalPlanStore } from '../../plan-store/local.ts';
+import type { LocalPlanStore } from '../../plan-store/local.ts';
 import { keyOf } from '../../plan-store/plans.ts';
 import { acquireLock } from '../../store/lock.ts';
 import { newRunId } from '../../store/runs.ts';
 import { setOwner } from '../../sys/survivors.ts';
 import { keepHeldWork } from '../../workspace/in-place/held-work.ts';
+import { openPlanStore } from '../../workspace/index.ts';
+import { removeAbandonedState } from '../../workspace/worktree/temporary.ts';
+import { removeWorktrees } from '../../workspace/worktree/worktree.ts';
 import { isForFleet, runOnFleet } from '../fleet.ts';
 import { createNotifier } from '../notify/index.ts';
 import { notice } from './advice.ts';
@@ -24,16 +27,9 @@ import { type Prepared, prepare } from './prepare.ts';
 import { prune } from './prune.ts';
 import { recover } from './recover.ts';
 import { createScope } from './scope.ts';
-import { createServices, removeWorktrees } from './services.ts';
-import { Session, type SessionHooks } from './session.ts';
+import { createServices } from './services.ts';
+import { type RunHooks, type RunResult, Session } from './session.ts';
 import { rooted } from './settings.ts';
-
-export type RunHooks = SessionHooks;
-
-export interface RunResult extends Ending {
-  /** The run's id. */
-  run: string;
-}
 
 /** Throws a `RalphError` where the run cannot start. Once it has, every way of ending is a result. */
 export async function runProject(project: Project, given: RunOptions, hooks: RunHooks = {}): Promise<RunResult> {
@@ -79,7 +75,7 @@ async function work(
   const { emit, show, state } = session;
   try {
     for (const event of news) emit(event);
-    const planStore = new LocalPlanStore({
+    const planStore = openPlanStore({
       project,
       settings,
       away: target,
@@ -113,6 +109,7 @@ export async function tidy(project: Project, state: RunState, planStore: LocalPl
   const { plan, progress } = (await planStore.read().catch(() => undefined)) ?? {};
   if (plan && state.sequence > 0 && keyOf(project, plan) === state.planKey) rememberPlan(project, plan, progress);
   if (state.held) await keepHeldWork(project, state.run);
+  await removeAbandonedState(project);
   await prune(project, state);
 }
 

@@ -6,6 +6,7 @@ import type { EventBody } from '../../core/events.ts';
 import type { Settings } from '../../core/settings.ts';
 import { slug } from '../../core/text.ts';
 import { gitNameOf } from '../../plan-store/on-branch.ts';
+import { reportsIn } from '../../store/reports.ts';
 import { runFiles } from '../../store/runs.ts';
 import { draftOf } from '../../sys/files.ts';
 import { GateOutput } from '../../workspace/gate-output.ts';
@@ -42,6 +43,7 @@ export function createScope({ project, config, settings, run, archived = [], emi
     planPaths: [...planPaths, ...archives],
     archived: archives,
     gateOutput: new GateOutput(stateDir),
+    reports: reportsIn(stateDir),
     environment: (slot) => ({ RALPH_SLOT: String(slot + 1) }),
     confine(purpose, { git, gitDir, commonDir, planPaths }, engine) {
       if (!settings.sandbox) return undefined;

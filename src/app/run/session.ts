@@ -1,11 +1,14 @@
 // A run in this process: its journal, its inbox and its clock.
+
 import fs from 'node:fs';
+import type { Control } from '../../core/control.ts';
 import { interrupted } from '../../core/endings.ts';
-import type { ActivityEvent, Control, EventBody, LiveEvent, RunEvent, RunStart } from '../../core/events.ts';
+import type { ActivityEvent, EventBody, LiveEvent, RunEvent } from '../../core/events.ts';
 import { apply, initialState } from '../../core/fold.ts';
 import type { Ending } from '../../core/outcome.ts';
-import type { RunState } from '../../core/state.ts';
-import type { Host } from '../../loop/drive.ts';
+import type { RunStart, RunState } from '../../core/state.ts';
+import { agentHasPlan } from '../../core/state.ts';
+import type { Host } from '../../loop/host.ts';
 import { inboxDir, type Letter, readInbox } from '../../store/inbox.ts';
 import { createJournal, type JournalWriter } from '../../store/journal.ts';
 import { makePrivateDir } from '../../sys/files.ts';
@@ -15,7 +18,7 @@ import { type Ask, consult } from './consult.ts';
 const GLANCE_MS = 1000;
 const SIGNALS: Record<string, number> = { SIGHUP: 1, SIGINT: 2, SIGTERM: 15 };
 
-export interface SessionHooks {
+export interface RunHooks {
   /** Gets each event once it is in the journal. */
   onEvent?(event: LiveEvent, state: RunState): void;
   /** Interrupts the run. Its reason may be a signal's name, which then decides the exit code. */
@@ -24,19 +27,24 @@ export interface SessionHooks {
   ask?: Ask;
 }
 
+export interface RunResult extends Ending {
+  /** The run's id. */
+  run: string;
+}
+
 export class Session implements Host {
   readonly state: RunState;
   /** Takes in the user's changes to the plan. */
   rereadPlan?: () => Promise<unknown>;
   readonly #stateDir: string;
   readonly #journal: JournalWriter;
-  readonly #hooks: SessionHooks;
+  readonly #hooks: RunHooks;
   #watcher?: fs.FSWatcher;
   #isWoken = false;
   #alarm?: () => void;
 
   /** Starts a new run's journal, or goes on with that of `from`. */
-  constructor(stateDir: string, from: { start: RunStart } | { state: RunState }, hooks: SessionHooks) {
+  constructor(stateDir: string, from: { start: RunStart } | { state: RunState }, hooks: RunHooks) {
     this.#stateDir = stateDir;
     this.#hooks = hooks;
     this.#journal = createJournal(stateDir, 'start' in from ? from.start.run : from.state.run);
@@ -73,7 +81,6 @@ export class Session implements Host {
 
   async listen(): Promise<void> {
     const { state } = this;
-    const agentHasPlan = !state.settings.isolated && state.active.length > 0;
     for (const { discard, ...letter } of readInbox(this.#stateDir)) {
       if (letter.planKey !== undefined && letter.planKey !== state.planKey) continue;
       const control = this.addressed(letter);
@@ -81,7 +88,7 @@ export class Session implements Host {
       discard();
     }
     // The user may be half-way through an edit. If it stays broken, the next story finds out.
-    if (!agentHasPlan && state.pause !== 'paused') await this.rereadPlan?.().catch(() => {});
+    if (!agentHasPlan(state) && state.pause !== 'paused') await this.rereadPlan?.().catch(() => {});
   }
 
   /** Undefined for a letter to an earlier run, or about a story that has gone. */

@@ -1,14 +1,10 @@
-// Makes the checkout ready for a run: earlier work, the user's own changes, and the branch.
+// Makes the checkout ready for a run: the user's own changes, and the branch.
 import fs from 'node:fs';
 import path from 'node:path';
 import { gitOf, type Project } from '../../config/project.ts';
-import { sameStory } from '../../core/carry-over.ts';
-import type { EventBody } from '../../core/events.ts';
-import { storyJob } from '../../core/job.ts';
-import { type RunState, storyIn } from '../../core/state.ts';
-import { listOf } from '../../core/text.ts';
 import { ensureBranch, switchTo } from '../../git/branch.ts';
 import type { Git } from '../../git/git.ts';
+import { committable } from '../../git/ignore.ts';
 import { copyIndex } from '../../git/indexes.ts';
 import { emptyTree, keep, keptRef } from '../../git/refs.ts';
 import { Snapshots } from '../../git/snapshots.ts';
@@ -16,55 +12,9 @@ import { Trees } from '../../git/trees.ts';
 import { LocalPlanStore } from '../../plan-store/local.ts';
 import { dropDraft, noteBranchOfPlan } from '../../plan-store/on-branch.ts';
 import { makePrivateDir, readBytes, writeAtomic } from '../../sys/files.ts';
-import { committable } from '../../workspace/commit.ts';
 import { slotDir } from '../../workspace/run-scope.ts';
-import { holdWork } from '../../workspace/worktree/run-branch.ts';
-import { restoreAdvice } from '../views/status.ts';
-import { notice } from './advice.ts';
 import type { Prepared } from './prepare.ts';
-import { servicesOf } from './recover.ts';
 import { planPathsOf } from './scope.ts';
-
-type Tell = (event: EventBody) => void;
-
-/** Decides what becomes of unfinished work in the checkout. It changes `start.held` and `start.memory`. */
-export async function settleLeftover(
-  project: Project,
-  { start, planFiles }: Prepared,
-  last: RunState | undefined,
-  tell: Tell,
-): Promise<void> {
-  const checkpoint = path.join(slotDir(project.stateDir, 'checkout'), 'checkpoint.json');
-  if (!fs.existsSync(checkpoint)) return;
-  const owner = last?.held === undefined ? undefined : storyIn(last, last.held);
-  if (!last || !owner) return fs.rmSync(checkpoint);
-  const successor = sameStory(planFiles.plan, owner) ?? start.stories.find(({ id }) => id === owner.id);
-  const story = last.planKey === start.planKey ? successor : undefined;
-  // The work of a story that the user has marked done is theirs, and so is that of a loop.
-  if (story ? story.state === 'done' : last.settings.source === 'prompt') return fs.rmSync(checkpoint);
-  const goesOn = story?.state === 'open';
-  if (goesOn && !start.settings.isolated) {
-    start.held = story.id;
-    return;
-  }
-
-  const workspace = (await servicesOf(project, last, tell)).services.checkout();
-  const { checkout } = workspace;
-  const memory = start.memory.plans.find(({ key }) => key === last.planKey)?.stories.find(({ id }) => id === owner.id);
-  await checkout.begin(owner.id);
-  const files = listOf(workspace.work.paths);
-  if (goesOn && memory && checkout.changes.length > 0) {
-    memory.work = await checkout.workAsCommit(`Unfinished: ${owner.title}`);
-    await holdWork(checkout.git, keptRef('work', last.run, owner.id), memory.work, undefined);
-    await workspace.takeOut();
-    return tell(notice('info', `Moved the unfinished work of ${owner.id} to a worktree: ${files}`));
-  }
-  const shelf = await workspace.shelve({ ...storyJob(last, owner, 0), work: undefined });
-  if (!shelf) return;
-  if (memory) memory.shelf = shelf;
-  const advice = `Bring it back with: ${restoreAdvice(project, shelf.ref)}`;
-  tell(notice('warning', `Shelved the last run's unfinished work on "${owner.title}": ${files}. ${advice}`));
-}
 
 /** Keeps all uncommitted changes under a ref, what is staged in a commit of its own. Returns the changed files. */
 export async function saveUncommitted(
@@ -103,7 +53,7 @@ export async function enterBranch(
   if (!target || !checkOut) return false;
   const planPaths = isAtHead ? [] : await committable(git, planPathsOf(project, start.settings));
   await withoutPlanFiles(git, planPaths, () => switchTo(git, target, isAtHead));
-  const own = new LocalPlanStore({ project, settings: { ...start.settings, isolated: false } });
+  const own = new LocalPlanStore({ project, settings: start.settings });
   own.trust(planFiles);
   await own.update(() => planFiles);
   dropDraft(project, target);

@@ -3,11 +3,11 @@ import { gitOf, type Project } from '../../config/project.ts';
 import { RalphError } from '../../core/errors.ts';
 import { requireFree, requireIdentity, requireSettled } from '../../git/branch.ts';
 import { branchRef } from '../../git/refs.ts';
-import { LocalPlanStore } from '../../plan-store/local.ts';
 import { checkedOutBranch } from '../../plan-store/on-branch.ts';
 import { newRunId } from '../../store/runs.ts';
+import { openPlanStore, openWorkspaces } from '../../workspace/index.ts';
+import { removeWorktrees } from '../../workspace/worktree/worktree.ts';
 import { createScope } from '../run/scope.ts';
-import { createServices, removeWorktrees } from '../run/services.ts';
 import { settle } from '../run/settings.ts';
 import type { Overview } from '../views/overview.ts';
 import { revertStory } from './revert.ts';
@@ -30,13 +30,11 @@ export async function rejectBetweenRuns(project: Project, view: Overview, id: st
     prd: planFile,
     progress: current ? last?.options.progress : undefined,
     sandbox: current ? last?.options.sandbox : undefined,
-  };
-  const settings = {
-    ...settle(project, config, options).settings,
     autoCommit: true,
-    isolated: away !== undefined,
-    slots: 1,
+    worktree: away !== undefined,
+    parallel: 1,
   };
+  const { settings } = settle(project, config, options);
   const scope = createScope({
     project,
     config,
@@ -44,16 +42,10 @@ export async function rejectBetweenRuns(project: Project, view: Overview, id: st
     run: last?.run ?? newRunId(project.stateDir, Date.now()),
     emit() {},
   });
-  const planStore = new LocalPlanStore({ project, settings, away });
-  const services = await createServices({
-    project,
-    scope,
-    options,
-    planStore,
-    branch: away ?? (await checkedOutBranch(project)),
-  });
+  const planStore = openPlanStore({ project, settings, away });
+  const workspaces = await openWorkspaces(project, scope, { branch: away ?? (await checkedOutBranch(project)) });
   try {
-    return await revertStory(services, settings, id, reason);
+    return await revertStory({ workspaces, planStore, settings }, id, reason);
   } finally {
     removeWorktrees(project);
   }

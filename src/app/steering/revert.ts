@@ -10,10 +10,12 @@ import { appendEntry, entryFor } from '../../core/progress.ts';
 import type { Settings } from '../../core/settings.ts';
 import { listOf, oneLine, printable, shellQuote } from '../../core/text.ts';
 import { type Logged, ralphCommits } from '../../git/log.ts';
+import type { PlanStore } from '../../loop/ports.ts';
 import { parsePlan } from '../../plan/index.ts';
 import type { Checkout } from '../../workspace/checkout.ts';
+import { uncommit } from '../../workspace/commit.ts';
+import type { Workspaces } from '../../workspace/index.ts';
 import type { CheckoutWorkspace } from '../../workspace/workspace.ts';
-import type { LocalServices } from '../run/services.ts';
 
 const unchanged = (message: string, next: string) =>
   new RalphError('repository', `${message} Nothing was changed.`, { next });
@@ -69,16 +71,21 @@ async function without(checkout: Checkout, { commit }: Logged, id: string): Prom
   );
 }
 
+interface Reverting {
+  workspaces: Workspaces;
+  planStore: PlanStore;
+  settings: Settings;
+}
+
 /** Returns the new commit. */
 export async function revertStory(
-  services: LocalServices,
-  settings: Settings,
+  { workspaces, planStore, settings }: Reverting,
   id: string,
   reason: string,
 ): Promise<string> {
-  const planFiles = await services.planStore.read();
+  const planFiles = await planStore.read();
   const story = storyNamed(planFiles.plan?.stories ?? [], id);
-  const entry = entryFor({ id, title: 'rejected by the user, and reverted' }, reason, services.now());
+  const entry = entryFor({ id, title: 'rejected by the user, and reverted' }, reason, Date.now());
   const reopen = ({ plan, progress }: PlanFiles): PlanFiles => ({
     plan: plan?.mark(sameStory(plan, story)?.id ?? id, 'open'),
     progress: progress === undefined ? undefined : appendEntry(progress, entry),
@@ -94,9 +101,9 @@ export async function revertStory(
     baselines: {},
     story: id,
     title: story.title,
-    unapproved: [],
+    sources: [],
   };
-  const workspace = services.workspace(job.slot);
+  const workspace = workspaces.at(job.slot);
   const { checkout } = workspace;
   const { signal } = new AbortController();
   checkout.end();
@@ -105,24 +112,23 @@ export async function revertStory(
   try {
     const logged = await commitOf(workspace, planFiles.plan, story);
     await checkout.moveTo(await without(checkout, logged, id));
-    workspace.writePlanFiles(reopen(planFiles));
+    workspace.planFiles.write(reopen(planFiles));
     const body = `This reverts commit ${logged.commit}.\n\n${printable(reason).trim().replace(/^/gm, '> ')}`;
-    const made = await workspace.commit(
-      `Revert "${logged.subject}"\n\n${body}\n\n${REJECTED_TRAILER}: ${oneLine(id)}\n`,
-      job,
-      signal,
-    );
+    const message = `Revert "${logged.subject}"\n\n${body}\n\n${REJECTED_TRAILER}: ${oneLine(id)}\n`;
+    const made = await workspace.commit({ message, job, signal, acceptsChange: async () => true });
     if (made.kind === 'refused')
       throw unchanged(`A commit hook refused the revert: ${made.output}\n`, 'Mend what it names, then try again.');
-    if (!(await workspace.publish())) throw unchanged('The branch moved meanwhile.', 'Try again.');
+    if (made.kind !== 'landed') throw unchanged('The branch moved meanwhile.', 'Try again.');
     commit = made.commit;
   } catch (error) {
-    await workspace.uncommit();
-    workspace.writePlanFiles(planFiles);
+    const [head] = await ralphCommits(checkout.git, ['--no-walk', 'HEAD']);
+    if (head?.rejected === id && head.commit !== checkout.open.refs.head?.commit) await uncommit(checkout, head.commit);
+    workspace.planFiles.write(planFiles);
     await workspace.takeOut();
     throw error;
   }
-  await services.planStore.update(reopen, 'user');
+  await planStore.update(reopen, 'user');
   await workspace.close();
+  workspaces.checkout().checkout.forget();
   return commit;
 }

@@ -1,5 +1,5 @@
 import type { Project } from '../../config/project.ts';
-import type { Amendment, Control } from '../../core/events.ts';
+import type { Amendment, Control } from '../../core/control.ts';
 import { memoryOf } from '../../core/memory.ts';
 import type { RunState } from '../../core/state.ts';
 import { readInbox } from '../../store/inbox.ts';

@@ -2,10 +2,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { fromRoot, type Project } from '../../config/project.ts';
-import { outlineOf } from '../../core/events.ts';
 import { applyToStory } from '../../core/fold-controls.ts';
 import { memoryOf, recall } from '../../core/memory.ts';
 import type { Plan } from '../../core/plan.ts';
+import { outlineOf } from '../../core/plan.ts';
 import type { RunState, StoryRecord } from '../../core/state.ts';
 import { branchElsewhere, withBranch } from '../../plan-store/on-branch.ts';
 import { keyOf, locatePlan, noPlan, type PlanOption, readPlanFile } from '../../plan-store/plans.ts';

@@ -85,7 +85,7 @@ async function diffOf(project: Project, view: Overview, story: StoryRecord): Pro
 function checkoutWith({ repo, stateDir }: Project, { last, alive, current }: Overview, story: StoryRecord) {
   if (!repo || !last || !current || story.state === 'done') return undefined;
   if (last.held === story.id) return new Git(repo.top);
-  const active = alive && last.settings.isolated ? activeIn(last, story.id) : undefined;
+  const active = alive ? activeIn(last, story.id) : undefined;
   if (!active || active.worker || !['agent', 'guard', 'gates', 'review'].includes(active.step)) return undefined;
   const dir = worktreeDir({ stateDir, home: repo.top }, String(active.slot + 1));
   const gitDir = path.join(repo.commonDir, 'worktrees', path.basename(dir));

@@ -1,8 +1,9 @@
 import { addressed } from '../../app/projects.ts';
 import { runProject } from '../../app/run/run.ts';
 import type { Project } from '../../config/project.ts';
+import type { Control } from '../../core/control.ts';
 import { usageError } from '../../core/errors.ts';
-import type { Control, LiveEvent } from '../../core/events.ts';
+import type { LiveEvent } from '../../core/events.ts';
 import type { RunOptions } from '../../core/settings.ts';
 import { printable } from '../../core/text.ts';
 import { createPresenter } from '../../tui/presenter.ts';

@@ -1,6 +1,6 @@
 import { addressed } from '../../app/projects.ts';
 import { steer } from '../../app/steering/steer.ts';
-import type { Control } from '../../core/events.ts';
+import type { Control } from '../../core/control.ts';
 import { printable } from '../../core/text.ts';
 import { type Handler, printJson } from '../context.ts';
 import { rejoined } from '../rejoin.ts';

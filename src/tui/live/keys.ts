@@ -1,6 +1,6 @@
 // What each key does, and the rows at the foot of the screen that say so.
 import type { Key } from 'node:readline';
-import type { Control } from '../../core/events.ts';
+import type { Control } from '../../core/control.ts';
 import type { RunState } from '../../core/state.ts';
 import { printable } from '../../core/text.ts';
 import { hang, type Row, rowWidth, span } from '../rows.ts';

@@ -1,4 +1,4 @@
-import type { Amendment } from '../../core/events.ts';
+import type { Amendment } from '../../core/control.ts';
 
 const FATES = { done: 'marked done', reopen: 'reopened', split: 'split', reject: 'reverted' };
 

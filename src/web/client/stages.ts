@@ -1,4 +1,4 @@
-import type { Step } from '../../core/events.ts';
+import type { Step } from '../../core/state.ts';
 import type { Stage } from '../api.ts';
 
 export const STAGE_OF: Record<Step, Stage> = {

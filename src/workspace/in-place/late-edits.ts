@@ -3,14 +3,14 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { SECOND } from '../../core/duration.ts';
-import type { RunState } from '../../core/state.ts';
+import type { Context } from '../../core/job.ts';
 import { runFiles } from '../../store/runs.ts';
 import type { Checkout } from '../checkout.ts';
 
 const changedAt = (file: string) => fs.lstatSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
 /** An agent can outlive its run, but not a reboot, and hardly its whole `--timeout` once more. */
-export function lastChanceOfAgent(stateDir: string, { run, settings }: RunState): number {
+export function lastChanceOfAgent(stateDir: string, { run, settings }: Context): number {
   const { logs } = runFiles(stateDir, run);
   const heard = Math.max(0, ...fs.readdirSync(logs).map((name) => changedAt(path.join(logs, name))));
   if (heard === 0) return Infinity;

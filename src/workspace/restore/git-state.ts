@@ -1,21 +1,20 @@
-// Lends a checkout to an agent, and takes it back: the agent's commits become plain changes, and what it wiped returns.
+// Puts git back in order after an agent: the agent's commits become plain changes, and what it wiped returns.
 import fs from 'node:fs';
 import path from 'node:path';
 import { listOf } from '../../core/text.ts';
 import { clearStaleLocks, copyIndex, installIndex, isSameIndex } from '../../git/indexes.ts';
+import { operationIn } from '../../git/operation.ts';
 import { type Refs, readRefs, STASH } from '../../git/refs.ts';
 import { advanceIndex } from '../../git/staging.ts';
 import { type Change, type Merge, SUBMODULE } from '../../git/trees.ts';
 import { readText } from '../../sys/files.ts';
 import type { Checkout } from '../checkout.ts';
-import { sweepAfterAgent } from '../sort-output.ts';
-import { type Note, operationIn, restoreHistory, userSwitched } from './history.ts';
+import { type Note, restoreHistory, userSwitched } from './history.ts';
 import { hasChanged, readStash, restoreSharedStash, restoreStash } from './stash.ts';
 
 const usersIndex = (checkout: Checkout) => checkout.file('user.index');
 
-/** Notes how git stands. */
-export function beforeAgent(checkout: Checkout): void {
+export function noteGitState(checkout: Checkout): void {
   const { open, options } = checkout;
   checkout.forget();
   copyIndex(checkout.index, usersIndex(checkout));
@@ -29,19 +28,19 @@ interface Circumstances {
   undone: string;
   /** The user may have used git since. */
   afterKill: boolean;
-  /** Ignored files that earlier agents made for this story. */
-  ignoredSources: readonly string[];
+  /** Takes what is no part of the work out of the snapshot. */
+  sortFiles(): Promise<void>;
 }
 
-export async function restoreAfterAgent(
+export async function restoreGitState(
   checkout: Checkout,
-  { undone, afterKill, ignoredSources }: Circumstances,
+  { undone, afterKill, sortFiles }: Circumstances,
 ): Promise<Note[]> {
   const { git, gitDir, options, open } = checkout;
   const before = open.refs;
   await clearStaleLocks(locksOf(checkout));
   const [now] = await Promise.all([readRefs(git), checkout.refresh()]);
-  await sweepAfterAgent(checkout, ignoredSources);
+  await sortFiles();
   if (options.leavesHistory) return [];
 
   const stay = afterKill && now.branch !== before.branch && (await userSwitched(checkout));

@@ -1,24 +1,39 @@
 // Watches the guarded files that git does not: ignored ones, and those outside the tree, such as the hooks.
+
 import path from 'node:path';
+import type { Files } from '../../core/check.ts';
+import { looksGenerated } from '../../core/generated.ts';
+import { birthOf } from '../../git/disk.ts';
 import type { Git } from '../../git/git.ts';
 import { FileBackups, type Manifest } from '../../store/file-backups.ts';
 import { isFloating, matches, reachesInto } from '../../sys/globs.ts';
+import { CLOCK_LAG_MS } from '../checkout.ts';
 import { entriesOf, ignoredEntries, isCheckout, isProjectsOwn } from '../ignored.ts';
+import type { ProjectFiles } from '../project-files.ts';
 
 /** Files outside every worktree are the same for all agents, so one must not take another's edit for the original. */
 const shared = { manifest: {} as Manifest, watchers: new Set<GuardedFiles>() };
 
 export class GuardedFiles {
-  readonly backups: FileBackups;
+  /** Those that differ from what the agent was given, from the project's root. */
+  changed: string[] = [];
+  readonly #files: ProjectFiles;
+  readonly #backups: FileBackups;
   readonly #root: string;
+  /** Bound to the index of the story's base. */
   readonly #git: Git;
   readonly #tracked = new Map<string, boolean>();
+  /** From before the latest agent of the open story. */
+  #manifest?: Manifest;
+  /** Those that are guarded by name, and not by a pattern. */
+  #named: string[] = [];
 
-  /** `git` is bound to the index of the story's base. Paths are absolute. */
-  constructor(git: Git, root: string, stateDir: string) {
-    this.#git = git;
-    this.#root = root;
-    this.backups = new FileBackups(stateDir);
+  constructor(files: ProjectFiles, stateDir: string, manifest?: Manifest) {
+    this.#files = files;
+    this.#git = files.checkout.git.withIndex(files.checkout.baseIndex);
+    this.#root = files.root;
+    this.#backups = new FileBackups(stateDir);
+    this.#manifest = manifest;
   }
 
   #isOutside = (file: string) => !file.startsWith(`${this.#git.dir}/`);
@@ -42,7 +57,14 @@ export class GuardedFiles {
     });
   }
 
-  async capture(files: readonly string[], globs: readonly string[]): Promise<Manifest> {
+  #outOfWork(files: readonly string[]): string[] {
+    const { checkout, fromTop, isPlanFile } = this.#files;
+    const inWork = new Set(checkout.changes.map((change) => fromTop(change.path)));
+    return files.filter((file) => !inWork.has(file) && !isPlanFile(file));
+  }
+
+  async capture(names: readonly string[], globs: readonly string[]): Promise<Manifest> {
+    const files = this.#outOfWork(names).map(this.#files.absolute);
     const unknown = files.filter((file) => !this.#tracked.has(file) && !this.#isOutside(file));
     if (unknown.length > 0) {
       const listed = await this.#git.try(['--literal-pathspecs', 'ls-files', '-z', '--', ...unknown]);
@@ -54,7 +76,7 @@ export class GuardedFiles {
       );
       for (const file of unknown) this.#tracked.set(file, tracked.has(file));
     }
-    const manifest = this.backups.capture([
+    const manifest = this.#backups.capture([
       ...files.filter((file) => !this.#tracked.get(file)),
       ...(await this.#ignored(globs)),
     ]);
@@ -62,12 +84,53 @@ export class GuardedFiles {
     shared.manifest = { ...outside, ...(shared.watchers.size > 0 && shared.manifest) };
     shared.watchers.add(this);
     for (const file of Object.keys(outside)) manifest[file] = shared.manifest[file] ?? null;
+    [this.#manifest, this.#named, this.changed] = [manifest, files.filter((file) => file in manifest), []];
     return manifest;
   }
 
-  async changed(manifest: Manifest, globs: readonly string[]): Promise<string[]> {
-    const files = new Set([...Object.keys(manifest), ...(await this.#ignored(globs))]);
-    return [...files].filter((file) => this.backups.hasChanged(manifest, file));
+  #compare(files: readonly string[]): void {
+    const changed = [...new Set(files)].filter((file) => this.#backups.hasChanged(this.#manifest ?? {}, file));
+    this.changed = this.#outOfWork(changed.map(this.#files.named));
+  }
+
+  async afterAgent(globs: readonly string[]): Promise<void> {
+    this.#compare([...Object.keys(this.#manifest ?? {}), ...(await this.#ignored(globs))]);
+  }
+
+  /** A gate may well write an ignored file that a pattern covers, or build a script that it then runs. */
+  afterGates(): void {
+    const named = this.#named.filter((file) => !looksGenerated(this.#files.named(file)));
+    this.#compare([...this.changed.map(this.#files.absolute), ...named]);
+  }
+
+  restore(file: string): void {
+    this.#backups.restore(this.#manifest ?? {}, this.#files.absolute(file));
+    this.changed = this.changed.filter((other) => other !== file);
+  }
+
+  /** The files that git does not see, as the agent got them. What was born from `gatedAt` on is not its doing. */
+  before(gatedAt = Infinity): Files {
+    const [manifest, { disk, absolute, checkout, inRepository }] = [this.#manifest, this.#files];
+    if (!manifest) return disk;
+    const isNew = (file: string) => {
+      const stat = checkout.stat(inRepository(file));
+      const born = stat?.isFile() && !looksGenerated(file) ? birthOf(stat) : 0;
+      return born > checkout.open.since && born < gatedAt - CLOCK_LAG_MS;
+    };
+    const hadIn = (dir: string) => Object.keys(manifest).filter((file) => manifest[file] && path.dirname(file) === dir);
+    return {
+      read: (file) =>
+        absolute(file) in manifest
+          ? this.#backups.read(manifest, absolute(file))
+          : isNew(file)
+            ? undefined
+            : disk.read(file),
+      list: (dir) => [...disk.list(dir), ...hadIn(absolute(dir)).map((file) => path.basename(file))],
+    };
+  }
+
+  reset(): void {
+    [this.#manifest, this.#named, this.changed] = [undefined, [], []];
   }
 
   release(): void {

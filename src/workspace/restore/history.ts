@@ -1,6 +1,4 @@
 // Puts HEAD and the branches back as they were before an agent had them.
-import fs from 'node:fs';
-import path from 'node:path';
 import type { Git } from '../../git/git.ts';
 import {
   AGENT_MARK,
@@ -15,7 +13,7 @@ import {
 import { branchName, keep, MAIN_BRANCH, type Refs, readRefs, STASH, tipOf } from '../../git/refs.ts';
 import type { Trees } from '../../git/trees.ts';
 
-interface RunScope {
+interface Repository {
   git: Git;
   trees: Trees;
   gitDir: string;
@@ -34,22 +32,8 @@ interface Restored {
   notes: Note[];
 }
 
-/** The file that shows an operation to be under way, and the command that it belongs to. */
-const OPERATIONS = {
-  'rebase-merge': 'rebase',
-  'rebase-apply/applying': 'am',
-  'rebase-apply': 'rebase',
-  MERGE_HEAD: 'merge',
-  CHERRY_PICK_HEAD: 'cherry-pick',
-  REVERT_HEAD: 'revert',
-  sequencer: 'cherry-pick',
-};
-
-export const operationIn = (gitDir: string): string | undefined =>
-  Object.entries(OPERATIONS).find(([file]) => fs.existsSync(path.join(gitDir, file)))?.[1];
-
 /** Whether the user, and not the agent, made the last switch of branches. */
-export async function userSwitched({ git }: RunScope): Promise<boolean> {
+export async function userSwitched({ git }: Repository): Promise<boolean> {
   const moves = await movesOf(git, 'HEAD');
   const latest = moves.findLast((move) => isAgents(move) || /^(checkout|rebase)/.test(move.message));
   return latest !== undefined && !isAgents(latest);
@@ -57,12 +41,12 @@ export async function userSwitched({ git }: RunScope): Promise<boolean> {
 
 /** `undone` names the ref for commits that would otherwise be lost. With `stay`, HEAD is left where it is. */
 export async function restoreHistory(
-  scope: RunScope,
+  repository: Repository,
   before: Refs,
   now: Refs,
   { undone, stay }: { undone: string; stay: boolean },
 ): Promise<Restored> {
-  const { git, gitDir } = scope;
+  const { git, gitDir } = repository;
   const own = before.branch;
   const notes: Note[] = [];
   const moved = now.branch !== own || now.head?.commit !== before.head?.commit;
@@ -77,7 +61,7 @@ export async function restoreHistory(
     const isUsersToDelete = stay || (ref !== own && !MAIN_BRANCH.test(branchName(ref)));
     if (from === to || ref === STASH || (!to && isUsersToDelete)) continue;
     const suspect = !stay && (ref === own || visited.has(to));
-    const tip = to ? await withoutAgent(scope, { ref, from, to, suspect }) : from;
+    const tip = to ? await withoutAgent(repository, { ref, from, to, suspect }) : from;
     if (tip === to) continue;
     await undoAgentsMoves(git, ref, to, tip);
     changed = true;

@@ -1,10 +1,11 @@
 // What is on record while someone other than Ralph has a workspace.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { sameBytes } from '../../core/carry-over.ts';
+import { migrateJob } from '../../core/migrate.ts';
 import type { PlanFiles } from '../../core/plan.ts';
-import type { Turn } from '../../loop/ports.ts';
-import type { Abandoned } from '../../loop/recover.ts';
+import type { AbandonedTurn, Turn } from '../../loop/ports.ts';
 import { parsePlan } from '../../plan/parse.ts';
 import type { Manifest } from '../../store/file-backups.ts';
 import { PRIVATE_FILE, readBytes, readJson, readText, writeAtomic } from '../../sys/files.ts';
@@ -20,18 +21,19 @@ export interface Terms extends Turn {
 const QUICK = { mode: PRIVATE_FILE, durable: false };
 
 export class TurnRecord {
-  /** Of the latest turnRecord, also once it has ended. */
+  /** Of the latest turn, also once it has ended. */
   terms?: Terms;
   isOpen: boolean;
   /** It is a killed run's. */
   isAbandoned: boolean;
   readonly #dir: string;
   #written: PlanFiles = { progress: '' };
-  #witness?: fs.FSWatcher;
+  #watcher?: fs.FSWatcher;
 
   constructor(dir: string) {
     this.#dir = dir;
     this.terms = readJson<Terms>(this.#file('loan.json'));
+    if (this.terms) migrateJob(this.terms.job);
     this.isOpen = this.terms !== undefined;
     this.isAbandoned = this.isOpen;
   }
@@ -44,7 +46,7 @@ export class TurnRecord {
   }
 
   begin(terms: Terms, given: PlanFiles): void {
-    // Renaming onto an existing file waits for the disk, and between loans nothing reads these.
+    // Renaming onto an existing file waits for the disk, and between turns nothing reads these.
     if (given !== this.#written) {
       for (const name of ['given.plan', 'given.progress']) this.#store(name, undefined);
       this.#store('given.plan', given.plan?.bytes);
@@ -57,36 +59,36 @@ export class TurnRecord {
   }
 
   /** Copies the plan whenever it changes. After a kill, that tells the agent's edits from the user's later ones. */
-  witness(planFile: string): void {
+  watchPlan(planFile: string): void {
     const look = () => this.#store('seen.plan', readBytes(planFile) ?? '');
     try {
-      this.#witness = fs.watch(path.dirname(fs.realpathSync(planFile)), { persistent: false }, (_, name) => {
+      this.#watcher = fs.watch(path.dirname(fs.realpathSync(planFile)), { persistent: false }, (_, name) => {
         try {
           if (name === null || !fs.existsSync(planFile) || name === path.basename(fs.realpathSync(planFile))) look();
         } catch {}
       });
-      this.#witness.on('error', () => {});
+      this.#watcher.on('error', () => {});
     } catch {
-      // Without a witness, every change counts as the agent's.
+      // Without a watcher, every change counts as the agent's.
       this.#store('unwitnessed', '');
     }
   }
 
   /** `last` is the plan as the agent left it. */
-  stopWitness(last?: Uint8Array): void {
-    if (this.#witness && last && !sameBytes(last, this.#written.plan?.bytes)) this.#store('seen.plan', last);
-    this.#witness?.close();
-    this.#witness = undefined;
+  stopWatching(last?: Uint8Array): void {
+    if (this.#watcher && last && !sameBytes(last, this.#written.plan?.bytes)) this.#store('seen.plan', last);
+    this.#watcher?.close();
+    this.#watcher = undefined;
   }
 
   end(): void {
-    this.stopWitness();
+    this.stopWatching();
     Object.assign(this, { isOpen: false, isAbandoned: false });
     for (const name of ['loan.json', 'unwitnessed']) this.#store(name, undefined);
   }
 
   /** `left` is the plan as it is now. */
-  async abandoned(left: Uint8Array | undefined): Promise<Abandoned | undefined> {
+  async abandoned(left: Uint8Array | undefined): Promise<AbandonedTurn | undefined> {
     if (!this.isAbandoned || !this.terms) return undefined;
     const { role, job } = this.terms;
     const [bytes, file] = [readBytes(this.#file('given.plan')), job.settings.planFile];

@@ -1,16 +1,17 @@
 // Gates that start just before another story lands have to run again, so a short wait for that story saves time.
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Line } from '../../loop/ports.ts';
 
 /** A story that has passed its gates lands within about this time. */
 const LANDING_MS = 500;
 
-export class LandingQueue implements Line {
+/** The slots whose work is on its way from the gates to the branch. */
+export class LandingQueue {
   /** By slot, in the order of joining. */
   readonly #places = new Map<number, { since: number; left: AbortController }>();
   /** How long the gates last took. Until that is known, nobody waits. */
   #gatesMs?: number;
 
+  /** Waits a little where the story ahead is about to land. */
   async join(slot: number, signal: AbortSignal): Promise<void> {
     this.leave(slot);
     const ahead = [...this.#places.values()].at(-1);

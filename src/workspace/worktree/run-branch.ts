@@ -4,20 +4,23 @@ import path from 'node:path';
 import { RalphError } from '../../core/errors.ts';
 import type { Git } from '../../git/git.ts';
 import { isFromWorktreeAgent, moveRef, RALPH_MARK, undoAgentsMoves, withoutAgent } from '../../git/reflog.ts';
-import { branchName, branchRef, currentBranch, keep, peekRef, type Tip, tipOf } from '../../git/refs.ts';
+import { branchName, branchRef, currentBranch, holdWork, keep, type Tip, tipOf } from '../../git/refs.ts';
 import { Trees } from '../../git/trees.ts';
 import { makePrivateDir, PRIVATE_FILE, readJson, writeAtomic } from '../../sys/files.ts';
 import { follow } from './follow.ts';
 
-/** Where stories land, and where work is kept: this repository, or one that several machines share. */
-export interface RunBranch {
-  tip(): Promise<Tip>;
-  /** Compare-and-swap. */
-  advance(from: Tip, to: Tip): Promise<boolean>;
+export interface WorkRefs {
   /** Keeps a commit for good, and returns the name of its ref. */
   keep(ref: string, commit: string): Promise<string>;
   /** Keeps work in progress under `ref`, or none, in place of `earlier`. */
   holdWork(ref: string, commit: string | undefined, earlier: string | undefined): Promise<void>;
+}
+
+/** Where stories land, and where work is kept: this repository, or one that several machines share. */
+export interface RunBranch extends WorkRefs {
+  tip(): Promise<Tip>;
+  /** Compare-and-swap. */
+  advance(from: Tip, to: Tip): Promise<boolean>;
   /** Makes work that was held available here. */
   fetch(commit: string): Promise<void>;
 }
@@ -32,23 +35,6 @@ export interface LocalRunBranchOptions {
   planPaths: readonly string[];
   /** Is told of files where the user's changes kept the checkout from following. */
   onClash(files: string[]): void;
-}
-
-export async function holdWork(
-  git: Git,
-  ref: string,
-  commit: string | undefined,
-  earlier: string | undefined,
-): Promise<void> {
-  if (commit === earlier) return;
-  const replaced = earlier
-    ? await git.lines(['for-each-ref', '--format=%(refname)', `--points-at=${earlier}`, 'refs/ralph/work'])
-    : [];
-  const commands = [
-    ...replaced.filter((old) => !commit || old !== ref).map((old) => `delete ${old}\n`),
-    commit ? `update ${ref} ${commit}\n` : '',
-  ];
-  await git.bytes(['update-ref', '--stdin'], { input: commands.join('') });
 }
 
 export class LocalRunBranch implements RunBranch {
@@ -71,7 +57,6 @@ export class LocalRunBranch implements RunBranch {
   async tip(): Promise<Tip> {
     const { git, commonDir } = this.#options;
     const [ref, known] = [this.#ref, this.#known];
-    if (known && known.commit === peekRef(commonDir, ref)) return known;
     const tip = await tipOf(git, ref);
     if (!tip && !known)
       throw new RalphError('git', `The branch ${branchName(ref)} has been deleted.`, { next: 'Start Ralph again.' });
@@ -106,10 +91,10 @@ export class LocalRunBranch implements RunBranch {
 
   /** Where the user's checkout is on the branch, brings its files along. It finishes the job after a kill, too. */
   async follow(): Promise<void> {
-    const { git, gitDir, commonDir, planPaths, onClash } = this.#options;
+    const { git, gitDir, planPaths, onClash } = this.#options;
     const { from, to } = readJson<{ from: Tip; to: Tip }>(this.#file('following.json')) ?? {};
-    const isOnBranch = (await currentBranch(git, gitDir)) === branchName(this.#ref);
-    if (from && to && isOnBranch && (peekRef(commonDir, this.#ref) ?? (await git.resolve(this.#ref))) === to.commit) {
+    const isOnBranch = (await currentBranch(git)) === branchName(this.#ref);
+    if (from && to && isOnBranch && (await git.resolve(this.#ref)) === to.commit) {
       const stage = { git, trees: this.#trees, file: this.#file, isWork: (file: string) => !planPaths.includes(file) };
       const clashes = await follow(stage, path.join(gitDir, 'index'), from.tree, to.tree);
       if (clashes.length > 0) onClash(clashes);

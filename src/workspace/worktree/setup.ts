@@ -3,17 +3,18 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { RalphError } from '../../core/errors.ts';
 import { type GateResult, isGreen } from '../../core/gate.ts';
-import type { Context } from '../../core/job.ts';
 import { gateFailure } from '../../core/judge.ts';
-import { detectSetup, runGate } from '../../gates/index.ts';
+import { detectSetup } from '../../gates/index.ts';
 import { statIn } from '../../git/disk.ts';
 import { Git } from '../../git/git.ts';
 import { SUBMODULE } from '../../git/trees.ts';
+import type { OpenJob } from '../../loop/ports.ts';
 import { readBytes } from '../../sys/files.ts';
 import { matches, reachesInto } from '../../sys/globs.ts';
 import type { Checkout } from '../checkout.ts';
 import type { Place, RunScope } from '../run-scope.ts';
-import { sweep } from '../sort-output.ts';
+import { sortAfterCommands } from '../sort-output.ts';
+import { treeIn } from '../tree.ts';
 
 const SUBMODULES = 'git submodule update --init --recursive';
 /** What a setup command of the user's own is likely to read. */
@@ -69,7 +70,7 @@ export class WorktreeSetup {
   }
 
   /** An agent's `git clean` can take them away. */
-  get areIntact(): boolean {
+  get isIntact(): boolean {
     return this.#supplied?.every((file) => this.#checkout.stat(file)) ?? false;
   }
 
@@ -96,14 +97,14 @@ export class WorktreeSetup {
   }
 
   /** Before work leaves the worktree. An agent that changed a lockfile has installed what the next story may not have. */
-  async takeStock(): Promise<void> {
+  async noteLockFiles(): Promise<void> {
     if (this.#stamp !== undefined && this.#stamp !== (await this.#setup())?.stamp) this.#stamp = undefined;
   }
 
-  async supply(job: Context & { story?: string }, signal: AbortSignal): Promise<void> {
-    const [checkout, since] = [this.#checkout, Date.now()];
+  async supply(job: OpenJob, signal: AbortSignal): Promise<void> {
+    const checkout = this.#checkout;
     const { home, prefix, config } = this.#scope;
-    const isBare = !this.areIntact;
+    const isBare = !this.isIntact;
     const hasCopied = isBare && (await copyIn(path.join(home, prefix), this.#root, config.copy, home));
     const setup = await this.#setup();
     const isDue = setup && (isBare || setup.stamp !== this.#stamp);
@@ -112,25 +113,19 @@ export class WorktreeSetup {
 
     const { tree } = checkout;
     const succeeded = isDue && (await this.#run(setup.command, job, signal));
-    if (await sweep(checkout, since, () => false)) await checkout.moveTo(tree);
+    await sortAfterCommands(checkout, () => false);
+    await checkout.moveTo(tree);
     const untracked = await untrackedIn(checkout.git.withIndex(checkout.snapshots.index));
     this.#supplied = untracked.filter((file) => !this.#scope.planPaths.includes(file));
     if (isDue) this.#stamp = succeeded ? (await this.#setup())?.stamp : undefined;
   }
 
-  async #run(command: string, job: Context & { story?: string }, signal: AbortSignal): Promise<boolean> {
+  async #run(command: string, job: OpenJob, signal: AbortSignal): Promise<boolean> {
     const scope = this.#scope;
     const gate = { name: 'setup', command };
     const log = scope.logFile(`${job.sequence}-setup-${job.slot + 1}`);
     scope.emit({ type: 'gate-started', story: job.story, gate, log });
-    const { result } = await runGate(gate, {
-      cwd: this.#root,
-      env: scope.environment(job.slot),
-      timeoutMs: job.settings.gateTimeoutMs,
-      logFile: log,
-      sandbox: scope.confine('gate', this.#place),
-      signal,
-    });
+    const result = await treeIn(scope, this.#place, { job, signal }).runGate(gate, log);
     if (signal.aborted) return false;
     scope.emit({ type: 'gate-ended', story: job.story, result });
     // What a story broke, its agent can mend.

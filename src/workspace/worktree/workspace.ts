@@ -4,106 +4,122 @@ import path from 'node:path';
 import type { StoryJob } from '../../core/job.ts';
 import type { Shelf } from '../../core/outcome.ts';
 import { keptRef, type Tip } from '../../git/refs.ts';
-import type { Clash, Workspace } from '../../loop/ports.ts';
-import { type Place, pendingArchive, type RunScope } from '../run-scope.ts';
-import { CheckoutWorkspace, type OpenJob } from '../workspace.ts';
+import type { AbandonedTurn, Clash, CommitRequest, Committed, OpenJob, TreeOptions } from '../../loop/ports.ts';
+import { pendingArchive } from '../../plan-store/archive.ts';
+import type { Made } from '../commit.ts';
+import type { Place, RunScope } from '../run-scope.ts';
+import { CheckoutWorkspace } from '../workspace.ts';
+import type { LandingQueue } from './landing-queue.ts';
 import type { RunBranch } from './run-branch.ts';
-import { WorktreeSetup } from './setup.ts';
-import { addWorktree, resetWorktree, setBase, slideWorktree } from './worktrees.ts';
+import { Worktree } from './worktree.ts';
 
 export class WorktreeWorkspace extends CheckoutWorkspace {
-  readonly #runBranch: RunBranch;
-  readonly #setup: WorktreeSetup;
-  /** What is checked out. Absent until the worktree exists. */
-  #tip?: Tip;
-  /** The commit that has the work which is in the tree. */
+  readonly #branch: RunBranch;
+  readonly #queue: LandingQueue;
+  readonly #worktree: Worktree;
+  /** The commit that has the work which is in the folder. */
   #held?: { work: string | undefined; story: string };
 
-  constructor(scope: RunScope, place: Place, runBranch: RunBranch) {
-    super(scope, place);
-    this.#runBranch = runBranch;
-    this.#setup = new WorktreeSetup(scope, place, this.checkout);
+  constructor(scope: RunScope, place: Place, branch: RunBranch, queue: LandingQueue) {
+    super(scope, place, branch);
+    this.#branch = branch;
+    this.#queue = queue;
+    this.#worktree = new Worktree(scope, place, this.checkout);
   }
 
-  override async open(job: OpenJob, signal: AbortSignal): Promise<Clash | undefined> {
-    const { checkout } = this;
-    const [tip, held] = [await this.#runBranch.tip(), this.#held];
+  protected async load(job: OpenJob, signal: AbortSignal): Promise<Clash | undefined> {
+    const worktree = this.#worktree;
+    const [tip, held] = [await this.#branch.tip(), this.#held];
     this.#held = undefined;
-    const isHere = held && held.story === job.story && held.work === job.work && this.#setup.areIntact;
-    if (isHere && (tip.commit === this.#tip?.commit || (await this.#slideTo(tip, job, signal)))) return undefined;
+    const isHere = held && held.story === job.story && held.work === job.work && worktree.setup.isIntact;
+    if (isHere && (tip.commit === worktree.tip?.commit || (await this.#rebase(tip, { job, signal })))) return undefined;
 
-    checkout.end();
-    await (this.#tip ? resetWorktree(checkout, tip) : addWorktree(this.place.commonDir, checkout.git.dir, tip.commit));
-    this.#tip = tip;
-    // Until it has the story's work, a kill must not take the files for that.
-    await checkout.begin(undefined);
-    if (job.work) await this.#runBranch.fetch(job.work);
+    await worktree.resetTo(tip);
+    if (job.work) await this.#branch.fetch(job.work);
     const clash = await this.apply(job);
-    await this.#setup.supply(job, signal);
-    checkout.open.story = job.story;
-    checkout.park();
+    await worktree.setup.supply(job, signal);
+    this.checkout.open.story = job.story;
+    this.checkout.park();
     return clash;
   }
 
-  /** The quick way to another tip, which leaves the work in the tree. False where it does not fit there. */
-  async #slideTo(tip: Tip, job: OpenJob, signal: AbortSignal): Promise<boolean> {
-    if (!(await slideWorktree(this.checkout, tip))) return false;
-    this.#tip = tip;
-    await this.#setup.supply(job, signal);
+  /** False where the work does not fit there. */
+  async #rebase(tip: Tip, { job, signal }: TreeOptions): Promise<boolean> {
+    if (!(await this.#worktree.rebase(tip))) return false;
+    await this.#worktree.setup.supply(job, signal);
     return true;
   }
 
-  override async tryTip(job: StoryJob, signal: AbortSignal): ReturnType<Workspace['tryTip']> {
-    const { checkout } = this;
-    const [earlier, tree, tip] = [this.#tip, checkout.tree, await this.#runBranch.tip()];
-    if (!earlier || earlier.commit === tip.commit || !(await this.#slideTo(tip, job, signal))) return undefined;
-    return async () => {
-      await setBase(checkout, earlier);
-      this.#tip = earlier;
-      await checkout.moveTo(tree);
-      await this.#setup.supply(job, signal);
-      checkout.park();
-    };
+  /** That spares the landing a round of gates. Where the result is not clear, the work is judged alone. */
+  async onNewestTip<T>(options: TreeOptions, verify: () => Promise<T>, isClear: (result: T) => boolean): Promise<T> {
+    const [{ job, signal }, worktree, { checkout }] = [options, this.#worktree, this];
+    await this.#queue.join(job.slot, signal);
+    const [earlier, tree, tip] = [worktree.tip, checkout.tree, await this.#branch.tip()];
+    const hasMoved = earlier && earlier.commit !== tip.commit && (await this.#rebase(tip, options));
+    const result = await verify();
+    if (!signal.aborted && isClear(result)) {
+      this.#queue.passed(job.slot);
+      return result;
+    }
+    this.#queue.leave(job.slot);
+    if (!hasMoved || signal.aborted) return result;
+    await worktree.setBase(earlier);
+    await checkout.moveTo(tree);
+    await worktree.setup.supply(job, signal);
+    checkout.park();
+    return verify();
   }
 
-  protected override keep(ref: string, commit: string): Promise<string> {
-    return this.#runBranch.keep(ref, commit);
-  }
-
-  protected override release(work: string | undefined): Promise<void> {
-    return this.#runBranch.holdWork('', undefined, work);
-  }
-
-  override async putDown({ run, story, title, work: earlier }: StoryJob): Promise<string | undefined> {
+  async putDown({ run, story, title, work: earlier }: StoryJob): Promise<string | undefined> {
     const { checkout } = this;
     const work = checkout.changes.length > 0 ? await checkout.workAsCommit(`Unfinished: ${title}`) : undefined;
-    await this.#runBranch.holdWork(keptRef('work', run, story), work, earlier);
-    await this.#setup.takeStock();
+    await this.#branch.holdWork(keptRef('work', run, story), work, earlier);
+    await this.#worktree.setup.noteLockFiles();
     this.#held = { work, story };
     return work;
   }
 
-  override async shelve(job: StoryJob): Promise<Shelf | undefined> {
-    if (job.work) await this.#runBranch.fetch(job.work);
+  async shelve(job: StoryJob): Promise<Shelf | undefined> {
+    if (job.work) await this.#branch.fetch(job.work);
     return this.shelveCommit(job);
   }
 
-  override commit(...args: Parameters<CheckoutWorkspace['commit']>) {
+  override commit(request: CommitRequest): Promise<Committed> {
     const { archived, home, stateDir } = this.scope;
     for (const file of archived) {
       const source = [path.join(home, file), pendingArchive(stateDir, file)].find(fs.existsSync);
       if (source) fs.cpSync(source, path.join(this.checkout.git.dir, file));
     }
-    return super.commit(...args);
+    return super.commit(request).finally(() => this.#queue.leave(request.job.slot));
   }
 
-  override async publish(): Promise<boolean> {
-    const [from, to] = [this.#tip, this.made?.tip];
-    return from !== undefined && to !== undefined && this.#runBranch.advance(from, to);
+  protected async publish({ tip }: Made): Promise<boolean> {
+    const from = this.#worktree.tip;
+    return from !== undefined && this.#branch.advance(from, tip);
   }
 
-  override async close(job?: StoryJob): Promise<void> {
-    await super.close();
-    await this.release(job?.work);
+  /** The user does not come here, so whatever the plan says is the agent's doing. */
+  async abandonedTurn(): Promise<AbandonedTurn | undefined> {
+    const left = this.planFiles.read().plan;
+    const turn = this.checkout.point && (await this.guard.record.abandoned(left));
+    return turn && { ...turn, seen: left };
+  }
+
+  async rescue(job: StoryJob, finishTurn: () => Promise<void>): Promise<string | undefined> {
+    const { checkout, root } = this;
+    if (checkout.point?.story !== job.story || ![root, checkout.gitDir].every(fs.existsSync)) return job.work;
+    if (this.guard.record.isAbandoned) {
+      await finishTurn();
+    } else {
+      // No agent had it, so whatever is new was left by a gate.
+      await checkout.refresh();
+      await checkout.moveTo(checkout.open.parked);
+    }
+    return this.putDown(job);
+  }
+
+  async finishLanding(job: StoryJob): Promise<boolean> {
+    await this.release(job.work);
+    return true;
   }
 }

@@ -1,7 +1,7 @@
 // The plan and the progress, in a ref of the remote that moves by compare-and-swap. So ignored ones travel too.
 import { RalphError } from '../../../../src/core/errors.ts';
-import { outlineOf } from '../../../../src/core/events.ts';
 import type { PlanFiles } from '../../../../src/core/plan.ts';
+import { outlineOf } from '../../../../src/core/plan.ts';
 import { parsePlan } from '../../../../src/plan/index.ts';
 import type { PlanChange } from '../protocol.ts';
 import { Gone, type Move, type Remote, runRef } from './remote.ts';

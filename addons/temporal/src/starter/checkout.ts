@@ -8,14 +8,14 @@ import type { PlanFiles } from '../../../../src/core/plan.ts';
 import { absorbProgress } from '../../../../src/core/progress.ts';
 import type { RunState } from '../../../../src/core/state.ts';
 import { listOf, shellQuote } from '../../../../src/core/text.ts';
-import { branchRef, keptRef, tipOf } from '../../../../src/git/refs.ts';
+import { committable } from '../../../../src/git/ignore.ts';
+import { branchRef, holdWork, keptRef, tipOf } from '../../../../src/git/refs.ts';
 import { LocalPlanStore } from '../../../../src/plan-store/local.ts';
 import { checkedOutBranch } from '../../../../src/plan-store/on-branch.ts';
 import { keyOf } from '../../../../src/plan-store/plans.ts';
 import { runFiles } from '../../../../src/store/runs.ts';
 import { makePrivateDir, PRIVATE_FILE, readJson, writeAtomic } from '../../../../src/sys/files.ts';
-import { committable } from '../../../../src/workspace/commit.ts';
-import { holdWork, LocalRunBranch } from '../../../../src/workspace/worktree/run-branch.ts';
+import { LocalRunBranch } from '../../../../src/workspace/worktree/run-branch.ts';
 import type { PlanChange, Whereabouts } from '../protocol.ts';
 import { workRef } from '../remote/brief.ts';
 import {
@@ -71,7 +71,7 @@ export class FleetCheckout {
     const { project, where, state } = this.#options;
     const away = (await checkedOutBranch(project)) === where.branch ? undefined : where.branch;
     if (!this.#local || this.#local.away !== away)
-      this.#local = { away, books: new LocalPlanStore({ project, settings: state.settings, away }) };
+      this.#local = { away, books: new LocalPlanStore({ project, settings: state.settings, away, areUsers: true }) };
     return this.#local.books;
   }
 

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import { createServices, type LocalServices } from '../../../../src/app/run/services.ts';
 import type { TestReport } from '../../../../src/core/gate.ts';
-import { type RunScope, slotDir } from '../../../../src/workspace/run-scope.ts';
+import { type Reports, type RunScope, slotDir } from '../../../../src/workspace/run-scope.ts';
 import type { Task } from '../protocol.ts';
 import { reportRef } from '../remote/brief.ts';
 import type { Remote } from '../remote/remote.ts';
@@ -39,6 +39,7 @@ export async function createBench({ plant, remote, slot, worker, task }: BenchOp
     // A revert takes the slot after the run's last, and here that has to be this one.
     settings: { ...plant.scope.settings, slots: slot },
     shown: onWorker,
+    reports: sharedReports(plant.scope.reports, remote, run),
     emit(event) {
       if (event.type === 'gate-ended' && event.result.log)
         reporter?.emit({ ...event, result: { ...event.result, log: onWorker(event.result.log) } });
@@ -54,10 +55,9 @@ export async function createBench({ plant, remote, slot, worker, task }: BenchOp
     planStore: store,
     runBranch: store,
     branch,
+    userPrompt: () => ({ current: store.shared.latest?.prompt ?? brief.prompt, approved: brief.prompt }),
     show: (event) => reporter?.show(event),
   });
-  services.userPrompt = () => ({ current: store.shared.latest?.prompt ?? brief.prompt, approved: brief.prompt });
-  shareReports(services, remote, run);
   return {
     slot,
     services,
@@ -71,15 +71,15 @@ export async function createBench({ plant, remote, slot, worker, task }: BenchOp
 }
 
 /** A report may become the baseline for a story on any other worker. */
-function shareReports(services: LocalServices, remote: Remote, run: string): void {
-  const { runGate, readReport } = services;
+function sharedReports(local: Reports, remote: Remote, run: string): Reports {
   const shared = new Set<string>();
-  services.runGate = async (...args) => {
-    const result = await runGate(...args);
-    const key = result.tests?.report;
-    if (key && !shared.has(key)) await remote.store(reportRef(run, key), await readReport(key));
-    if (key) shared.add(key);
-    return result;
+  return {
+    async save(report) {
+      const key = await local.save(report);
+      if (!shared.has(key)) await remote.store(reportRef(run, key), report);
+      shared.add(key);
+      return key;
+    },
+    load: async (key) => (await local.load(key)) ?? remote.load<TestReport>(reportRef(run, key)),
   };
-  services.readReport = async (key) => (await readReport(key)) ?? remote.load<TestReport>(reportRef(run, key));
 }

@@ -1,13 +1,12 @@
 // Ralph's own effects, made safe to repeat on another machine.
 import { storyNamed } from '../../../../src/core/amend.ts';
-import type { Amendment } from '../../../../src/core/events.ts';
+import type { Amendment } from '../../../../src/core/control.ts';
 import type { AttemptJob, StoryJob } from '../../../../src/core/job.ts';
 import type { Candidate, LandOutcome } from '../../../../src/core/outcome.ts';
 import type { PlanFiles } from '../../../../src/core/plan.ts';
 import type { AttemptEnd } from '../../../../src/loop/attempt.ts';
 import { effectsOf } from '../../../../src/loop/effects.ts';
-import { record } from '../../../../src/loop/land.ts';
-import { storyOf } from '../../../../src/loop/story-context.ts';
+import { recordIn } from '../../../../src/loop/land.ts';
 import type { Bench } from './bench.ts';
 import { AlreadyThere } from './store.ts';
 
@@ -35,10 +34,7 @@ export async function land(
   const { claim, evidence } = candidate;
   await shutOutEarlierTries(bench);
   store.mandate.isOwn = ({ run, story }) => run === job.run && story === job.story;
-  store.mandate.record = (planFiles: PlanFiles) => {
-    const story = storyOf(job, planFiles);
-    return story ? record(planFiles, job, story, claim) : planFiles;
-  };
+  store.mandate.record = (planFiles) => recordIn(planFiles, job, claim);
   try {
     return await effectsOf(services).land(job, candidate, signal);
   } catch (error) {

@@ -5,7 +5,7 @@ import type { EventBody } from '../../../../src/core/events.ts';
 import { apply } from '../../../../src/core/fold.ts';
 import type { Ending } from '../../../../src/core/outcome.ts';
 import type { RunState } from '../../../../src/core/state.ts';
-import type { Host } from '../../../../src/loop/drive.ts';
+import type { Host } from '../../../../src/loop/host.ts';
 import type { Carried, News, Request } from '../protocol.ts';
 
 const LETTERS_REMEMBERED = 200;

@@ -1,0 +1,22 @@
+// Every check. A new one is a file of its own, and a line here.
+import type { Check, CheckInput, GatedInput, Guard } from '../core/check.ts';
+import { gateChanged } from './gate-changed.ts';
+import { leftOut } from './left-out.ts';
+import { lostTests } from './lost-tests.ts';
+import { protectedPaths } from './protected-paths.ts';
+import { thinEvidence } from './thin-evidence.ts';
+import { weakenedTests } from './weakened-tests.ts';
+
+export { listGateFiles } from './gate-files.ts';
+
+const GUARDS: Guard[] = [protectedPaths, gateChanged];
+const CHECKS: Check[] = [thinEvidence, weakenedTests, lostTests, leftOut];
+
+/** Where two guards want the same file put back, the first one has its way. */
+export async function runGuards(input: CheckInput) {
+  const findings = (await Promise.all(GUARDS.map((guard) => guard(input)))).flat();
+  const first = new Map(findings.toReversed().map((finding) => [finding.repair?.path, finding]));
+  return findings.filter((finding) => !finding.repair || first.get(finding.repair.path) === finding);
+}
+
+export const runChecks = async (input: GatedInput) => (await Promise.all(CHECKS.map((check) => check(input)))).flat();

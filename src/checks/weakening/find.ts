@@ -1,0 +1,1 @@
+export { findWeakenings, isTestPath } from '../../gates/weakening/find.ts';

@@ -1,0 +1,89 @@
+// What a check is given. Paths are relative to the project's root, which in a monorepo makes some start with `../`.
+import type { Finding } from './finding.ts';
+import type { GateResult, TestReport } from './gate.ts';
+import type { Grants } from './grants.ts';
+import type { StoryJob } from './job.ts';
+import type { Claim } from './outcome.ts';
+import type { Plan, Story } from './plan.ts';
+
+export interface Files {
+  read(path: string): string | undefined;
+  /** The names in a folder. */
+  list(dir: string): string[];
+}
+
+/** One commit's files. What no commit holds, such as a hook or an ignored script, reads as it was at that time. */
+export interface Version extends Files {
+  commit: string;
+  /** Every file of the commit. */
+  paths(): Promise<string[]>;
+}
+
+/** A file that the agent wrote, and that the work's commit does not have. */
+export interface LeftOut {
+  /** A folder ends with a slash. */
+  path: string;
+  cause: 'ignored' | 'removed-by-gate' | 'gate-output' | 'tool-folder';
+  /** The ref or the copy that has it. */
+  saved?: string;
+}
+
+export interface CommitHooks {
+  files: string[];
+  /** The top of the repository, where they run: `.`, or the likes of `../..`. */
+  top: string;
+  /** The agent changed `core.hooksPath`, which has been put back. */
+  wereMoved: boolean;
+}
+
+/** A story's work so far, as one commit on a base. The plan, the progress and gate output are no part of it. */
+export interface Snapshot {
+  /** HEAD, with the user's uncommitted changes. */
+  base: Version;
+  work: Version;
+  /** Names the exact content of `work`. */
+  tree: string;
+  /** The files that differ between the two commits. */
+  paths: string[];
+  /** Those, and the guarded files that have changed out of git's sight. */
+  changed: ReadonlySet<string>;
+  leftOut: LeftOut[];
+  hooks: CommitHooks;
+  /** Both commits hold uncommitted changes of the user's. */
+  dirty: boolean;
+  /** The name under which a change to this file shows, whatever links lead to it. */
+  realPath(path: string): string;
+  /** The work as a patch, with the files in `first` first. */
+  diff(first: readonly string[]): Promise<string>;
+  /** The files that differ from those of an earlier snapshot. */
+  changedSince(earlier: Snapshot): Promise<string[]>;
+}
+
+export interface CheckInput extends Snapshot {
+  job: StoryJob;
+  story: Story;
+  plan?: Plan;
+  grants: Grants;
+}
+
+export interface GatedInput extends CheckInput {
+  claim: Claim;
+  /** The gates have let this very commit through. */
+  gates: GateResult[];
+  /** A gate's JUnit report on this work, and its last one on accepted work. */
+  reportsOf(result: GateResult): Promise<{ before: TestReport; after: TestReport } | undefined>;
+}
+
+/** A file to put back as the base has it, or with this `text`. */
+export interface Repair {
+  path: string;
+  text?: string;
+}
+
+export type GuardFinding = Finding & { repair?: Repair };
+
+/** A check that runs before the gates, also where the agent made no claim, and can have files put back. */
+export type Guard = (input: CheckInput) => GuardFinding[] | Promise<GuardFinding[]>;
+
+/** A check that runs once the gates are green. */
+export type Check = (input: GatedInput) => Finding[] | Promise<Finding[]>;

@@ -1,0 +1,51 @@
+// Keeps what is about to leave the work: under a ref, or where git does not see it, in the run's folder.
+import fs from 'node:fs';
+import path from 'node:path';
+import { keptRef } from '../git/refs.ts';
+import type { OpenJob } from '../loop/ports.ts';
+import { runFiles } from '../store/runs.ts';
+import { makePrivateDir, PRIVATE_FILE } from '../sys/files.ts';
+import { encodeExact } from '../sys/text.ts';
+import type { Checkout } from './checkout.ts';
+import type { RunScope } from './run-scope.ts';
+
+/** Keeps a commit for good, and returns the name of its ref. */
+export type Keep = (ref: string, commit: string) => Promise<string>;
+
+export class SavedWork {
+  /** Whose work it is. */
+  job: Pick<OpenJob, 'run' | 'story' | 'sequence'> = { run: '', sequence: 0 };
+  readonly #scope: RunScope;
+  readonly #checkout: Checkout;
+  readonly #keep: Keep;
+
+  constructor(scope: RunScope, checkout: Checkout, keep: Keep) {
+    this.#scope = scope;
+    this.#checkout = checkout;
+    this.#keep = keep;
+  }
+
+  get ref(): string {
+    return keptRef('undone', this.job.run, this.job.story ?? '');
+  }
+
+  /** The work as `tree` has it, by default the latest. Returns the ref. */
+  async keepWork(tree?: string): Promise<string> {
+    return this.#keep(this.ref, await this.#checkout.workAsCommit('The work before part of it was undone', tree));
+  }
+
+  /** Where the copy of a file goes. */
+  placeFor(file: string): string {
+    const { dir } = runFiles(this.#scope.stateDir, this.job.run);
+    const copy = path.join(dir, 'undone', String(this.job.sequence), path.resolve('/', file));
+    makePrivateDir(path.dirname(copy));
+    return copy;
+  }
+
+  /** Returns where it is, as the user would type it. */
+  keepCopy(file: string, content: Uint8Array | string): string {
+    const copy = this.placeFor(file);
+    fs.writeFileSync(copy, typeof content === 'string' ? encodeExact(content) : content, { mode: PRIVATE_FILE });
+    return this.#scope.shown(copy);
+  }
+}
