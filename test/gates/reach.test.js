@@ -83,10 +83,22 @@ pushd checks; sh c.sh; popd; sh a.sh
 for d in ch*/; do (cd "$d" && sh c.sh); done
 here=$(cd "$(dirname "@{BASH_SOURCE[0]}")" && pwd); cd /; sh "$here/a.sh"
 set -- a.sh b.sh; sh $2
+PATH=$PWD/checks:$PATH; c.sh
+d=$(echo checks | tr x y); cd "$d"; sh c.sh
+s=$(echo checks/c.sh | sed s/x/y/); cat checks/c.sh >/dev/null; $s
+. ./lib.sh; each a b
+t=$(mktemp); trap 'rm -f "$t"' EXIT; exec bash -- a.sh
+until sh a.sh; do :; done; ! sh b.sh & wait
 S=a.sh sh inner.sh; env S=b.sh sh inner.sh
 time nice -n 1 timeout 5 bash -o pipefail a.sh
 `),
-  )('%s', (script) => expectCovered('bash gate.sh', { 'gate.sh': `${script}\n`, 'inner.sh': 'sh $S\n' }));
+  )('%s', (script) =>
+    expectCovered('bash gate.sh', {
+      'gate.sh': `${script}\n`,
+      'lib.sh': 'each() { for n in "$@"; do sh "$n.sh"; done; }\n',
+      'inner.sh': 'sh $S\n',
+    }),
+  );
 
   const NESTINGS = [
     (body, n) => `f${n}() {\n${body}\n}\nf${n}`,
@@ -170,6 +182,14 @@ describe('what cannot be followed fails closed', () => {
   test('make variables that double', () => {
     const Makefile = `${repeat(60, (n) => `V${n} = $(V${n + 1}) $(V${n + 1})`)}\ntest:\n\techo $(V0)\n\tsh a.sh\n`;
     expect(traced('make test', { Makefile })).toContain('a.sh');
+  });
+
+  test.each([
+    'f() { f "$1"x; }; f; sh a.sh',
+    'sh gate.sh -v "$@"; sh a.sh',
+    `${repeat(40, (n) => `[ $A ] && flags="$flags -${n}"`)}\nsh a.sh $flags`,
+  ])('ordinary recursion and options stay within the bounds: %#', (script) => {
+    expect(traced('sh gate.sh', { 'gate.sh': script })).toEqual(['a.sh']);
   });
 
   test('a long script is still followed exactly', () => {

@@ -21,10 +21,8 @@ export const runCommand: Program = ([first = '', ...args], scope, tracer) => {
   }
   if (first.includes('/') || SCRIPT_NAME.test(first)) execute({ file: first, args }, scope, tracer);
   // PATH may hold folders of the project.
-  else
-    for (const dir of scope.variables.get('PATH')?.flatMap((all) => all.split(':')) ?? []) {
-      if (dir !== UNKNOWN) execute({ file: `${dir}/${first}`, args }, scope, tracer);
-    }
+  const searched = first.includes('/') ? [] : (scope.variables.get('PATH') ?? []).flatMap((all) => all.split(':'));
+  for (const dir of searched) if (dir !== UNKNOWN) execute({ file: `${dir}/${first}`, args }, scope, tracer);
   const program = programNamed(name);
   program?.(args, scope, tracer);
   // Any other program may be a wrapper: `retry 3 sh gate.sh`, `strace ./gate.sh`.

@@ -40,7 +40,7 @@ export const ENVIRONMENT = ['PATH', 'PYTEST_ADDOPTS', 'GOFLAGS', 'NODE_OPTIONS']
 
 export const squeeze = (text: string): string => text.replace(/\s+/g, ' ').trim();
 
-export function append<T>(lists: Map<string, T[]>, key: string, item: T): void {
+export function append<K, T>(lists: Map<K, T[]>, key: K, item: T): void {
   if (!lists.get(key)?.push(item)) lists.set(key, [item]);
 }
 

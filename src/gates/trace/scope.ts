@@ -63,6 +63,12 @@ export function noteUnclear(text: string, scope: Scope, { unclear }: Tracer): vo
   unclear.set(text, (unclear.get(text) ?? new Map()).set(scope.cwd, scope));
 }
 
+/** Runs a function or a script that may call itself with ever new arguments. The third time they are unknown. */
+export function recursing(key: string, args: Value, tracer: Tracer, run: (args: Value) => Value): Value {
+  const round = (count: number, given: Value) => tracer.unlessRunning(`${key} ${count}`, () => run(given));
+  return round(1, args) ?? round(2, args) ?? round(3, [UNKNOWN]) ?? [];
+}
+
 export const inFolder = (scope: Scope, path: string): Scope => moveTo(scope, `${ROOT}/${path}`);
 
 /** The scope in each folder that its working folder may be. */

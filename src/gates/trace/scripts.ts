@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { objectAt, parseObject, stringsOf } from '../json.ts';
 import { hasTestName, inTestFolder } from '../test-paths.ts';
 import type { Tree } from '../workspaces.ts';
-import { locate, noteUnclear, ROOT, type Scope, subshell, type Tracer } from './scope.ts';
+import { locate, noteUnclear, ROOT, recursing, type Scope, subshell, type Tracer } from './scope.ts';
 import { isPattern, SEPARATOR, UNKNOWN, unique, Variables } from './values.ts';
 
 const TOOL_FOLDER = /^(?!(?:.*\/)?src\/)(.*\/)?(scripts?|tools?|tooling|\.?ci|hack|\.github|\.husky|\.?(git)?hooks)\//;
@@ -121,19 +121,18 @@ export function execute(execution: Execution, scope: Scope, tracer: Tracer): voi
       for (const [name, value] of outer) scope.variables.set(name, value);
       continue;
     }
-    const start = { ...subshell(scope), checked: false, inLoop: false };
-    // A guess is traced once, or scripts that guess at each other would be traced in every order.
-    if (!tracer.firstVisit(guessed ? { cwd: ROOT, variables: new Variables() } : start, 'file', path, ...args))
-      continue;
-    start.variables
-      .set('0', self)
-      .set('BASH_SOURCE', self)
-      .set('@', [args.join(SEPARATOR)]);
-    if (language === 'shell') tracer.script(text, start);
-    else {
+    recursing(path, args, tracer, (given) => {
+      const start = { ...subshell(scope), checked: false, inLoop: false };
+      // A guess is traced once, or scripts that guess at each other would be traced in every order.
+      const key = guessed ? { cwd: ROOT, variables: new Variables() } : start;
+      if (!tracer.firstVisit(key, 'file', path, ...given)) return [];
+      start.variables.set('0', self).set('BASH_SOURCE', self);
+      start.variables.set('@', [given.join(SEPARATOR)]);
+      if (language === 'shell') return tracer.script(text, start);
       followImports(path, text, start, tracer);
       followSpawns(text, start, tracer);
-    }
+      return [];
+    });
   }
 }
 

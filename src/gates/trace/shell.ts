@@ -1,14 +1,21 @@
 import { type Assignment, type Command, forEachChild, parse, type Redirection, type SyntaxNode } from 'unbash';
 import { assignedBy } from './builtins.ts';
+import { append } from './definitions.ts';
 import { contentOf, outputOf } from './output.ts';
-import { moveTo, noteUnclear, type Scope, subshell, type Tracer } from './scope.ts';
-import { concatenate, fields, isPattern, matcher, SEPARATOR, UNKNOWN, unique, type Value } from './values.ts';
+import { moveTo, noteUnclear, recursing, type Scope, subshell, type Tracer } from './scope.ts';
+import { concatenate, fields, isPattern, limit, matcher, SEPARATOR, UNKNOWN, unique, type Value } from './values.ts';
 import { type Expansion, expand } from './words.ts';
 
 /** Keeps the place of an empty argument. */
 const EMPTY = '\uE002';
 const JUDGES = /^([ef]?grep|diff|cmp|jq)$/;
 const called = new WeakSet<SyntaxNode>();
+
+function functionsNamed(name: string, { functions }: Scope): SyntaxNode[] {
+  const pattern = isPattern(name) && name !== UNKNOWN ? matcher(name) : undefined;
+  const names = pattern ? [...(functions?.keys() ?? [])].filter((each) => pattern.test(each)) : [name];
+  return names.flatMap((each) => [...(functions?.get(each) ?? [])]);
+}
 
 /** Walks a script's syntax tree. Conditions are not judged: every branch counts. Methods give what may be printed. */
 export class Shell {
@@ -30,7 +37,7 @@ export class Shell {
     // A function may be called in a way that was not seen.
     for (const [name, bodies] of scope.functions ?? []) {
       if (sameShell || outer.functions?.get(name) === bodies) continue;
-      for (const body of bodies) if (!called.has(body)) this.call(body, [], scope);
+      for (const body of bodies) if (!called.has(body)) this.call(body, [''], scope);
     }
     return output;
   }
@@ -42,7 +49,7 @@ export class Shell {
   private children(node: SyntaxNode, scope: Scope): Value {
     const output: Value[] = [];
     forEachChild(node, (child) => output.push(this.walk(child, scope)));
-    return unique(output.flat());
+    return limit(output.flat());
   }
 
   /** Each of the nodes may run or not. Afterwards a variable has every value that it got in any of them. */
@@ -54,11 +61,12 @@ export class Shell {
   }
 
   private merge(inner: Scope, { variables }: Scope): void {
-    for (const [name, value] of inner.variables.history.splice(0)) {
+    for (const [name, value] of inner.variables.history) {
       const all = [...(variables.get(name) ?? []), ...((name === 'PWD' && inner.variables.get(name)) || value)];
       this.tracer.spend(all.length);
       variables.set(name, all);
     }
+    inner.variables.history.clear();
   }
 
   private walk(node: SyntaxNode, scope: Scope): Value {
@@ -146,7 +154,7 @@ export class Shell {
     return (scope.variables.get('PWD') ?? [scope.cwd]).flatMap((cwd) => run({ ...scope, cwd }));
   }
 
-  private assign({ name, value, append, index }: Assignment, scope: Scope): void {
+  private assign({ name, value, append: adds, index }: Assignment, scope: Scope): void {
     const context = this.context(scope);
     const isList = value.type === 'ArrayValue';
     // The alternatives of an element, as in `(a{1,2}.sh)`, become elements.
@@ -154,7 +162,7 @@ export class Shell {
     const now = isList
       ? [elements.map((each) => each.replace(/^(\*|\[.*?\])=/, '')).join(SEPARATOR)]
       : expand(value, context);
-    const old = (append || index) && scope.variables.get(name);
+    const old = (adds || index) && scope.variables.get(name);
     const all = old ? concatenate([old, now], isList || index ? SEPARATOR : '') : now;
     this.tracer.spend(all.reduce((sum, text) => sum + 1 + text.length / 50, 0));
     scope.variables.set(name, all.length > 0 ? all : ['']);
@@ -175,38 +183,36 @@ export class Shell {
     for (const each of node.prefix) if (each.type === 'Assignment') this.assign(each, own);
 
     const assigned = new Map<string, string[]>();
+    // A function is walked once for all the arguments that it may get, or nested calls would multiply.
+    const calls = new Map<SyntaxNode, string[]>();
+    const lines = unique(concatenate(words, SEPARATOR));
     const output = this.inFolders(own, (here) =>
-      unique(concatenate(words, SEPARATOR)).flatMap((line) => {
-        this.tracer.spend(30 + line.length);
+      lines.flatMap((line) => {
+        this.tracer.spend(30 + line.length / 4);
         const [name, ...args] = fields(line);
         const assignments = name ? assignedBy([name, ...args], here, this.tracer) : [];
-        for (const [key, value] of assignments ?? []) assigned.set(key, [...(assigned.get(key) ?? []), ...value]);
-        return name && !assignments ? this.run(name, args, here) : [];
+        for (const [key, value] of assignments ?? []) for (const text of value) append(assigned, key, text);
+        if (!name || assignments) return [];
+        const bodies = functionsNamed(name, here);
+        for (const body of bodies) append(calls, body, args.join(SEPARATOR));
+        this.tracer.command([name, ...args], here);
+        return bodies.length > 0 ? [] : outputOf([name, ...args], here, this.tracer);
       }),
     );
-    for (const [name, value] of assigned) scope.variables.set(name, value.length > 0 ? value : ['']);
-    return output;
+    for (const [name, value] of assigned) scope.variables.set(name, value);
+    return [...output, ...[...calls].flatMap(([body, args]) => this.call(body, args, own))];
   }
 
-  private run(name: string, args: string[], scope: Scope): Value {
-    const { functions = new Map<string, Set<SyntaxNode>>() } = scope;
-    const pattern = isPattern(name) && name !== UNKNOWN ? matcher(name) : undefined;
-    const names = pattern ? [...functions.keys()].filter((each) => pattern.test(each)) : [name];
-    const bodies = names.flatMap((each) => [...(functions.get(each) ?? [])]);
-    this.tracer.command([name, ...args], scope);
-    if (bodies.length === 0) return outputOf([name, ...args], scope, this.tracer);
-    return bodies.flatMap((body) => this.call(body, args, scope));
-  }
-
-  private call(body: SyntaxNode, args: string[], scope: Scope): Value {
+  private call(body: SyntaxNode, args: Value, scope: Scope): Value {
     called.add(body);
     const inner = { ...subshell(scope), inLoop: false };
-    inner.variables.set('@', [args.join(SEPARATOR)]);
-    const output = this.tracer.unlessRunning(`${body.pos} ${body.end} ${args}`, () => this.walk(body, inner));
+    const output = recursing(`${body.pos} ${body.end}`, args, this.tracer, (given) => {
+      inner.variables.set('@', given);
+      return this.walk(body, inner);
+    });
     // The caller keeps its own arguments.
-    const before = scope.variables.get('@') ?? [''];
+    inner.variables.history.delete('@');
     this.merge(inner, scope);
-    scope.variables.set('@', before);
-    return output ?? [];
+    return output;
   }
 }

@@ -6,7 +6,9 @@ export const SEPARATOR = '\uE001';
 /** Every text that a word or a variable may stand for. */
 export type Value = readonly string[];
 
-const MAX_ALTERNATIVES = 256;
+const MAX_ALTERNATIVES = 32;
+const MAX_WORDS = 300;
+const MAX_TEXTS = 12;
 const MAX_CHARACTERS = 2_000_000;
 
 export const unique = (value: Value): string[] => [...new Set(value)];
@@ -30,6 +32,15 @@ function generalize(value: Value): string {
   return value.length === 1 ? first : first.slice(0, start) + UNKNOWN + first.slice(first.length - end);
 }
 
+/** Of too many alternatives, some stay, and a pattern covers the others. Single words go last, as they may be paths. */
+export function limit(value: Value): Value {
+  const all = unique(value);
+  const others = all.filter((text) => /[\s\uE000\uE001]/.test(text));
+  if (others.length <= MAX_TEXTS && all.length <= MAX_WORDS) return all;
+  const dropped = new Set([...others.slice(MAX_TEXTS / 2), ...all.slice(MAX_WORDS / 2)]);
+  return [...all.filter((text) => !dropped.has(text)), generalize([...dropped])];
+}
+
 /** Every combination of the parts. Of too many, each alternative is kept once, and a pattern covers the rest. */
 export function concatenate(parts: Value[], between = ''): Value {
   return parts.slice(1).reduce((left, right) => {
@@ -45,8 +56,8 @@ export function concatenate(parts: Value[], between = ''): Value {
 
 /** The variables of a shell, over those of the shell that started it. */
 export class Variables {
-  /** Every assignment, in order: a branch can be left after any of them. */
-  readonly history: [name: string, value: Value][] = [];
+  /** All the values that each variable was given: a branch can be left after any assignment. */
+  readonly history = new Map<string, Value>();
   private readonly own = new Map<string, Value>();
   private readonly outer: Pick<Variables, 'get' | 'describe'> | undefined;
 
@@ -59,8 +70,8 @@ export class Variables {
   }
 
   set(name: string, value: Value): this {
-    this.own.set(name, unique(value));
-    this.history.push([name, value]);
+    this.own.set(name, limit(value));
+    this.history.set(name, limit([...(this.history.get(name) ?? []), ...value]));
     return this;
   }
 
