@@ -8,9 +8,9 @@ import { onlyPatterns } from '../core/progress.ts';
 import { slug } from '../core/text.ts';
 import { committable } from '../git/commit.ts';
 import { makePrivateDir, PRIVATE_FILE, readBytes, readJson, writeAtomic } from '../sys/files.ts';
+import { readExact, writeExact } from '../sys/text.ts';
 import { gitNameOf, saveDraft } from './branch-books.ts';
 import { progressFileOf } from './plans.ts';
-import { readProgress, writeProgress } from './progress-file.ts';
 import { fromTop, gitOf, type Project } from './project.ts';
 import { pendingArchive } from './workspace/site.ts';
 
@@ -88,8 +88,8 @@ export function archivePlan(
 ): string {
   const at = (name: string) => path.resolve(project.root, name);
   const folder = copyAway(project, plan, progressFile, at);
-  const progress = progressFile === null ? undefined : readProgress(at(progressFile));
-  if (progressFile && progress !== undefined) writeProgress(at(progressFile), onlyPatterns(progress));
+  const progress = progressFile === null ? undefined : readExact(at(progressFile));
+  if (progressFile && progress !== undefined) writeExact(at(progressFile), onlyPatterns(progress));
   return folder;
 }
 

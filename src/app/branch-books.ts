@@ -8,8 +8,8 @@ import type { RunState } from '../core/state.ts';
 import { branchRef, currentBranch, MAIN_BRANCH, peekHead, peekRef } from '../git/refs.ts';
 import { parsePlan } from '../plan/parse.ts';
 import { makePrivateDir, PRIVATE_FILE, readJson, writeAtomic } from '../sys/files.ts';
+import { decodeExact } from '../sys/text.ts';
 import { keyOf } from './plans.ts';
-import { decodeProgress } from './progress-file.ts';
 import { fromTop, gitOf, type Project } from './project.ts';
 
 interface Stored {
@@ -124,8 +124,10 @@ export async function withBranch(
     const bytes = file && (newer?.plan ? Buffer.from(newer.plan, 'base64') : await at(commit, file));
     return file && bytes ? parsePlan(file, bytes).catch(() => undefined) : undefined;
   };
-  const progressAt = async (commit: string | undefined, newer: Stored | undefined) =>
-    progressFile && (newer?.progress ?? decodeProgress(await at(commit, progressFile)));
+  const progressAt = async (commit: string | undefined, newer: Stored | undefined) => {
+    const bytes = progressFile && newer?.progress === undefined ? await at(commit, progressFile) : undefined;
+    return progressFile && (bytes ? decodeExact(bytes) : newer?.progress);
+  };
 
   const [theirs, base, logged, shared = ''] = await Promise.all([
     planAt(tip, draft),

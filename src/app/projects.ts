@@ -4,7 +4,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { messageOf, RalphError, usageError } from '../core/errors.ts';
 import { listOf, oneLine, shellQuote } from '../core/text.ts';
-import { readText, writeAtomic } from '../sys/files.ts';
+import { plainText, readExact, writeExact } from '../sys/text.ts';
 import { userConfigDir } from './config/layers.ts';
 import { openProject, type Project } from './project.ts';
 
@@ -24,13 +24,13 @@ export const expandHome = (folder: string): string =>
   folder.replace(/^(~|\$HOME|\$\{HOME\})(?=\/|$)/, () => os.homedir());
 
 function parseLine(line: string): RegisteredProject | undefined {
-  const [, name, value = ''] = /^\s*([^\s=#][^=]*?)\s*=\s*(.*?)\s*$/su.exec(line) ?? [];
+  const [, name, value = ''] = /^\s*([^\s=#][^=]*?)\s*=\s*(.*?)\s*$/su.exec(plainText(line)) ?? [];
   if (name === undefined) return undefined;
   const folder = expandHome(value.replace(/^(["'])(.*)\1$/su, '$2'));
   return { name, root: folder && path.resolve(os.homedir(), folder) };
 }
 
-const linesOf = (file: string): string[] => readText(file)?.split('\n') ?? [];
+const linesOf = (file: string): string[] => readExact(file)?.split('\n') ?? [];
 const entriesOf = (file: string): RegisteredProject[] => linesOf(file).flatMap((line) => parseLine(line) ?? []);
 
 /** By name. A project whose folder is gone is listed too: its disk may only be unplugged. */
@@ -113,7 +113,7 @@ export function registerProject(root: string, name = path.basename(path.resolve(
 export function removeProject(name: string): RegisteredProject {
   const project = findProject(name);
   const others = linesOf(ownList()).filter((line) => parseLine(line)?.name !== project.name);
-  changeList((file) => writeAtomic(file, others.join('\n')));
+  changeList((file) => writeExact(file, others.join('\n')));
   if (entriesOf(vaibhavList()).some((entry) => entry.name === project.name)) append(project.name, '');
   return project;
 }

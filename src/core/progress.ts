@@ -3,7 +3,9 @@ import { withoutTags } from './claim.ts';
 import { formatDate, formatTime } from './duration.ts';
 import { clipMiddle, oneLine, printable } from './text.ts';
 
-const PATTERNS = /^\ufeff?#{1,3} +Codebase Patterns\b.*$/im;
+/** The text is exact (see sys/text.ts): it may start with marks of its encoding, which have to stay first. */
+const markOf = (text: string) => /^[\udc01\udc02]?\ufeff?/.exec(text)?.[0] ?? '';
+const PATTERNS = /^[\udc01\udc02]?\ufeff?#{1,3} +Codebase Patterns\b.*$/im;
 const PATTERNS_HEADING = '## Codebase Patterns';
 
 const linesOf = (text: string) => text.split(/\r?\n/).filter((line) => line.trim() !== '');
@@ -33,7 +35,7 @@ export const patternsOf = (text: string): string[] => split(text).patterns;
 
 /** The end of the file, from the start of an entry where one is near. */
 export function latestEntries(text: string, maxLength: number): string {
-  const log = split(text).log.trim();
+  const log = split(text.slice(markOf(text).length)).log.trim();
   if (log.length <= maxLength) return log;
   const tail = log.slice(log.length - maxLength);
   const heading = tail.search(/\n#{1,3} /);
@@ -43,7 +45,7 @@ export function latestEntries(text: string, maxLength: number): string {
 /** What a new plan's progress file starts with. */
 export function onlyPatterns(text: string): string {
   const patterns = patternsOf(text);
-  return patterns.length > 0 ? [PATTERNS_HEADING, ...patterns, ''].join(endOfLine(text)) : '';
+  return patterns.length > 0 ? [markOf(text) + PATTERNS_HEADING, ...patterns, ''].join(endOfLine(text)) : '';
 }
 
 /** What is missing for a blank line to follow the text. */
@@ -67,8 +69,8 @@ function addPatterns(text: string, lines: readonly string[]): string {
   const known = new Set(patternsOf(text));
   const fresh = lines.filter((line) => !known.has(line));
   if (fresh.length === 0) return text;
-  const [at, eol] = [patternsAt(text), endOfLine(text)];
-  if (!at) return [PATTERNS_HEADING, ...fresh, '', text].join(eol);
+  const [at, eol, mark] = [patternsAt(text), endOfLine(text), markOf(text)];
+  if (!at) return [mark + PATTERNS_HEADING, ...fresh, '', text.slice(mark.length)].join(eol);
   const end = text.slice(0, at.end).trimEnd().length;
   return text.slice(0, end) + eol + fresh.join(eol) + (text.slice(end) || eol);
 }
@@ -132,6 +134,7 @@ export function absorbProgress(master: string, given: string, returned: string):
 /** The entry that Ralph writes for an agent that wrote none. Quoted, so that its words cannot start a section. */
 export function entryFor(story: { id: string; title: string }, finalMessage: string, at: number): string {
   const summary = clipMiddle(printable(withoutTags(finalMessage)), 1500) || 'The agent left no summary.';
-  const quoted = summary.replace(/^/gm, '> ').replace(/ +$/gm, '');
+  // Half of a clipped character would be written as a stray byte.
+  const quoted = summary.replace(/^/gm, '> ').replace(/ +$|\p{Cs}/gmu, '');
   return `## ${formatDate(at)} ${formatTime(at)} - ${oneLine(`${story.id}: ${story.title}`)}\n\n${quoted}\n\n---`;
 }

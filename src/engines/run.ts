@@ -1,6 +1,7 @@
 import type { AgentCall, AgentResult } from '../core/agent.ts';
 import { messageOf } from '../core/errors.ts';
 import { type Supervised, supervise } from '../sys/supervise.ts';
+import { plainText } from '../sys/text.ts';
 import { engineNamed } from './catalog.ts';
 import type { Engine, EngineSetup } from './engine.ts';
 import { failureOf } from './failures.ts';
@@ -21,7 +22,7 @@ interface Job {
 /** Runs one agent to its end. Whatever the engine does comes back as a value; only an unknown name throws. */
 export async function runAgent(call: AgentCall, setup: EngineSetup = {}): Promise<AgentResult> {
   const engine = engineNamed(call.engine.name);
-  const result = await start({ engine, setup, call: { ...call, prompt: promptFor(engine, call.prompt) } });
+  const result = await start({ engine, setup, call: { ...call, prompt: promptFor(engine, plainText(call.prompt)) } });
   if (!call.resume || engine.isShellLine || result.responded || result.failure?.kind !== 'crash') return result;
   // The conversation may have expired, or be another engine's. The prompt stands without it.
   call.onActivity?.({ kind: 'retry', text: 'The last conversation could not be continued. Starting a new one.' });

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { readExact } from '../sys/text.ts';
 import type { Tree } from './workspaces.ts';
 
 /** The files under `root`. Whatever cannot be read counts as absent. */
@@ -7,7 +8,7 @@ export const treeAt = (root: string): Tree => ({
   read(file) {
     try {
       const target = path.resolve(root, file);
-      return fs.statSync(target).isFile() ? fs.readFileSync(target, 'utf8') : undefined;
+      return fs.statSync(target).isFile() ? readExact(target) : undefined;
     } catch {
       return undefined;
     }

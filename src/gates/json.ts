@@ -1,12 +1,13 @@
 import { type ParseError, parse } from 'jsonc-parser';
 import { isObject } from '../core/objects.ts';
+import { plainText } from '../sys/text.ts';
 
 export type JsonObject = Record<string, unknown>;
 
 /** A manifest's content, or undefined where it is missing or broken. */
 export function parseObject(text: string | undefined): JsonObject | undefined {
   const errors: ParseError[] = [];
-  const value: unknown = parse((text ?? '').replace(/^\uFEFF/, ''), errors, { allowTrailingComma: true });
+  const value: unknown = parse(plainText(text ?? ''), errors, { allowTrailingComma: true });
   return errors.length === 0 && isObject(value) ? value : undefined;
 }
 

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { decodeText } from '../sys/text.ts';
 
 const HOMES = ['', '.ralph', 'ralph', 'scripts/ralph', 'tasks', 'plans', '.ralphy', '.agents/tasks'];
 /** Tools that keep a folder for each feature, with a `tasks.md` in it. */
@@ -39,7 +40,7 @@ function peek(file: string): string | undefined {
     const descriptor = fs.openSync(file, 'r');
     try {
       const buffer = Buffer.alloc(256 * 1024);
-      return buffer.toString('latin1', 0, fs.readSync(descriptor, buffer)).replaceAll('\0', '');
+      return decodeText(buffer.subarray(0, fs.readSync(descriptor, buffer)));
     } finally {
       fs.closeSync(descriptor);
     }

@@ -1,5 +1,5 @@
 import type { NewStory, Plan, Story } from '../core/plan.ts';
-import type { Splice } from './decode.ts';
+import type { Splice } from '../sys/text.ts';
 import type { Source } from './source.ts';
 
 /** A story as it is written: its id may be missing or taken, and `dependsOn` may name anything. */

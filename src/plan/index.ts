@@ -1,4 +1,3 @@
-export { decodeText } from './decode.ts';
 export { readEdits } from './edits.ts';
 export { findPlans } from './find.ts';
 export { type Finding, lintPlan } from './lint.ts';

@@ -5,24 +5,24 @@ import { Source } from './source.ts';
 
 /** Reads a plan in any dialect. `file` names it in messages, and its extension suggests the format. */
 export async function parsePlan(file: string, bytes: Uint8Array): Promise<SplicedPlan> {
-  const decoded = open(file, bytes);
+  const text = open(file, bytes);
   const refuse = (problem: string, next: string) => new RalphError('plan', `${file}: ${problem}`, { next });
-  if (decoded.text.trim() === '')
+  if (text.trim() === '')
     throw refuse('the file is empty', 'Restore it from git, or write a plan with `ralph prd create`.');
-  if (decoded.text.includes('\0')) throw refuse('not a text file', 'Save the plan as UTF-8 text.');
+  if (text.includes('\0')) throw refuse('not a text file', 'Save the plan as UTF-8 text.');
   let fault: RalphError | undefined;
-  for (const format of formatsFor(file, decoded.text)) {
+  for (const format of formatsFor(file, text)) {
     const { read } = await format.load();
     try {
-      return new SplicedPlan(file, bytes, { read, decoded });
+      return new SplicedPlan(file, bytes, { read, text });
     } catch (error) {
       if (!(error instanceof RalphError)) throw error;
       fault ??= error;
     }
   }
-  const conflict = decoded.text.search(/^<{7} /m);
-  if (conflict >= 0) throw new Source(file, decoded.text).conflict(conflict);
-  if (/^\s*```(?:json|ya?ml)\s/.test(decoded.text) && !/\.md$/i.test(file))
+  const conflict = text.search(/^<{7} /m);
+  if (conflict >= 0) throw new Source(file, text).conflict(conflict);
+  if (/^\s*```(?:json|ya?ml)\s/.test(text) && !/\.md$/i.test(file))
     throw refuse('the plan is wrapped in a Markdown code fence', 'Remove the lines with ```.');
   throw fault ?? refuse('not a plan in JSON, YAML or Markdown', 'Turn it into one with `ralph prd convert`.');
 }

@@ -1,14 +1,14 @@
 import { RalphError } from '../core/errors.ts';
 import type { NewStory, Plan, Story } from '../core/plan.ts';
 import { listOf } from '../core/text.ts';
-import { type Decoded, decode, type Splice } from './decode.ts';
+import { decodeText, type Splice, spliceText } from '../sys/text.ts';
 import type { Entry, Outline, Reader } from './format.ts';
 import { type Identified, identify, nextId, partId } from './ids.ts';
 import { LIMITS, Source } from './source.ts';
 
 /** Decodes a file that is within the size limit. */
-export function open(file: string, bytes: Uint8Array): Decoded {
-  if (bytes.length <= LIMITS.bytes) return decode(bytes);
+export function open(file: string, bytes: Uint8Array): string {
+  if (bytes.length <= LIMITS.bytes) return decodeText(bytes);
   throw new RalphError('plan', `${file}: larger than 20 MB`, { next: 'Split it into several plans.' });
 }
 
@@ -22,16 +22,11 @@ export class SplicedPlan implements Plan {
   readonly gates: Plan['gates'];
   readonly warnings: readonly string[];
   readonly #read: Reader;
-  readonly #decoded: Decoded;
   readonly #outline: Outline;
   readonly #targets: Identified['targets'];
 
-  constructor(
-    file: string,
-    bytes: Uint8Array,
-    { read, decoded = open(file, bytes) }: { read: Reader; decoded?: Decoded },
-  ) {
-    const source = new Source(file, decoded.text);
+  constructor(file: string, bytes: Uint8Array, { read, text = open(file, bytes) }: { read: Reader; text?: string }) {
+    const source = new Source(file, text);
     const outline = read(source);
     source.checkCount(outline.entries.length);
     const { stories, warnings, targets } = identify(source, outline.entries);
@@ -43,7 +38,6 @@ export class SplicedPlan implements Plan {
     this.gates = outline.gates;
     this.warnings = [...outline.warnings, ...warnings];
     this.#read = read;
-    this.#decoded = decoded;
     this.#outline = outline;
     this.#targets = targets;
   }
@@ -149,7 +143,7 @@ export class SplicedPlan implements Plan {
 
   #edit(purpose: string, splices: Splice[], expected: readonly Pick<Entry, 'id' | 'state'>[]): Plan {
     if (splices.length === 0) return this;
-    const plan = new SplicedPlan(this.file, this.#decoded.splice(splices), { read: this.#read });
+    const plan = new SplicedPlan(this.file, spliceText(this.bytes, splices), { read: this.#read });
     const agrees = ({ id, state }: Entry, at: number) =>
       state === expected[at]?.state && id === (expected[at].id ?? id);
     if (plan.entries.length === expected.length && plan.entries.every(agrees)) return plan;

@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { makePrivateDir } from '../sys/files.ts';
+import { decodeExact } from '../sys/text.ts';
 
 /** Beyond this, a change to a file is still noticed, but cannot be undone. */
 const MAX_BYTES = 500 * 1024 * 1024;
@@ -84,7 +85,7 @@ export class Vault {
     const { link } = manifest[file] ?? {};
     if (link) return this.read(manifest, path.resolve(path.dirname(file), link)) ?? '';
     const copy = this.#copyOf(manifest[file]);
-    return copy && fs.readFileSync(copy, 'utf8');
+    return copy && decodeExact(fs.readFileSync(copy));
   }
 
   restore(manifest: Manifest, file: string): void {

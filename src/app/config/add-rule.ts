@@ -3,8 +3,8 @@ import { isDeepStrictEqual } from 'node:util';
 import { isMap, isNode, isScalar, isSeq, parseDocument, stringify } from 'yaml';
 import { RalphError, usageError } from '../../core/errors.ts';
 import { oneLine } from '../../core/text.ts';
-import { decode, type Splice } from '../../plan/decode.ts';
 import { readBytes, writeAtomic } from '../../sys/files.ts';
+import { decodeText, type Splice, spliceText } from '../../sys/text.ts';
 import { foldKey } from './fields.ts';
 import { isVaibhav } from './layers.ts';
 import { parseConfig } from './parse.ts';
@@ -25,13 +25,13 @@ export function addRule(
   const { rules = [], ...others } = read(before);
   if (rules.includes(rule)) return { rule, added: false };
 
-  const decoded = decode(before);
-  const eol = decoded.text.includes('\r\n') ? '\r\n' : '\n';
-  const splices = insertion(decoded.text, rule).map((splice) => ({
+  const source = decodeText(before);
+  const eol = source.includes('\r\n') ? '\r\n' : '\n';
+  const splices = insertion(source, rule).map((splice) => ({
     ...splice,
     text: splice.text.replaceAll('\n', eol),
   }));
-  const after = decoded.splice(splices);
+  const after = spliceText(before, splices);
   if (!holds(() => isDeepStrictEqual(read(after), { ...others, rules: [...rules, rule] }))) {
     throw new RalphError('config', `${file} is laid out in a way that Ralph cannot add to safely.`, {
       next: 'Add the rule by hand, under `rules:`.',

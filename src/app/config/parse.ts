@@ -3,7 +3,7 @@ import type { core } from 'zod/mini';
 import { messageOf, RalphError } from '../../core/errors.ts';
 import { isObject } from '../../core/objects.ts';
 import { clip, oneLine } from '../../core/text.ts';
-import { decodeText } from '../../plan/decode.ts';
+import { decodeText } from '../../sys/text.ts';
 import { foldKey } from './fields.ts';
 import { type ConfigFile, configSchema } from './schema.ts';
 import { suggestKey } from './suggest.ts';

@@ -9,9 +9,9 @@ import { committable } from '../../git/commit.ts';
 import type { Books } from '../../loop/ports.ts';
 import { readBytes, writeAtomic } from '../../sys/files.ts';
 import { oneAtATime } from '../../sys/queue.ts';
+import { readExact, writeExact } from '../../sys/text.ts';
 import { checkedOutBranch, gitNameOf, saveDraft, withBranch } from '../branch-books.ts';
 import { readPlanFile } from '../plans.ts';
-import { readProgress, writeProgress } from '../progress-file.ts';
 import { gitOf, type Project } from '../project.ts';
 
 export interface BooksOptions {
@@ -92,7 +92,7 @@ export class LocalBooks implements Books {
     const known = this.#own.plan;
     const isSame = planFile && known && sameBytes(known.bytes, readBytes(planFile));
     const plan = isSame || !settings.planFile ? known : await readPlanFile(project, settings.planFile);
-    return { plan, progress: progressFile && readProgress(progressFile) };
+    return { plan, progress: progressFile && readExact(progressFile) };
   }
 
   /** The user may switch branches beside a run in worktrees. What that does to the files is no edit of the plan. */
@@ -146,7 +146,7 @@ export class LocalBooks implements Books {
     const [planFile, progressFile] = await this.#writable();
     const forBranch = { plan: planFile ? undefined : plan, progress: progressFile ? undefined : progress };
     if (away) await saveDraft(this.#options.project, away, forBranch, this.#own);
-    if (progressFile && progress !== undefined) writeProgress(progressFile, progress);
+    if (progressFile && progress !== undefined) writeExact(progressFile, progress);
     if (planFile && plan && !readBytes(planFile)?.equals(plan.bytes)) writeAtomic(planFile, plan.bytes);
     this.#own = { plan: planFile ? plan : this.#own.plan, progress: progressFile ? progress : this.#own.progress };
     if (!away) this.#stamp = this.#stampNow();

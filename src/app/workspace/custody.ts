@@ -13,6 +13,7 @@ import type { GuardNote, Turn, Workspace } from '../../loop/ports.ts';
 import { runFiles } from '../../store/runs.ts';
 import type { Manifest } from '../../store/vault.ts';
 import { makePrivateDir, PRIVATE_FILE, readBytes } from '../../sys/files.ts';
+import { decodeExact, encodeExact } from '../../sys/text.ts';
 import { evict, intruderAt, linksOf } from './book-links.ts';
 import type { ProjectFiles } from './files.ts';
 import { GuardedFiles } from './guarded-files.ts';
@@ -55,7 +56,7 @@ export class Custody {
     const change = this.#files.changeOf(file);
     if (!change) return this.#guarded.vault.read(this.loan.terms?.manifest ?? {}, this.#files.absolute(file));
     if (!change.before || change.before.mode === SUBMODULE) return undefined;
-    return (await this.#checkout.trees.read(change.before, change.path)).toString('utf8');
+    return decodeExact(await this.#checkout.trees.read(change.before, change.path));
   }
 
   commitsAlone = (): Promise<boolean> => this.#hooks.areAbsent();
@@ -172,7 +173,7 @@ export class Custody {
         if (content) saved.push(this.save(file, content));
         this.#guarded.vault.restore(manifest, absolute);
       }
-      if (text !== undefined) fs.writeFileSync(absolute, text);
+      if (text !== undefined) fs.writeFileSync(absolute, encodeExact(text));
     }
     await this.#checkout.refresh();
     return listOf(saved, 3);

@@ -7,7 +7,7 @@ import type { Checkout } from '../../git/checkout.ts';
 import type { Change } from '../../git/trees.ts';
 import type { BookFiles } from '../../loop/ports.ts';
 import { readBytes, writeAtomic } from '../../sys/files.ts';
-import { readProgress, writeProgress } from '../progress-file.ts';
+import { readExact, writeExact } from '../../sys/text.ts';
 import type { Place } from './site.ts';
 
 const LOCK_FILE = /[.-]lock\b|\.sum$/;
@@ -70,14 +70,14 @@ export class ProjectFiles {
     const { plan, progress } = this.books;
     return {
       plan: plan ? readBytes(this.absolute(plan)) : undefined,
-      progress: progress && readProgress(this.absolute(progress)),
+      progress: progress && readExact(this.absolute(progress)),
     };
   }
 
   writeBooks({ plan, progress }: Ledger): void {
     const durable = this.#durable;
     const [planFile, progressFile] = [this.books.plan, this.books.progress].map((file) => file && this.absolute(file));
-    if (progressFile && progress !== undefined) writeProgress(progressFile, progress, { durable });
+    if (progressFile && progress !== undefined) writeExact(progressFile, progress, { durable });
     else if (progressFile) fs.rmSync(progressFile, { force: true });
     if (planFile && plan && !readBytes(planFile)?.equals(plan.bytes)) writeAtomic(planFile, plan.bytes, { durable });
   }

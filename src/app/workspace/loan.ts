@@ -7,7 +7,8 @@ import type { Turn } from '../../loop/ports.ts';
 import type { Abandoned } from '../../loop/recover.ts';
 import { parsePlan } from '../../plan/parse.ts';
 import type { Manifest } from '../../store/vault.ts';
-import { PRIVATE_FILE, readBytes, readJson, readText, writeAtomic } from '../../sys/files.ts';
+import { PRIVATE_FILE, readBytes, readJson, writeAtomic } from '../../sys/files.ts';
+import { encodeExact, readExact } from '../../sys/text.ts';
 import type { BookLinks } from './book-links.ts';
 
 export interface Terms extends Turn {
@@ -48,7 +49,7 @@ export class Loan {
     if (given !== this.#written) {
       for (const name of ['given.plan', 'given.progress']) this.#store(name, undefined);
       this.#store('given.plan', given.plan?.bytes);
-      this.#store('given.progress', given.progress);
+      this.#store('given.progress', given.progress && encodeExact(given.progress));
     }
     this.#written = given;
     this.#store('seen.plan', undefined);
@@ -92,6 +93,6 @@ export class Loan {
     const [bytes, file] = [readBytes(this.#file('given.plan')), job.settings.planFile];
     const plan = bytes && file ? await parsePlan(file, bytes).catch(() => undefined) : undefined;
     const seen = fs.existsSync(this.#file('unwitnessed')) ? left : readBytes(this.#file('seen.plan'));
-    return { role, job, given: { plan, progress: readText(this.#file('given.progress')) }, seen };
+    return { role, job, given: { plan, progress: readExact(this.#file('given.progress')) }, seen };
   }
 }

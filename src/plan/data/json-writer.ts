@@ -1,4 +1,4 @@
-import type { Splice } from '../decode.ts';
+import type { Splice } from '../../sys/text.ts';
 import type { Source } from '../source.ts';
 import type { List, Mapping, Value, Writer } from './tree.ts';
 

@@ -1,5 +1,5 @@
 // JSON and YAML as one tree that knows where its values stand, so that one set of rules reads both.
-import type { Splice } from '../decode.ts';
+import type { Splice } from '../../sys/text.ts';
 import { fold } from '../words.ts';
 
 interface Span {

@@ -1,6 +1,6 @@
 // Stories as boxes: free-form lists, `fix_plan.md`, and the `tasks.md` of Kiro, spec-kit and OpenSpec.
 import type { NewStory } from '../../core/plan.ts';
-import type { Splice } from '../decode.ts';
+import type { Splice } from '../../sys/text.ts';
 import type { Entry, Stories } from '../format.ts';
 import { judgeMarkers, wordFor } from '../markers.ts';
 import type { Source } from '../source.ts';

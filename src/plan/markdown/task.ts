@@ -1,5 +1,5 @@
 // What checklists and story headings have in common.
-import type { Splice } from '../decode.ts';
+import type { Splice } from '../../sys/text.ts';
 import type { Entry } from '../format.ts';
 import { type Marker, markersToWrite, wordFor } from '../markers.ts';
 import type { Source } from '../source.ts';

@@ -1,0 +1,71 @@
+// Text files: UTF-8, where a stray byte is Windows-1252, or UTF-16. Line ends stay as they are.
+import { isUtf8 } from 'node:buffer';
+import { getBOMEncoding, legacyHookDecode, TextDecoder } from '@exodus/bytes/encoding-lite.js';
+import { readBytes, writeAtomic } from './files.ts';
+
+/** Replaces the text from `start` up to `end`. */
+export interface Splice {
+  start: number;
+  end: number;
+  text: string;
+}
+
+/*
+ * Exact text is a string that gives its bytes back wherever it has travelled: to a worktree, or through JSON. It keeps
+ * the byte-order mark, and holds the rest in lone surrogates, which no decoded text has: a first one for the byte order
+ * of UTF-16, and U+DC80 to U+DCFF for stray bytes.
+ */
+const UTF16 = { 'utf-16le': '\udc01', 'utf-16be': '\udc02' };
+const MARK = /^[\udc01\udc02]?\ufeff?/;
+const STRAY = /([\udc80-\udcff])/gu;
+const strayOf = (byte: number) => String.fromCharCode(0xdc00 + byte);
+const byteOf = (stray: string) => Buffer.of(stray.charCodeAt(0) - 0xdc00);
+
+export function decodeExact(bytes: Uint8Array): string {
+  // Without a mark, UTF-16 shows in the zero half of its first character.
+  const encoding = getBOMEncoding(bytes) ?? (bytes[0] === 0 ? 'utf-16be' : bytes[1] === 0 ? 'utf-16le' : 'utf-8');
+  const decoder = new TextDecoder(encoding, { ignoreBOM: true });
+  if (encoding !== 'utf-8') return UTF16[encoding] + decoder.decode(bytes, { stream: true });
+  if (isUtf8(bytes)) return decoder.decode(bytes);
+  return Buffer.from(bytes)
+    .toString('latin1')
+    .replace(/[\x80-\xff][\x80-\xbf]*/g, (latin1) => {
+      const character = Buffer.from(latin1, 'latin1');
+      return isUtf8(character) ? decoder.decode(character) : Array.from(character, strayOf).join('');
+    });
+}
+
+export function encodeExact(exact: string): Buffer {
+  if (exact[0] === UTF16['utf-16le']) return Buffer.from(exact.slice(1), 'utf16le');
+  if (exact[0] === UTF16['utf-16be']) return Buffer.from(exact.slice(1), 'utf16le').swap16();
+  return Buffer.concat(exact.split(STRAY).map((part, i) => (i % 2 === 0 ? Buffer.from(part) : byteOf(part))));
+}
+
+/** Exact text as a person or a parser should see it. */
+export const plainText = (exact: string): string =>
+  exact.replace(MARK, '').replace(STRAY, (stray) => legacyHookDecode(byteOf(stray), 'windows-1252'));
+
+/** Without the byte-order mark. For text that is not written back, other than by `spliceText`. */
+export const decodeText = (bytes: Uint8Array): string => plainText(decodeExact(bytes));
+
+/** Makes splices at positions in `decodeText(bytes)`. Every other byte stays. */
+export function spliceText(bytes: Uint8Array, splices: readonly Splice[]): Buffer {
+  const exact = decodeExact(bytes);
+  const mark = MARK.exec(exact)?.[0].length ?? 0;
+  let [edited, position] = ['', 0];
+  for (const { start, end, text } of splices.toSorted((a, b) => a.start - b.start)) {
+    edited += exact.slice(position, mark + start) + text.replace(/\p{Cs}/gu, '\ufffd');
+    position = mark + end;
+  }
+  return Buffer.concat([encodeExact(edited), bytes.subarray(encodeExact(exact.slice(0, position)).length)]);
+}
+
+export function readExact(file: string): string | undefined {
+  const bytes = readBytes(file);
+  return bytes && decodeExact(bytes);
+}
+
+export function writeExact(file: string, exact: string, options?: { durable?: boolean }): void {
+  const bytes = encodeExact(exact);
+  if (!readBytes(file)?.equals(bytes)) writeAtomic(file, bytes, options);
+}
