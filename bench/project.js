@@ -1,28 +1,27 @@
 // Scratch projects for the benchmark, and a stopwatch.
 import { execFileSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
-import { dist } from '../scripts/root.js';
+import { RALPH } from '../test/support/basics.js';
+import { Scratch } from '../test/support/scratch.js';
 
-export const RALPH = path.join(dist, 'ralph.js');
+export { RALPH };
 
-export const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'ralph-bench-')));
-process.on('exit', () => fs.rmSync(scratch, { recursive: true, force: true }));
-fs.writeFileSync(path.join(scratch, '.gitconfig'), '[user]\nname = Bench\nemail = bench@example.com\n[gc]\nauto = 0\n');
-export const env = { PATH: process.env.PATH, HOME: scratch };
+const user = new Scratch({}, { empty: true, root: 'projects' });
+process.on('exit', () => user.remove());
+user.git('config', '--global', 'gc.auto', '0');
+export const scratch = user.root;
+export const env = { PATH: process.env.PATH, HOME: user.env.HOME };
 
+/** A line of shell: starting the tests' scripted agent would take longer than what is measured. */
 export const INSTANT_AGENT = 'cat > /dev/null; echo done > "out-$RALPH_STORY_ID.txt"; echo "<promise>DONE</promise>"\n';
 
 export const sh = (cwd, command) => execFileSync('sh', ['-c', command], { cwd, env, encoding: 'utf8' });
 
 /** With `chains`, each story depends on the one that many places before it. */
 export function createProject({ stories, files = 0, agent = INSTANT_AGENT, gate = 'true\n', chains }) {
-  const root = fs.mkdtempSync(path.join(scratch, 'project-'));
-  const write = (file, text) => {
-    fs.mkdirSync(path.dirname(path.join(root, file)), { recursive: true });
-    fs.writeFileSync(path.join(root, file), text);
-  };
+  const dir = fs.mkdtempSync(path.join(scratch, 'project-'));
+  const { root, write, commit } = new Scratch({}, { empty: true, dir, root: 'shop', env });
   const userStories = Array.from({ length: stories }, (_, i) => ({
     id: `S${i + 1}`,
     title: `Write file ${i + 1}`,
@@ -36,10 +35,8 @@ export function createProject({ stories, files = 0, agent = INSTANT_AGENT, gate 
   write('gate.sh', gate);
   for (let i = 0; i < files; i++) write(`src/${i % 500}/${i}.txt`, `${i}\n`);
   // Git rereads files that are as new as its index.
-  sh(
-    root,
-    'find . -type f -exec touch -t 202001010000 {} + && git init -qb main && git add -A && git commit -qm first',
-  );
+  sh(root, 'find . -type f -exec touch -t 202001010000 {} +');
+  commit();
   return root;
 }
 

@@ -1,11 +1,6 @@
-import { execFileSync, spawn } from 'node:child_process';
 import fs from 'node:fs';
-import path from 'node:path';
-import { onTestFinished } from 'vitest';
-import { which } from '../../src/sys/which.ts';
-import { GIT_CONFIG, RALPH, tempDir, writeFiles } from '../support/basics.js';
-
-const PLANNER = path.join(import.meta.dirname, 'planner.js');
+import { RALPH } from '../support/basics.js';
+import { project } from '../support/project.js';
 
 export const fenced = (value) => `Here it is.\n\n\`\`\`json\n${JSON.stringify(value, null, 2)}\n\`\`\``;
 
@@ -57,58 +52,40 @@ People cannot sign in.
 - Password reset
 `;
 
-/** A repository with `files` committed, a home of its own, and a PATH on which no agent CLI is. */
-export function workshop(files = { 'README.md': 'A shop.\n' }, { git: withGit = true } = {}) {
-  const base = tempDir();
-  onTestFinished(() => fs.rmSync(base, { recursive: true, force: true, maxRetries: 3 }));
-  const [dir, home, bin] = ['shop', 'home', 'bin'].map((name) => path.join(base, name));
-  for (const folder of [dir, home, bin]) fs.mkdirSync(folder);
-  const link = (program) => fs.symlinkSync(which(program), path.join(bin, program));
-  for (const program of ['git', 'sh', 'sleep', 'rm']) link(program);
-  fs.symlinkSync(process.execPath, path.join(bin, 'node'));
-  fs.symlinkSync(RALPH, path.join(bin, 'ralph'));
-  fs.writeFileSync(path.join(home, '.gitconfig'), GIT_CONFIG);
-  const env = { HOME: home, PATH: bin, GIT_CONFIG_NOSYSTEM: '1' };
+function implement(a) {
+  a.write(`${a.story}.txt`, 'built\n');
+  a.claim();
+}
 
-  const at = (file) => path.resolve(dir, file);
-  const write = (entries) => writeFiles(dir, entries);
-  const git = (...args) => execFileSync('git', args, { cwd: dir, env, encoding: 'utf8' }).trimEnd();
-  write(files);
-  if (withGit)
-    for (const args of ['init -qb main', 'add -A', 'commit -qm start --allow-empty']) git(...args.split(' '));
+function takeStep(a) {
+  const step = a.data[a.n - 1] ?? a.data.at(-1);
+  if (step.sh) a.sh(step.sh, { env: { ...a.env, PROMPT: a.prompt }, stdio: 'inherit' });
+  a.say(typeof step === 'string' ? step : (step.say ?? ''));
+}
 
-  /** Resolves when the command ends. `.child` is its process. */
-  function ralph(args, { input = '', cwd = '.' } = {}) {
-    const child = spawn(process.execPath, [RALPH, ...args], { cwd: at(cwd), env });
-    onTestFinished(() => child.kill());
-    const result = { stdout: '', stderr: '' };
-    for (const name of ['stdout', 'stderr']) child[name].on('data', (chunk) => (result[name] += chunk));
-    child.stdin.on('error', () => {}).end(input);
-    const ended = new Promise((resolve) => child.on('close', (code) => resolve({ ...result, code })));
-    return Object.assign(ended, { child });
-  }
-
-  const read = (file) => fs.readFileSync(at(file), 'utf8');
-  const exists = (file) => fs.existsSync(at(file));
+/** A project of just `files`, with no agent CLI on its PATH. */
+export function workshop(files = { 'README.md': 'A shop.\n' }, { git = true } = {}) {
+  const programs = ['git', 'sh', 'sleep', 'rm', 'node'];
+  const p = project({}, { empty: true, root: 'shop', programs, env: { GIT_CONFIG_NOSYSTEM: '1' } });
+  fs.symlinkSync(RALPH, p.at('../bin/ralph'));
+  if (git) p.commit(files, 'start');
+  else p.writeAll(files);
   return {
-    dir,
-    env,
-    git,
-    link,
-    write,
-    read,
-    exists,
-    ralph,
-    json: async (...args) => JSON.parse((await ralph([...args, '--json'])).stdout),
-    plan: (file = 'prd.json') => JSON.parse(read(file)),
-    /** Makes the scripted planner the user's engine. Each call takes the next step: a message, or `{ sh, say }`. */
+    dir: p.root,
+    env: p.env,
+    git: p.git,
+    link: p.link,
+    write: p.writeAll,
+    read: p.read,
+    exists: p.has,
+    ralph: p.command,
+    json: p.json,
+    plan: (file = 'prd.json') => JSON.parse(p.read(file)),
+    /** Makes the scripted agent the user's engine. Each call to plan takes the next step: a message, or `{ sh, say }`. */
     script(...steps) {
-      write({
-        '../steps.json': steps,
-        '../prompts.json': [],
-        '../home/.config/ralph/config.yaml': { engine_command: `node '${PLANNER}' '${base}'` },
-      });
+      p.script(implement, undefined, takeStep).give(steps).forgetCalls();
+      p.writeAll({ '../home/.config/ralph/config.yaml': { engine_command: p.engineCommand } });
     },
-    prompts: () => JSON.parse(read('../prompts.json')),
+    prompts: () => p.calls('plan').map(({ prompt }) => prompt),
   };
 }

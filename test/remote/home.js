@@ -1,63 +1,58 @@
-import { execFileSync } from 'node:child_process';
-import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { processTable } from '../../src/sys/processes.ts';
-import { GIT_CONFIG, PATIENT, writeFile } from '../support/basics.js';
-import { scratchDir } from '../sys/support.js';
-import { runRalph, writeScript } from './support.js';
+import { PATIENT } from '../support/basics.js';
+import { project } from '../support/project.js';
 
-/** It waits while ~/hold exists, and is blocked where ~/block-ID does. */
-const AGENT = `cat > /dev/null
-{ env; echo "umask=$(umask)"; } > ~/draft && mv ~/draft ~/agent-env
-while [ -e ~/hold ]; do sleep 0.1; done
-[ -e ~/block-$RALPH_STORY_ID ] && echo '<promise>BLOCKED: needs a key</promise>' && exit
-echo done > "$RALPH_STORY_ID.txt"
-echo '<promise>DONE</promise>'`;
+/** It waits while it is held, and is blocked where ~/block-ID exists. */
+async function implement(a) {
+  while (a.isRaised('hold')) await a.sleep(50);
+  if (a.sh('ls ~').split('\n').includes(`block-${a.story}`)) return a.say('<promise>BLOCKED: needs a key</promise>');
+  a.write(`${a.story}.txt`, 'done\n');
+  a.say('<promise>DONE</promise>');
+}
 
-/** A user's home folder with a project of two stories in ~/shop. Ralph runs there, with ~/bin first on its PATH. */
-export function makeHome({ home = scratchDir(), variables, config = {} } = {}) {
+/** A user's home, `home` in `dir`, with a project of two stories in ~/shop. Ralph runs there, with ~/bin on its PATH. */
+export function makeHome({ dir, variables, config = {} } = {}) {
+  const p = project({}, { empty: true, dir, root: 'home/shop' }).script(implement);
+  const home = p.env.HOME;
   const at = (file) => path.join(home, file);
-  const root = at('shop');
-  const env = { HOME: home, PATH: `${at('bin')}:${process.env.PATH}`, TMUX_TMPDIR: home, ...variables };
-  const git = (...args) => execFileSync('git', args, { cwd: root, env, encoding: 'utf8', stdio: 'pipe' }).trim();
-  const stories = ['Show the basket', 'Take payments'].map((title, index) => ({
+  p.write(at('bin/.keep'), '');
+  Object.assign(p.env, { PATH: `${at('bin')}:${p.env.PATH}`, TMUX_TMPDIR: home }, variables);
+  const userStories = ['Show the basket', 'Take payments'].map((title, index) => ({
     id: `US-00${index + 1}`,
     title,
     passes: false,
   }));
-  writeFile(at('.gitconfig'), GIT_CONFIG);
-  writeScript(at('bin/agent'), AGENT);
-  writeFile(at('shop/prd.json'), JSON.stringify({ branchName: 'ralph/online-checkout', userStories: stories }));
-  const settings = { engine_command: at('bin/agent'), commands: { test: 'test -e prd.json' }, ...config };
-  writeFile(at('shop/.ralph/config.yaml'), JSON.stringify(settings));
-  git('init', '-qb', 'main');
-  git('add', '.');
-  git('commit', '-qm', 'Plan the shop');
+  p.commit({
+    'prd.json': { branchName: 'ralph/online-checkout', userStories },
+    '.ralph/config.yaml': { engine_command: p.engineCommand, commands: { test: 'test -e prd.json' }, ...config },
+  });
 
-  /** Whatever this test has started, detached runs included. */
+  /** Whatever this test has started, also through ssh, which passes no other variable on. */
   const processes = () => processTable.list().filter((info) => info.variable('HOME') === home);
   onTestFinished(async () => {
     const killAll = () => processes().filter(({ pid }) => kill(pid));
     await expect.poll(killAll, PATIENT).toEqual([]);
   });
 
-  const ralph = (args, { cwd = root, env: extra } = {}) => runRalph(args, { cwd, env: { ...env, ...extra } });
-  const status = async () => JSON.parse((await ralph(['status', '--json'])).stdout);
+  const status = () => p.json('status');
   return {
     home,
-    root,
+    root: p.root,
     at,
-    git,
-    ralph,
+    git: p.git,
+    ralph: p.command,
+    engineCommand: p.engineCommand,
     status,
     processes,
-    hold: () => writeFile(at('hold'), ''),
-    release: () => fs.rmSync(at('hold')),
+    hold: () => p.raise('hold'),
+    release: () => p.lower('hold'),
     /** Waits for an agent, and gives its environment. */
     async agentEnv() {
-      await expect.poll(() => fs.existsSync(at('agent-env')), PATIENT).toBe(true);
-      return fs.readFileSync(at('agent-env'), 'utf8').split('\n');
+      await p.until(() => p.calls().length > 0);
+      const { env, umask } = p.calls().at(-1);
+      return Object.entries({ ...env, umask: umask.toString(8).padStart(4, '0') }).map((entry) => entry.join('='));
     },
     untilRun: (state) =>
       expect.poll(async () => (await status()).run?.state, { ...PATIENT, interval: 400 }).toBe(state),

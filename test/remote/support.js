@@ -1,19 +1,9 @@
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import http from 'node:http';
 import { onTestFinished } from 'vitest';
-import { RALPH, writeFile } from '../support/basics.js';
+import { writeFile } from '../support/basics.js';
 
 export const writeScript = (file, text) => writeFile(file, `#!/bin/sh\n${text}\n`, 0o755);
-
-export async function runRalph(args, { cwd, env, input = '' }) {
-  const child = spawn(process.execPath, [RALPH, ...args], { cwd, env });
-  onTestFinished(() => child.kill());
-  child.stdin.on('error', () => {}).end(input);
-  const text = async (stream) => Buffer.concat(await stream.toArray()).toString('utf8');
-  const [[code], stdout, stderr] = await Promise.all([once(child, 'exit'), text(child.stdout), text(child.stderr)]);
-  return { code, stdout, stderr };
-}
 
 /** A server on loopback that keeps what it is sent. By default it answers 200. */
 export async function startInbox(respond = (response) => response.end()) {

@@ -1,9 +1,13 @@
 // A real project in a temporary folder, with a HOME of its own and a scripted `claude` on its PATH.
-import { execFileSync, spawn } from 'node:child_process';
+// Every test that needs a project gets it from here, mostly through project.js.
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { GIT_CONFIG, RALPH, tempDir, writeFile } from './basics.js';
+import { GIT_CONFIG, tempDir, writeFile, writeFiles } from './basics.js';
+import { resultOf, startRalph } from './ralph.js';
+
+const SYSTEM_PATH = [path.dirname(process.execPath), '/usr/bin', '/bin'].join(':');
 
 /** Red while any file under src/ says "bad". */
 export const CHECK = 'if grep -rs bad src; then exit 1; fi\n';
@@ -24,17 +28,30 @@ export function plan(stories, more) {
 }
 
 export class Scratch {
-  /** A null in `files` leaves that file out. */
-  constructor(files = {}, { git = true } = {}) {
-    this.dir = tempDir();
-    this.root = path.join(this.dir, 'my shop');
+  /**
+   * A null in `files` leaves that file out. The options:
+   * - `git: false`: the files, but no repository.
+   * - `empty: true`: neither. `commit()` makes both.
+   * - `dir`: the folder that holds it all, and goes with it. HOME is `home` in there.
+   * - `root`: the project's folder, from `dir`.
+   * - `programs`: all that is on the PATH. The scripted agent then is not.
+   * - `env`: more variables.
+   */
+  constructor(files = {}, { git = true, empty = false, dir = tempDir(), root = 'my shop', programs, env } = {}) {
+    this.dir = dir;
+    this.root = path.join(dir, root);
     this.children = [];
-    const agent = path.join(import.meta.dirname, 'agent.js');
-    this.write('../bin/claude', `#!/bin/sh\nexec '${process.execPath}' '${agent}' '${this.dir}' "$@"\n`, 0o755);
-    this.write('../home/.gitconfig', GIT_CONFIG);
-    const PATH = [path.join(this.dir, 'bin'), path.dirname(process.execPath), '/usr/bin', '/bin'].join(':');
-    this.env = { PATH, HOME: path.join(this.dir, 'home'), LANG: 'C.UTF-8', SCRATCH: this.dir };
+    const [bin, HOME] = [path.join(dir, 'bin'), path.join(dir, 'home')];
+    for (const folder of [this.root, bin]) fs.mkdirSync(folder, { recursive: true });
+    writeFile(path.join(HOME, '.gitconfig'), GIT_CONFIG);
+    this.env = { PATH: programs ? bin : `${bin}:${SYSTEM_PATH}`, HOME, LANG: 'C.UTF-8', SCRATCH: dir, ...env };
+    for (const program of programs ?? []) this.link(program);
+
+    /** The scripted agent, as Claude Code and as an `engine_command` that prints plain text. */
+    this.claude = this.#installAgent(programs ? 'claude' : 'bin/claude', 'stream');
+    this.engineCommand = this.#installAgent('engine-command', 'text');
     this.script();
+    if (empty) return;
 
     const all = {
       'prd.json': plan(2),
@@ -44,38 +61,80 @@ export class Scratch {
       ...files,
     };
     for (const [file, text] of Object.entries(all)) if (text !== null) this.write(file, text);
-    if (git) this.sh('git init -qb main && git add -A && git commit -qm first');
+    if (git) this.commit();
+  }
+
+  #own = (file) => path.join(this.dir, file);
+
+  #installAgent(file, format) {
+    const agent = path.join(import.meta.dirname, 'agent.js');
+    writeFile(
+      this.#own(file),
+      `#!/bin/sh\nexec '${process.execPath}' '${agent}' '${this.dir}' ${format} "$@"\n`,
+      0o755,
+    );
+    return this.#own(file);
   }
 
   /** The functions run in the agent's process, so they can use nothing but their argument. */
-  script(implement = (a) => a.finish(), review = (a) => a.verdict('PASS')) {
-    this.write('../scripts.mjs', `export const implement = ${implement};\nexport const review = ${review};\n`);
+  script(implement = (a) => a.finish(), review = (a) => a.verdict('PASS'), planner = undefined) {
+    const roles = Object.entries({ implement, review, plan: planner });
+    writeFile(this.#own('scripts.mjs'), roles.map(([role, act]) => `export const ${role} = ${act};\n`).join(''));
     return this;
+  }
+
+  /** What the scripts find in `a.data`. */
+  give(data) {
+    writeFile(this.#own('data.json'), JSON.stringify(data));
+    return this;
+  }
+
+  /** Puts a program of this machine's on the PATH. */
+  link = (program) => {
+    const folders = [path.dirname(process.execPath), ...process.env.PATH.split(':')];
+    const found = folders.map((folder) => path.join(folder, program)).find((file) => fs.existsSync(file));
+    if (!found) throw new Error(`This test needs ${program} on the PATH.`);
+    fs.symlinkSync(found, this.#own(`bin/${program}`));
+  };
+
+  /** Writes the files and commits everything, in a new repository if there is none. */
+  commit = (files = {}, subject = 'first') => {
+    this.writeAll(files);
+    const script = '{ test -e .git || git init -qb main; } && git add -A && git commit -q --allow-empty -m "$0"';
+    this.#exec('sh', ['-c', script, subject]);
+    return this;
+  };
+
+  /** For the test's own work, whatever `programs` leaves to Ralph. */
+  #exec(command, args) {
+    const env = { ...this.env, PATH: SYSTEM_PATH };
+    return execFileSync(command, args, { cwd: this.root, env, encoding: 'utf8', stdio: 'pipe' }).trimEnd();
   }
 
   at = (file) => path.resolve(this.root, file);
   read = (file) => fs.readFileSync(this.at(file), 'utf8');
   has = (file) => fs.existsSync(this.at(file));
   write = (file, text, mode) => writeFile(this.at(file), text, mode);
+  /** What is not text is written as JSON, and a script is made executable. */
+  writeAll = (files) => writeFiles(this.root, files);
+  git = (...args) => this.#exec('git', args);
   hook = (name, body) => this.write(`.git/hooks/${name}`, `#!/bin/sh\n${body}\n`, 0o755);
   sh = (command) =>
     execFileSync('sh', ['-c', command], { cwd: this.root, env: this.env, encoding: 'utf8', stdio: 'pipe' }).trimEnd();
   lines = (command) => this.sh(command).split('\n').filter(Boolean);
 
-  start(args, { cwd = '.', env, node = [] } = {}) {
-    const options = { cwd: this.at(cwd), env: { ...this.env, ...env }, stdio: ['ignore', 'pipe', 'pipe'] };
-    const child = spawn(process.execPath, [...node, RALPH, ...args], options);
-    this.children.push(child);
-    const seen = { stdout: '', out: '' };
-    child.stdout
-      .setEncoding('utf8')
-      .on('data', (text) => Object.assign(seen, { stdout: seen.stdout + text, out: seen.out + text }));
-    child.stderr.setEncoding('utf8').on('data', (text) => Object.assign(seen, { out: seen.out + text }));
-    const done = new Promise((resolve) =>
-      child.on('close', (code, signal) => resolve({ code: code ?? signal, ...seen })),
-    );
-    return { child, done };
+  #start(args, { cwd = '.', env, ...options } = {}) {
+    const started = startRalph(args, { ...options, cwd: this.at(cwd), env: { ...this.env, ...env } });
+    this.children.push(started.child);
+    return started;
   }
+
+  start(args, options) {
+    const { child, seen, ended } = this.#start(args, options);
+    return { child, seen, done: ended.then((code) => ({ code, stdout: seen.stdout, out: seen.out })) };
+  }
+  /** For a test that tells stdout from stderr, or has `input`. See `resultOf`. */
+  command = (args, options) => resultOf(this.#start(args, { input: '', ...options }));
   ralph = (...args) => this.start(args).done;
   json = async (...args) => JSON.parse((await this.ralph(...args, '--json')).stdout);
   states = async (...args) => (await this.json('status', ...args)).stories.map(({ state }) => state);
@@ -93,17 +152,20 @@ export class Scratch {
     const { child, done } = this.start(args);
     await this.wait('stalled');
     child.kill(signal);
-    fs.rmSync(this.at('../stalled.flag'));
+    this.lower('stalled');
     return done;
   }
 
   calls(role = 'implement') {
-    const lines = this.has('../calls.jsonl') ? this.read('../calls.jsonl').split('\n').slice(0, -1) : [];
+    const file = this.#own('calls.jsonl');
+    const lines = this.has(file) ? this.read(file).split('\n').slice(0, -1) : [];
     return lines.map((line) => JSON.parse(line)).filter((call) => call.role === role);
   }
   asked = () => this.calls().map((call) => call.story);
-  raise = (name) => this.write(`../${name}.flag`, '');
-  wait = (name) => this.until(() => this.has(`../${name}.flag`));
+  forgetCalls = () => fs.rmSync(this.#own('calls.jsonl'), { force: true });
+  raise = (name) => this.write(this.#own(`${name}.flag`), '');
+  lower = (name) => fs.rmSync(this.#own(`${name}.flag`));
+  wait = (name) => this.until(() => this.has(this.#own(`${name}.flag`)));
   async until(holds) {
     for (const end = Date.now() + 40_000; !(await holds()); await sleep(20)) {
       if (Date.now() > end) throw new Error(`Gave up waiting for ${holds}`);
@@ -130,11 +192,14 @@ export class Scratch {
 
   remove() {
     for (const child of this.children) child.kill('SIGKILL');
-    for (const pid of this.survivors()) {
-      try {
-        process.kill(Number(pid), 'SIGKILL');
-      } catch {
-        // It has just ended by itself.
+    // One may start another before the signal reaches it.
+    for (let round = 0, left = this.survivors(); left.length > 0 && round < 20; round++, left = this.survivors()) {
+      for (const pid of left) {
+        try {
+          process.kill(Number(pid), 'SIGKILL');
+        } catch {
+          // It has just ended by itself.
+        }
       }
     }
     fs.rmSync(this.dir, { recursive: true, force: true, maxRetries: 5 });

@@ -1,28 +1,14 @@
-import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { checkoutDiff, commitDiff } from '../../src/app/views/story-diff.ts';
-import { Git, RALPH_IDENTITY } from '../../src/git/git.ts';
+import { Git } from '../../src/git/git.ts';
+import { project } from '../support/project.js';
 
 function repository(files) {
-  const dir = fs.mkdtempSync(path.join(os.tmpdir(), 'ralph-diff-test-'));
-  onTestFinished(() => fs.rmSync(dir, { recursive: true, force: true }));
-  const env = { ...process.env, ...RALPH_IDENTITY, GIT_CONFIG_GLOBAL: '/dev/null' };
-  const run = (...args) => execFileSync('git', args, { cwd: dir, env, encoding: 'utf8' });
-  const write = (more) => {
-    for (const [name, text] of Object.entries(more)) fs.writeFileSync(path.join(dir, name), text);
-  };
-  const commit = (more) => {
-    write(more);
-    run('add', '-A');
-    run('commit', '-qm', 'change');
-  };
-  run('init', '-q');
-  commit(files);
-  const git = new Git(dir);
-  return { dir, git, run, write, commit, diff: (revision = 'HEAD') => commitDiff(git, revision, LANDED) };
+  const { root, git: run, writeAll: write, commit } = project({}, { empty: true }).commit(files);
+  const git = new Git(root);
+  return { dir: root, git, run, write, commit, diff: (revision = 'HEAD') => commitDiff(git, revision, LANDED) };
 }
 
 const LANDED = { source: 'landed', bookkeeping: ['a-plan.json'] };

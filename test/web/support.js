@@ -1,20 +1,37 @@
-// A machine of the test's own: a home, projects with a scripted agent, and `ralph serve`.
-import { execFileSync, spawn } from 'node:child_process';
-import { once } from 'node:events';
+// Several projects that share a home, and `ralph serve`.
 import fs from 'node:fs';
 import path from 'node:path';
-import { readLock } from '../../src/store/lock.ts';
-import { which } from '../../src/sys/which.ts';
-import { GIT_CONFIG, RALPH, tempDir, writeFiles } from '../support/basics.js';
+import { Scratch } from '../support/scratch.js';
 
 /** Neither tmux nor a real agent is among them. */
-const PROGRAMS = ['git', 'sh', 'env', 'grep', 'cat', 'sleep', 'mkfifo'];
+const PROGRAMS = ['node', 'git', 'sh', 'env', 'grep', 'cat', 'sleep', 'mkfifo'];
 
-const CONFIG = {
-  engine: 'claude',
-  engines: { claude: { command: path.join(import.meta.dirname, 'agent.js') } },
-  commands: { test: '! grep -r BUG src && echo all tests passed' },
-};
+/** Plays the next of the turns that the test has for its story. */
+async function implement(a) {
+  const acts = {
+    say: (text) => a.speak(text),
+    read: (file_path) => a.use('Read', { file_path }),
+    bash: (command) => a.use('Bash', { command }),
+    write(files) {
+      for (const [file_path, text] of Object.entries(files)) {
+        a.write(file_path, text);
+        a.use('Write', { file_path });
+      }
+    },
+    until: a.wait,
+    limit: a.limit,
+    end: (text) => a.end(text, { total_cost_usd: 0.42 }),
+  };
+  const steps = a.data[a.story]?.[a.attempt - 1] ?? [];
+  for (const [act, argument] of steps.flatMap(Object.entries)) {
+    await acts[act](argument);
+    if (act === 'limit' || act === 'end') return;
+  }
+  if (!steps.some((step) => step.write)) acts.write({ [`src/${a.story}.txt`]: `work on ${a.story}\n` });
+  acts.end('It is in place.\n<promise>DONE</promise>');
+}
+
+const review = (a) => a.end('The change does what the story asks.\n<verdict>PASS</verdict>', { total_cost_usd: 0.42 });
 
 function planOf(name, stories) {
   const userStories = stories.map((story, index) => ({
@@ -26,59 +43,43 @@ function planOf(name, stories) {
 }
 
 export class Machine {
-  home = tempDir();
-  env = { HOME: this.home, PATH: path.join(this.home, 'bin'), GIT_CONFIG_NOSYSTEM: '1' };
-  #children = [];
-  #roots = [];
+  #user = new Scratch({}, { empty: true, root: 'home', programs: PROGRAMS, env: { GIT_CONFIG_NOSYSTEM: '1' } });
+  home = this.#user.root;
 
-  constructor() {
-    writeFiles(this.home, { '.gitconfig': GIT_CONFIG });
-    fs.mkdirSync(this.env.PATH);
-    fs.symlinkSync(process.execPath, path.join(this.env.PATH, 'node'));
-    for (const name of PROGRAMS) fs.symlinkSync(which(name), path.join(this.env.PATH, name));
-  }
-
-  /** `exited` gives the exit code and all that was printed. */
-  ralph(args, cwd = this.home) {
-    const child = spawn(process.execPath, [RALPH, ...args], { cwd, env: this.env, stdio: ['ignore', 'pipe', 'pipe'] });
-    const started = { child, output: '' };
-    for (const stream of [child.stdout, child.stderr]) {
-      stream.setEncoding('utf8').on('data', (text) => {
-        started.output += text;
-      });
-    }
-    started.exited = once(child, 'close').then(([code]) => ({ code, output: started.output }));
-    this.#children.push(started);
-    return started;
+  /** `output` is what it has printed so far. `exited` gives that and the exit code. */
+  ralph(args, cwd) {
+    const { child, seen, done } = this.#user.start(args, { cwd });
+    return {
+      child,
+      get output() {
+        return seen.out;
+      },
+      exited: done.then(({ code, out }) => ({ code, output: out })),
+    };
   }
 
   /** `script` lists the agent's turns by story id. Without one, it does the story at once. */
   project(name, { stories, script = {}, config = {}, files = {}, registered = true }) {
-    const [root, stage] = [path.join(this.home, name), path.join(this.home, `${name}.stage`)];
-    const engines = { claude: { ...CONFIG.engines.claude, env: { STAGE: stage } } };
-    const git = (...args) => execFileSync('git', args, { cwd: root, env: this.env, encoding: 'utf8' }).trim();
-    writeFiles(stage, { 'script.json': script });
-    writeFiles(root, {
+    // Inside the home, and run with the user's environment, so it is removed with the machine.
+    const p = new Scratch({}, { empty: true, dir: fs.mkdtempSync(path.join(this.home, 'p-')), root: name });
+    const commands = { test: '! grep -r BUG src && echo all tests passed' };
+    p.script(implement, review).give(script);
+    p.commit({
       'prd.json': planOf(name, stories),
-      '.ralph/config.yaml': { ...CONFIG, engines, ...config },
+      '.ralph/config.yaml': { engine: 'claude', engines: { claude: { command: p.claude } }, commands, ...config },
       'src/index.txt': 'start\n',
       ...files,
     });
-    git('init', '-qb', 'main');
-    git('add', '-A');
-    git('commit', '-qm', 'Start');
-    if (registered) this.register(name, root);
-    this.#roots.push(root);
+    if (registered) this.register(name, p.root);
     return {
-      root,
-      stage,
-      git,
-      write: (more) => writeFiles(root, more),
-      plan: () => JSON.parse(fs.readFileSync(path.join(root, 'prd.json'), 'utf8')).userStories,
-      run: (...flags) => this.ralph(['run', ...flags], root),
+      root: p.root,
+      git: p.git,
+      write: p.writeAll,
+      plan: () => JSON.parse(p.read('prd.json')).userStories,
+      run: (...flags) => this.ralph(['run', ...flags], p.root),
       /** Lets an agent past its `until`. */
-      cue: (cue) => writeFiles(stage, { [cue]: '' }),
-      prompt: (story, turn = 1) => fs.readFileSync(path.join(stage, `prompt-${story}-${turn}`), 'utf8'),
+      cue: p.raise,
+      prompt: (story, turn = 1) => p.calls().filter((call) => call.story === story)[turn - 1].prompt,
     };
   }
 
@@ -100,12 +101,5 @@ export class Machine {
     return Object.assign(started, { link, origin, port });
   }
 
-  async close() {
-    const holders = () => this.#roots.flatMap((root) => readLock(path.join(root, '.git/ralph')) ?? []);
-    for (const { pid } of holders()) process.kill(pid);
-    for (const { child } of this.#children) child.kill();
-    await Promise.all(this.#children.map(({ exited }) => exited));
-    while (holders().length > 0) await new Promise((resolve) => setTimeout(resolve, 50));
-    fs.rmSync(this.home, { recursive: true, force: true, maxRetries: 5 });
-  }
+  close = () => this.#user.remove();
 }

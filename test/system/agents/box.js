@@ -5,7 +5,8 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { onTestFinished } from 'vitest';
-import { tempDir } from '../../support/basics.js';
+import { writeFiles } from '../../support/basics.js';
+import { project } from '../../support/project.js';
 import { startModel } from './model.js';
 import { SETTINGS } from './settings.js';
 
@@ -13,14 +14,6 @@ const CHECKOUT = path.join(import.meta.dirname, '../../..');
 const AGENTS = path.join(import.meta.dirname, 'node_modules');
 const NOBODY = { uid: 65534, gid: 65534 };
 const IS_ROOT = process.getuid() === 0;
-const GIT_CONFIG = '[user]\nname = Test\nemail = test@example.invalid\n[init]\ndefaultBranch = main\n';
-
-function put(dir, files = {}) {
-  for (const [name, content] of Object.entries(files)) {
-    fs.mkdirSync(path.dirname(path.join(dir, name)), { recursive: true });
-    fs.writeFileSync(path.join(dir, name), typeof content === 'string' ? content : JSON.stringify(content, null, 2));
-  }
-}
 
 /**
  * Makes a box that lasts for the current test.
@@ -28,20 +21,20 @@ function put(dir, files = {}) {
  */
 export async function createBox({ agent, script, files = { 'README.md': '# Demo\n' }, asRoot = false }) {
   if (!fs.existsSync(AGENTS)) throw new Error('The agent CLIs are not installed. Run `npm ci` in test/system/agents.');
-  const root = tempDir();
+  const p = project({}, { empty: true, root: 'repo', programs: [] }).commit(files);
+  const root = p.dir;
   const at = (name) => path.join(root, name);
   const model = await startModel(at('model.sock'), script);
   const running = new Set();
   onTestFinished(async () => {
     await Promise.all([...running].map((child) => child.kill('SIGKILL') && once(child, 'close')));
     model.close();
-    fs.rmSync(root, { recursive: true, force: true, maxRetries: 5 });
   });
 
   for (const dir of ['tmp', 'ralph', 'agents/node_modules']) fs.mkdirSync(at(dir), { recursive: true });
-  put(root, { 'bin/node': '' });
-  put(at('home'), { '.gitconfig': GIT_CONFIG, ...SETTINGS[agent].home });
-  put(at('repo'), files);
+  // Node is mounted on it.
+  fs.writeFileSync(at('bin/node'), '', { flag: 'wx' });
+  writeFiles(at('home'), SETTINGS[agent].home ?? {});
   const user = IS_ROOT && !asRoot ? NOBODY : {};
   if (user === NOBODY) execFileSync('chown', ['-R', `${user.uid}:${user.gid}`, root]);
 
@@ -52,9 +45,6 @@ export async function createBox({ agent, script, files = { 'README.md': '# Demo\
     ...SETTINGS[agent].env,
   };
   const git = (...args) => execFileSync('git', args, { cwd: at('repo'), env, encoding: 'utf8', ...user }).trim();
-  git('init', '-q');
-  git('add', '-A');
-  git('commit', '-qm', 'Start');
 
   /** Resolves to the exit code, stdout, and `out`: both streams together. */
   async function run(...command) {

@@ -41,7 +41,7 @@ test('an error at the start reaches the caller and leaves no session; killing a 
 async function desktopWithProject(tmux) {
   const desktop = await startDesktop({ variables: tmux.variables });
   desktop.install('.profile');
-  const user = makeHome({ home: desktop.home, variables: tmux.variables });
+  const user = makeHome({ dir: desktop.dir, variables: tmux.variables });
   await user.ralph(['projects', 'add']);
   return { desktop, user, fromPhone: (...args) => desktop.ralph(['--host', 'desktop', ...args]) };
 }
@@ -77,7 +77,7 @@ test.each(['in tmux session ralph-shop', 'in the background'])(
 test('a task without -p is not started in the desktop’s home folder', async () => {
   const tmux = privateTmux();
   const { user, fromPhone } = await desktopWithProject(tmux);
-  const { code, stderr } = await fromPhone('run', '--engine-command', user.at('bin/agent'), 'Tidy up');
+  const { code, stderr } = await fromPhone('run', '--engine-command', user.engineCommand, 'Tidy up');
   expect([code, stderr]).toEqual([2, expect.stringContaining('ralph --host desktop projects')]);
   expect(tmux.sessions()).toEqual([]);
 });

@@ -5,8 +5,9 @@ import net from 'node:net';
 import path from 'node:path';
 import { onTestFinished } from 'vitest';
 import { which } from '../../../src/sys/which.ts';
-import { runRalph, writeScript } from '../../remote/support.js';
+import { writeScript } from '../../remote/support.js';
 import { RALPH } from '../../support/basics.js';
+import { resultOf, startRalph } from '../../support/ralph.js';
 import { scratchDir } from '../../sys/support.js';
 
 /** A tmux server of the test's own. `variables` lead any tmux client to it. */
@@ -84,6 +85,7 @@ export async function startDesktop({ shell = 'bash', variables = {} } = {}) {
   const env = { PATH: `${phone}/bin:/usr/bin:/bin`, HOME: phone };
 
   return {
+    dir,
     home,
     phone,
     env,
@@ -98,6 +100,10 @@ export async function startDesktop({ shell = 'bash', variables = {} } = {}) {
       fs.appendFileSync(path.join(home, rc), `${add}\n`);
     },
     /** Runs Ralph on the phone. */
-    ralph: (args, { input } = {}) => runRalph(args, { cwd: phone, env, input }),
+    ralph(args, { input = '' } = {}) {
+      const started = startRalph(args, { cwd: phone, env, input });
+      onTestFinished(() => started.child.kill());
+      return resultOf(started);
+    },
   };
 }

@@ -1,9 +1,9 @@
-import { spawn, spawnSync } from 'node:child_process';
-import fs from 'node:fs';
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import path from 'node:path';
 import { onTestFinished } from 'vitest';
 import { processTable } from '../../../src/sys/processes.ts';
-import { scratchDir } from '../../sys/support.js';
+import { tempDir } from '../../support/basics.js';
+import { project as scratchProject } from '../../support/project.js';
 
 const NOBODY = 65534;
 export const USERS = [
@@ -16,10 +16,10 @@ export function makeWorld({ uid }) {
   if (process.getuid() !== 0)
     throw new Error('The sandbox tests act as root and as an ordinary user: run them as root.');
   // Not under /tmp, which the sandbox treats specially.
-  const dir = scratchDir('/opt');
-  fs.chownSync(dir, uid, uid);
-  const home = path.join(dir, 'home');
-  const project = path.join(home, 'my project');
+  const p = scratchProject({}, { empty: true, dir: tempDir('/opt'), root: 'home/my project', programs: [] });
+  const { dir, root: project } = p.commit({ file: 'one\n' });
+  execFileSync('chown', ['-R', `${uid}:${uid}`, dir]);
+  const home = p.env.HOME;
   const env = { PATH: `${dir}/bin:${path.dirname(process.execPath)}:/usr/bin:/bin`, HOME: home, WORLD: dir };
   const options = (extra) => ({
     cwd: project,
@@ -50,15 +50,9 @@ export function makeWorld({ uid }) {
       if (code !== 0) throw new Error(`${script}\n${out}`);
       return stdout.trim();
     },
-    has: (file) => fs.existsSync(path.resolve(project, file)),
+    has: p.has,
     /** The living processes that were started in this world. */
     processes: () => processTable.list().filter((info) => info.variable('WORLD') === dir),
   };
-  world.sh(
-    `mkdir -p bin "$HOME/my project" && cd "$HOME/my project"
-    git config --global user.name Test && git config --global user.email test@example.com
-    git init -qb main && echo one > file && git add file && git commit -qm first`,
-    { cwd: dir },
-  );
   return world;
 }

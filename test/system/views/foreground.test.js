@@ -1,28 +1,22 @@
-import { execFileSync } from 'node:child_process';
-import fs from 'node:fs';
-import path from 'node:path';
 import { expect, test } from 'vitest';
-import { GIT_CONFIG, PATIENT, RALPH } from '../../support/basics.js';
-import { scratchDir } from '../../sys/support.js';
+import { PATIENT } from '../../support/basics.js';
+import { project } from '../../support/project.js';
 import { openTerminal } from './terminal.js';
 
-const WORKS = 'echo "$RALPH_STORY_ID" > "$RALPH_STORY_ID.txt"; echo "<promise>DONE</promise>"';
-const WAITS = `echo "Reading the code"; until [ -e "$HOME/go" ]; do sleep 0.1; done; ${WORKS}`;
-const ASKS = `if grep -q Postgres; then ${WORKS}; else echo "<promise>BLOCKED: which database?</promise>"; fi`;
+const WAITS = async (a) => {
+  a.speak('Reading the code');
+  await a.wait('go');
+  a.finish();
+};
+const ASKS = (a) => (a.prompt.includes('Postgres') ? a.finish() : a.say('<promise>BLOCKED: which database?</promise>'));
 
 /** A real run of two stories, typed into a shell. `line` says how. */
 function running(agent, line = (run) => `${run}; echo "exit $?"`) {
-  const [root, home] = [scratchDir(), scratchDir()];
-  const env = { PATH: process.env.PATH, HOME: home, LANG: 'C.UTF-8' };
   const userStories = ['Sign up', 'Log in'].map((title, index) => ({ id: `US-${index + 1}`, title, passes: false }));
-  fs.writeFileSync(path.join(root, 'prd.json'), JSON.stringify({ userStories }));
-  fs.writeFileSync(path.join(home, 'agent'), agent);
-  fs.writeFileSync(path.join(home, '.gitconfig'), GIT_CONFIG);
-  execFileSync('sh', ['-c', 'git init -qb main && git add . && git commit -qm Start'], { cwd: root, env });
-  const terminal = openTerminal({ root, env }, 80, 40);
-  terminal.enter(line('ralph run --verify-command true --engine-command "sh $HOME/agent"'));
-  const ralph = (...args) => execFileSync(process.execPath, [RALPH, ...args], { cwd: root, env, encoding: 'utf8' });
-  return { terminal, ralph, letGo: () => fs.writeFileSync(path.join(home, 'go'), '') };
+  const p = project({}, { empty: true, root: 'shop' }).script(agent).commit({ 'prd.json': { userStories } });
+  const terminal = openTerminal(p, 80, 40);
+  terminal.enter(line(`ralph run --verify-command true --engine-command ${p.engineCommand}`));
+  return { terminal, p, letGo: () => p.raise('go') };
 }
 
 test('a run in a terminal has the live view, takes its keys, and leaves its story behind', async () => {
@@ -63,15 +57,15 @@ test('as a background job it prints lines, and is not stopped for touching the t
 });
 
 test.each(['TERM=xterm', 'TERM=dumb'])('with %s, the question gives way to a stop from elsewhere', async (variable) => {
-  const { terminal, ralph } = running(ASKS, (run) => `${variable} ${run}; echo "exit $?"`);
+  const { terminal, p } = running(ASKS, (run) => `${variable} ${run}; echo "exit $?"`);
   await terminal.shows(/Answer to try it again/);
-  ralph('stop');
+  await p.exits(0, 'stop');
   await terminal.shows(/Blocked: US-1[\s\S]*exit 1/);
 });
 
 test('closing the terminal interrupts the run', async () => {
-  const { terminal, ralph } = running(WAITS);
+  const { terminal, p } = running(WAITS);
   await terminal.shows(/│ Reading the code/);
   terminal.close();
-  await expect.poll(() => JSON.parse(ralph('status', '--json')).run.ending?.exitCode, PATIENT).toBe(129);
+  await expect.poll(async () => (await p.json('status')).run.ending?.exitCode, PATIENT).toBe(129);
 });

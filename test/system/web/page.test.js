@@ -60,7 +60,7 @@ describe.each([
       stories: ['Add the cart', 'Take payments'],
       config: {
         commands: {
-          test: `echo testing; while [ -e src/slow ] && [ ! -e ../${name}.stage/gate ]; do sleep 0.1; done; echo 12 tests`,
+          test: `echo testing; while [ -e src/slow ] && [ ! -e ../gate.flag ]; do sleep 0.1; done; echo 12 tests`,
         },
       },
       script: {
