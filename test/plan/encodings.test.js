@@ -21,6 +21,7 @@ describe.each([
       a.sh(`printf '\\n## ${a.story}\\n- thé 茶\\n' >> progress.txt`);
       a.finish();
     });
+    expect(await p.exits(0, ...run, '--dry-run')).toContain('“café”');
     await p.exits(0, ...run);
     expect(p.calls()[1].prompt).toMatch(/keep it naïve.*“café”.*thé 茶/s);
     expect(committed(p)).toEqual(Buffer.concat([STRAY, Buffer.from('\n## S1\n- thé 茶\n\n## S2\n- thé 茶\n')]));

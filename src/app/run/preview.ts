@@ -10,6 +10,7 @@ import { implementPrompt } from '../../loop/prompts.ts';
 import { readInbox } from '../../store/inbox.ts';
 import { readLatestRun } from '../../store/journal.ts';
 import { newRunId } from '../../store/runs.ts';
+import { plainText } from '../../sys/text.ts';
 import type { Project } from '../project.ts';
 import { LocalBooks } from './books.ts';
 import { prepare } from './prepare.ts';
@@ -53,7 +54,7 @@ export async function preview(project: Project, given: RunOptions): Promise<Prev
     });
     return {
       story: story.id,
-      prompt: await implementPrompt({ shop, workspace: shop.checkout(), job: decision.job, story, ledger }),
+      prompt: plainText(await implementPrompt({ shop, workspace: shop.checkout(), job: decision.job, story, ledger })),
     };
   } finally {
     fs.rmSync(scratch.stateDir, { recursive: true, force: true });
