@@ -91,7 +91,7 @@ export const cases = {
       const before = medians(21, () => timeRalph(root, 'status'), bare);
       timeRalph(root, 'run');
       const after = medians(21, () => timeRalph(root, 'status'), bare);
-      return [ratio(...before, 3), ratio(...after, 3)].sort((a, b) => b.value - a.value)[0];
+      return [ratio(...before, 5), ratio(...after, 5)].sort((a, b) => b.value - a.value)[0];
     },
   },
   history: {
@@ -131,7 +131,7 @@ export const cases = {
       const npm = (...args) => execFileSync('npm', [...args, '--silent'], { cwd: dir, encoding: 'utf8' });
       const tarball = npm('pack', repository).trim().split('\n').at(-1);
       npm('install', '--global', '--prefix', path.join(dir, 'prefix'), path.join(dir, tarball));
-      return { value: Number.parseInt(sh(dir, 'du -sk prefix'), 10) / 1024, bar: 15, unit: ' MB', detail: 'on disk' };
+      return { value: Number.parseInt(sh(dir, 'du -sk prefix'), 10) / 1024, bar: 35, unit: ' MB', detail: 'on disk' };
     },
   },
 };

@@ -9,9 +9,9 @@ import { onlyPatterns } from '../core/progress.ts';
 import { slug } from '../core/text.ts';
 import { committable } from '../git/ignore.ts';
 import { makePrivateDir, PRIVATE_FILE, readBytes, readJson, writeAtomic } from '../sys/files.ts';
+import { readExact, writeExact } from '../sys/text.ts';
 import { gitNameOf, saveDraft } from './on-branch.ts';
 import { progressFileOf } from './plans.ts';
-import { readProgress, writeProgress } from './progress-file.ts';
 
 /** By the time the branch name changes, the user has overwritten the plan, so Ralph keeps a copy. */
 interface LastSeen {
@@ -90,8 +90,8 @@ export function archivePlan(
 ): string {
   const at = (name: string) => path.resolve(project.root, name);
   const folder = copyAway(project, plan, progressFile, at);
-  const progress = progressFile === null ? undefined : readProgress(at(progressFile));
-  if (progressFile && progress !== undefined) writeProgress(at(progressFile), onlyPatterns(progress));
+  const progress = progressFile === null ? undefined : readExact(at(progressFile));
+  if (progressFile && progress !== undefined) writeExact(at(progressFile), onlyPatterns(progress));
   return folder;
 }
 

@@ -15,7 +15,7 @@ function morning(words = 'needs a key') {
     lands('US-001', { gates: [green, { ...green, name: 'verify' }] }),
     lands('US-002', { gates: [{ ...green, status: 'flaky' }] }),
     attempt('US-003', { worker: 'oak' }),
-    lands('US-003', { gates: [], doubts: ['no-gate'] }),
+    lands('US-003', { gates: [], findings: [{ kind: 'no-gate', consequence: 'review', text: 'no gate checked it' }] }),
     lands('US-004', { weakened: [{ path: words, what: '2 assertions removed' }], review: { engine: 'codex' } }),
     blocks('US-005', words),
   );

@@ -58,7 +58,7 @@ export function lands(story, evidence) {
   const gates = [{ ...TEST_GATE, status: 'pass', ms: 1200 }];
   const whole = {
     gates,
-    doubts: [],
+    findings: [],
     weakened: [],
     gateFiles: [],
     dirty: false,

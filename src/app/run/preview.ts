@@ -12,6 +12,7 @@ import { LocalPlanStore } from '../../plan-store/local.ts';
 import { readInbox } from '../../store/inbox.ts';
 import { readLatestRun } from '../../store/journal.ts';
 import { newRunId } from '../../store/runs.ts';
+import { plainText } from '../../sys/text.ts';
 import { prepare } from './prepare.ts';
 import { createScope } from './scope.ts';
 import { createServices } from './services.ts';
@@ -53,7 +54,7 @@ export async function preview(project: Project, given: RunOptions): Promise<Prev
     });
     const workspace = services.workspaces.checkout();
     const context = { services, workspace, job: decision.job, story, planFiles };
-    return { story: story.id, prompt: await implementPrompt(context, await workspace.preview()) };
+    return { story: story.id, prompt: plainText(await implementPrompt(context, await workspace.preview())) };
   } finally {
     fs.rmSync(scratch.stateDir, { recursive: true, force: true });
   }

@@ -28,7 +28,7 @@ const isManifest = (path: string) => /\.jsonc?$/.test(path);
 const restorerOf = (path: string) => (isManifest(path) ? restoreScripts : restoreTargets);
 
 /** How one gate file of the base differs in the work. */
-export function changeOf({ path, parts }: GateFile, base: Tree, work: Tree): GateChange | undefined {
+function changeOf({ path, parts }: GateFile, base: Tree, work: Tree): GateChange | undefined {
   const [before, after] = [base.read(path), work.read(path)];
   if (before === undefined || after === before) return undefined;
   if (after === undefined) return { path, kind: 'changed', restored: before };

@@ -8,7 +8,8 @@ import type { PlanFiles } from '../../core/plan.ts';
 import type { AbandonedTurn, Turn } from '../../loop/ports.ts';
 import { parsePlan } from '../../plan/parse.ts';
 import type { Manifest } from '../../store/file-backups.ts';
-import { PRIVATE_FILE, readBytes, readJson, readText, writeAtomic } from '../../sys/files.ts';
+import { PRIVATE_FILE, readBytes, readJson, writeAtomic } from '../../sys/files.ts';
+import { encodeExact, readExact } from '../../sys/text.ts';
 import type { PlanLinks } from './plan-links.ts';
 
 export interface Terms extends Turn {
@@ -50,7 +51,7 @@ export class TurnRecord {
     if (given !== this.#written) {
       for (const name of ['given.plan', 'given.progress']) this.#store(name, undefined);
       this.#store('given.plan', given.plan?.bytes);
-      this.#store('given.progress', given.progress);
+      this.#store('given.progress', given.progress && encodeExact(given.progress));
     }
     this.#written = given;
     this.#store('seen.plan', undefined);
@@ -94,6 +95,6 @@ export class TurnRecord {
     const [bytes, file] = [readBytes(this.#file('given.plan')), job.settings.planFile];
     const plan = bytes && file ? await parsePlan(file, bytes).catch(() => undefined) : undefined;
     const seen = fs.existsSync(this.#file('unwitnessed')) ? left : readBytes(this.#file('seen.plan'));
-    return { role, job, given: { plan, progress: readText(this.#file('given.progress')) }, seen };
+    return { role, job, given: { plan, progress: readExact(this.#file('given.progress')) }, seen };
   }
 }
