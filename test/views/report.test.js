@@ -2,6 +2,7 @@ import { fromMarkdown } from 'mdast-util-from-markdown';
 import { gfmFromMarkdown } from 'mdast-util-gfm';
 import { gfm } from 'micromark-extension-gfm';
 import { expect, test } from 'vitest';
+import { asFinding } from '../../src/checks/weakened-tests.ts';
 import { reportOn } from '../../src/core/report.ts';
 import { reportMarkdown } from '../../src/core/report-markdown.ts';
 import { reportRows } from '../../src/tui/report.ts';
@@ -16,7 +17,10 @@ function morning(words = 'needs a key') {
     lands('US-002', { gates: [{ ...green, status: 'flaky' }] }),
     attempt('US-003', { worker: 'oak' }),
     lands('US-003', { gates: [], findings: [{ kind: 'no-gate', consequence: 'review', text: 'no gate checked it' }] }),
-    lands('US-004', { weakened: [{ path: words, what: '2 assertions removed' }], review: { engine: 'codex' } }),
+    lands('US-004', {
+      findings: [asFinding({ path: words, what: '2 assertions removed' })],
+      review: { engine: 'codex' },
+    }),
     blocks('US-005', words),
   );
   const ending = { reason: 'blocked', exitCode: 1, message: 'Blocked: US-005.' };
@@ -57,7 +61,7 @@ test('at 40 columns: the outcome, what needs the user, then the evidence', () =>
     Landed, riskiest first
     ! US-003 Log out
       c0ffee3, high risk, 2 files, on oak
-      ! unproven: no gate vouched for it
+      ! unproven: no gate checked it
 
     ! US-004 Reset
       c0ffee4, high risk, 2 files

@@ -59,8 +59,6 @@ export function lands(story, evidence) {
   const whole = {
     gates,
     findings: [],
-    weakened: [],
-    gateFiles: [],
     dirty: false,
     files: 2,
     engine: 'claude',
