@@ -21,6 +21,7 @@ const ALLOWED = {
   tui: ['core', 'app', 'config'],
   web: ['core', 'app', 'config', 'plan-store'],
   cli: ['core', 'app', 'config', 'plan-store', 'tui', 'web'],
+  'addon.ts': [...BASE, 'loop', ...ADAPTERS, 'app', 'cli', 'tui', 'config', 'plan-store', 'workspace'],
   'index.ts': ['core', 'app', 'config', 'plan-store'],
 };
 /** These import neither Node nor libraries, so that they can run anywhere. */
@@ -49,15 +50,28 @@ function complain(text) {
   process.exitCode = 1;
 }
 
+const sourcesIn = (dir) =>
+  fs
+    .readdirSync(dir, { recursive: true })
+    .filter((name) => /\.tsx?$/.test(name))
+    .map((name) => path.join(dir, name));
+
 const imported = new Map();
-for (const name of fs.readdirSync(src, { recursive: true }).filter((name) => /\.tsx?$/.test(name))) {
-  const file = path.join(src, name);
+for (const file of sourcesIn(src)) {
   imported.set(file, []);
   for (const { specifier, line } of importsOf(fs.readFileSync(file, 'utf8'))) {
     const reason = objection(file, specifier);
     if (reason) complain(`${path.relative('.', file)}:${line}: imports ${specifier}, but ${reason}`);
     if (specifier.startsWith('.')) imported.get(file).push(path.join(file, '..', specifier));
   }
+}
+
+const addOn = path.join(src, '../addons/temporal/src');
+for (const file of fs.existsSync(addOn) ? sourcesIn(addOn) : []) {
+  const targets = importsOf(fs.readFileSync(file, 'utf8')).map(({ specifier }) => path.join(file, '..', specifier));
+  for (const target of targets.filter((one) => one.startsWith(`${src}/`) && partOf(one) !== 'addon.ts'))
+    complain(`${path.relative('.', file)} imports ${path.relative('.', target)}, but an add-on imports only addon.ts`);
+  imported.set(file, targets);
 }
 
 const finished = new Set();

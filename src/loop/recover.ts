@@ -30,7 +30,7 @@ export async function recoverTurn(services: Services, { role, job, given, seen }
 async function takeBack(context: StoryContext, agents: RawPlanFiles, users: Plan | undefined): Promise<void> {
   const { services, workspace, job } = context;
   for (const note of await workspace.guard.restoreAfterAgent()) tell(context, note);
-  // Before the guards write the planPaths, so that another kill cannot come between that and the user's edits.
+  // Before the guards write the plan files, so that another kill cannot come between that and the user's edits.
   if (users) await services.planStore.update(({ progress }) => ({ plan: users, progress }));
   await guardPlan(context, [job.story], agents);
   await guard(context);

@@ -71,7 +71,7 @@ async function runCommit(git: Git, message: string, options: CommitOptions): Pro
   return output || 'It gave no reason.';
 }
 
-/** Commits the story's work and `books`. The user's index is left for `settleIndex`. */
+/** Commits the story's work and the plan files. Returns the output of a refusal. The user's index stays as it is. */
 export async function commitWork(
   checkout: Checkout,
   planPaths: readonly string[],

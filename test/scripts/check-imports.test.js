@@ -30,3 +30,7 @@ test.each([
 ])('%s may say %j', (file, source) => {
   expect(check(file, source)).toMatchObject({ status: 0, stderr: '' });
 });
+
+test('files may not import each other, even for types', () => {
+  expect(check('core/a.ts', `import type { A } from './a.ts';`).stderr).toContain('core/a.ts -> core/a.ts');
+});

@@ -15,10 +15,30 @@ await build({
   entryPoints: { 'ralph-temporal': 'src/cli.ts', index: 'src/index.ts' },
   external: ['@temporalio/*'],
 });
+// A workflow may not use Node, so all that it does not use of Ralph's entry module has to go first.
+const withoutSideEffects = {
+  name: 'without-side-effects',
+  setup(bundler) {
+    bundler.onResolve({ filter: /.*/ }, ({ path: name, resolveDir }) => {
+      const isFile = name.startsWith('.');
+      return { path: isFile ? path.resolve(resolveDir, name) : name, external: !isFile, sideEffects: false };
+    });
+  },
+};
+await build({
+  absWorkingDir: at('.'),
+  entryPoints: ['./src/workflow/run.ts'],
+  outfile: 'dist/workflow.js',
+  bundle: true,
+  format: 'esm',
+  plugins: [withoutSideEffects],
+  logLevel: 'warning',
+});
 const { code } = await bundleWorkflowCode({
-  workflowsPath: at('src/workflow/run.ts'),
+  workflowsPath: at('dist/workflow.js'),
   logger: new DefaultLogger('ERROR'),
 });
 fs.writeFileSync(at('dist/workflow.cjs'), code);
+fs.rmSync(at('dist/workflow.js'));
 fs.cpSync(at('../../prompts'), at('dist/prompts'), { recursive: true });
 fs.chmodSync(at('dist/ralph-temporal.js'), 0o755);

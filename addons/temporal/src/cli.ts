@@ -1,12 +1,17 @@
 #!/usr/bin/env node
 import os from 'node:os';
 import { Command, CommanderError, InvalidArgumentError } from 'commander';
-import { examples } from '../../../src/cli/context.ts';
-import { interruptibly } from '../../../src/cli/interrupt.ts';
-import { collect, text, wholeNumber } from '../../../src/cli/values.ts';
-import { openProject } from '../../../src/config/project.ts';
-import { asFault } from '../../../src/core/errors.ts';
-import { printable, slug } from '../../../src/core/text.ts';
+import {
+  asFault,
+  collect,
+  examples,
+  interruptibly,
+  openProject,
+  printable,
+  slug,
+  text,
+  wholeNumber,
+} from '../../../src/addon.ts';
 import manifest from '../package.json' with { type: 'json' };
 import { readMark } from './starter/mark.ts';
 import type { TrialFlags } from './trial.ts';

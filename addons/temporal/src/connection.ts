@@ -1,7 +1,6 @@
 import { Client, Connection } from '@temporalio/client';
 import { loadClientConnectConfig } from '@temporalio/envconfig';
-import { SECOND } from '../../../src/core/duration.ts';
-import { messageOf, RalphError } from '../../../src/core/errors.ts';
+import { messageOf, RalphError, SECOND } from '../../../src/addon.ts';
 
 export type Server = ReturnType<typeof serverAt>;
 

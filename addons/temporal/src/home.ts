@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { makePrivateDir } from '../../../src/sys/files.ts';
+import { makePrivateDir } from '../../../src/addon.ts';
 
 /** A folder of the add-on's own, which is created where it is missing. */
 export function stateFolder(...names: string[]): string {

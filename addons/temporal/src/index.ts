@@ -1,8 +1,6 @@
 // What `ralph run --temporal` calls.
 
-import type { RunHooks, RunResult } from '../../../src/app/run/session.ts';
-import type { Project } from '../../../src/config/project.ts';
-import type { RunOptions } from '../../../src/core/settings.ts';
+import type { Project, RunHooks, RunOptions, RunResult } from '../../../src/addon.ts';
 import { readMark } from './starter/mark.ts';
 import { rejoin } from './starter/rejoin.ts';
 import { start } from './starter/start.ts';

@@ -1,7 +1,8 @@
 // The server lists who polls a queue, by a name of their choosing. That is how a new run learns the fleet's size.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
-import { SECOND } from '../../../src/core/duration.ts';
+import { SECOND } from '../../../src/addon.ts';
 import { soon } from './connection.ts';
 
 const ACTIVITY_QUEUE = 2;

@@ -1,13 +1,23 @@
-// What the starting machine, the workflow and the workers say to each other. Diffs and logs are no part of it.
+import type {
+  ActivityEvent,
+  Amendment,
+  AttemptEnd,
+  AttemptJob,
+  Candidate,
+  Context,
+  Control,
+  EventBody,
+  Gate,
+  GateResult,
+  LandOutcome,
+  Outline,
+  RunEvent,
+  RunState,
+  ShelveOutcome,
+  StoryJob,
+} from '../../../src/addon.ts';
 
-import type { Amendment, Control } from '../../../src/core/control.ts';
-import type { ActivityEvent, EventBody, RunEvent } from '../../../src/core/events.ts';
-import type { Gate, GateResult } from '../../../src/core/gate.ts';
-import type { AttemptJob, Context, StoryJob } from '../../../src/core/job.ts';
-import type { Candidate, LandOutcome, ShelveOutcome } from '../../../src/core/outcome.ts';
-import type { Outline } from '../../../src/core/plan.ts';
-import type { RunState } from '../../../src/core/state.ts';
-import type { AttemptEnd } from '../../../src/loop/attempt.ts';
+// What the starting machine, the workflow and the workers say to each other. Diffs and logs are no part of it.
 
 export const WORKFLOW = 'ralphRun';
 export const SIGNALS = { control: 'control', interrupt: 'interrupt', news: 'news' } as const;
@@ -20,7 +30,7 @@ export const workflowId = (run: string): string => `ralph-${run}`;
 export const landerQueue = (queue: string): string => `${queue}-lander`;
 
 /** Where a run's work is. */
-export interface Whereabouts {
+export interface RunAddress {
   remote: string;
   run: string;
   branch: string;
@@ -28,7 +38,7 @@ export interface Whereabouts {
 
 /** What one execution of the workflow starts from, and hands to the next. */
 export interface Carried {
-  where: Whereabouts;
+  where: RunAddress;
   heartbeatMs: number;
   state: RunState;
   /** The events that are not in the remote yet. */
@@ -59,7 +69,7 @@ export interface PlanChange {
 }
 
 /** One try at an effect. */
-export interface Task extends Whereabouts, Pick<Carried, 'since' | 'changes'> {
+export interface Task extends RunAddress, Pick<Carried, 'since' | 'changes'> {
   serial: number;
   /** The serial of the first try. */
   first: number;
@@ -101,7 +111,7 @@ export interface Activities {
   land(task: Task, job: StoryJob, candidate: Candidate): Promise<Done<LandOutcome>>;
   shelve(task: Task, job: StoryJob, suspect: Gate | null): Promise<Done<ShelveOutcome>>;
   amend(task: Task, amendment: Amendment): Promise<Done<string | undefined>>;
-  archive(where: Whereabouts, page: Page): Promise<void>;
+  archive(where: RunAddress, page: Page): Promise<void>;
 }
 
 const PAGE_CHARACTERS = 400_000;

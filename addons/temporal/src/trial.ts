@@ -1,15 +1,21 @@
 // `ralph-temporal trial`: a server, a remote and two workers, all on this machine.
+
 import { once } from 'node:events';
 import net from 'node:net';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { openProject } from '../../../src/config/project.ts';
-import { RalphError } from '../../../src/core/errors.ts';
-import { clipMiddle, printable, shellQuote } from '../../../src/core/text.ts';
-import { Git } from '../../../src/git/git.ts';
-import { packageFile } from '../../../src/sys/package.ts';
-import { type Supervised, supervise } from '../../../src/sys/supervise.ts';
-import { which } from '../../../src/sys/which.ts';
+import {
+  clipMiddle,
+  Git,
+  openProject,
+  packageFile,
+  printable,
+  RalphError,
+  type Supervised,
+  shellQuote,
+  supervise,
+  which,
+} from '../../../src/addon.ts';
 import { clientOf } from './connection.ts';
 import { stateFolder } from './home.ts';
 import { slotsOn } from './pollers.ts';

@@ -29,7 +29,7 @@ export async function checkGates(root: string, config: Config): Promise<Check[]>
   if (![...gates, ...unused].some(({ name, command }) => /test|spec/i.test(`${name} ${command}`))) {
     checks.push(
       warning(
-        'There is no test gate, so little can vouch for a story.',
+        'There is no test gate, so little shows that a story works.',
         'Name one under `commands` in the config, or run: ralph init',
       ),
     );

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import path from 'node:path';
-import { RalphError } from '../../../../src/core/errors.ts';
+import { RalphError } from '../../../../src/addon.ts';
 
 /** Raised when workers of two versions could not share a run. They then share no queue either. */
 const PROTOCOL = 1;

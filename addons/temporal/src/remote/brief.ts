@@ -1,5 +1,4 @@
-import type { Config } from '../../../../src/core/config.ts';
-import type { RunOptions, Settings } from '../../../../src/core/settings.ts';
+import type { Config, RunOptions, Settings } from '../../../../src/addon.ts';
 import { runRef } from './remote.ts';
 
 /** What workers need to know of a run, and cannot tell from its branch. It holds no credentials. */

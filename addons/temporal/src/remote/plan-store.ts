@@ -1,8 +1,5 @@
 // The plan and the progress, in a ref of the remote that moves by compare-and-swap. So ignored ones travel too.
-import { RalphError } from '../../../../src/core/errors.ts';
-import type { PlanFiles } from '../../../../src/core/plan.ts';
-import { outlineOf } from '../../../../src/core/plan.ts';
-import { parsePlan } from '../../../../src/plan/index.ts';
+import { outlineOf, type PlanFiles, parsePlan, RalphError } from '../../../../src/addon.ts';
 import type { PlanChange } from '../protocol.ts';
 import { Gone, type Move, type Remote, runRef } from './remote.ts';
 
@@ -18,11 +15,11 @@ export interface Contents {
   amended: number;
 }
 
-export interface Edition extends Contents {
+export interface PlanVersion extends Contents {
   commit: string;
 }
 
-/** A planFiles as JSON. Latin-1 keeps every byte of the plan. */
+/** The plan files as JSON. Latin-1 keeps every byte of the plan. */
 export interface StoredPlanFiles {
   plan?: { file: string; bytes: string };
   progress?: string;
@@ -41,15 +38,16 @@ export const planFilesOf = async ({ plan, progress }: StoredPlanFiles): Promise<
 export const areSamePlanFiles = (a: PlanFiles, b: PlanFiles): boolean =>
   JSON.stringify(storedOf(a)) === JSON.stringify(storedOf(b));
 
+/** The keys, and the name of the ref, are a stored format. */
 const dataOf = ({ planFiles, prompt, changes, fence, amended }: Contents) => ({
-  planFiles: storedOf(planFiles),
+  ledger: storedOf(planFiles),
   prompt,
   changes,
   fence,
   amended,
 });
 
-/** `contents` with another planFiles. With `by`, a change to its stories is put on record for the workflow. */
+/** `contents` with other plan files. With `by`, a change to their stories is put on record for the workflow. */
 export function withPlanFiles(contents: Contents, planFiles: PlanFiles, by?: PlanChange['by']): Contents {
   const [before, stories] = [contents.planFiles, planFiles].map(({ plan }) => plan?.stories.map(outlineOf) ?? []);
   if (!by || !stories || JSON.stringify(before) === JSON.stringify(stories)) return { ...contents, planFiles };
@@ -64,7 +62,7 @@ export class SharedPlanStore {
   readonly #remote: Remote;
   readonly #ref: string;
   /** As last seen. */
-  latest?: Edition;
+  latest?: PlanVersion;
 
   constructor(remote: Remote, run: string) {
     this.#remote = remote;
@@ -77,17 +75,17 @@ export class SharedPlanStore {
     return { ref: this.#ref, to, from: '' };
   }
 
-  async read(): Promise<Edition> {
+  async read(): Promise<PlanVersion> {
     const commit = await this.#remote.look(this.#ref);
     if (!commit) throw new Gone(this.#remote.url, this.#ref);
     if (commit === this.latest?.commit) return this.latest;
-    const data = await this.#remote.unpack<ReturnType<typeof dataOf>>(commit);
-    this.latest = { ...data, planFiles: await planFilesOf(data.planFiles), commit };
+    const { ledger, ...data } = await this.#remote.unpack<ReturnType<typeof dataOf>>(commit);
+    this.latest = { ...data, planFiles: await planFilesOf(ledger), commit };
     return this.latest;
   }
 
   /** One try at replacing `before`, in one step with `also`. Undefined where any of those refs had moved. */
-  async swap(before: Edition, after: Contents, ...also: Move[]): Promise<Edition | undefined> {
+  async swap(before: PlanVersion, after: Contents, ...also: Move[]): Promise<PlanVersion | undefined> {
     const commit = await this.#remote.pack(dataOf(after), before.commit);
     if (await this.#remote.push({ ref: this.#ref, from: before.commit, to: commit }, ...also)) {
       this.latest = { ...after, commit };
@@ -99,7 +97,7 @@ export class SharedPlanStore {
   }
 
   /** `change` is called again whenever someone else was quicker. */
-  async update(change: (edition: Edition) => Contents): Promise<Edition> {
+  async update(change: (version: PlanVersion) => Contents): Promise<PlanVersion> {
     await this.read();
     return this.#remote.contend(async () => {
       const before = this.latest ?? (await this.read());
@@ -109,7 +107,7 @@ export class SharedPlanStore {
   }
 
   /** From here on, no task below `serial` can land anything, however late it wakes up. */
-  raiseFence(serial: number): Promise<Edition> {
-    return this.update((edition) => ({ ...edition, fence: Math.max(edition.fence, serial) }));
+  raiseFence(serial: number): Promise<PlanVersion> {
+    return this.update((version) => ({ ...version, fence: Math.max(version.fence, serial) }));
   }
 }

@@ -1,11 +1,18 @@
 // The git remote as a store that several machines share.
+
 import { setTimeout as sleep } from 'node:timers/promises';
-import { MINUTE, SECOND } from '../../../../src/core/duration.ts';
-import { RalphError } from '../../../../src/core/errors.ts';
-import { clip, oneLine } from '../../../../src/core/text.ts';
-import type { Git } from '../../../../src/git/git.ts';
-import { branchRef, type Tip, tipOf } from '../../../../src/git/refs.ts';
-import { oneAtATime } from '../../../../src/sys/queue.ts';
+import {
+  branchRef,
+  clip,
+  type Git,
+  MINUTE,
+  oneAtATime,
+  oneLine,
+  RalphError,
+  SECOND,
+  type Tip,
+  tipOf,
+} from '../../../../src/addon.ts';
 
 const CALL = { timeoutMs: 30 * MINUTE, env: { LC_ALL: 'C' } };
 const FILE = 'data.json';

@@ -1,22 +1,32 @@
 // Keeps the starting machine's branch, plan and progress in step with the remote's, in both directions.
+
 import path from 'node:path';
-import { planPathsOf } from '../../../../src/app/run/scope.ts';
-import { readPrompt } from '../../../../src/app/run/services.ts';
-import type { Project } from '../../../../src/config/project.ts';
-import { carryOver } from '../../../../src/core/carry-over.ts';
-import type { PlanFiles } from '../../../../src/core/plan.ts';
-import { absorbProgress } from '../../../../src/core/progress.ts';
-import type { RunState } from '../../../../src/core/state.ts';
-import { listOf, shellQuote } from '../../../../src/core/text.ts';
-import { committable } from '../../../../src/git/ignore.ts';
-import { branchRef, holdWork, keptRef, tipOf } from '../../../../src/git/refs.ts';
-import { LocalPlanStore } from '../../../../src/plan-store/local.ts';
-import { checkedOutBranch } from '../../../../src/plan-store/on-branch.ts';
-import { keyOf } from '../../../../src/plan-store/plans.ts';
-import { runFiles } from '../../../../src/store/runs.ts';
-import { makePrivateDir, PRIVATE_FILE, readJson, writeAtomic } from '../../../../src/sys/files.ts';
-import { LocalRunBranch } from '../../../../src/workspace/worktree/run-branch.ts';
-import type { PlanChange, Whereabouts } from '../protocol.ts';
+import {
+  absorbProgress,
+  branchRef,
+  carryOver,
+  checkedOutBranch,
+  clashWarning,
+  committable,
+  holdWork,
+  keptRef,
+  keyOf,
+  LocalPlanStore,
+  LocalRunBranch,
+  makePrivateDir,
+  type PlanFiles,
+  PRIVATE_FILE,
+  type Project,
+  planPathsOf,
+  type RunState,
+  readJson,
+  readPrompt,
+  runFiles,
+  shellQuote,
+  tipOf,
+  writeAtomic,
+} from '../../../../src/addon.ts';
+import type { PlanChange, RunAddress } from '../protocol.ts';
 import { workRef } from '../remote/brief.ts';
 import {
   areSamePlanFiles,
@@ -30,13 +40,13 @@ import { Gone, type Remote, runRef } from '../remote/remote.ts';
 
 const syncedFile = ({ stateDir }: Project, run: string) => path.join(runFiles(stateDir, run).dir, 'synced.json');
 
-/** Notes the books that both sides have. Whatever differs from them here later is the user's doing. */
+/** Notes the plan files that both sides have. Whatever differs from them here later is the user's doing. */
 export function noteSynced(project: Project, run: string, planFiles: PlanFiles): void {
   makePrivateDir(path.dirname(syncedFile(project, run)));
   writeAtomic(syncedFile(project, run), JSON.stringify(storedOf(planFiles)), { mode: PRIVATE_FILE });
 }
 
-/** The fleet's books, with what the user has changed since `base`. */
+/** The fleet's plan files, with what the user has changed since `base`. */
 function merged(users: PlanFiles, fleets: PlanFiles, base: PlanFiles): PlanFiles {
   const isUntouched = users.progress === base.progress || users.progress === undefined;
   return {
@@ -50,7 +60,7 @@ function merged(users: PlanFiles, fleets: PlanFiles, base: PlanFiles): PlanFiles
 export interface CheckoutOptions {
   project: Project;
   remote: Remote;
-  where: Whereabouts;
+  where: RunAddress;
   state: RunState;
   warn(text: string): void;
 }
@@ -58,7 +68,7 @@ export interface CheckoutOptions {
 export class FleetCheckout {
   readonly #options: CheckoutOptions;
   readonly #shared: SharedPlanStore;
-  #local?: { away?: string; books: LocalPlanStore };
+  #local?: { away?: string; planStore: LocalPlanStore };
   #synced?: PlanFiles;
 
   constructor(options: CheckoutOptions) {
@@ -67,18 +77,21 @@ export class FleetCheckout {
   }
 
   /** The user may switch branches while the run goes on. */
-  async books(): Promise<LocalPlanStore> {
+  async planStore(): Promise<LocalPlanStore> {
     const { project, where, state } = this.#options;
     const away = (await checkedOutBranch(project)) === where.branch ? undefined : where.branch;
     if (!this.#local || this.#local.away !== away)
-      this.#local = { away, books: new LocalPlanStore({ project, settings: state.settings, away, areUsers: true }) };
-    return this.#local.books;
+      this.#local = {
+        away,
+        planStore: new LocalPlanStore({ project, settings: state.settings, away, areUsers: true }),
+      };
+    return this.#local.planStore;
   }
 
   /** Undefined while the plan is half-way through an edit, or is another plan. */
   async #users(): Promise<PlanFiles | undefined> {
     const { project, state } = this.#options;
-    const planFiles = await (await this.books()).read().catch(() => undefined);
+    const planFiles = await (await this.planStore()).read().catch(() => undefined);
     return planFiles?.plan && keyOf(project, planFiles.plan) !== state.planKey ? undefined : planFiles;
   }
 
@@ -87,7 +100,7 @@ export class FleetCheckout {
     this.#synced = planFiles;
   }
 
-  /** Sends the user's edits of the plan, the progress and the prompt. Returns the changes that the books have. */
+  /** Sends the user's edits of the plan, the progress and the prompt. Returns the changes that the plan files have. */
   async send(): Promise<PlanChange[]> {
     const { project, where, state } = this.#options;
     this.#synced ??= await planFilesOf(readJson<StoredPlanFiles>(syncedFile(project, where.run)) ?? {});
@@ -96,23 +109,23 @@ export class FleetCheckout {
     const latest = this.#shared.latest ?? (await this.#shared.read());
     const prompt = readPrompt(project, state.settings.promptFile) ?? latest.prompt;
     if (areSamePlanFiles(users, base) && prompt === latest.prompt) return latest.changes;
-    const { changes } = await this.#shared.update((edition) =>
-      withPlanFiles({ ...edition, prompt }, merged(users, edition.planFiles, base), 'user'),
+    const { changes } = await this.#shared.update((version) =>
+      withPlanFiles({ ...version, prompt }, merged(users, version.planFiles, base), 'user'),
     );
     this.#settle(users);
     return changes;
   }
 
-  /** Brings the branch, the files and the books here up to the remote's. */
+  /** Brings the branch, the files and the plan files here up to the remote's. */
   async receive(): Promise<void> {
     const { project, remote, state } = this.#options;
     await this.send();
-    // In this order, the books never call a story done whose commit is missing here.
+    // In this order, the plan files never call a story done whose commit is missing here.
     const { planFiles } = await this.#shared.read();
     const isLevel = await this.#advance();
     const isInGit = async () => (await committable(remote.git, planPathsOf(project, state.settings))).length > 0;
     if (!(await this.#users()) || (!isLevel && (await isInGit()))) return;
-    await (await this.books()).update((users) => merged(users, planFiles, this.#synced ?? users));
+    await (await this.planStore()).update((users) => merged(users, planFiles, this.#synced ?? users));
     this.#settle(planFiles);
   }
 
@@ -127,10 +140,7 @@ export class FleetCheckout {
       stateDir,
       branch,
       planPaths: planPathsOf(project, state.settings),
-      onClash: (files) =>
-        warn(
-          `Your checkout keeps your own version of ${listOf(files)}, which a story has changed too. Compare with: git diff`,
-        ),
+      onClash: (files) => warn(clashWarning(files)),
     });
     await runBranch.follow();
     const [from, to] = await Promise.all([tipOf(git, branchRef(branch)), remote.tip(where)]);

@@ -1,6 +1,7 @@
 // The run's events, from wherever they are: the workflow's history while it has them, and the remote afterwards.
+
 import { type Client, defaultPayloadConverter, WorkflowNotFoundError } from '@temporalio/client';
-import type { ActivityEvent } from '../../../../src/core/events.ts';
+import type { ActivityEvent } from '../../../../src/addon.ts';
 import { soon } from '../connection.ts';
 import { type Entry, endOf, type Page, type Pulse, workflowId } from '../protocol.ts';
 import { journalRef } from '../remote/brief.ts';

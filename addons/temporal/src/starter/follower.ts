@@ -1,19 +1,31 @@
 // Stands in for the run on the starting machine: it journals the workflow's events, and forwards the inbox.
+
 import type { Client } from '@temporalio/client';
-import { createNotifier, type Notifier } from '../../../../src/app/notify/index.ts';
-import { notice } from '../../../../src/app/run/advice.ts';
-import { tidy } from '../../../../src/app/run/run.ts';
-import { type RunHooks, Session } from '../../../../src/app/run/session.ts';
-import type { Project } from '../../../../src/config/project.ts';
-import type { Config } from '../../../../src/core/config.ts';
-import { SECOND } from '../../../../src/core/duration.ts';
-import { goOn, stopped } from '../../../../src/core/endings.ts';
-import { asFault, messageOf, RalphError } from '../../../../src/core/errors.ts';
-import type { LiveEvent, RunEvent } from '../../../../src/core/events.ts';
-import type { Ending } from '../../../../src/core/outcome.ts';
-import type { RunStart, RunState } from '../../../../src/core/state.ts';
-import { clip, oneLine } from '../../../../src/core/text.ts';
-import { readInbox } from '../../../../src/store/inbox.ts';
+import {
+  asFault,
+  type Config,
+  clip,
+  createNotifier,
+  type Ending,
+  goOn,
+  type LiveEvent,
+  messageOf,
+  migrateEvent,
+  type Notifier,
+  notice,
+  oneLine,
+  type Project,
+  RalphError,
+  type RunEvent,
+  type RunHooks,
+  type RunStart,
+  type RunState,
+  readInbox,
+  SECOND,
+  Session,
+  stopped,
+  tidy,
+} from '../../../../src/addon.ts';
 import { NO_ANSWER, reasonOf } from '../connection.ts';
 import { type Entry, type News, type PlanChange, type Request, SIGNALS } from '../protocol.ts';
 import type { Remote } from '../remote/remote.ts';
@@ -97,7 +109,7 @@ export class Follower {
       }
       // Until this has worked, unfinished work is only in the remote, so the mark stays.
       await this.#checkout.clear();
-      await tidy(project, session.state, await this.#checkout.books());
+      await tidy(project, session.state, await this.#checkout.planStore());
       await this.#notifier.flush();
       dropMark(project);
       return session.state.ending;
@@ -186,6 +198,8 @@ export class Follower {
 
   #mirror(event: Entry): void {
     const mirrored: Mirrored = { ...event, serial: this.#count + 1 };
+    // The run may have been started, and ended, by an earlier release.
+    migrateEvent(mirrored);
     this.session.record(mirrored);
     this.#count += 1;
     if (event.letter === undefined) return;

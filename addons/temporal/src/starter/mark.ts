@@ -1,11 +1,9 @@
 import fs from 'node:fs';
-import type { Project } from '../../../../src/config/project.ts';
-import { fleetMark } from '../../../../src/store/fleet.ts';
-import { PRIVATE_FILE, readJson, writeAtomic } from '../../../../src/sys/files.ts';
-import type { Whereabouts } from '../protocol.ts';
+import { fleetMark, PRIVATE_FILE, type Project, readJson, writeAtomic } from '../../../../src/addon.ts';
+import type { RunAddress } from '../protocol.ts';
 
 /** All that it takes to find a run again. */
-export interface Mark extends Whereabouts {
+export interface Mark extends RunAddress {
   address: string;
   namespace: string;
 }

@@ -1,18 +1,22 @@
 // Takes up a run that has been going on without this machine.
 
-import { notice } from '../../../../src/app/run/advice.ts';
-import type { RunHooks, RunResult } from '../../../../src/app/run/session.ts';
-import { rooted } from '../../../../src/app/run/settings.ts';
-import { loadConfig } from '../../../../src/config/index.ts';
-import type { Project } from '../../../../src/config/project.ts';
-import { RalphError } from '../../../../src/core/errors.ts';
-import { fold } from '../../../../src/core/fold.ts';
-import type { RunOptions } from '../../../../src/core/settings.ts';
-import type { RunStart, RunState } from '../../../../src/core/state.ts';
-import { Git } from '../../../../src/git/git.ts';
-import { fleetMark } from '../../../../src/store/fleet.ts';
-import { readEvents } from '../../../../src/store/journal.ts';
-import { acquireLock } from '../../../../src/store/lock.ts';
+import {
+  acquireLock,
+  fleetMark,
+  fold,
+  Git,
+  loadConfig,
+  notice,
+  type Project,
+  RalphError,
+  type RunHooks,
+  type RunOptions,
+  type RunResult,
+  type RunStart,
+  type RunState,
+  readEvents,
+  rooted,
+} from '../../../../src/addon.ts';
 import { clientOf, serverAt } from '../connection.ts';
 import { Remote } from '../remote/remote.ts';
 import { Follower } from './follower.ts';

@@ -1,30 +1,40 @@
 // Starts a run on the fleet: the checks and the set-up of a local run, then a push and a workflow.
+
 import path from 'node:path';
 import type { Client } from '@temporalio/client';
-import { notice } from '../../../../src/app/run/advice.ts';
-import type { Prepared } from '../../../../src/app/run/prepare.ts';
-import { withRun } from '../../../../src/app/run/run.ts';
-import { planPathsOf } from '../../../../src/app/run/scope.ts';
-import { readPrompt } from '../../../../src/app/run/services.ts';
-import { type RunHooks, type RunResult, Session } from '../../../../src/app/run/session.ts';
-import { loadConfig } from '../../../../src/config/index.ts';
-import { fromTop, gitOf, type Project } from '../../../../src/config/project.ts';
-import { MINUTE, parseDuration, SECOND } from '../../../../src/core/duration.ts';
-import { finalEnding } from '../../../../src/core/endings.ts';
-import { RalphError, usageError } from '../../../../src/core/errors.ts';
-import type { EventBody } from '../../../../src/core/events.ts';
-import { initialState } from '../../../../src/core/fold.ts';
-import type { Ending } from '../../../../src/core/outcome.ts';
-import type { RunOptions } from '../../../../src/core/settings.ts';
-import { shellQuote } from '../../../../src/core/text.ts';
-import { Hooks } from '../../../../src/git/hooks.ts';
-import { committable } from '../../../../src/git/ignore.ts';
-import { branchRef } from '../../../../src/git/refs.ts';
-import { readInbox } from '../../../../src/store/inbox.ts';
-import { readLatestRun } from '../../../../src/store/journal.ts';
+import {
+  branchRef,
+  committable,
+  type Ending,
+  type EventBody,
+  finalEnding,
+  fromTop,
+  gitOf,
+  Hooks,
+  initialState,
+  loadConfig,
+  MINUTE,
+  notice,
+  type Prepared,
+  type Project,
+  parseDuration,
+  planPathsOf,
+  RalphError,
+  type RunHooks,
+  type RunOptions,
+  type RunResult,
+  readInbox,
+  readLatestRun,
+  readPrompt,
+  SECOND,
+  Session,
+  shellQuote,
+  usageError,
+  withRun,
+} from '../../../../src/addon.ts';
 import { clientOf, serverAt, unreachable } from '../connection.ts';
 import { slotsOn } from '../pollers.ts';
-import { type Carried, forTravel, type Whereabouts, WORKFLOW, workflowId } from '../protocol.ts';
+import { type Carried, forTravel, type RunAddress, WORKFLOW, workflowId } from '../protocol.ts';
 import { queueOf, remoteAddress } from '../remote/address.ts';
 import { type Brief, briefRef, workRef } from '../remote/brief.ts';
 import { SharedPlanStore } from '../remote/plan-store.ts';
@@ -136,8 +146,8 @@ async function publish(project: Project, prepared: Prepared, remote: Remote, tip
 
 async function briefOf(project: Project, { start, config }: Prepared, { git }: Remote): Promise<Brief> {
   const { settings, options } = start;
-  const books = planPathsOf(project, settings);
-  const committed = await committable(git, books);
+  const planPaths = planPathsOf(project, settings);
+  const committed = await committable(git, planPaths);
   const [, name = '', email = ''] = /^(.*) <(.*)>/.exec(await git.text(['var', 'GIT_AUTHOR_IDENT'])) ?? [];
   return {
     settings,
@@ -145,7 +155,7 @@ async function briefOf(project: Project, { start, config }: Prepared, { git }: R
     setup: config.setup,
     copy: config.copy,
     prefix: fromTop(project, '.') ?? '',
-    ignored: books.filter((file) => !committed.includes(file)),
+    ignored: planPaths.filter((file) => !committed.includes(file)),
     prompt: readPrompt(project, settings.promptFile),
     user: { name, email },
   };
@@ -164,7 +174,7 @@ async function advice({ repo }: Project, { git, url }: Remote, address: string, 
   ];
 }
 
-async function launch(client: Client, where: Whereabouts, from: Pick<Carried, 'heartbeatMs' | 'since' | 'state'>) {
+async function launch(client: Client, where: RunAddress, from: Pick<Carried, 'heartbeatMs' | 'since' | 'state'>) {
   const carried: Carried = { ...from, where, journal: { from: 0, events: [] }, tasks: 0, changes: 0, letters: [] };
   await client.workflow.start(WORKFLOW, {
     workflowId: workflowId(where.run),

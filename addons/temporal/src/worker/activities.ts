@@ -1,25 +1,23 @@
 import { ApplicationFailure, Context } from '@temporalio/activity';
 import type { Client } from '@temporalio/client';
-import { SECOND } from '../../../../src/core/duration.ts';
-import { asFault } from '../../../../src/core/errors.ts';
-import { effectsOf } from '../../../../src/loop/effects.ts';
+import { asFault, effectsOf, SECOND } from '../../../../src/addon.ts';
 import type { Activities, Done, Task } from '../protocol.ts';
 import { journalRef } from '../remote/brief.ts';
-import type { Bench } from './bench.ts';
 import { amend, attempt, land } from './effects.ts';
-import type { Floor } from './floor.ts';
 import { Reporter } from './reporter.ts';
+import type { WorkerSlot } from './slot.ts';
+import type { SlotPool } from './slot-pool.ts';
 
-export interface Crew {
+export interface ActivityOptions {
   name: string;
   client: Client;
-  floor: Floor;
+  pool: SlotPool;
   /** Aborted once the worker has been asked to stop. */
   leaving: AbortSignal;
   say(line: string): void;
 }
 
-export function createActivities({ name, client, floor, leaving, say }: Crew): Activities {
+export function createActivities({ name, client, pool, leaving, say }: ActivityOptions): Activities {
   function failure(task: Pick<Task, 'run'>, error: unknown): ApplicationFailure {
     const { code, message, next } = asFault(error);
     say(`${task.run}: ${message}`);
@@ -30,16 +28,16 @@ export function createActivities({ name, client, floor, leaving, say }: Crew): A
   async function serve<Result>(
     task: Task,
     what: string,
-    work: (bench: Bench, signal: AbortSignal) => Promise<Result>,
+    work: (workerSlot: WorkerSlot, signal: AbortSignal) => Promise<Result>,
     stands: (result: Result) => boolean,
   ): Promise<Done<Result>> {
     const signal = task.isCancelled ? AbortSignal.abort() : Context.current().cancellationSignal;
     const reporter = new Reporter(client, task, name);
     say(`${task.run}: ${what}`);
-    const result = await floor
-      .withBench(task, (bench) => {
-        bench.assign(task, reporter);
-        return work(bench, signal);
+    const result = await pool
+      .withSlot(task, (workerSlot) => {
+        workerSlot.assign(task, reporter);
+        return work(workerSlot, signal);
       })
       .catch((error) => {
         reporter.close();
@@ -63,8 +61,8 @@ export function createActivities({ name, client, floor, leaving, say }: Crew): A
       serve(
         task,
         `working on ${job.story}`,
-        async (bench, signal) => {
-          const end = await attempt(bench, { ...job, slot: bench.slot }, signal);
+        async (workerSlot, signal) => {
+          const end = await attempt(workerSlot, { ...job, slot: workerSlot.slot }, signal);
           // An engine that is missing or logged out is so on this machine.
           if (end.outcome.kind === 'deferred') end.outcome.failure.message += ` (on ${name})`;
           return end;
@@ -75,7 +73,7 @@ export function createActivities({ name, client, floor, leaving, say }: Crew): A
       serve(
         task,
         `landing ${job.story}`,
-        (bench, signal) => land(bench, { ...job, slot: bench.slot }, candidate, signal),
+        (workerSlot, signal) => land(workerSlot, { ...job, slot: workerSlot.slot }, candidate, signal),
         ({ kind }) => kind !== 'interrupted',
       ),
     shelve: (task, job, suspect) =>
@@ -89,14 +87,14 @@ export function createActivities({ name, client, floor, leaving, say }: Crew): A
       serve(
         task,
         'changing the plan',
-        (bench) => amend(bench, amendment),
+        (workerSlot) => amend(workerSlot, amendment),
         () => true,
       ),
     async archive(where, page) {
       const context = Context.current();
       const beat = setInterval(() => context.heartbeat(), SECOND / 2);
       try {
-        await floor.cloneFor(where).remote.store(journalRef(where.run, page.from), page);
+        await pool.cloneFor(where).remote.store(journalRef(where.run, page.from), page);
       } catch (error) {
         throw failure(where, error);
       } finally {

@@ -1,23 +1,27 @@
-// A worker's own copy of one remote, and what each run's benches share.
+// A worker's own copy of one remote, and what each run's slots share.
+
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { createScope } from '../../../../src/app/run/scope.ts';
-import { configOf } from '../../../../src/config/index.ts';
-import { loadLayers } from '../../../../src/config/layers.ts';
-import type { Project } from '../../../../src/config/project.ts';
-import type { Config } from '../../../../src/core/config.ts';
-import { HOUR } from '../../../../src/core/duration.ts';
-import { slug } from '../../../../src/core/text.ts';
-import { Git } from '../../../../src/git/git.ts';
-import { clearStaleLocks } from '../../../../src/git/indexes.ts';
-import { checkSandbox } from '../../../../src/sandbox/index.ts';
-import { backupsDir } from '../../../../src/store/file-backups.ts';
-import { makePrivateDir, writeAtomic } from '../../../../src/sys/files.ts';
-import { oneAtATime } from '../../../../src/sys/queue.ts';
-import type { RunScope } from '../../../../src/workspace/run-scope.ts';
-import { removeWorktrees } from '../../../../src/workspace/worktree/worktree.ts';
-import type { Whereabouts } from '../protocol.ts';
+import {
+  backupsDir,
+  type Config,
+  checkSandbox,
+  clearStaleLocks,
+  configOf,
+  createScope,
+  Git,
+  HOUR,
+  loadLayers,
+  makePrivateDir,
+  oneAtATime,
+  type Project,
+  type RunScope,
+  removeWorktrees,
+  slug,
+  writeAtomic,
+} from '../../../../src/addon.ts';
+import type { RunAddress } from '../protocol.ts';
 import { fingerprint } from '../remote/address.ts';
 import { type Brief, briefRef } from '../remote/brief.ts';
 import { Remote, runRef } from '../remote/remote.ts';
@@ -34,7 +38,7 @@ export interface Policy {
 }
 
 /** One run on this worker. */
-export interface Plant {
+export interface WorkerRun {
   project: Project;
   scope: RunScope;
   brief: Brief;
@@ -45,7 +49,7 @@ export class Clone {
   readonly top: string;
   readonly #runs: string;
   readonly #policy: Policy;
-  readonly #plants = new Map<string, Plant>();
+  readonly #workerRuns = new Map<string, WorkerRun>();
   readonly #inTurn = oneAtATime();
 
   constructor(home: string, url: string, policy: Policy) {
@@ -79,15 +83,15 @@ export class Clone {
     return { root, cwd: root, stateDir: path.join(this.#runs, run), repo: { top, gitDir, commonDir: gitDir } };
   }
 
-  plant(where: Whereabouts): Promise<Plant> {
+  workerRun(where: RunAddress): Promise<WorkerRun> {
     return this.#inTurn(async () => {
-      const plant = this.#plants.get(where.run) ?? (await this.#build(where));
-      this.#plants.set(where.run, plant);
-      return plant;
+      const workerRun = this.#workerRuns.get(where.run) ?? (await this.#build(where));
+      this.#workerRuns.set(where.run, workerRun);
+      return workerRun;
     });
   }
 
-  async #build(where: Whereabouts): Promise<Plant> {
+  async #build(where: RunAddress): Promise<WorkerRun> {
     const { remote } = this;
     const { run } = where;
     const brief = await remote.load<Brief>(briefRef(run));
@@ -127,7 +131,7 @@ export class Clone {
     return this.#inTurn(async () => {
       const { git } = this.remote;
       const project = this.#project(run);
-      this.#plants.delete(run);
+      this.#workerRuns.delete(run);
       removeWorktrees(project);
       fs.rmSync(backupsDir(project.stateDir), { recursive: true, force: true });
       // Without a ref to the branch, the next fetch would start from nothing.

@@ -1,16 +1,24 @@
 // Ralph's own effects, made safe to repeat on another machine.
-import { storyNamed } from '../../../../src/core/amend.ts';
-import type { Amendment } from '../../../../src/core/control.ts';
-import type { AttemptJob, StoryJob } from '../../../../src/core/job.ts';
-import type { Candidate, LandOutcome } from '../../../../src/core/outcome.ts';
-import type { PlanFiles } from '../../../../src/core/plan.ts';
-import type { AttemptEnd } from '../../../../src/loop/attempt.ts';
-import { effectsOf } from '../../../../src/loop/effects.ts';
-import { recordIn } from '../../../../src/loop/land.ts';
-import type { Bench } from './bench.ts';
+import {
+  type Amendment,
+  type AttemptEnd,
+  type AttemptJob,
+  type Candidate,
+  effectsOf,
+  type LandOutcome,
+  type PlanFiles,
+  recordIn,
+  type StoryJob,
+  storyNamed,
+} from '../../../../src/addon.ts';
+import type { WorkerSlot } from './slot.ts';
 import { AlreadyThere } from './store.ts';
 
-export async function attempt({ services, remote }: Bench, job: AttemptJob, signal: AbortSignal): Promise<AttemptEnd> {
+export async function attempt(
+  { services, remote }: WorkerSlot,
+  job: AttemptJob,
+  signal: AbortSignal,
+): Promise<AttemptEnd> {
   services.emit({ type: 'step-started', story: job.story, step: 'prepare' });
   // The prompt points the agent to it.
   if (job.shelf) await remote.fetch(job.shelf);
@@ -18,28 +26,28 @@ export async function attempt({ services, remote }: Bench, job: AttemptJob, sign
 }
 
 /** The worker of an earlier try may only be asleep. True if there was such a try. */
-async function shutOutEarlierTries({ store }: Bench): Promise<boolean> {
-  const { serial, first } = store.mandate.task;
+async function shutOutEarlierTries({ store }: WorkerSlot): Promise<boolean> {
+  const { serial, first } = store.assignment.task;
   if (serial !== first) await store.shared.raiseFence(serial);
   return serial !== first;
 }
 
 export async function land(
-  bench: Bench,
+  workerSlot: WorkerSlot,
   job: StoryJob,
   candidate: Candidate,
   signal: AbortSignal,
 ): Promise<LandOutcome> {
-  const { services, store } = bench;
+  const { services, store } = workerSlot;
   const { claim, evidence } = candidate;
-  await shutOutEarlierTries(bench);
-  store.mandate.isOwn = ({ run, story }) => run === job.run && story === job.story;
-  store.mandate.record = (planFiles) => recordIn(planFiles, job, claim);
+  await shutOutEarlierTries(workerSlot);
+  store.assignment.isOwn = ({ run, story }) => run === job.run && story === job.story;
+  store.assignment.record = (planFiles) => recordIn(planFiles, job, claim);
   try {
     return await effectsOf(services).land(job, candidate, signal);
   } catch (error) {
     if (!(error instanceof AlreadyThere)) throw error;
-    store.mandate.isOwn = undefined;
+    store.assignment.isOwn = undefined;
     await store.read();
     const workspace = services.workspace(job.slot);
     await workspace.open({ ...job, work: undefined }, signal);
@@ -49,21 +57,21 @@ export async function land(
   }
 }
 
-export async function amend(bench: Bench, amendment: Amendment): Promise<string | undefined> {
-  const { services, store } = bench;
-  const { mandate } = store;
-  mandate.isAmendment = true;
-  if (await shutOutEarlierTries(bench)) {
+export async function amend(workerSlot: WorkerSlot, amendment: Amendment): Promise<string | undefined> {
+  const { services, store } = workerSlot;
+  const { assignment } = store;
+  assignment.isAmendment = true;
+  if (await shutOutEarlierTries(workerSlot)) {
     await store.read();
-    if (store.shared.latest?.amended === mandate.task.first) return undefined;
-    if (amendment.kind === 'reject' && (await finishRevert(bench, amendment.story))) return undefined;
+    if (store.shared.latest?.amended === assignment.task.first) return undefined;
+    if (amendment.kind === 'reject' && (await finishRevert(workerSlot, amendment.story))) return undefined;
   }
   return effectsOf(services).amend(amendment);
 }
 
 /** True where the revert is on the branch already, so that only the story was left to reopen. */
-async function finishRevert({ store }: Bench, id: string): Promise<boolean> {
-  store.mandate.isOwn = ({ rejected }) => rejected === id;
+async function finishRevert({ store }: WorkerSlot, id: string): Promise<boolean> {
+  store.assignment.isOwn = ({ rejected }) => rejected === id;
   try {
     await store.tip();
     return false;

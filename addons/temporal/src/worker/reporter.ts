@@ -1,10 +1,9 @@
 // What a task tells the workflow while it runs: events as signals, and the agent's doings in heartbeats.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Context } from '@temporalio/activity';
 import type { Client } from '@temporalio/client';
-import { SECOND } from '../../../../src/core/duration.ts';
-import type { ActivityEvent, EventBody } from '../../../../src/core/events.ts';
-import { clip } from '../../../../src/core/text.ts';
+import { type ActivityEvent, clip, type EventBody, SECOND } from '../../../../src/addon.ts';
 import { soon } from '../connection.ts';
 import { type News, type PlanChange, type Pulse, SIGNALS, type Task, workflowId } from '../protocol.ts';
 
@@ -39,7 +38,7 @@ export class Reporter {
     void this.#send();
   }
 
-  /** `changes` are all that the books have. */
+  /** `changes` are all that the plan files have. */
   tell(changes: PlanChange[]): void {
     this.#changes = changes;
     void this.#send();

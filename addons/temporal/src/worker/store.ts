@@ -1,12 +1,16 @@
-// The remote as the loop sees it: its runBranch and its books, on behalf of one task at a time.
-import type { PlanFiles } from '../../../../src/core/plan.ts';
-import { type Logged, ralphCommits } from '../../../../src/git/log.ts';
-import { branchRef, type Tip } from '../../../../src/git/refs.ts';
-import type { PlanStore } from '../../../../src/loop/ports.ts';
-import type { RunBranch } from '../../../../src/workspace/worktree/run-branch.ts';
+// The remote as the loop sees it: its branch and its plan files, on behalf of one task at a time.
+import {
+  branchRef,
+  type Logged,
+  type PlanFiles,
+  type PlanStore,
+  type RunBranch,
+  ralphCommits,
+  type Tip,
+} from '../../../../src/addon.ts';
 import type { PlanChange, Task } from '../protocol.ts';
 import { workRef } from '../remote/brief.ts';
-import { type Edition, overtaken, SharedPlanStore, withPlanFiles } from '../remote/plan-store.ts';
+import { overtaken, type PlanVersion, SharedPlanStore, withPlanFiles } from '../remote/plan-store.ts';
 import { Gone, type Remote } from '../remote/remote.ts';
 
 /** An earlier try at this task got as far as the branch. */
@@ -19,32 +23,32 @@ export class AlreadyThere extends Error {
   }
 }
 
-export interface Mandate {
+export interface Assignment {
   task: Task;
   onChanges(changes: PlanChange[]): void;
   /** Recognises the commit that this task is to make. */
   isOwn?(commit: Logged): boolean;
-  /** What the books say once the branch has that commit. */
+  /** What the plan files say once the branch has that commit. */
   record?(planFiles: PlanFiles): PlanFiles;
   isAmendment?: boolean;
 }
 
 export class RemoteStore implements RunBranch, PlanStore {
   readonly shared: SharedPlanStore;
-  mandate: Mandate;
+  assignment: Assignment;
   readonly #remote: Remote;
-  /** The planFiles before the entry that went out with a commit. */
+  /** The plan files before the entry that went out with a commit. */
   #advanced?: { commit: string; from: PlanFiles };
 
-  constructor(remote: Remote, mandate: Mandate) {
+  constructor(remote: Remote, assignment: Assignment) {
     this.#remote = remote;
-    this.mandate = mandate;
-    this.shared = new SharedPlanStore(remote, mandate.task.run);
+    this.assignment = assignment;
+    this.shared = new SharedPlanStore(remote, assignment.task.run);
   }
 
   /** Every pass of a landing starts here, so none can build on a tip that already has its commit. */
   async tip(): Promise<Tip> {
-    const { task, isOwn } = this.mandate;
+    const { task, isOwn } = this.assignment;
     const tip = await this.#remote.tip(task);
     if (!isOwn || tip.commit === task.since) return tip;
     const own = (await ralphCommits(this.#remote.git, ['--ignore-missing', tip.commit, `^${task.since}`])).find(isOwn);
@@ -52,9 +56,9 @@ export class RemoteStore implements RunBranch, PlanStore {
     return tip;
   }
 
-  /** The branch and the books move as one, so the fence holds for both, and they never disagree. */
+  /** The branch and the plan files move as one, so the fence holds for both, and they never disagree. */
   advance(from: Tip, to: Tip): Promise<boolean> {
-    const { task, record } = this.mandate;
+    const { task, record } = this.assignment;
     const move = { ref: branchRef(task.branch), from: from.commit, to: to.commit };
     return this.#remote.contend(async () => {
       const before = this.shared.latest ?? (await this.shared.read());
@@ -70,8 +74,8 @@ export class RemoteStore implements RunBranch, PlanStore {
     });
   }
 
-  #isChildOf = async (edition: Edition, parent: Edition) =>
-    (await this.#remote.git.resolve(`${edition.commit}^`)) === parent.commit;
+  #isChildOf = async (version: PlanVersion, parent: PlanVersion) =>
+    (await this.#remote.git.resolve(`${version.commit}^`)) === parent.commit;
 
   async keep(ref: string, commit: string): Promise<string> {
     return this.#remote.contend(async () => {
@@ -85,11 +89,11 @@ export class RemoteStore implements RunBranch, PlanStore {
   /** Earlier work stays until the run ends: a worker cannot know whether it has been given up, and that is in use. */
   async holdWork(_ref: string, commit: string | undefined, earlier: string | undefined): Promise<void> {
     if (commit && commit !== earlier)
-      await this.#remote.put({ ref: workRef(this.mandate.task.run, commit), to: commit });
+      await this.#remote.put({ ref: workRef(this.assignment.task.run, commit), to: commit });
   }
 
   async fetch(commit: string): Promise<void> {
-    const ref = workRef(this.mandate.task.run, commit);
+    const ref = workRef(this.assignment.task.run, commit);
     const isHere = (await this.#remote.git.resolve(`${commit}^{commit}`)) || (await this.#remote.fetch(ref));
     if (!isHere) throw new Gone(this.#remote.url, ref);
   }
@@ -99,21 +103,21 @@ export class RemoteStore implements RunBranch, PlanStore {
   }
 
   async update(change: (planFiles: PlanFiles) => PlanFiles, by?: PlanChange['by']): Promise<PlanFiles> {
-    const { task, isAmendment } = this.mandate;
+    const { task, isAmendment } = this.assignment;
     const advanced = this.#advanced;
     this.#advanced = undefined;
-    const edition = await this.shared.update((before) => {
+    const version = await this.shared.update((before) => {
       if (isAmendment && before.fence > task.serial) throw overtaken();
       // The landing does not know that its entry is in already. It may have a version that a hook reformatted.
       const planFiles = change(before.commit === advanced?.commit ? advanced.from : before.planFiles);
       const changes = before.changes.filter(({ number }) => number >= task.changes);
       return withPlanFiles({ ...before, changes, amended: isAmendment ? task.first : before.amended }, planFiles, by);
     });
-    return this.#seen(edition);
+    return this.#seen(version);
   }
 
-  #seen({ planFiles, changes }: Edition): PlanFiles {
-    this.mandate.onChanges(changes);
+  #seen({ planFiles, changes }: PlanVersion): PlanFiles {
+    this.assignment.onChanges(changes);
     return planFiles;
   }
 }

@@ -1,12 +1,18 @@
 // `ralph-temporal worker`: serves the queues of the remotes that it allows, until it is told to stop.
+
 import { DefaultLogger, NativeConnection, Runtime, Worker, type WorkerOptions } from '@temporalio/worker';
-import { formatClock } from '../../../../src/core/duration.ts';
-import { RalphError } from '../../../../src/core/errors.ts';
-import { oneLine, plural } from '../../../../src/core/text.ts';
-import { checkSandbox } from '../../../../src/sandbox/index.ts';
-import { acquireLock, readLock } from '../../../../src/store/lock.ts';
-import { packageFile } from '../../../../src/sys/package.ts';
-import { endOrphans, setOwner } from '../../../../src/sys/survivors.ts';
+import {
+  acquireLock,
+  checkSandbox,
+  endOrphans,
+  formatClock,
+  oneLine,
+  packageFile,
+  plural,
+  RalphError,
+  readLock,
+  setOwner,
+} from '../../../../src/addon.ts';
 import { clientOf, type Server, serverAt, unreachable } from '../connection.ts';
 import { stateFolder } from '../home.ts';
 import { identityOf, slotsOn, untilListed } from '../pollers.ts';
@@ -15,7 +21,7 @@ import { fingerprint, queueOf, remoteAddress } from '../remote/address.ts';
 import { Remote } from '../remote/remote.ts';
 import { createActivities } from './activities.ts';
 import { Clone } from './clone.ts';
-import { Floor } from './floor.ts';
+import { SlotPool } from './slot-pool.ts';
 
 export interface WorkerFlags {
   temporal?: string;
@@ -76,8 +82,8 @@ async function serve(
     telemetryOptions: { logging: { filter: { core: 'ERROR', other: 'ERROR' }, forward: {} } },
   });
   const connection = await NativeConnection.connect(server.options);
-  const floor = new Floor(name, clones);
-  const { attempt, ...others } = createActivities({ name, client, floor, leaving, say });
+  const pool = new SlotPool(name, clones);
+  const { attempt, ...others } = createActivities({ name, client, pool, leaving, say });
   const common = {
     connection,
     namespace: server.namespace,
@@ -127,7 +133,7 @@ async function serve(
   } finally {
     stop();
     await Promise.allSettled(running);
-    await floor.clear();
+    await pool.clear();
     await Promise.all([connection.close(), client.connection.close()]);
   }
 }

@@ -1,4 +1,5 @@
 // The loop's effects as activities. The workflow tries again itself, so that each try has a number to be fenced by.
+
 import {
   ActivityFailure,
   ApplicationFailure,
@@ -9,12 +10,16 @@ import {
   TimeoutFailure,
   workflowInfo,
 } from '@temporalio/workflow';
-import { SECOND } from '../../../../src/core/duration.ts';
-import { type ErrorCode, messageOf, RalphError } from '../../../../src/core/errors.ts';
-import type { EventBody } from '../../../../src/core/events.ts';
-import type { AttemptJob } from '../../../../src/core/job.ts';
-import type { AttemptEnd } from '../../../../src/loop/attempt.ts';
-import type { Effects } from '../../../../src/loop/effects.ts';
+import {
+  type AttemptEnd,
+  type AttemptJob,
+  type Effects,
+  type ErrorCode,
+  type EventBody,
+  messageOf,
+  RalphError,
+  SECOND,
+} from '../../../../src/addon.ts';
 import { type Activities, type Done, landerQueue, type Task } from '../protocol.ts';
 import type { WorkflowHost } from './host.ts';
 
@@ -23,7 +28,7 @@ const FAULTS_ALLOWED = 3;
 /** Beyond this, it is likely the work itself that brings workers down. */
 const LOSSES_ALLOWED = 10;
 
-interface Errand<Result> {
+interface EffectCall<Result> {
   story?: string;
   signal?: AbortSignal;
   send(task: Task): Promise<Done<Result>>;
@@ -66,7 +71,7 @@ export function activityEffects(host: WorkflowHost): Effects {
   const [agents, lander] = [on(taskQueue), on(landerQueue(taskQueue))];
   const losses = new Map<string | undefined, number>();
 
-  async function tryOnce<Result>({ send, signal }: Errand<Result>, first: number, heard: EventBody[]) {
+  async function tryOnce<Result>({ send, signal }: EffectCall<Result>, first: number, heard: EventBody[]) {
     const { where, since, changes } = carried;
     const task = { ...where, since, changes, serial: ++carried.tasks, first, isCancelled: signal?.aborted ?? false };
     const scope = new CancellationScope();
@@ -93,13 +98,13 @@ export function activityEffects(host: WorkflowHost): Effects {
     host.emit({ type: 'notice', level: 'warning', story, text: `${workerIn(heard)} stopped answering. Trying again.` });
   }
 
-  async function persist<Result>(errand: Errand<Result>): Promise<Result> {
-    const { story } = errand;
+  async function persist<Result>(call: EffectCall<Result>): Promise<Result> {
+    const { story } = call;
     const first = carried.tasks + 1;
     for (let faults = 0; ; ) {
       const heard: EventBody[] = [];
       try {
-        const result = await tryOnce(errand, first, heard);
+        const result = await tryOnce(call, first, heard);
         losses.delete(story);
         return result;
       } catch (error) {
@@ -111,16 +116,16 @@ export function activityEffects(host: WorkflowHost): Effects {
           await sleep(faults * SECOND);
           if (!heard.some(({ type }) => type === 'story-chosen')) continue;
         }
-        const result = errand.instead?.(heard);
+        const result = call.instead?.(heard);
         if (result !== undefined) return result;
       }
     }
   }
 
-  async function perform<Result>(errand: Errand<Result>): Promise<Result> {
+  async function perform<Result>(call: EffectCall<Result>): Promise<Result> {
     host.effects += 1;
     try {
-      return await persist(errand);
+      return await persist(call);
     } catch (error) {
       host.hasFault = true;
       throw error;

@@ -1,11 +1,7 @@
 // A run inside a workflow: its journal is a list, its clock is Temporal's, and the user speaks through signals.
+
 import { condition, workflowInfo } from '@temporalio/workflow';
-import { interrupted } from '../../../../src/core/endings.ts';
-import type { EventBody } from '../../../../src/core/events.ts';
-import { apply } from '../../../../src/core/fold.ts';
-import type { Ending } from '../../../../src/core/outcome.ts';
-import type { RunState } from '../../../../src/core/state.ts';
-import type { Host } from '../../../../src/loop/host.ts';
+import { apply, type Ending, type EventBody, type Host, interrupted, type RunState } from '../../../../src/addon.ts';
 import type { Carried, News, Request } from '../protocol.ts';
 
 const LETTERS_REMEMBERED = 200;

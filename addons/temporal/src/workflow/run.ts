@@ -1,4 +1,5 @@
 // The workflow: Ralph's own loop, with activities for its effects.
+
 import {
   CancellationScope,
   condition,
@@ -9,8 +10,7 @@ import {
   upsertMemo,
   workflowInfo,
 } from '@temporalio/workflow';
-import type { Ending } from '../../../../src/core/outcome.ts';
-import { drive } from '../../../../src/loop/drive.ts';
+import { drive, type Ending } from '../../../../src/addon.ts';
 import {
   type Activities,
   type Carried,

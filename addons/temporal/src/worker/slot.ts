@@ -1,45 +1,51 @@
-// One worktree of one run, with Ralph's own workshop around it. It serves one task at a time.
+// One worktree of one run, with Ralph's own services around it. It serves one task at a time.
+
 import fs from 'node:fs';
-import { createServices, type LocalServices } from '../../../../src/app/run/services.ts';
-import type { TestReport } from '../../../../src/core/gate.ts';
-import { type Reports, type RunScope, slotDir } from '../../../../src/workspace/run-scope.ts';
+import {
+  createServices,
+  type LocalServices,
+  type Reports,
+  type RunScope,
+  slotDir,
+  type TestReport,
+} from '../../../../src/addon.ts';
 import type { Task } from '../protocol.ts';
 import { reportRef } from '../remote/brief.ts';
 import type { Remote } from '../remote/remote.ts';
-import type { Plant } from './clone.ts';
+import type { WorkerRun } from './clone.ts';
 import type { Reporter } from './reporter.ts';
 import { RemoteStore } from './store.ts';
 
-export interface Bench {
+export interface WorkerSlot {
   slot: number;
   services: LocalServices;
   store: RemoteStore;
   remote: Remote;
-  /** Gives the bench to a task. */
+  /** Gives the slot to a task. */
   assign(task: Task, reporter: Reporter): void;
 }
 
-export interface BenchOptions {
-  plant: Plant;
+export interface SlotOptions {
+  workerRun: WorkerRun;
   remote: Remote;
   slot: number;
   worker: string;
   task: Task;
 }
 
-export async function createBench({ plant, remote, slot, worker, task }: BenchOptions): Promise<Bench> {
-  const { project, brief } = plant;
+export async function createSlot({ workerRun, remote, slot, worker, task }: SlotOptions): Promise<WorkerSlot> {
+  const { project, brief } = workerRun;
   const { run, branch } = task;
   let reporter: Reporter | undefined;
-  const mandateFor = (given: Task) => ({ task: given, onChanges: reporter?.tell.bind(reporter) ?? (() => {}) });
-  const store = new RemoteStore(remote, mandateFor(task));
+  const assignmentFor = (given: Task) => ({ task: given, onChanges: reporter?.tell.bind(reporter) ?? (() => {}) });
+  const store = new RemoteStore(remote, assignmentFor(task));
   const onWorker = (file: string) => `${worker}:${file}`;
   const scope: RunScope = {
-    ...plant.scope,
+    ...workerRun.scope,
     // A revert takes the slot after the run's last, and here that has to be this one.
-    settings: { ...plant.scope.settings, slots: slot },
+    settings: { ...workerRun.scope.settings, slots: slot },
     shown: onWorker,
-    reports: sharedReports(plant.scope.reports, remote, run),
+    reports: sharedReports(workerRun.scope.reports, remote, run),
     emit(event) {
       if (event.type === 'gate-ended' && event.result.log)
         reporter?.emit({ ...event, result: { ...event.result, log: onWorker(event.result.log) } });
@@ -65,7 +71,7 @@ export async function createBench({ plant, remote, slot, worker, task }: BenchOp
     remote,
     assign(next, nextReporter) {
       reporter = nextReporter;
-      store.mandate = mandateFor(next);
+      store.assignment = assignmentFor(next);
     },
   };
 }
