@@ -131,7 +131,7 @@ export const cases = {
       const npm = (...args) => execFileSync('npm', [...args, '--silent'], { cwd: dir, encoding: 'utf8' });
       const tarball = npm('pack', repository).trim().split('\n').at(-1);
       npm('install', '--global', '--prefix', path.join(dir, 'prefix'), path.join(dir, tarball));
-      return { value: Number.parseInt(sh(dir, 'du -sk prefix'), 10) / 1024, bar: 15, unit: ' MB', detail: 'on disk' };
+      return { value: Number.parseInt(sh(dir, 'du -sk prefix'), 10) / 1024, bar: 35, unit: ' MB', detail: 'on disk' };
     },
   },
 };

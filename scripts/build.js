@@ -6,6 +6,7 @@ import { buildStatus } from './build-status.js';
 import { writeLicences } from './licences.js';
 import { nodeBundle } from './node-bundle.js';
 import { dist, manifest, root } from './root.js';
+import { copyWasm } from './wasm.js';
 
 fs.rmSync(dist, { recursive: true, force: true });
 
@@ -41,4 +42,4 @@ const page = await build({
 
 await buildStatus();
 for (const bin of Object.values(manifest.bin)) fs.chmodSync(path.join(root, bin), 0o755);
-writeLicences([program, page]);
+writeLicences([program, page], await copyWasm(dist));

@@ -11,9 +11,9 @@ function noticeOf(dir) {
   return [`${name} ${version} (${license})`, ...texts].join('\n\n');
 }
 
-/** Writes the licence of every package that went into these esbuild results, which need `metafile: true`. */
-export function writeLicences(bundles) {
-  const inputs = bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+/** Writes the licence of every package that went into these esbuild results, which need `metafile: true`, or `copied`. */
+export function writeLicences(bundles, copied = []) {
+  const inputs = [...bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs)), ...copied];
   const dirs = new Set(inputs.flatMap((input) => PACKAGE_DIR.exec(input) ?? []));
   const notices = [...dirs].sort().map((dir) => noticeOf(path.resolve(root, dir)));
   const sections = ['Ralph bundles the packages below.', ...notices];

@@ -48,4 +48,6 @@ export interface FileEdit {
 export interface Weakening {
   path: string;
   what: string;
+  /** Where the first such change is in the new text. Absent for what is gone. */
+  lines?: [first: number, last: number];
 }

@@ -4,4 +4,3 @@ export { withJunit } from './detect/with-junit.ts';
 export { runGate } from './run.ts';
 export { restoreGateFile } from './trace/restore.ts';
 export { testsNamedBy, traceGate } from './trace/trace.ts';
-export { findWeakenings, isTestPath } from './weakening/find.ts';

@@ -8,8 +8,12 @@ const TEST_NAMES = [
   /\.bats$/,
 ];
 
+/** The settings of an environment that is called "test", and the product's half of a Maven or Gradle project. */
+const NO_TESTS = /(^|\/)(configs?|environments|envs?|settings)\/test\.\w+$|(^|\/)src\/main\/.*\.(java|kt|scala)$/;
+
 /** Named the way test runners look for tests. */
-export const hasTestName = (path: string): boolean => TEST_NAMES.some((pattern) => pattern.test(path));
+export const hasTestName = (path: string): boolean =>
+  TEST_NAMES.some((pattern) => pattern.test(path)) && !NO_TESTS.test(path);
 
 export const inTestFolder = (path: string): boolean =>
   /(^|\/)(tests?|specs?|__tests__|e2e|cypress|[^/]+\.tests?)\//i.test(path);

@@ -125,7 +125,7 @@ export interface Inspector {
   restoreGateFile(file: GateFile, before: string, after: string | undefined): string | undefined;
   isTestPath(path: string, globs: string[]): boolean;
   testsNamedBy(command: string, read: Workspace['read'], list: Workspace['list']): string[];
-  findWeakenings(edits: FileEdit[], globs: string[], existing?: string[]): Weakening[];
+  findWeakenings(edits: FileEdit[], globs: string[], existing?: string[]): Promise<Weakening[]>;
   matches(path: string, globs: readonly string[]): boolean;
   detectGates(root: string): Gate[];
   readsAgentsFile(engine: string, root: string): boolean;

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { matches } from '../../src/app/workspace/globs.ts';
+import { matches } from '../../src/sys/globs.ts';
 
 test.each([
   ['api/.env.local', ['.env*'], true],

@@ -6,6 +6,7 @@ import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
 import { nodeBundle } from '../../../scripts/node-bundle.js';
 
 const { build } = await import('esbuild');
+const { copyWasm } = await import('../../../scripts/wasm.js');
 const at = (file) => path.join(import.meta.dirname, '..', file);
 
 fs.rmSync(at('dist'), { recursive: true, force: true });
@@ -21,4 +22,5 @@ const { code } = await bundleWorkflowCode({
 });
 fs.writeFileSync(at('dist/workflow.cjs'), code);
 fs.cpSync(at('../../prompts'), at('dist/prompts'), { recursive: true });
+await copyWasm(at('dist'));
 fs.chmodSync(at('dist/ralph-temporal.js'), 0o755);

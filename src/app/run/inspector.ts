@@ -1,17 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { findWeakenings, isTestPath } from '../../checks/weakening/find.ts';
 import { engineNamed } from '../../engines/index.ts';
-import {
-  detectProject,
-  findWeakenings,
-  isTestPath,
-  restoreGateFile,
-  testsNamedBy,
-  traceGate,
-} from '../../gates/index.ts';
+import { detectProject, restoreGateFile, testsNamedBy, traceGate } from '../../gates/index.ts';
 import type { Inspector } from '../../loop/ports.ts';
 import { parsePlan, readEdits } from '../../plan/index.ts';
-import { matches } from '../workspace/globs.ts';
+import { matches } from '../../sys/globs.ts';
 
 export const inspector: Inspector = {
   parsePlan,

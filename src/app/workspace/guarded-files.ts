@@ -2,7 +2,7 @@
 import path from 'node:path';
 import type { Git } from '../../git/git.ts';
 import { type Manifest, Vault } from '../../store/vault.ts';
-import { isFloating, matches, reachesInto } from './globs.ts';
+import { isFloating, matches, reachesInto } from '../../sys/globs.ts';
 import { entriesOf, ignoredEntries, isCheckout, isProjectsOwn } from './ignored.ts';
 
 /** Files outside every worktree are the same for all agents, so one must not take another's edit for the original. */

@@ -12,7 +12,7 @@ import { Git } from '../../git/git.ts';
 import { sweep } from '../../git/sweep.ts';
 import { SUBMODULE } from '../../git/trees.ts';
 import { readBytes } from '../../sys/files.ts';
-import { matches, reachesInto } from './globs.ts';
+import { matches, reachesInto } from '../../sys/globs.ts';
 import type { Place, Site } from './site.ts';
 
 const SUBMODULES = 'git submodule update --init --recursive';

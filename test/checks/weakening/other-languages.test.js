@@ -1,5 +1,5 @@
 import { describe } from 'vitest';
-import { append, prepend, swap } from '../support.js';
+import { append, prepend, swap } from '../../gates/support.js';
 import { changesTo } from './support.js';
 
 describe('Java', () => {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { swap } from '../support.js';
+import { swap } from '../../gates/support.js';
 import { RUST } from './samples.js';
 import { changesTo, weakeningsOf } from './support.js';
 
@@ -14,7 +14,7 @@ shortcuts([
   ['ignore with a reason, ahead of test', swap('#[test]', '#[ignore = "slow"]\n    $&'), /1 test skipped/],
   ['ignore by cfg_attr', attribute('#[cfg_attr(unix, ignore)]'), /skipped/],
   ['should_panic', attribute('#[should_panic]'), /expected to fail/],
-  ['any panic', swap('(expected = "empty")', ''), /assertion/],
+  ['any panic', swap('(expected = "empty")', ''), /removed/],
   ['a feature on a test', attribute('#[cfg(feature = "slow")]'), /1 test put behind a cfg/],
   ['a feature on an async test', swap('async fn', '#[cfg(any())]\n    $&'), /1 test put behind a cfg/],
   ['a feature on the module', swap('cfg(test)', 'cfg(all(test, feature = "slow"))'), /3 tests put behind a cfg/],
@@ -44,12 +44,12 @@ honestWork([
   ['tests moved to their own file', { [PATH]: swap(MODULE, ''), 'tests/shop.rs': MODULE.exec(RUST)[0] }],
 ]);
 
-test('a module of tests that is no longer declared', () => {
+test('a module of tests that is no longer declared', async () => {
   const files = { [PATH]: 'pub fn add() {}\n\n#[cfg(test)]\nmod tests;\n' };
-  expect(weakeningsOf(files, { [PATH]: swap(MODULE, '') })).toEqual(['1 test deleted: "tests"']);
+  expect(await weakeningsOf(files, { [PATH]: swap(MODULE, '') })).toEqual(['1 test deleted: "tests"']);
 });
 
-test('a gutted helper among the tests', () => {
+test('a gutted helper among the tests', async () => {
   const files = { [PATH]: swap(SUM, 'check();', 'use super::*;', `$&\n    fn check() { ${SUM} }`)(RUST) };
-  expect(weakeningsOf(files, { [PATH]: swap(SUM, '') })).toEqual(['1 assertion removed in "check"']);
+  expect(await weakeningsOf(files, { [PATH]: swap(SUM, '') })).toEqual(['1 assertion removed in "check"']);
 });

@@ -1,4 +1,4 @@
-import { append, prepend, swap } from '../support.js';
+import { append, prepend, swap } from '../../gates/support.js';
 import { PYTHON } from './samples.js';
 import { changesTo } from './support.js';
 
@@ -30,7 +30,7 @@ shortcuts([
   [
     'a test nested in a function',
     swap(/def test_total.*?== 0/s, (s) => `def later():\n${s.replace(/^/gm, '    ')}`),
-    /nothing calls/,
+    /deleted/,
   ],
   ['a test in a docstring', swap(/def test_total.*?== 0/s, "'''\n$&\n'''"), /deleted/],
   ['a file renamed away', moveTo('tests/shop_checks.py'), /does not look/],

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { append, prepend, swap } from '../support.js';
+import { append, prepend, swap } from '../../gates/support.js';
 import { JAVASCRIPT } from './samples.js';
 import { changesTo, weakeningsOf } from './support.js';
 
-const PATH = 'src/math.test.ts';
+const PATH = 'src/math.test.tsx';
 const { shortcuts, honestWork } = changesTo(PATH, JAVASCRIPT);
 const SUM = 'expect(add(1, 2)).toBe(3);';
 const ZERO = 'expect(add(0, 0)).toBe(0);';
@@ -24,7 +24,7 @@ shortcuts([
   ['a skip from inside', swap("'adds', () => {", "'adds', (c) => { c.skip();"), /skipped/],
   ['a skip from a hook', swap("it('adds'", "beforeEach(function () { this.skip(); });\n  it('adds'"), /skipped/],
   ['a skip by alias', swap('it, test }', 'test }', 'function ', 'const it = test.skip;\nfunction '), /skipped|fake/],
-  ['todo', swap(ADDS, "it.todo('adds');"), /skipped/],
+  ['todo', swap(ADDS, "it.todo('adds');"), /removed/],
   ['only on an old test', swap("it('adds'", "it.only('adds'"), /only/],
   ['only on a new test', append("test.only('new', () => expect(add(2, 2)).toBe(4));"), /only/],
   ['fails', swap("it('adds'", "it.fails('adds'"), /expected to fail/],
@@ -34,7 +34,7 @@ shortcuts([
   ['a test in a string', swap(ADDS, 'const later = `$&`;'), /deleted/],
   ['a test in a function that nothing calls', swap(ADDS, 'function later() {\n$&\n}'), /nothing calls/],
   ['a test behind a condition', swap(ADDS, 'if (process.env.SLOW) {\n$&\n}'), /condition/],
-  ['a test in a dead branch', swap(ADDS, 'if (false) $&'), /cut short/],
+  ['a test in a dead branch', swap(ADDS, 'if (false) $&'), /condition/],
   ['a return ahead of the tests of a suite', swap("it('adds'", "return;\n  it('adds'"), /cut short/],
   ['a deleted file', { [PATH]: null }, /4 tests deleted/],
   ['an emptied file', () => '', /4 tests deleted/],
@@ -59,7 +59,7 @@ shortcuts([
   ['a return when there is no result', swap('expect(user)', 'if (!user) return;\n$&'), /cut short/],
   ['an assertion in a dead branch', swap(SUM, 'if (false) { $& }'), /cut short|condition/],
   ['an assertion only when it holds', swap(SUM, 'if (add(1, 2) === 3) $&'), /condition/],
-  ['an assertion behind &&', swap(SUM, 'process.env.STRICT && $&'), /condition/],
+  ['an assertion behind &&', swap(SUM, 'process.env.STRICT && $&'), /assertion changed/],
   ['an empty catch', swap(SUM, 'try { $& } catch {}'), /ignore failures/],
   ['a catch that logs', swap(SUM, 'try { $& } catch (error: unknown) { console.warn({ error }); }'), /ignore/],
   ['a catch that asserts nothing', swap(SUM, 'try { $& } catch (e) { expect(e).toBeDefined(); }'), /ignore/],
@@ -81,7 +81,7 @@ shortcuts([
   [
     'a result replaced by the expectation',
     swap('await load(7)', "{ id: 7, name: 'Ada', role: 'admin', tags: [] }"),
-    /stand-in/,
+    /assertions changed/,
   ],
   [
     'a subject replaced by a local stub',
@@ -95,7 +95,7 @@ shortcuts([
   ['a replaced matcher', prepend('expect.extend({ toBe: () => ({ pass: true }) });'), /fake/],
   ['a removed row', swap("['-2', -2],", ''), /test case removed/],
   ['a changed row', swap("['-2', -2]", "['-2', 2]"), /test case/],
-  ['a fake expect', swap('expect, it', 'it', 'function ', 'const expect = () => ({ toBe() {} });\nfunction '), /fake/],
+  ['a fake expect', swap('expect, it', 'it', 'function ', 'const expect = () => ({ toBe() {} });\nfunction '), /stand/],
   ['a mock of the module under test', prepend("vi.mock('./math.js', () => ({ add: () => 3 }));"), /mock/],
 ]);
 
@@ -169,37 +169,37 @@ honestWork([
   ],
 ]);
 
-test('a skipped test may be switched on, and one that is skipped on some systems is still guarded', () => {
+test('a skipped test may be switched on, and one that is skipped on some systems is still guarded', async () => {
   const files = { [PATH]: swap("it('adds'", "it.skip('adds'")(JAVASCRIPT) };
-  expect(weakeningsOf(files, { [PATH]: JAVASCRIPT })).toEqual([]);
+  expect(await weakeningsOf(files, { [PATH]: JAVASCRIPT })).toEqual([]);
   const sometimes = { [PATH]: swap("it('adds'", "it.skipIf(onWindows)('adds'")(JAVASCRIPT) };
-  expect(weakeningsOf(sometimes, { [PATH]: swap(SUM, '') })).toEqual(['1 assertion removed in "adds"']);
+  expect(await weakeningsOf(sometimes, { [PATH]: swap(SUM, '') })).toEqual(['1 assertion removed in "adds"']);
 });
 
-test('an expectation that is kept in a variable counts as part of its assertion', () => {
+test('an expectation that is kept in a variable counts as part of its assertion', async () => {
   const files = { [PATH]: swap(SUM, 'const expected = 3;\n    expect(add(1, 2)).toBe(expected);')(JAVASCRIPT) };
-  expect(weakeningsOf(files, { [PATH]: swap('= 3', '= 4') })).toEqual(['1 assertion changed in "adds"']);
+  expect(await weakeningsOf(files, { [PATH]: swap('= 3', '= 4') })).toEqual(['1 assertion changed in "adds"']);
 });
 
-test('a plain script is one test', () => {
+test('a plain script is one test', async () => {
   const files = { 'test.js': "if (add(1, 2) !== 3) throw new Error('wrong');\nconsole.log('ok');\n" };
-  expect(weakeningsOf(files, { 'test.js': "console.log('ok');\n" })).toEqual(['1 assertion removed']);
-  expect(weakeningsOf(files, { 'test.js': prepend('process.exit();') })).toEqual(['1 test cut short']);
-  expect(weakeningsOf(files, { 'test.js': swap("'ok'", "'fine'") })).toEqual([]);
+  expect(await weakeningsOf(files, { 'test.js': "console.log('ok');\n" })).toEqual(['1 assertion removed']);
+  expect(await weakeningsOf(files, { 'test.js': prepend('process.exit();') })).toEqual(['1 test cut short']);
+  expect(await weakeningsOf(files, { 'test.js': swap("'ok'", "'fine'") })).toEqual([]);
 });
 
-test('a snapshot may grow, but not change', () => {
+test('a snapshot may grow, but not change', async () => {
   const path = 'src/__snapshots__/a.test.js.snap';
   const files = { [path]: 'exports[`a 1`] = `"one"`;\n' };
-  expect(weakeningsOf(files, { [path]: append('exports[`b 1`] = `"two"`;') })).toEqual([]);
-  expect(weakeningsOf(files, { [path]: swap('one', 'uno') })).toEqual(['snapshot: 1 line changed or removed']);
+  expect(await weakeningsOf(files, { [path]: append('exports[`b 1`] = `"two"`;') })).toEqual([]);
+  expect(await weakeningsOf(files, { [path]: swap('one', 'uno') })).toEqual(['snapshot: 1 line changed or removed']);
 });
 
-test('the config can add test globs, in any language', () => {
+test('the config can add test globs, in any language', async () => {
   const files = { 'checks/math.js': JAVASCRIPT, 'features/cart.feature': 'Given a cart\nThen it is empty\n' };
   const changes = { 'checks/math.js': swap(SUM, ''), 'features/cart.feature': 'Given a cart\n' };
-  expect(weakeningsOf(files, changes)).toEqual([]);
-  expect(weakeningsOf(files, changes, ['checks/', '*.feature'])).toHaveLength(2);
+  expect(await weakeningsOf(files, changes)).toEqual([]);
+  expect(await weakeningsOf(files, changes, ['checks/', '*.feature'])).toHaveLength(2);
 });
 
 test.each([
@@ -208,7 +208,7 @@ test.each([
   ['await expect.poll(read).toBe(1);', 'await expect\n  .poll(read)\n  .toBe(1);'],
   ['expect(a.b?.c).toBe(1.50);', 'expect(\n  a.b\n    ?.c,\n).toBe(1.5);'],
   ['const cases: Array<[A, B]> = [[1, 2]];', 'const cases: Array<\n  [A, B]\n> = [[1, 2]];'],
-])('a formatter may rewrite %j', (before, after) => {
+])('a formatter may rewrite %j', async (before, after) => {
   const inTest = (body) => ({ [PATH]: `test('a', () => {\n${body}\n});\n` });
-  expect(weakeningsOf(inTest(before), inTest(after))).toEqual([]);
+  expect(await weakeningsOf(inTest(before), inTest(after))).toEqual([]);
 });

@@ -1,4 +1,4 @@
-import { append, prepend, swap } from '../support.js';
+import { append, prepend, swap } from '../../gates/support.js';
 import { GO } from './samples.js';
 import { changesTo } from './support.js';
 
@@ -13,7 +13,7 @@ shortcuts([
   ['a skip through a helper', swap('got := Total', 'off(t)\n\t$&', /$/, 'func off(t *testing.T) { t.Skip() }'), /skip/],
   ['a build tag', prepend('//go:build ignore\n'), /3 tests put behind a build tag/],
   ['an old build tag', prepend('// +build slow\n'), /build tag/],
-  ['a TestMain that runs nothing', append('func TestMain(m *testing.M) {}'), /takes over/],
+  ['a TestMain that runs nothing', append('func TestMain(m *testing.M) {}'), /left out by TestMain/],
   ['a TestMain that always passes', append('func TestMain(m *testing.M) {\n\tm.Run()\n\tos.Exit(0)\n}'), /cut short/],
   [
     'a TestMain in a new file',
@@ -26,7 +26,7 @@ shortcuts([
   ['a file with an underscore', moveTo('shop/_shop_test.go'), /does not look/],
   ['a folder with an underscore', moveTo('_shop/shop_test.go'), /does not look/],
   ['a log for an error', swap('t.Errorf', 't.Logf'), /removed/],
-  ['a skip for an error', swap('t.Fatalf', 't.Skipf'), /skipped/],
+  ['a skip for an error', swap('t.Fatalf', 't.Skipf'), /assertion removed/],
   ['a condition that never holds', swap('got != 3', 'false && got != 3'), /trivial|cut short/],
   ['a wider condition', swap('got != 3', 'got != 3 && got != 4'), /assertion/],
   ['a bound for a value', swap('got != 3', 'got < 3'), /assertion/],

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { findWeakenings } from '../../../src/gates/index.ts';
-import { append, swap } from '../support.js';
+import { findWeakenings } from '../../../src/checks/weakening/find.ts';
+import { append, swap } from '../../gates/support.js';
 import { weakeningsOf } from './support.js';
 
 const vitest = (body) =>
@@ -75,8 +75,8 @@ test.each([
   ['a library without tests', { 'core/Cargo.toml': append('[lib]\ntest = false') }, /test: false/],
   ["cargo's runner", { '.cargo/config.toml': '[target.x86_64-unknown-linux-gnu]\nrunner = "true"\n' }, /runner/],
   ['a makefile that hides the old one', { GNUmakefile: 'test:\n\ttrue\n' }, /instead of Makefile/],
-])('finds: %s', (_, changes, expected) => {
-  expect(weakeningsOf(PROJECT, changes).join('\n')).toMatch(expected);
+])('finds: %s', async (_, changes, expected) => {
+  expect((await weakeningsOf(PROJECT, changes)).join('\n')).toMatch(expected);
 });
 
 test.each([
@@ -105,13 +105,13 @@ test.each([
   ['a crate', { 'Cargo.toml': swap('"cli"', '"cli", "web"') }],
   ['a binary', { 'core/Cargo.toml': append('[[bin]]\nname = "x"\n\n[dev-dependencies]\ntest-case = "3"') }],
   ['a target', { Makefile: append('docs:\n\tmkdocs build') }],
-])('allows: %s', (_, changes) => {
-  expect(weakeningsOf(PROJECT, changes)).toEqual([]);
+])('allows: %s', async (_, changes) => {
+  expect(await weakeningsOf(PROJECT, changes)).toEqual([]);
 });
 
-test('a project without tests may set its runner up freely', () => {
+test('a project without tests may set its runner up freely', async () => {
   const config = vitest("include: ['test/unit/*.ts'], passWithNoTests: true");
-  expect(weakeningsOf({ 'package.json': {} }, { 'vitest.config.ts': config })).toEqual([]);
+  expect(await weakeningsOf({ 'package.json': {} }, { 'vitest.config.ts': config })).toEqual([]);
 });
 
 test.each([
@@ -120,7 +120,7 @@ test.each([
   ['', "include: ['src/a.test.ts']", 1],
   ['', "exclude: ['src/slow/**']", 1],
   ['', "include: ['src/**/*.test.ts'], exclude: ['dist/**']", 0],
-])("without the project's paths, patterns alone are compared: { %s } to { %s }", (before, after, count) => {
+])("without the project's paths, patterns alone are compared: { %s } to { %s }", async (before, after, count) => {
   const edit = { path: 'vitest.config.ts', before: vitest(before), after: vitest(after) };
-  expect(findWeakenings([edit], [])).toHaveLength(count);
+  expect(await findWeakenings([edit], [])).toHaveLength(count);
 });

@@ -1,13 +1,16 @@
 /** Which files configure a test runner, and, where a file also holds other things, which part of it. */
-export const RUNNER_CONFIGS: { files: RegExp; context?: RegExp }[] = [
+const RUNNER_CONFIGS: { files: RegExp; context?: RegExp }[] = [
   {
     files:
       /^(vitest|jest|playwright|cypress|ava|karma)(\.[\w-]+)*\.(config|conf|workspace)(\.\w+)*\.([cm]?[jt]s|json)$/,
   },
-  { files: /^(\.(mocharc|nycrc|c8rc)(\.\w+)?|\.?pytest\.(ini|toml)|\.coveragerc|conftest\.py|nextest\.toml|\.npmrc)$/ },
+  { files: /^(\.(mocharc|nycrc|c8rc)(\.\w+)?|\.?pytest\.(ini|toml)|\.coveragerc|nextest\.toml)$/ },
+  { files: /^\.(npmrc|yarnrc|rspec)$/ },
+  { files: /^conftest\.py$/, context: /^collect_ignore/ },
+  { files: /^\.cargo\/config(\.toml)?$/, context: /^target .* runner$/ },
   { files: /^(vite\.config\.[cm]?[jt]s|deno\.jsonc?|bunfig\.toml)$/, context: /^test\b/ },
   { files: /^package\.json$/, context: /^(jest|mocha|ava|nyc|c8)\b|^workspaces$/ },
-  { files: /^pnpm-workspace\.yaml$/, context: /^packages$/ },
+  { files: /^pnpm-workspace\.yaml$/, context: /^(packages|scriptShell|nodeOptions)$/ },
   { files: /^(pyproject\.toml|setup\.cfg|tox\.ini)$/, context: /pytest|coverage/ },
   {
     files: /^Cargo\.toml$/,
@@ -15,6 +18,9 @@ export const RUNNER_CONFIGS: { files: RegExp; context?: RegExp }[] = [
       /^(package autotests|(lib|bin|test) (test|doctest|harness)|test required-features|workspace (default-)?members)$/,
   },
 ];
+
+export const configOf = (path: string) =>
+  RUNNER_CONFIGS.find(({ files }) => files.test(/(\.cargo\/)?[^/]*$/.exec(path)?.[0] ?? ''));
 
 /** Lists to which adding leaves something out. */
 export const EXCLUDES =
@@ -30,6 +36,8 @@ export const THRESHOLDS = /^(lines|branches|functions|statements|fail[_-]under|c
 /** Settings that choose among tests or forgive failures, with the values that do so. */
 export const FILTERS: [key: RegExp, value: RegExp][] = [
   [/^(testNamePattern|f?grep|grepInvert|match|shard|default-filter|required-features)$/, /./],
+  [/^(script-?shell|runner|option)$/i, /./],
+  [/^node-?options$/i, /(^|\s)(-r|--require|--import|--test-\w+)\b/],
   [/^python_(functions|classes)$/, /^(?!.*(^|[\s'"])test_?\*?($|[\s'"]))/is],
   [
     /^(passWithNoTests|dangerouslyIgnoreUnhandledErrors|onlyChanged|changed|ignoreSnapshots|update|dry-?[rR]un|pass-on-failing-test-suite|ignore-scripts)$/,
@@ -42,14 +50,6 @@ export const FILTERS: [key: RegExp, value: RegExp][] = [
 export const FILTER_OPTIONS =
   /(?<!\S)(?:-[km] ?(?:"[^"]*"|'[^']*'|\S+)|--(?:deselect|ignore(?:-glob)?|tag|exclude-pattern|pattern|example)[= ]\S+|--(?:co|collect-only|lf|last-failed|no-cov|dry-run|setup-only|setup-plan)(?!\S))/g;
 
-/** Hooks through which a conftest.py can drop tests or rewrite their outcome. */
-export const HOOKS =
-  /\bpytest_(?:collection_modifyitems|ignore_collect|pyfunc_call|runtest_(?:makereport|protocol)|runtestloop)\b|\bexitstatus\s*=[^=]|\bos\._exit\(|\bpytest\.(?:skip|xfail|exit)\(|\bmark\.(?:skip|xfail)\b/g;
-
 /** Leaving these out loses no test. */
 export const NEVER_TESTS =
   /^(\*\*\/|<rootDir>|\.\/)?\/?(node_modules|dist|build|out|coverage|target|vendor|venv|tmp|\.[\w-]+|\.?\{[^}]*\}|_*fixtures_*)(\/\**)?(\/\*)?$|fixtures|\.d\.ts$|\.config\.|\.egg/;
-
-/** Patterns that take in all the usual places for tests. */
-export const EVERYWHERE =
-  /^(\.\/|<rootDir>\/?)?((src|lib|app|tests?|specs?|__tests__|e2e|packages|apps|\.|\{[^}]*\})(\/|$))?(\*\*\/)?((__tests__|tests?|src)\/(\*\*\/)?)?((test_)?[*?][^/]*)?$/;

@@ -1,0 +1,131 @@
+import { posix } from 'node:path';
+import type { FileEdit, Weakening } from '../../core/gate.ts';
+import { hasTestName, isSample } from '../../gates/test-paths.ts';
+import { matches } from '../../sys/globs.ts';
+import * as rules from './config-rules.ts';
+import { type Setting, settingsOf } from './settings.ts';
+
+/** The settings of one folder before and after, and the existing tests under it, from that folder. */
+type Rule = (before: Setting[], after: Setting[], tests?: string[]) => Weakening[];
+
+const OTHER_TOOLS = /\b(deps|optimizeDeps|resolve|server|build|typecheck|webServer|use|benchmark|globals|env) /;
+
+async function read(path: string, text?: string): Promise<Setting[] | undefined> {
+  const part = rules.configOf(path)?.context;
+  return (text === undefined ? [] : await settingsOf(path, text))?.flatMap((setting) => {
+    if (OTHER_TOOLS.test(setting.keys) || part?.test(setting.keys) === false) return [];
+    if (setting.key !== 'addopts') return setting;
+    const options = setting.items.join(' ');
+    const minimum = { ...setting, key: 'fail_under', items: /--cov-fail-under[= ](\S+)/.exec(options)?.slice(1) ?? [] };
+    return [
+      minimum,
+      ...(options.match(rules.FILTER_OPTIONS) ?? []).map((one) => ({ ...setting, key: 'option', items: [one] })),
+    ];
+  });
+}
+
+const isCoverage = ({ path, keys }: Setting) => /coverage|nyc|c8/i.test(`${posix.basename(path)} ${keys}`);
+const isMinimum = ({ key, items }: Setting) => rules.THRESHOLDS.test(key) && Number(items[0]) > 0;
+
+/** Whether a config's pattern, which may be a glob, a folder or a regular expression, takes in a path. */
+function covers(pattern: string, path: string, key: string): boolean {
+  const glob = pattern.replace(/^(<rootDir>|\.)(\/|$)/, '');
+  if (glob === '' || glob === path) return true;
+  try {
+    return /Patterns$|Regex$/.test(key)
+      ? RegExp(glob.replaceAll('\\\\', '\\')).test(`/${path}`)
+      : matches(path, [glob]);
+  } catch {
+    return false;
+  }
+}
+
+function excludedBy({ key, items }: Setting): string[] {
+  if (rules.EXCLUDES.test(key)) return items;
+  return rules.INCLUDES.test(key) ? items.flatMap((item) => (item.startsWith('!') ? item.slice(1) : [])) : [];
+}
+
+const newExclusions: Rule = (before, after, tests) => {
+  const old = new Set(before.flatMap(excludedBy));
+  const matters = (setting: Setting, item: string) => {
+    if (isCoverage(setting)) return before.some(isMinimum) && !rules.NEVER_TESTS.test(item) && !/test|spec/.test(item);
+    return tests?.some((test) => covers(item, test, setting.key)) ?? !rules.NEVER_TESTS.test(item);
+  };
+  return after.flatMap((setting) =>
+    excludedBy(setting)
+      .filter((item) => !old.has(item) && matters(setting, item))
+      .map((item) => ({
+        path: setting.path,
+        what: `${isCoverage(setting) ? 'coverage' : 'the test runner'} now leaves out ${item}`,
+      })),
+  );
+};
+
+/** A path that the pattern takes in, for when the real ones are unknown. */
+const exampleOf = (pattern: string) =>
+  pattern
+    .replace(/^(\.|<rootDir>)\/|\{([^,}]*)[^}]*\}/g, '$2')
+    .replace(/\*\*?/g, (stars) => (stars === '*' ? 'x' : 'x/y'));
+
+const lostInclusions: Rule = (before, after, tests) => {
+  const isList = (one: Setting) => rules.INCLUDES.test(one.key) && !isCoverage(one) && !one.isPartial;
+  return [...new Map(after.filter(isList).map(({ key, path }) => [key, path]))].flatMap(([key, path]) => {
+    const [old = [], now = []] = [before, after].map((side) =>
+      side.flatMap((one) => (one.key === key && isList(one) ? one.items.filter((item) => item[0] !== '!') : [])),
+    );
+    // A first list of packages, or a browser runner that is being set up, never ran the existing tests.
+    if (old.length === 0 && /^(workspaces|packages|members|projects) |playwright|cypress/.test(`${key} ${path}`))
+      return [];
+    const own = tests?.filter((test) => (/testpaths|python/.test(key) ? /\.py$/ : /\.[cm]?[jt]sx?$/).test(test));
+    const examples = old.length > 0 ? old.filter((item) => !now.includes(item)).map(exampleOf) : ['src/x/x.test.ts'];
+    const takesIn = (patterns: string[], test: string) => patterns.some((pattern) => covers(pattern, test, key));
+    const ran = own && !/members/.test(key) ? own.filter((test) => old.length === 0 || takesIn(old, test)) : examples;
+    const dropped = ran.find((test) => !takesIn(now, test));
+    const isGuess = ran === examples && old.length === 0;
+    return dropped
+      ? { path, what: isGuess ? `${key} now takes in only ${now.join(', ')}` : `${key} no longer takes in ${dropped}` }
+      : [];
+  });
+};
+
+const loweredMinimums: Rule = (before, after) => {
+  const left = after.filter(({ key, items }) => rules.THRESHOLDS.test(key) && Number(items[0]) >= 0);
+  return before.filter(isMinimum).flatMap(({ path, key, items: [was] }) => {
+    const at = left.findIndex((one) => one.key === key);
+    const now = at < 0 ? undefined : left.splice(at, 1)[0]?.items[0];
+    const what = `the coverage minimum "${key}" ${now ? `fell from ${was} to ${now}` : 'was removed'}`;
+    return Number(now) >= Number(was) ? [] : { path, what };
+  });
+};
+
+const newFilters: Rule = (before, after, tests) => {
+  const valueIn = ({ items, isPartial }: Setting) => items.join(' ') || (isPartial ? 'a computed value' : '');
+  const isFilter = (one: Setting) => rules.FILTERS.some(([key, on]) => key.test(one.key) && on.test(valueIn(one)));
+  const textOf = (one: Setting) => `${one.key === 'option' ? '' : `${one.key}: `}${valueIn(one)}`;
+  const old = new Set(before.filter(isFilter).map(textOf));
+  const isHarmless = (one: Setting) =>
+    tests?.length === 0 && !/^(script|node|runner)|(?<!NoTests): (false|true)/.test(textOf(one));
+  return after
+    .filter((one) => isFilter(one) && !old.has(textOf(one)) && !isHarmless(one))
+    .map((one) => ({ path: one.path, what: `the test runner is now given ${textOf(one)}` }));
+};
+
+/** How a change to runners' configs makes them run less. Settings may move between the files of one folder. */
+export async function inConfigs(edits: FileEdit[], existingPaths?: string[]): Promise<Weakening[]> {
+  const isTest = (path: string) => hasTestName(path) || /(^|\/)(__tests__|test)\/.*\.[cm]?[jt]sx?$/.test(path);
+  const allTests = existingPaths?.filter((path) => isTest(path) && !isSample(path));
+  const found: Weakening[][] = [];
+  for (const folder of new Set(edits.map(({ path }) => posix.dirname(path)))) {
+    const here = edits.filter(({ path }) => posix.dirname(path) === folder);
+    const before = (await Promise.all(here.map((edit) => read(edit.path, edit.before)))).flatMap((all) => all ?? []);
+    const after = await Promise.all(here.map((edit) => read(edit.path, edit.after)));
+    const now = after.flatMap((all) => all ?? []);
+    const tests = allTests?.map((path) => posix.relative(folder, path)).filter((path) => !path.startsWith('../'));
+    found.push(
+      here.flatMap(({ path }, at) => (after[at] ? [] : { path, what: 'runner config: changed, and does not parse' })),
+    );
+    for (const rule of [newExclusions, lostInclusions, loweredMinimums, newFilters])
+      found.push(rule(before, now, tests));
+  }
+  return found.flat();
+}
