@@ -18,7 +18,7 @@ export interface Syntax {
 export const MAX_PARSED_LENGTH = 2_000_000;
 /** Deeper trees count as unparsed, so that callers may recurse. */
 const MAX_DEPTH = 500;
-const MAX_PARSE_MS = 20_000;
+const MAX_PARSE_MS = 15_000;
 const MAX_REUSED_LENGTH = 2000;
 const NONE: readonly Syntax[] = [];
 
@@ -31,6 +31,9 @@ function shifted({ type, isNamed, start, end, children }: Syntax, by: number, fi
 function copy(tree: Tree, text: string, seen: Map<string, Syntax>): Syntax | undefined {
   const { types } = tree.language;
   const named = Array.from(types, (_, id) => tree.language.nodeTypeIsNamed(id));
+  const leaves = Array.from(types, (type) =>
+    /^((property_|field_)?identifier|number|integer|string_fragment)$/.test(type),
+  );
   let isTooDeep = false;
   function read(cursor: TreeCursor, depth: number, isInLarge: boolean): Syntax {
     const { nodeTypeId: id, startIndex: start } = cursor;
@@ -43,7 +46,7 @@ function copy(tree: Tree, text: string, seen: Map<string, Syntax>): Syntax | und
     if (known) return shifted(known, start - known.start, field);
     const node: Syntax = { type, isNamed, field, start, end, children: NONE };
     isTooDeep ||= depth > MAX_DEPTH;
-    if (isTooDeep || type === 'identifier' || !cursor.gotoFirstChild()) return node;
+    if (isTooDeep || leaves[id] || !cursor.gotoFirstChild()) return node;
     const children = [read(cursor, depth + 1, isLarge)];
     while (cursor.gotoNextSibling()) children.push(read(cursor, depth + 1, isLarge));
     cursor.gotoParent();
@@ -80,17 +83,18 @@ export async function parse(language: Language, ...versions: string[]): Promise<
   const parser = await newParser(language);
   const seen = new Map<string, Syntax>();
   let last: { tree: Tree; text: string } | undefined;
+  // Recovery from errors can take quadratic time.
+  const deadline = Date.now() + MAX_PARSE_MS;
   try {
     return versions.map((text) => {
       if (text.length > MAX_PARSED_LENGTH) return undefined;
-      const deadline = Date.now() + MAX_PARSE_MS;
       last?.tree.edit(editBetween(last.text, text));
       parser.reset();
-      // Recovery from errors can take quadratic time, and its result is of no use.
-      const tree = parser.parse(text, last?.tree, { progressCallback: (at) => at.hasError || Date.now() > deadline });
+      const tree = parser.parse(text, last?.tree, { progressCallback: () => Date.now() > deadline });
       last?.tree.delete();
-      last = tree ? { tree, text } : undefined;
-      return tree && !tree.rootNode.hasError ? copy(tree, text, seen) : undefined;
+      last = tree?.rootNode.hasError === false ? { tree, text } : undefined;
+      if (!last) tree?.delete();
+      return last && copy(last.tree, text, seen);
     });
   } finally {
     last?.tree.delete();

@@ -2,6 +2,7 @@ import { isSubsequence, keepsAll, keepsSubject, strengthOf, termsOf } from './as
 import type { Proof } from './proofs.ts';
 import type { Source, Unit } from './source.ts';
 import { isLiteral, isName } from './tokens.ts';
+import { LOCAL } from './variables.ts';
 
 /** One way in which the tests prove less. `what` completes "2 tests ..." or "2 assertions ...". */
 export interface Loss {
@@ -55,18 +56,18 @@ function isAsGood(was: Proof, now: Proof): boolean {
 
 /** How a proof that reads the same has come to be about something else. */
 function newInputs(was: Proof, now: Proof): string[] {
-  const isFake = (name: string) =>
-    now.source.helpers.has(name) && !was.source.helpers.has(name) && callsIn(was.source).has(name);
-  if (was.source.path === now.source.path && now.spelledOut.some(isFake)) return ['given a stand-in for imported code'];
-  if (was.spelledOut === was.written || was.spelledOut.filter(isName).join() !== now.spelledOut.filter(isName).join())
-    return [];
+  if (now.spelledOut === now.written) return [];
+  const imported = new Set(was.spelledOut.filter((_, at) => was.spelledOut[at + 1] !== LOCAL));
+  const isFake = now.spelledOut.some((name, at) => now.spelledOut[at + 1] === LOCAL && imported.has(name));
+  if (isFake && was.source.path === now.source.path) return ['given a stand-in for imported code'];
+  if (was.spelledOut.filter(isName).join() !== now.spelledOut.filter(isName).join()) return [];
   return isSubsequence(was.spelledOut.filter(isLiteral), now.spelledOut.filter(isLiteral))
     ? []
     : ['given other values'];
 }
 
 const placeOf = ({ source, unit, kind }: Proof) => `${source.path} ${unit.name} ${kind}`;
-const spellingOf = ({ kind, spelledOut }: Proof) => `${kind} ${spelledOut.join('\0')}`;
+const spellingOf = ({ kind, spelledOut }: Proof) => `${kind === 'test case'} ${spelledOut.join('\0')}`;
 const valuesOf = ({ tokens }: Proof) => tokens.filter(isLiteral).join('\0');
 
 /** What became of each proof of `before`, wherever it has moved, and what was lost on the way. */
@@ -74,7 +75,9 @@ export function compare(before: Proof[], after: Proof[], sources: Source[]) {
   const [heirs, replacements] = [new Map<Proof, Proof>(), new Map<Proof, Proof>()];
   const tests = new Set(sources.flatMap((source) => [...source.tests]));
   const asserting = new Set(before.filter(({ kind }) => kind === 'assertion').map(({ unit }) => unit));
-  let open = before.filter(({ kind, unit }) => kind !== 'statement' || !asserting.has(unit));
+  let open = before.filter(
+    ({ kind, unit }) => kind !== 'statement' || (/test|script/.test(unit.kind) && !asserting.has(unit)),
+  );
   const free = new Set(after.toReversed());
 
   /** Gives each open proof the first free one that has the same key and that fits, if possible an unhindered one. */
@@ -101,11 +104,12 @@ export function compare(before: Proof[], after: Proof[], sources: Source[]) {
   const movesWell = (was: Proof, now: Proof) => mayMove(was, now) && isAsGood(was, now);
   match((proof) => placeOf(proof) + spellingOf(proof));
   match(spellingOf);
-  match((proof) => proof.kind + proof.tokens.join('\0'), mayMove);
+  match((proof) => spellingOf({ ...proof, spelledOut: proof.tokens }), mayMove);
   match((proof) => placeOf(proof) + valuesOf(proof), isAsGood);
-  match(({ unit }) => unit.name, isAsGood);
+  match(placeOf, isAsGood);
   match(valuesOf, movesWell);
-  match(() => '', movesWell);
+  match(({ kind }) => kind, movesWell);
+  match(({ unit }) => unit.name, isAsGood);
 
   const others = open.length > 0 ? after : [];
   const successors = new Map(others.map((now) => [`${now.source.path} ${now.unit.name}`, now]));

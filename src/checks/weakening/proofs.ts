@@ -18,6 +18,7 @@ export interface Proof extends Values {
 }
 
 const ROW_SWITCH = /\b(skip\w*|only|todo|xfail) ([:=] (?!false|\d)|[(),])/i;
+const SHARED_TABLE = /^[^(=]*(= [[(](?!.*=>)|(cases|expected|table|rows|examples|scenarios)\w* = )/i;
 const ADDS_ROWS = /^\w+ (\. (push|append|add)|\+=|<<)/i;
 
 export function proofsIn(source: Source, obstacles: Switches): Proof[] {
@@ -33,14 +34,9 @@ export function proofsIn(source: Source, obstacles: Switches): Proof[] {
 
   function add(kind: Proof['kind'], statement: Statement, written: string[], obstacle?: string): void {
     const outer = obstacles.get(statement) ?? [];
-    const place = { source, unit: unitOf(statement), statement };
-    proofs.push({
-      kind,
-      ...place,
-      written,
-      ...scope.fillIn(written),
-      obstacles: obstacle ? withObstacle(outer, obstacle) : outer,
-    });
+    const all = obstacle ? withObstacle(outer, obstacle) : outer;
+    const { tokens, spelledOut } = scope.fillIn(written);
+    proofs.push({ kind, source, unit: unitOf(statement), statement, written, tokens, spelledOut, obstacles: all });
   }
 
   function addRows(statement: Statement, isLimited: boolean): void {
@@ -83,9 +79,10 @@ export function proofsIn(source: Source, obstacles: Switches): Proof[] {
       if (parent && isCondition(parent)) add('assertion', parent, parent.own);
       else add('assertion', statement, ['fail']);
     }
-    let proves = proofs.length > count || isUnit;
+    let proves = proofs.length > count || (isUnit && kind === 'test');
     if (!isUnit) scope.known.get(own[0] ?? '')?.changes.push(statement);
-    if (children.length === 0 && isTest && !proves && !/^(""|pass|\})$/.test(code)) add('statement', statement, own);
+    if (children.length === 0 && kind !== 'file' && !proves && !isUnit && !/^(""|pass|\})$/.test(code))
+      add('statement', statement, own);
     if (children.length === 0 && isUnit && kind === 'test') add('statement', statement, ['test']);
     const read = children.length > 0 || !isTest ? scope.readBy(own) : [];
     const leave = isUnit || children.some((child) => child.isInFunction) ? scope.enter(statement) : undefined;
@@ -111,7 +108,7 @@ export function proofsIn(source: Source, obstacles: Switches): Proof[] {
   visit(root.statement, false);
   // The tests that read the lists of a file without tests are elsewhere.
   for (const variable of root.kind === 'file' && tests.size === 0 ? scope.known.values() : []) {
-    if (variable && (variable.isConstant || /^[^(]* = \[/.test(variable.statement.code))) scope.tables.add(variable);
+    if (variable && SHARED_TABLE.test(variable.statement.code)) scope.tables.add(variable);
   }
   const listed = new Set<Statement>();
   for (const { statement, inputs, changes } of scope.tables) {

@@ -120,7 +120,7 @@ export function readStatements(tree: Syntax, text: string): { root: Statement; t
     else if (children.length > 0) readParts(node, into, depth, isInList);
     else if (type === 'jsx_text') for (const word of textOf(node).match(/\S+/g) ?? []) push(into, stringToken(word));
     else if (type === 'number' && Number(textOf(node)) < 1e15) push(into, String(Number(textOf(node))));
-    else if (type === 'word' && node.field === 'right') push(into, stringToken(textOf(node)));
+    else if (type === 'word' && /^(right|value)$/.test(node.field ?? '')) push(into, stringToken(textOf(node)));
     else if (node.end > node.start) push(into, type === '?.' || type === 'optional_chain' ? '.' : textOf(node));
   }
 

@@ -11,7 +11,7 @@ export interface Values {
 
 export interface Variable {
   statement: Statement;
-  /** Absent for a function, a parameter, and a value that is too long to repeat. */
+  /** Absent for a value that is too long to repeat. */
   value?: Values;
   isConstant?: boolean;
   /** The variables that it is made from. */
@@ -20,6 +20,8 @@ export interface Variable {
   changes: Statement[];
 }
 
+/** Follows the name of a function that the test file itself defines. */
+export const LOCAL = '<local>';
 const MAX_FILLED_IN = 80;
 const CALLS = /[\w\]] \( |\bawait\b|=>|\{\}/;
 
@@ -46,9 +48,9 @@ export function scopeOf(source: Source) {
     };
   }
 
-  function set(name: string, statement: Statement, tokens: string[] = []): void {
+  function set(name: string, statement: Statement, tokens: string[], given?: Values): void {
     const isData = !CALLS.test(codeOf(tokens)) && (tokens.some(isLiteral) || /^[A-Z]/.test(tokens[0] ?? ''));
-    const filled = tokens.length <= MAX_FILLED_IN && /[\w"]/.test(tokens.join('')) ? fillIn(tokens) : undefined;
+    const filled = tokens.length <= MAX_FILLED_IN && /[\w"]/.test(tokens.join('')) ? fillIn(tokens) : given;
     const value = filled && filled.spelledOut.length <= MAX_FILLED_IN ? filled : undefined;
     const isConstant = isData || (tokens.length > 0 && /^(want|expected)/i.test(name));
     hidden.push([name, known.get(name)]);
@@ -58,7 +60,7 @@ export function scopeOf(source: Source) {
   function define(statement: Statement): void {
     const { code, own, children, variables } = statement;
     const unit = source.units.get(statement);
-    if (unit?.kind === 'helper') set(unit.name, statement);
+    if (unit?.kind === 'helper') set(unit.name, statement, [], { tokens: [unit.name], spelledOut: [unit.name, LOCAL] });
     // RSpec's `let(:name) { value }`.
     const isLet = /^let!? \( :\w+ \)/.test(code);
     if (isLet) set(own[2]?.slice(1) ?? '', statement, source.tokens.slice(children[0]?.from, children.at(-1)?.to ?? 0));
