@@ -2,4 +2,3 @@ export { type Detected, detectProject } from './detect/project.ts';
 export { detectSetup } from './detect/setup.ts';
 export { withJunit } from './detect/with-junit.ts';
 export { runGate } from './run.ts';
-export { findWeakenings, isTestPath } from './weakening/find.ts';
