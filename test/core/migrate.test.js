@@ -11,6 +11,7 @@ test('what format 1 knew of a story is all still told', () => {
     gateFiles: ['check.sh'],
     ignored: ['lib/a.js'],
     review: { engine: 'codex' },
+    dirty: false,
   };
   const story = { addedByAgent: true, landed: { evidence } };
   migrateStory(story);
