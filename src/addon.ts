@@ -32,7 +32,7 @@ export type { RunOptions, Settings } from './core/settings.ts';
 export type { RunStart, RunState } from './core/state.ts';
 export { clip, clipMiddle, listOf, oneLine, plural, printable, shellQuote, slug } from './core/text.ts';
 export { Git } from './git/git.ts';
-export { Hooks } from './git/hooks.ts';
+export { commitHooks } from './git/hooks.ts';
 export { committable } from './git/ignore.ts';
 export { clearStaleLocks } from './git/indexes.ts';
 export { type Logged, ralphCommits } from './git/log.ts';

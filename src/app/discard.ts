@@ -1,5 +1,4 @@
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import type { Project } from '../config/project.ts';
 import { CONFIG_FILES } from '../core/config.ts';
@@ -11,6 +10,7 @@ import { Snapshots } from '../git/snapshots.ts';
 import { Trees } from '../git/trees.ts';
 import { newRunId } from '../store/runs.ts';
 import { readBytes, writeAtomic } from '../sys/files.ts';
+import { withScratchDir } from '../sys/scratch.ts';
 
 export interface Discarded {
   files: string[];
@@ -27,12 +27,11 @@ export async function discardingEdits<T>(
   work: () => Promise<T>,
   { also = [], onDiscard }: { also?: string[]; onDiscard?(discarded: Discarded): void } = {},
 ): Promise<T> {
-  const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'ralph-'));
-  try {
-    const copies = [...CONFIG_FILES, ...also].map((file) => ({
-      file,
-      bytes: readBytes(path.resolve(project.root, file)),
-    }));
+  const copies = [...CONFIG_FILES, ...also].map((file) => ({
+    file,
+    bytes: readBytes(path.resolve(project.root, file)),
+  }));
+  return withScratchDir(async (scratch) => {
     const undo = await remember(project, scratch);
     try {
       return await work();
@@ -41,9 +40,7 @@ export async function discardingEdits<T>(
       files.push(...copies.filter((copy) => putBack(project.root, copy)).map(({ file }) => file));
       if (files.length > 0) onDiscard?.({ files, saved });
     }
-  } finally {
-    fs.rmSync(scratch, { recursive: true, force: true });
-  }
+  });
 }
 
 /** Notes the files, the index and HEAD, and returns the way back to them. */

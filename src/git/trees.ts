@@ -43,17 +43,6 @@ export function indexInfo(changes: readonly Change[]): Buffer {
 
 export const reversed = ({ path, before, after }: Change): Change => ({ path, before: after, after: before });
 
-const RAW = ['-z', '--no-renames', '--ignore-submodules=none'];
-
-async function readChanges(git: Git, args: string[]): Promise<Change[]> {
-  const fields = await git.fields(args);
-  const entry = (mode = '', oid = '') => (/^0+$/.test(mode) ? undefined : { mode, oid });
-  return Array.from({ length: fields.length / 2 }, (_, i) => {
-    const [oldMode, newMode, oldOid, newOid] = (fields[2 * i] ?? '').slice(1).split(' ');
-    return { path: fields[2 * i + 1] ?? '', before: entry(oldMode, oldOid), after: entry(newMode, newOid) };
-  });
-}
-
 export class Trees {
   readonly #git: Git;
   readonly #scratch: string;
@@ -65,12 +54,21 @@ export class Trees {
   }
 
   async diff(from: string, to: string): Promise<Change[]> {
-    return from === to ? [] : readChanges(this.#git, ['diff-tree', '-r', ...RAW, from, to]);
-  }
-
-  /** The same as with the tree of `index`, for which it need not wait. */
-  diffIndex(from: string, index: string): Promise<Change[]> {
-    return readChanges(this.#git.withIndex(index), ['diff-index', '--cached', ...RAW, from]);
+    if (from === to) return [];
+    const fields = await this.#git.fields([
+      'diff-tree',
+      '-r',
+      '-z',
+      '--no-renames',
+      '--ignore-submodules=none',
+      from,
+      to,
+    ]);
+    const entry = (mode = '', oid = '') => (/^0+$/.test(mode) ? undefined : { mode, oid });
+    return Array.from({ length: fields.length / 2 }, (_, i) => {
+      const [oldMode, newMode, oldOid, newOid] = (fields[2 * i] ?? '').slice(1).split(' ');
+      return { path: fields[2 * i + 1] ?? '', before: entry(oldMode, oldOid), after: entry(newMode, newOid) };
+    });
   }
 
   /** `tree` with the `after` side of each change. */

@@ -13,8 +13,6 @@ import { type Change, Trees } from '../git/trees.ts';
 import { makePrivateDir, PRIVATE_FILE, readJson, readText, writeAtomic } from '../sys/files.ts';
 import type { GateOutput } from './gate-output.ts';
 
-/** For this long after a snapshot that nothing has followed, another one is not worth taking. */
-const STILL_TRUE_MS = 250;
 /** File times come from a clock that lags by up to this much. */
 export const CLOCK_LAG_MS = 10;
 /** Git slows down with each file that it has to leave out, so a larger folder of output is left out as a whole. */
@@ -70,7 +68,6 @@ export class Checkout {
   changes: Change[] = [];
   /** The user's uncommitted changes. */
   own: Change[] = [];
-  #known?: { refs: Refs; until: number };
 
   constructor(options: CheckoutOptions) {
     const { git, gitDir, dir, planPaths, gateOutput } = options;
@@ -105,15 +102,14 @@ export class Checkout {
 
   /** Starts a story, or goes on with the open one. */
   async begin(story: string | undefined): Promise<void> {
-    const known = this.#known && performance.now() < this.#known.until ? this.#known.refs : undefined;
-    const refs = known ?? (await readRefs(this.git));
+    const refs = await readRefs(this.git);
     this.#expectBranch(refs);
     if (!this.point) {
-      if (!known) this.tree = await this.snapshots.take(this.index);
+      this.tree = await this.snapshots.take(this.index);
       copyIndex(this.snapshots.index, this.baseIndex);
       this.point = { since: Date.now(), refs, base: this.tree, parked: this.tree };
       await this.#compare();
-    } else if (!known) {
+    } else {
       const { parked, base } = this.point;
       this.tree = await this.snapshots.take(this.baseIndex);
       const withUsersEdits = await this.trees.merge({ base: parked, ours: base, theirs: this.tree, prefer: 'ours' });
@@ -170,19 +166,12 @@ export class Checkout {
   }
 
   async refresh(): Promise<void> {
-    const { snapshots, trees } = this;
-    const [head, { base }] = [await this.headTree(), this.open];
-    await snapshots.stage(this.baseIndex);
-    const [tree, changes, own] = await Promise.all([
-      snapshots.tree(),
-      trees.diffIndex(base, snapshots.index),
-      this.diff(head, base),
-    ]);
-    Object.assign(this, { tree, own, changes: changes.filter(({ path }) => this.isWork(path)) });
+    this.tree = await this.snapshots.take(this.baseIndex);
+    await this.#compare();
   }
 
-  /** Quicker than `refresh`, where no ignore rule has changed. Returns what is new since the last snapshot. */
-  async glance(): Promise<Change[]> {
+  /** Returns what is new since the last snapshot. A file of the work stays in it, whatever ignores it by now. */
+  async readChanges(): Promise<Change[]> {
     const before = this.tree;
     this.tree = await this.snapshots.retake();
     const changes = await this.diff(before, this.tree);
@@ -193,7 +182,6 @@ export class Checkout {
   /** Records the files as they are, so that whatever changes next is not taken for the story's work. */
   park(): void {
     this.open.parked = this.tree;
-    this.#known = { refs: this.open.refs, until: performance.now() + STILL_TRUE_MS };
     this.save();
   }
 
@@ -203,17 +191,11 @@ export class Checkout {
     if (readText(file) !== text) writeAtomic(file, text, { mode: PRIVATE_FILE, durable: false });
   }
 
-  /** To be called when someone else may have touched the files. */
-  forget(): void {
-    this.#known = undefined;
-  }
-
-  /** No story is open any more. With `refs`, the files are known to be as the latest snapshot has them. */
-  end(refs?: Refs): void {
+  /** No story is open any more. */
+  end(): void {
     fs.rmSync(this.file('checkpoint.json'), { force: true });
     this.point = undefined;
     this.changes = [];
-    this.#known = refs && { refs, until: performance.now() + STILL_TRUE_MS };
   }
 
   async moveTo(tree: string): Promise<void> {

@@ -5,7 +5,7 @@ import { clipMiddle, printable } from '../core/text.ts';
 import { type Git, gitFault, isDiskFull } from '../git/git.ts';
 import { clearStaleLocks, copyIndex } from '../git/indexes.ts';
 import { moveRef, RALPH_MARK } from '../git/reflog.ts';
-import { type Refs, readRefs, type Tip } from '../git/refs.ts';
+import { type Tip, tipOf } from '../git/refs.ts';
 import { startTimer } from '../sys/clock.ts';
 import { Excerpt } from '../sys/output.ts';
 import { type Confinement, supervise } from '../sys/supervise.ts';
@@ -29,13 +29,11 @@ export interface CommitOptions {
 }
 
 export interface Made {
-  refs: Refs;
   tip: Tip;
   /** Files that also hold lines of the user's. */
   whole: string[];
   /** Where a hook has changed the work: the tree that it was given, and the one that was committed. */
   altered?: { from: string; to: string };
-  hadHooks: boolean;
 }
 
 export const commitIndexOf = (gitDir: string): string => path.join(gitDir, 'ralph-commit-index');
@@ -101,10 +99,8 @@ export async function commitWork(
   point.expected = hasHooks ? await git.text(['write-tree']) : undefined;
   checkout.save();
 
-  checkout.forget();
   const refusal = await runCommit(git, message, options);
-  const refs = await readRefs(checkout.git);
-  const tip = refs.head;
+  const tip = await tipOf(checkout.git, 'HEAD');
   // A post-commit hook that hangs or fails does not take the commit back.
   if (!tip || tip.commit === point.refs.head?.commit) {
     if (refusal === undefined)
@@ -116,13 +112,7 @@ export async function commitWork(
   const from = point.expected;
   const byHooks = new Set((from ? await checkout.diff(from, tip.tree) : []).map((change) => change.path));
   if (hasHooks) await sortAfterCommands(checkout, (file) => byHooks.has(file));
-  return {
-    refs,
-    tip,
-    whole,
-    altered: from && byHooks.size > 0 ? { from, to: tip.tree } : undefined,
-    hadHooks: hasHooks,
-  };
+  return { tip, whole, altered: from && byHooks.size > 0 ? { from, to: tip.tree } : undefined };
 }
 
 export async function uncommit({ git, open }: Checkout, commit: string): Promise<void> {

@@ -64,7 +64,7 @@ export async function sortAfterCommands(checkout: Checkout, wanted: (file: strin
 
   const [worked, usersNew] = [pathsOf(checkout.changes), pathsOf(checkout.own.filter(({ before }) => !before))];
   const isUntracked = ({ path, before }: Change) => !before || usersNew.has(path);
-  const made = await checkout.glance();
+  const made = await checkout.readChanges();
   await checkout.markAsOutput(made.filter((one) => isUntracked(one) && !worked.has(one.path) && !wanted(one.path)));
   checkout.park();
 }

@@ -16,7 +16,7 @@ import type {
   TreeOptions,
   Workspace,
 } from '../loop/ports.ts';
-import { type Checkout, isIgnoreFile } from './checkout.ts';
+import type { Checkout } from './checkout.ts';
 import { commitWork, type Made, uncommit } from './commit.ts';
 import type { IgnoredFileBackup } from './in-place/ignored-file-backup.ts';
 import { LeftOutFiles } from './left-out.ts';
@@ -43,8 +43,6 @@ export abstract class CheckoutWorkspace implements Workspace {
   readonly #leftOut: LeftOutFiles;
   readonly #snapshots: StorySnapshots;
   #spare?: Worktree;
-  #landed?: Made;
-  #committable?: string[];
 
   constructor(scope: RunScope, place: Place, refs: WorkRefs, ignoredBackup?: IgnoredFileBackup) {
     this.scope = scope;
@@ -108,7 +106,6 @@ export abstract class CheckoutWorkspace implements Workspace {
     }
     const before = { tree: checkout.tree, changes: checkout.changes };
     this.#leftOut.gatedAt ??= Date.now();
-    checkout.forget();
     const result = await use(treeIn(scope, place, options));
     await sortAfterCommands(checkout, (file) => options.isWanted?.(this.files.fromTop(file)) ?? false);
     this.guard.guarded.afterGates();
@@ -124,10 +121,9 @@ export abstract class CheckoutWorkspace implements Workspace {
 
   async commit({ message, job, signal, acceptsChange }: CommitRequest): Promise<Committed> {
     const { checkout, scope } = this;
-    if (!this.#committable || checkout.changes.some(isIgnoreFile)) this.#committable = await this.#planFilesToCommit();
     await checkout.catchUp();
     const before = { tree: checkout.tree, changes: checkout.changes };
-    const made = await commitWork(checkout, this.#committable, message, {
+    const made = await commitWork(checkout, await this.#planFilesToCommit(), message, {
       hasHooks: (await this.guard.hooks()).files.length > 0,
       timeoutMs: job.settings.gateTimeoutMs,
       env: scope.environment(job.slot),
@@ -142,7 +138,7 @@ export abstract class CheckoutWorkspace implements Workspace {
       return { kind: 'taken-back' };
     }
     if (!(await this.publish(made))) return { kind: 'overtaken' };
-    this.#landed = made;
+    this.#leftOut.ignoredSources.forget();
     return { kind: 'landed', commit: made.tip.commit, whole: made.whole.map(this.files.fromTop) };
   }
 
@@ -176,12 +172,9 @@ export abstract class CheckoutWorkspace implements Workspace {
   }
 
   async close(job?: StoryJob): Promise<void> {
-    const refs = this.#landed?.refs ?? (this.place.rules.leavesHistory ? undefined : this.checkout.point?.refs);
-    if (this.#landed) this.#leftOut.ignoredSources.forget();
     this.#leftOut.open(undefined);
-    this.#landed = undefined;
     this.guard.record.end();
-    this.checkout.end(refs);
+    this.checkout.end();
     await this.release(job?.work);
   }
 

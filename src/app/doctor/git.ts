@@ -1,21 +1,11 @@
-import fs from 'node:fs';
-import path from 'node:path';
 import type { Project } from '../../config/project.ts';
 import { Git } from '../../git/git.ts';
+import { operationIn } from '../../git/operation.ts';
 import { type Check, checksOn } from './check.ts';
 
 const { ok, warning, problem } = checksOn('git');
 
-/** For `merge-tree --write-tree`, which tells the agent's changes from the user's. */
 const OLDEST = { major: 2, minor: 38 };
-
-const UNFINISHED = {
-  MERGE_HEAD: 'merge',
-  'rebase-merge': 'rebase',
-  'rebase-apply': 'rebase',
-  CHERRY_PICK_HEAD: 'cherry-pick',
-  REVERT_HEAD: 'revert',
-};
 
 export async function checkGit({ root, repo }: Project): Promise<Check[]> {
   const git = new Git(root);
@@ -35,7 +25,7 @@ export async function checkGit({ root, repo }: Project): Promise<Check[]> {
       ),
     );
   }
-  const [, operation] = Object.entries(UNFINISHED).find(([file]) => fs.existsSync(path.join(repo.gitDir, file))) ?? [];
+  const operation = operationIn(repo.gitDir);
   if (operation) checks.push(problem(`A ${operation} is under way.`, `Finish it, or run: git ${operation} --abort`));
   return checks;
 }

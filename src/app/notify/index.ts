@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { NotifyTarget } from '../../core/config.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { RunEvent } from '../../core/events.ts';
@@ -22,13 +23,7 @@ export interface Notifier {
 const wants = ({ on }: NotifyTarget, { event, exitCode }: Notification): boolean =>
   !on || on.includes(event) || (exitCode !== undefined && on.includes('finish'));
 
-function within(ms: number, work: Promise<unknown>): Promise<unknown> {
-  let timer: NodeJS.Timeout;
-  const late = new Promise((resolve) => {
-    timer = setTimeout(resolve, ms);
-  });
-  return Promise.race([work, late]).finally(() => clearTimeout(timer));
-}
+const within = (ms: number, work: Promise<unknown>) => Promise.race([work, sleep(ms, undefined, { ref: false })]);
 
 /** `root` is the project's: commands run there, and answers carry its `-p`. */
 export function createNotifier(

@@ -1,38 +1,25 @@
 // What the flags' parsers refuse, for the library's callers, who have none.
+
 import { inspect } from 'node:util';
+import * as z from 'zod/mini';
 import { suggestKey } from '../../config/suggest.ts';
 import type { Control } from '../../core/control.ts';
 import { usageError } from '../../core/errors.ts';
-import { isObject } from '../../core/objects.ts';
 import type { RunOptions } from '../../core/settings.ts';
 
-interface Rule {
-  wanted: string;
-  accepts(value: unknown): boolean;
-}
+type Rule = [wanted: string, schema: z.ZodMiniType];
 
-const anyText: Rule = { wanted: 'a string', accepts: (value) => typeof value === 'string' };
-const text: Rule = {
-  wanted: 'a string that is not empty',
-  accepts: (value) => typeof value === 'string' && value.trim() !== '',
-};
-const texts: Rule = {
-  wanted: 'an array of strings that are not empty',
-  accepts: (value) => Array.isArray(value) && value.every(text.accepts),
-};
-const flag: Rule = { wanted: 'true or false', accepts: (value) => typeof value === 'boolean' };
+const filled = z.string().check(z.regex(/\S/));
+const positive = z.number().check(z.positive());
+const titled = z.object({ title: filled });
 
-const oneOf = (...words: string[]): Rule => ({
-  wanted: `one of ${words.join(', ')}`,
-  accepts: (value) => words.some((word) => word === value),
-});
-
-const number = (wanted: string, isInRange: (value: number) => boolean): Rule => ({
-  wanted,
-  accepts: (value) => typeof value === 'number' && Number.isFinite(value) && isInRange(value),
-});
-const count = number('a whole number, 1 or more', (value) => Number.isInteger(value) && value >= 1);
-const duration = number('a number of milliseconds, above 0', (ms) => ms > 0);
+const anyText: Rule = ['a string', z.string()];
+const text: Rule = ['a string that is not empty', filled];
+const texts: Rule = ['an array of strings that are not empty', z.array(filled)];
+const flag: Rule = ['true or false', z.boolean()];
+const count: Rule = ['a whole number, 1 or more', z.int().check(z.positive())];
+const duration: Rule = ['a number of milliseconds, above 0', positive];
+const oneOf = (...words: string[]): Rule => [`one of ${words.join(', ')}`, z.enum(words)];
 
 const RULES: Record<keyof RunOptions, Rule> = {
   task: anyText,
@@ -58,10 +45,10 @@ const RULES: Record<keyof RunOptions, Rule> = {
   timeout: duration,
   idleTimeout: duration,
   gateTimeout: duration,
-  maxCost: number('an amount of US dollars, above 0', (dollars) => dollars > 0),
+  maxCost: ['an amount of US dollars, above 0', positive],
   maxTime: duration,
   until: text,
-  reserve: number('a share from 0 to below 1', (share) => share >= 0 && share < 1),
+  reserve: ['a share from 0 to below 1', z.number().check(z.gte(0), z.lt(1))],
   worktree: flag,
   parallel: count,
   sandbox: flag,
@@ -79,16 +66,12 @@ export function checkOptions(options: RunOptions): void {
       const meant = suggestKey(key, Object.keys(RULES));
       throw usageError(`There is no option ${key}.`, meant ? `Did you mean ${meant}?` : 'Leave it out.');
     }
-    const { accepts, wanted } = RULES[key];
-    if (!accepts(value)) throw usageError(`${key} cannot be ${inspect(value)}.`, `Give ${wanted}.`);
+    const [wanted, schema] = RULES[key];
+    if (!schema.safeParse(value).success) throw usageError(`${key} cannot be ${inspect(value)}.`, `Give ${wanted}.`);
   }
 }
 
 const story = { story: text };
-const newStory: Rule = {
-  wanted: 'an object with a title',
-  accepts: (value) => isObject(value) && text.accepts(value.title),
-};
 const CONTROLS: Record<Control['kind'], Record<string, Rule>> = {
   pause: {},
   continue: {},
@@ -99,14 +82,8 @@ const CONTROLS: Record<Control['kind'], Record<string, Rule>> = {
   done: story,
   reopen: story,
   reject: { ...story, reason: text },
-  add: { story: newStory },
-  split: {
-    ...story,
-    parts: {
-      wanted: 'an array of objects with a title',
-      accepts: (value) => Array.isArray(value) && value.every(newStory.accepts),
-    },
-  },
+  add: { story: ['an object with a title', titled] },
+  split: { ...story, parts: ['an array of objects with a title', z.array(titled)] },
 };
 
 /** A malformed request would go into the journal, and stay there. */
@@ -115,8 +92,8 @@ export function checkControl(control: Control): void {
   if (!kinds.includes(control?.kind))
     throw usageError(`${inspect(control)} is not a request.`, `Give a \`kind\`: ${kinds.join(', ')}.`);
   const given: Record<string, unknown> = control;
-  for (const [key, { wanted, accepts }] of Object.entries(CONTROLS[control.kind])) {
-    if (!accepts(given[key]))
+  for (const [key, [wanted, schema]] of Object.entries(CONTROLS[control.kind])) {
+    if (!schema.safeParse(given[key]).success)
       throw usageError(`The ${key} of a ${control.kind} request is ${inspect(given[key])}.`, `Give ${wanted}.`);
   }
 }

@@ -1,6 +1,3 @@
-import fs from 'node:fs';
-import os from 'node:os';
-import path from 'node:path';
 import type { Project } from '../../config/project.ts';
 import { decide } from '../../core/decide.ts';
 import { finalEnding } from '../../core/endings.ts';
@@ -12,6 +9,7 @@ import { LocalPlanStore } from '../../plan-store/local.ts';
 import { readInbox } from '../../store/inbox.ts';
 import { readLatestRun } from '../../store/journal.ts';
 import { newRunId } from '../../store/runs.ts';
+import { withScratchDir } from '../../sys/scratch.ts';
 import { plainText } from '../../sys/text.ts';
 import { prepare } from './prepare.ts';
 import { createScope } from './scope.ts';
@@ -24,13 +22,8 @@ export type Preview = { story: string; prompt: string } | { story: null; prompt:
 /** `--dry-run`. It changes nothing. */
 export async function preview(project: Project, given: RunOptions): Promise<Preview> {
   const run = newRunId(project.stateDir, Date.now());
-  const { start, config, planFiles } = await prepare(
-    project,
-    rooted(project, given),
-    run,
-    readLatestRun(project.stateDir)?.state,
-    { dry: true },
-  );
+  const last = readLatestRun(project.stateDir)?.state;
+  const { start, config, planFiles } = await prepare(project, rooted(project, given), run, last, { dry: true });
   const at = Date.now();
   const state = initialState({ type: 'run-started', ...start, at });
   for (const { control, planKey } of readInbox(project.stateDir)) {
@@ -42,20 +35,14 @@ export async function preview(project: Project, given: RunOptions): Promise<Prev
   const story = decision.kind === 'attempt' && storyOf(decision.job, planFiles);
   if (!story) return { story: null, prompt: null, message: finalEnding(state).message };
 
-  const scratch = { ...project, stateDir: fs.mkdtempSync(path.join(os.tmpdir(), 'ralph-')) };
-  try {
+  return withScratchDir(async (stateDir) => {
+    const scratch = { ...project, stateDir };
     const { settings, options } = start;
     const scope = createScope({ project: scratch, config, settings, run, emit() {} });
-    const services = await createServices({
-      project: scratch,
-      scope,
-      options,
-      planStore: new LocalPlanStore({ project, settings }),
-    });
+    const planStore = new LocalPlanStore({ project, settings });
+    const services = await createServices({ project: scratch, scope, options, planStore });
     const workspace = services.workspaces.checkout();
     const context = { services, workspace, job: decision.job, story, planFiles };
     return { story: story.id, prompt: plainText(await implementPrompt(context, await workspace.preview())) };
-  } finally {
-    fs.rmSync(scratch.stateDir, { recursive: true, force: true });
-  }
+  });
 }

@@ -129,6 +129,5 @@ export async function revertStory(
   }
   await planStore.update(reopen, 'user');
   await workspace.close();
-  workspaces.checkout().checkout.forget();
   return commit;
 }

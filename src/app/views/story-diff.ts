@@ -1,11 +1,11 @@
 // A story's changes, cut to what a page can show.
-import fs from 'node:fs';
-import os from 'node:os';
+
 import path from 'node:path';
 import { printable, shellQuote } from '../../core/text.ts';
 import type { Git } from '../../git/git.ts';
 import { copyIndex } from '../../git/indexes.ts';
 import { emptyTree } from '../../git/refs.ts';
+import { withScratchDir } from '../../sys/scratch.ts';
 
 const MOST_FILES = 200;
 const MOST_LINES_A_FILE = 1500;
@@ -122,8 +122,7 @@ export async function commitDiff(
 /** What is not committed, new files included. An agent may be at work there, so only a copy of the index is touched. */
 export async function checkoutDiff(git: Git, bookkeeping: readonly string[]): Promise<Diff> {
   const index = path.resolve(git.dir, await git.text(['rev-parse', '--git-path', 'index']));
-  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'ralph-diff-'));
-  try {
+  return withScratchDir(async (folder) => {
     const copy = path.join(folder, 'index');
     copyIndex(index, copy);
     const scratch = git.withIndex(copy);
@@ -131,7 +130,5 @@ export async function checkoutDiff(git: Git, bookkeeping: readonly string[]): Pr
     const head = (await git.resolve('HEAD')) ?? (await emptyTree(git));
     const command = `git -C ${shellQuote(git.dir)} diff HEAD`;
     return { source: 'checkout', command, ...(await compare(scratch, [head], bookkeeping)) };
-  } finally {
-    fs.rmSync(folder, { recursive: true, force: true });
-  }
+  });
 }

@@ -3,7 +3,6 @@ import fs from 'node:fs';
 import type { Snapshot } from '../../core/check.ts';
 import type { StoryJob } from '../../core/job.ts';
 import type { Shelf } from '../../core/outcome.ts';
-import { installIndex } from '../../git/indexes.ts';
 import { holdWork, keep, keptRef, tipOf } from '../../git/refs.ts';
 import { advanceIndex } from '../../git/staging.ts';
 import type { AbandonedTurn, Clash, OpenJob, TreeOptions } from '../../loop/ports.ts';
@@ -55,19 +54,12 @@ export class InPlaceWorkspace extends CheckoutWorkspace {
   }
 
   /** The commit is on the branch already, so only the user's index has to catch up. */
-  protected async publish({ tip, hadHooks }: Made): Promise<boolean> {
+  protected async publish({ tip }: Made): Promise<boolean> {
     const { checkout } = this;
-    const [index, head] = [commitIndexOf(checkout.gitDir), await checkout.headTree()];
     checkout.open.expected = undefined;
     checkout.save();
-    const isClean =
-      checkout.own.length === 0 && (await checkout.git.ask(['diff-index', '--cached', '--quiet', head])) !== undefined;
-    await (isClean ? installIndex(index, checkout.index) : advanceIndex(checkout, checkout.index, head, tip.tree));
-    if (isClean && !hadHooks) {
-      checkout.snapshots.adopt(index, tip.tree);
-      checkout.tree = tip.tree;
-    }
-    fs.rmSync(index, { force: true });
+    await advanceIndex(checkout, checkout.index, await checkout.headTree(), tip.tree);
+    fs.rmSync(commitIndexOf(checkout.gitDir), { force: true });
     return true;
   }
 

@@ -4,7 +4,7 @@ import path from 'node:path';
 import type { CommitHooks, Repair } from '../../core/check.ts';
 import type { PlanFiles } from '../../core/plan.ts';
 import { listOf } from '../../core/text.ts';
-import { Hooks } from '../../git/hooks.ts';
+import { commitHooks, hooksPathOf, setHooksPath } from '../../git/hooks.ts';
 import { reversed } from '../../git/trees.ts';
 import type { AgentGuard, GuardNote, Turn } from '../../loop/ports.ts';
 import { readBytes } from '../../sys/files.ts';
@@ -32,16 +32,13 @@ export class CheckoutGuard implements AgentGuard {
   readonly record: TurnRecord;
   readonly guarded: GuardedFiles;
   readonly #parts: GuardParts;
-  readonly #hooks: Hooks;
   /** As of the latest agent of the open story. A hook that has been deleted since still counts. */
   #hookFiles: string[];
   #hooksMoved = false;
 
   constructor(parts: GuardParts) {
-    const { git, options } = parts.files.checkout;
     this.#parts = parts;
-    this.#hooks = new Hooks(git, options.commonDir);
-    this.record = new TurnRecord(options.dir);
+    this.record = new TurnRecord(parts.files.checkout.options.dir);
     const { manifest, hooks = [], job } = this.record.terms ?? {};
     this.guarded = new GuardedFiles(parts.files, parts.scope.stateDir, manifest);
     this.#hookFiles = hooks;
@@ -56,7 +53,7 @@ export class CheckoutGuard implements AgentGuard {
 
   async hooks(): Promise<CommitHooks> {
     const { scope, files } = this.#parts;
-    const present = scope.settings.autoCommit ? await this.#hooks.files() : [];
+    const present = scope.settings.autoCommit ? await commitHooks(files.checkout.git) : [];
     const all = new Set([...present.map(files.named), ...this.#hookFiles]);
     return { files: [...all], top: files.fromTop('') || '.', wereMoved: this.#hooksMoved };
   }
@@ -70,7 +67,7 @@ export class CheckoutGuard implements AgentGuard {
     ]);
     this.#hookFiles = [];
     const hooks = (await this.hooks()).files;
-    const hooksPath = hooks.length > 0 ? (await this.#hooks.location()).setting : undefined;
+    const hooksPath = hooks.length > 0 ? await hooksPathOf(files.checkout.git) : undefined;
     this.#hookFiles = hooks;
     noteGitState(files.checkout);
     const { plan, progress } = files.planFiles.paths;
@@ -85,9 +82,9 @@ export class CheckoutGuard implements AgentGuard {
     const notes = this.#evictIntruders();
     this.record.stopWatching(files.planFiles.read().plan);
     notes.push(...(await this.#restoreCheckout()));
-    this.#hooksMoved = hooks.length > 0 && (await this.#hooks.location()).setting !== hooksPath;
+    this.#hooksMoved = hooks.length > 0 && (await hooksPathOf(files.checkout.git)) !== hooksPath;
     if (this.#hooksMoved) {
-      await this.#hooks.pointAt(hooksPath);
+      await setHooksPath(files.checkout.git, hooksPath);
       notes.push({ text: 'put back core.hooksPath' });
     }
     await this.guarded.afterAgent(scope.settings.neverTouch);

@@ -16,7 +16,6 @@ const usersIndex = (checkout: Checkout) => checkout.file('user.index');
 
 export function noteGitState(checkout: Checkout): void {
   const { open, options } = checkout;
-  checkout.forget();
   copyIndex(checkout.index, usersIndex(checkout));
   Object.assign(open, { since: Date.now(), stash: readStash(options.commonDir, open.refs.tips[STASH]) });
   open.began ??= open.since;

@@ -3,7 +3,7 @@
 import path from 'node:path';
 import type { Files } from '../../core/check.ts';
 import { looksGenerated } from '../../core/generated.ts';
-import { birthOf } from '../../git/disk.ts';
+import { birthOf, decodeNames } from '../../git/disk.ts';
 import type { Git } from '../../git/git.ts';
 import { FileBackups, type Manifest } from '../../store/file-backups.ts';
 import { isFloating, matches, reachesInto } from '../../sys/globs.ts';
@@ -22,7 +22,6 @@ export class GuardedFiles {
   readonly #root: string;
   /** Bound to the index of the story's base. */
   readonly #git: Git;
-  readonly #tracked = new Map<string, boolean>();
   /** From before the latest agent of the open story. */
   #manifest?: Manifest;
   /** Those that are guarded by name, and not by a pattern. */
@@ -65,21 +64,11 @@ export class GuardedFiles {
 
   async capture(names: readonly string[], globs: readonly string[]): Promise<Manifest> {
     const files = this.#outOfWork(names).map(this.#files.absolute);
-    const unknown = files.filter((file) => !this.#tracked.has(file) && !this.#isOutside(file));
-    if (unknown.length > 0) {
-      const listed = await this.#git.try(['--literal-pathspecs', 'ls-files', '-z', '--', ...unknown]);
-      const tracked = new Set(
-        listed.stdout
-          .toString('utf8')
-          .split('\0')
-          .map((name) => path.join(this.#git.dir, name)),
-      );
-      for (const file of unknown) this.#tracked.set(file, tracked.has(file));
-    }
-    const manifest = this.#backups.capture([
-      ...files.filter((file) => !this.#tracked.get(file)),
-      ...(await this.#ignored(globs)),
-    ]);
+    const inside = files.filter((file) => !this.#isOutside(file));
+    const { stdout } = await this.#git.try(['--literal-pathspecs', 'ls-files', '-z', '--', ...inside]);
+    const tracked = new Set(decodeNames(stdout).split('\0'));
+    const untracked = files.filter((file) => !tracked.has(path.relative(this.#git.dir, file)));
+    const manifest = this.#backups.capture([...untracked, ...(await this.#ignored(globs))]);
     const outside = Object.fromEntries(Object.entries(manifest).filter(([file]) => this.#isOutside(file)));
     shared.manifest = { ...outside, ...(shared.watchers.size > 0 && shared.manifest) };
     shared.watchers.add(this);

@@ -2,7 +2,6 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { sameBytes } from '../../core/carry-over.ts';
 import { migrateJob } from '../../core/migrate.ts';
 import type { PlanFiles } from '../../core/plan.ts';
 import type { AbandonedTurn, Turn } from '../../loop/ports.ts';
@@ -28,7 +27,6 @@ export class TurnRecord {
   /** It is a killed run's. */
   isAbandoned: boolean;
   readonly #dir: string;
-  #written: PlanFiles = { progress: '' };
   #watcher?: fs.FSWatcher;
 
   constructor(dir: string) {
@@ -47,13 +45,8 @@ export class TurnRecord {
   }
 
   begin(terms: Terms, given: PlanFiles): void {
-    // Renaming onto an existing file waits for the disk, and between turns nothing reads these.
-    if (given !== this.#written) {
-      for (const name of ['given.plan', 'given.progress']) this.#store(name, undefined);
-      this.#store('given.plan', given.plan?.bytes);
-      this.#store('given.progress', given.progress && encodeExact(given.progress));
-    }
-    this.#written = given;
+    this.#store('given.plan', given.plan?.bytes);
+    this.#store('given.progress', given.progress && encodeExact(given.progress));
     this.#store('seen.plan', undefined);
     this.#store('loan.json', JSON.stringify(terms));
     Object.assign(this, { terms, isOpen: true, isAbandoned: false });
@@ -77,7 +70,7 @@ export class TurnRecord {
 
   /** `last` is the plan as the agent left it. */
   stopWatching(last?: Uint8Array): void {
-    if (this.#watcher && last && !sameBytes(last, this.#written.plan?.bytes)) this.#store('seen.plan', last);
+    if (this.#watcher && last) this.#store('seen.plan', last);
     this.#watcher?.close();
     this.#watcher = undefined;
   }

@@ -7,7 +7,7 @@ import { RalphError } from '../../core/errors.ts';
 import { Git } from '../../git/git.ts';
 import { copyIndex } from '../../git/indexes.ts';
 import { RALPH_MARK } from '../../git/reflog.ts';
-import { readRefs, type Tip, tipOf } from '../../git/refs.ts';
+import { type Tip, tipOf } from '../../git/refs.ts';
 import { shadowDir } from '../../git/shadow.ts';
 import { type Change, SUBMODULE } from '../../git/trees.ts';
 import { addWorktree, removeWorktree } from '../../git/worktrees.ts';
@@ -71,17 +71,11 @@ export class Worktree {
     const checkout = this.#checkout;
     const { git, snapshots, index } = checkout;
     // Git removes the new files too, once they are in the index.
-    copyIndex(index, snapshots.index);
-    await snapshots.addAll();
+    await snapshots.take(index);
     copyIndex(snapshots.index, index);
     await git.bytes(['checkout', '--quiet', '--force', '--detach', '--no-recurse-submodules', tip.commit]);
-    snapshots.adopt(index, tip.tree);
-    const [refs, tree] = await Promise.all([readRefs(git), snapshots.retake()]);
     // Files that only the last story's own rules ignored.
-    await checkout.trees.write(await checkout.diff(tree, tip.tree));
-    snapshots.adopt(index, tip.tree);
-    checkout.tree = tip.tree;
-    checkout.end(refs);
+    await checkout.trees.write(await checkout.diff(await snapshots.take(index), tip.tree));
   }
 
   /** Makes `tip` the HEAD of the worktree and the base of its story. The files stay as they are. */

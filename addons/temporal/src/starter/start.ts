@@ -4,13 +4,13 @@ import path from 'node:path';
 import type { Client } from '@temporalio/client';
 import {
   branchRef,
+  commitHooks,
   committable,
   type Ending,
   type EventBody,
   finalEnding,
   fromTop,
   gitOf,
-  Hooks,
   initialState,
   loadConfig,
   MINUTE,
@@ -162,7 +162,7 @@ async function briefOf(project: Project, { start, config }: Prepared, { git }: R
 }
 
 async function advice({ repo }: Project, { git, url }: Remote, address: string, slots: number): Promise<EventBody[]> {
-  const hooks = repo ? await new Hooks(git, repo.commonDir).files() : [];
+  const hooks = repo ? await commitHooks(git) : [];
   const own = hooks.filter((file) => repo && file.startsWith(`${repo.commonDir}${path.sep}`));
   const worker = `ralph-temporal worker --temporal ${shellQuote(address)} --allow-remote ${shellQuote(url)}`;
   return [
