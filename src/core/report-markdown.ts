@@ -1,5 +1,5 @@
 import { progressOf } from './narrate-run.ts';
-import type { Concern, LandedStory, Report } from './report.ts';
+import type { Concern, KeptAside, LandedStory, Report } from './report.ts';
 import { answerCommand, effortOf, factsOf, isOfLoop, outcomeOf, remainders } from './report-words.ts';
 import { oneLine } from './text.ts';
 
@@ -31,6 +31,9 @@ function concern({ id, title, state, reason, restore }: Concern): string {
   return lines.filter(Boolean).join('\n');
 }
 
+const kept = ({ text: what, restore, discard }: KeptAside): string =>
+  `- ${text(what)}\n  - Bring yours back: ${code(restore)}\n  - Or let it go: ${code(discard)}`;
+
 function row(story: LandedStory): string {
   const evidence = [
     ...story.flags.map((flag) => `**${text(flag)}**`),
@@ -49,11 +52,12 @@ function row(story: LandedStory): string {
 export function reportMarkdown(report: Report): string {
   const { project, branch, done, total, run, concerns, landed } = report;
   const table = ['| Commit | Story | Risk | Evidence |', '| --- | --- | --- | --- |', ...landed.map(row)];
+  const needs = [...concerns.map(concern), ...report.keptAside.map(kept)];
   const blocks = [
     `# ${text(project)}${isOfLoop(report) ? '' : `: ${progressOf(done, total)}`}`,
     text(outcomeOf(run).text),
     [branch && `Branch ${code(branch)}`, run && text(effortOf(run))].filter(Boolean).join(' · '),
-    ...(concerns.length > 0 ? ['## Needs you', concerns.map(concern).join('\n')] : []),
+    ...(needs.length > 0 ? ['## Needs you', needs.join('\n')] : []),
     ...(landed.length > 0 ? ['## Landed, riskiest first', table.join('\n')] : []),
     ...remainders(report).flatMap(({ heading, ids }) => [`## ${heading}`, text(ids.join(', '))]),
   ];

@@ -14,6 +14,16 @@ export interface Concern {
   restore?: string;
 }
 
+/** A version of the user's files that Ralph has set aside. */
+export interface KeptAside {
+  text: string;
+  /** The folder that has it. */
+  saved: string;
+  /** Commands: one brings it back, and one lets it go. */
+  restore: string;
+  discard: string;
+}
+
 export interface LandedStory {
   id: string;
   title: string;
@@ -38,6 +48,7 @@ export interface Report {
   run: RunStatus | null;
   /** What needs the user. */
   concerns: Concern[];
+  keptAside: KeptAside[];
   /** The riskiest first. */
   landed: LandedStory[];
   /** Ids of the stories that are marked done, with no evidence on record. */
@@ -113,7 +124,7 @@ function concernOf(story: StoryRecord): Concern[] {
     : [];
 }
 
-export function reportOn(stories: readonly StoryRecord[]): Omit<Report, 'project' | 'branch' | 'run'> {
+export function reportOn(stories: readonly StoryRecord[]): Omit<Report, 'project' | 'branch' | 'run' | 'keptAside'> {
   const inState = (wanted: string) => stories.filter((story) => restingState(story) === wanted);
   const ids = (some: StoryRecord[]) => some.map(({ id }) => id);
   return {

@@ -1,4 +1,4 @@
-import type { Concern, LandedStory, Report } from '../core/report.ts';
+import type { Concern, KeptAside, LandedStory, Report } from '../core/report.ts';
 import { answerCommand, effortOf, factsOf, isOfLoop, outcomeOf, remainders } from '../core/report-words.ts';
 import { TASK_STORY } from '../core/settings.ts';
 import { oneLine, shellQuote } from '../core/text.ts';
@@ -20,10 +20,10 @@ export function reportRows(report: Report, page: Page, now: number): Row[] {
       ...lineRows(outcomeOf(run, now), width),
       ...(run ? hang([], effortOf(run, now), { width }) : []),
     ],
-    section(
-      'Needs you',
-      concerns.map((concern) => concernRows(concern, page)),
-    ),
+    section('Needs you', [
+      ...concerns.map((concern) => concernRows(concern, page)),
+      ...report.keptAside.map((kept) => keptRows(kept, width)),
+    ]),
     section(
       'Landed, riskiest first',
       landed.map((story) => landedRows(story, width)),
@@ -33,16 +33,23 @@ export function reportRows(report: Report, page: Page, now: number): Row[] {
   );
 }
 
+const offer = (words: string, command: string, width: number) => [
+  ...indented(words, 2, { width, style: 'dim' }),
+  ...commandRows(command, width, 2),
+];
+
+const keptRows = ({ text, restore, discard }: KeptAside, width: number): Row[] => [
+  ...hang([span('! ', 'yellow')], oneLine(text), { width }),
+  ...offer('Bring yours back:', restore, width),
+  ...offer('Or let it go:', discard, width),
+];
+
 function concernRows({ id, title, state, reason, restore }: Concern, { width, address }: Page): Row[] {
-  const offer = (words: string, command: string) => [
-    ...indented(words, 2, { width, style: 'dim' }),
-    ...commandRows(command, width, 2),
-  ];
   return [
     ...hang([stateMark(state)], oneLine(`${id} ${title}`), { width }),
     ...indented(`${state === 'blocked' ? 'Blocked' : 'Still open'}: ${reason}`, 2, { width, style: 'red' }),
-    ...(state === 'blocked' ? offer('Answer it:', address(answerCommand(id))) : []),
-    ...(restore ? offer('Restore its work:', restore) : []),
+    ...(state === 'blocked' ? offer('Answer it:', address(answerCommand(id)), width) : []),
+    ...(restore ? offer('Restore its work:', restore, width) : []),
   ];
 }
 

@@ -16,7 +16,9 @@ function fitted(markdown: string): string {
   return `${kept}\nThe rest is too long for a pull request: see \`ralph report\`.\n`;
 }
 
-export const bodyOf = (report: Report): string => `${START}\n${fitted(reportMarkdown(report))}\n${END}`;
+/** What was kept aside is about the user's own machine. */
+export const bodyOf = (report: Report): string =>
+  `${START}\n${fitted(reportMarkdown({ ...report, keptAside: [] }))}\n${END}`;
 
 /** `current` with its report replaced. Undefined where it has none. */
 export const refreshedBody = (current: string, body: string): string | undefined =>

@@ -9,6 +9,7 @@ import { knownCost, phaseOf, type RunStatus, type Status, type StoryStatus } fro
 import { checkedOutBranch } from '../../plan-store/on-branch.ts';
 import type { PlanOption } from '../../plan-store/plans.ts';
 import { readActivity } from '../../store/journal.ts';
+import { keptAside } from './kept-aside.ts';
 import { type Overview, overview } from './overview.ts';
 import { tellingRun } from './telling-run.ts';
 
@@ -37,7 +38,7 @@ export async function report(project: Project, option: PlanOption = {}): Promise
     concern.restore = shelf && restoreAdvice(project, shelf.ref);
   }
   const last = view.last && tellingRun(project, view.last);
-  return { ...(await heading(project, { ...view, last })), ...facts };
+  return { ...(await heading(project, { ...view, last })), ...facts, keptAside: keptAside(project) };
 }
 
 /** The command that brings shelved work back. Outside git, that work is in Ralph's own repository. */

@@ -19,7 +19,7 @@ export function ReportView({ project, status, version }: { project: string; stat
   return (
     <div class="columns report">
       <div class="stack">
-        {report.concerns.length > 0 && (
+        {report.concerns.length + report.keptAside.length > 0 && (
           <Card title="Needs you">
             {report.concerns.map(({ id, title, reason, restore }) => (
               <article key={id}>
@@ -30,6 +30,12 @@ export function ReportView({ project, status, version }: { project: string; stat
                   {id} · {capital(reason)}
                 </p>
                 {restore && <code class="command">{restore}</code>}
+              </article>
+            ))}
+            {report.keptAside.map(({ text, saved, restore }) => (
+              <article key={saved}>
+                <p>{text}</p>
+                <code class="command">{restore}</code>
               </article>
             ))}
           </Card>

@@ -1,0 +1,18 @@
+import path from 'node:path';
+import type { Project } from '../../config/project.ts';
+import type { KeptAside } from '../../core/report.ts';
+import { shellQuote } from '../../core/text.ts';
+import { listKept } from '../../store/kept.ts';
+
+export function keptAside({ stateDir, repo, root, cwd }: Project): KeptAside[] {
+  const top = repo?.top ?? root;
+  const typed = (...parts: string[]) => shellQuote(path.relative(cwd, path.join(...parts)).replace(/^-|^$/, './$&'));
+  return listKept(stateDir).map(({ text, files: [first = '', ...others], folder }) => {
+    const discard = `rm -r ${typed(folder)}`;
+    const restore =
+      others.length === 0
+        ? `mv ${typed(folder, first)} ${typed(top, first)}`
+        : `cp -RP ${typed(folder)}/. ${typed(top)} && ${discard}`;
+    return { text, saved: path.relative(cwd, folder), restore, discard };
+  });
+}
