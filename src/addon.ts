@@ -25,7 +25,7 @@ export { apply, fold, initialState } from './core/fold.ts';
 export type { Gate, GateResult, TestReport } from './core/gate.ts';
 export type { AttemptJob, Context, StoryJob } from './core/job.ts';
 export { migrateEvent } from './core/migrate.ts';
-export type { Candidate, Ending, LandOutcome, ShelveOutcome } from './core/outcome.ts';
+export type { Candidate, Ending, FreshCloneOutcome, LandOutcome, ShelveOutcome } from './core/outcome.ts';
 export { type Outline, outlineOf, type PlanFiles } from './core/plan.ts';
 export { absorbProgress } from './core/progress.ts';
 export type { RunOptions, Settings } from './core/settings.ts';

@@ -49,7 +49,7 @@ async function remember({ root, repo, stateDir }: Project, scratch: string): Pro
   const [index, usersIndex] = [path.join(gitDir, 'index'), path.join(scratch, 'user.index')];
   const [snapshots, trees] = [new Snapshots(git, path.join(scratch, 'now.index')), new Trees(git, scratch)];
   copyIndex(index, usersIndex);
-  const [before, refs] = await Promise.all([snapshots.take(index), readRefs(git)]);
+  const [{ tree: before }, refs] = await Promise.all([snapshots.takeAll(index), readRefs(git)]);
 
   return async () => {
     const [after, now] = await Promise.all([snapshots.retake(), readRefs(git)]);

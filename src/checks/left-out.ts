@@ -4,13 +4,19 @@ import type { Finding } from '../core/finding.ts';
 import { looksGenerated } from '../core/generated.ts';
 import { listOf } from '../core/text.ts';
 
-const CAUSES: Record<LeftOut['cause'], Omit<Finding, 'kind'>> = {
+const CAUSES: Partial<Record<LeftOut['cause'], Omit<Finding, 'kind'>>> = {
   ignored: {
     consequence: 'review',
     risk: 'high',
     text: 'ignored by git, so not in the commit',
     advice:
       'The gates saw files that git ignores. Fail the work if a fresh clone would need one of them and could not generate it. The remedy is to change the ignore rules, as `git add -f` has no effect here.',
+  },
+  'ignored-data': { consequence: 'note', risk: 'low', text: 'the agent also made files that git ignores' },
+  unpushed: {
+    consequence: 'note',
+    risk: 'high',
+    text: 'a clone will not work until you push the new commit of this submodule',
   },
   'removed-by-gate': {
     consequence: 'review',
@@ -29,7 +35,7 @@ export const leftOut: Check = ({ leftOut }) =>
     const paths = files.map(({ path }) => path);
     const places = [...new Set(files.flatMap(({ saved }) => saved ?? []))];
     // The agent runs the gates too, and they clear away what they made then.
-    const isOutput = cause !== 'ignored' && paths.every(looksGenerated);
+    const isOutput = cause !== 'ignored' && cause !== 'unpushed' && paths.every(looksGenerated);
     return {
       ...finding,
       ...(isOutput && { consequence: 'note', risk: 'low' }),

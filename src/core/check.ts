@@ -1,6 +1,6 @@
 // What a check is given. Paths are relative to the project's root, which in a monorepo makes some start with `../`.
 import type { Finding } from './finding.ts';
-import type { GateResult, TestReport } from './gate.ts';
+import type { Gate, GateResult, TestReport } from './gate.ts';
 import type { Grants } from './grants.ts';
 import type { StoryJob } from './job.ts';
 import type { Claim } from './outcome.ts';
@@ -23,9 +23,26 @@ export interface Version extends Files {
 export interface LeftOut {
   /** A folder ends with a slash. */
   path: string;
-  cause: 'ignored' | 'removed-by-gate' | 'gate-output' | 'tool-folder';
+  /** `ignored` looks like source, and `ignored-data` does not. `unpushed` is a commit that only a submodule here has. */
+  cause:
+    | 'ignored'
+    | 'ignored-data'
+    | 'removed-by-gate'
+    | 'gate-output'
+    | 'tool-folder'
+    | 'submodule'
+    | 'unpushed'
+    | 'clone';
   /** The ref or the copy that has it. */
   saved?: string;
+}
+
+/** What gates see in a workspace, and a fresh clone would not have. A folder ends with a slash. */
+export interface LocalFiles {
+  /** With the gate output. */
+  ignored: string[];
+  /** The user's own changes. */
+  uncommitted: string[];
 }
 
 export interface CommitHooks {
@@ -51,6 +68,8 @@ export interface Snapshot {
   hooks: CommitHooks;
   /** Both commits hold uncommitted changes of the user's. */
   dirty: boolean;
+  /** Files where the work cannot be told from those changes, so that a commit would hold both. */
+  mixed: { path: string; isOverlooked: boolean }[];
   /** The name under which a change to this file shows, whatever links lead to it. */
   realPath(path: string): string;
   /** The work as a patch, with the files in `first` first. */
@@ -70,6 +89,9 @@ export interface GatedInput extends CheckInput {
   claim: Claim;
   /** The gates have let this very commit through. */
   gates: GateResult[];
+  local: LocalFiles;
+  /** Runs gates on a clean checkout of a commit, with these `local` files added. Returns the red ones. */
+  redOn(commit: string, gates: readonly Gate[], local?: readonly string[]): Promise<GateResult[]>;
   /** A gate's JUnit report on this work, and its last one on accepted work. */
   reportsOf(result: GateResult): Promise<{ before: TestReport; after: TestReport } | undefined>;
 }

@@ -19,6 +19,7 @@ export type Action =
   | { kind: 'land'; job: StoryJob; candidate: Candidate }
   /** `suspect` is the gate to try again without the work. */
   | { kind: 'shelve'; job: StoryJob; cause: ShelveCause; reason: string; suspect?: Gate }
+  | { kind: 'fresh-clone'; context: Context; since: string }
   | { kind: 'amend'; amendment: Amendment };
 
 export type Decision =
@@ -46,11 +47,21 @@ export function decide(state: RunState, now: number): Decision {
   if (needsBaseline) return isBusy(state) ? IDLE : { kind: 'baseline', context: contextOf(state, 0) };
 
   const story = firstOf(state, waiting);
-  if (!story) return endOnceIdle(state, finalEnding(state));
+  if (!story) return isBusy(state) ? IDLE : finishing(state);
   const stop = reasonToStop(state, story, now);
   if (stop) return endOnceIdle(state, stop);
   if (state.pause) return isBusy(state) || state.pause === 'paused' ? IDLE : { kind: 'pause' };
   return attempting(state, story, waiting, now);
+}
+
+/** "Done" has to hold in a fresh clone. */
+function finishing(state: RunState): Decision {
+  const [ending, since] = [finalEnding(state), state.unconfirmedSince];
+  if (ending.reason !== 'done' || since === undefined || state.freshClone) return { kind: 'end', ending };
+  const context = contextOf(state, 0);
+  // A gate that the last story brought has not been asked of any story.
+  if (state.sequence > 0) context.gates = context.gates.filter(({ command }) => state.green.includes(command));
+  return { kind: 'fresh-clone', context, since };
 }
 
 /** What a halted run does once its effects have ended. The user has been promised their changes to the plan. */

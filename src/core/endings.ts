@@ -87,7 +87,7 @@ const ids = (stories: readonly StoryRecord[]) => listOf(stories.map(({ id }) => 
 
 /** How a run ends once no story is ready. */
 export const finalEnding = (state: RunState): Ending =>
-  blockedEnding(state) ?? stuckEnding(state) ?? stillRed(state) ?? doneEnding(state);
+  blockedEnding(state) ?? stuckEnding(state) ?? stillRed(state) ?? redInFreshClone(state) ?? doneEnding(state);
 
 function blockedEnding(state: RunState): Ending | undefined {
   const [blocked, behind] = [thatAre(state, 'blocked'), thatAre(state, 'open')];
@@ -119,10 +119,23 @@ function stillRed(state: RunState): Ending | undefined {
   return unfinished('red-gate', message, 'See why with: ralph check');
 }
 
+export const redBefore = (gates: readonly string[]): string =>
+  `As before, a fresh clone needs your local setup for: ${listOf(gates)}.`;
+
+function redInFreshClone(state: RunState): Ending | undefined {
+  if (state.freshClone?.kind !== 'red') return undefined;
+  const { result, files } = state.freshClone;
+  const lacks = files.length > 0 ? ` Here it also saw: ${listOf(files, 5)}.` : '';
+  const message = `No story is left, but ${result.name} fails in a fresh clone of the branch.${lacks}`;
+  const next = `Commit what it needs, or name that under \`setup\` or \`copy\` in the config, then: ${resumeCommand(state)}`;
+  return unfinished('red-gate', message, next);
+}
+
 function doneEnding(state: RunState): Ending {
   if (state.settings.source !== 'plan') return { reason: 'done', exitCode: 0, message: 'Done.' };
   const skipped = thatAre(state, 'skipped');
-  const message = skipped.length > 0 ? `Done, apart from what was skipped: ${ids(skipped)}.` : 'Every story is done.';
+  const done = skipped.length > 0 ? `Done, apart from what was skipped: ${ids(skipped)}.` : 'Every story is done.';
+  const message = state.freshClone?.kind === 'red-before' ? `${done} ${redBefore(state.freshClone.gates)}` : done;
   return { reason: 'done', exitCode: 0, message, next: 'See the evidence with: ralph report' };
 }
 

@@ -1,7 +1,7 @@
 import type { Activity, Quota, Role, Usage } from './agent.ts';
 import type { Amendment, Control } from './control.ts';
 import type { Gate, GateResult } from './gate.ts';
-import type { AttemptOutcome, Ending, LandOutcome, ShelveOutcome } from './outcome.ts';
+import type { AttemptOutcome, Ending, FreshCloneOutcome, LandOutcome, ShelveOutcome } from './outcome.ts';
 import type { Outline } from './plan.ts';
 import type { RunStart, Step } from './state.ts';
 
@@ -39,6 +39,7 @@ export type EventBody =
   | { type: 'attempt-ended'; story: string; outcome: AttemptOutcome; stall?: string }
   | { type: 'land-ended'; story: string; outcome: LandOutcome }
   | { type: 'story-shelved'; story: string; cause: ShelveCause; reason: string; outcome: ShelveOutcome }
+  | { type: 'fresh-clone-gated'; outcome: FreshCloneOutcome }
   | { type: 'control-received'; control: Control }
   | { type: 'amendment-ended'; amendment: Amendment; refusal?: string }
   /** For an engine, or for the user's answer about a blocked story. */

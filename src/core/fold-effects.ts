@@ -106,6 +106,8 @@ function noteLanded(state: RunState, story: StoryRecord, outcome: LandOutcome & 
   state.gates.push(...added);
   // A new gate is only protected once it has been seen to pass.
   if (added.length > 0) state.hasBaseline = false;
+  if (outcome.commit && outcome.evidence.local) state.unconfirmedSince ??= `${outcome.commit}^`;
+  state.freshClone = undefined;
   state.held = undefined;
   state.exhausted = 0;
   story.attempts += 1;

@@ -41,6 +41,7 @@ export function initialState(start: EventOf<'run-started'>): RunState {
     // With half-done work in the tree, the gates cannot be asked what they made of it before.
     green: held || goesOn ? memory.green : [],
     baselines: held ? memory.baselines : {},
+    unconfirmedSince: plan?.unconfirmedSince,
     iterations: 0,
     allowance: countOpen(stories) * settings.maxAttempts,
     sequence: 0,
@@ -86,6 +87,10 @@ export function apply(state: RunState, event: RunEvent): void {
       break;
     case 'story-shelved':
       endShelving(state, event);
+      break;
+    case 'fresh-clone-gated':
+      state.freshClone = event.outcome;
+      if (event.outcome.kind !== 'red') state.unconfirmedSince = undefined;
       break;
     case 'plan-changed':
       changePlan(state, event);

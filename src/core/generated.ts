@@ -49,3 +49,25 @@ export const hasGeneratedName = (path: string): boolean => FILE.test(path);
 
 export const looksGenerated = (path: string): boolean =>
   hasGeneratedName(path) || folderOf(path, 'tool', 'vendored', 'output') !== undefined;
+
+/** What is rewritten all the time, and that no gate relies on: logs, caches, test reports and editors' own files. */
+const PASSING =
+  /\.(?:log|pyc|prof|pid|sw[a-p]|tsbuildinfo|DS_Store)$|(?:^|\/)(?:logs?|\.idea|\.vscode|__pycache__|\.?\w*[-_.]?cache|\.turbo|\.nyc_output|htmlcov|\.?coverage[^/]*|junit[^/]*|test-results|playwright-report)(?:\/|$)/;
+
+export const isLogOrCache = (path: string): boolean => PASSING.test(path);
+
+const MANIFEST =
+  /^(?:(?:package|composer|deno)\.json|(?:pyproject|Cargo)\.toml|setup\.py|go\.mod|pom\.xml|build\.gradle.*|CMakeLists\.txt|Makefile|Gemfile|mix\.exs|pubspec\.yaml|.*\.[cf]sproj)$/;
+/** Files by which tools mark a folder as theirs, whatever it is called. */
+const TOOL_MARKS = ['CACHEDIR.TAG', 'pyvenv.cfg', 'conda-meta', 'CMakeCache.txt'];
+
+/** Whether a folder holds dependencies or build output. `list` gives the names in a folder, where `''` is the top. */
+export function isInstalledOrBuilt(folder: string, list: (folder: string) => string[]): boolean {
+  const cut = folder.lastIndexOf('/');
+  const [parent, name] = [folder.slice(0, Math.max(cut, 0)), folder.slice(cut + 1)];
+  const kind = kindOfFolder(name);
+  if (kind === 'tool' || list(folder).some((entry) => TOOL_MARKS.includes(entry))) return true;
+  // People put files of their own into a folder for temporary ones.
+  if (!kind || kind === 'data' || /^(?:te?mp|logs?)$/.test(name)) return false;
+  return parent === '' || list(parent).some((entry) => MANIFEST.test(entry));
+}

@@ -19,6 +19,7 @@ export function memoryOf(state: RunState | undefined): Memory {
     stories: state.settings.source === 'plan' || !finished ? state.stories.map(memoryOfStory) : [],
     notes: finished ? [] : state.notes,
     amendments: state.amendments,
+    unconfirmedSince: state.unconfirmedSince,
   };
   return {
     plans: [plan, ...state.otherPlans].slice(0, PLANS_REMEMBERED),

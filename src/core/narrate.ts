@@ -2,6 +2,7 @@
 import type { Activity } from './agent.ts';
 import type { Amendment, Control } from './control.ts';
 import { formatDuration, formatTime } from './duration.ts';
+import { redBefore } from './endings.ts';
 import type { EventOf, LiveEvent } from './events.ts';
 import type { GateResult } from './gate.ts';
 import { type Line, line } from './line.ts';
@@ -67,6 +68,11 @@ function wordsFor(event: LiveEvent, state: RunState | undefined, call: ToolCall 
       return landing(event.outcome, state?.settings.source === 'plan' ? event.story : undefined);
     case 'story-shelved':
       return shelving(event, state);
+    case 'fresh-clone-gated':
+      if (event.outcome.kind === 'red') return gateLines(event.outcome.result);
+      return event.outcome.kind === 'green'
+        ? [line('good', 'The gates pass in a fresh clone')]
+        : [line('warning', redBefore(event.outcome.gates))];
     case 'control-received':
       return received(event.control);
     case 'amendment-ended':

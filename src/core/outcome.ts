@@ -10,6 +10,8 @@ export interface Evidence {
   review?: { engine: string; summary: string };
   /** The gates also saw the user's uncommitted files. */
   dirty: boolean;
+  /** They saw uncommitted or ignored files that could matter, so a fresh clone may do worse. */
+  local?: boolean;
   files: number;
   engine: string;
 }
@@ -77,6 +79,13 @@ export interface ShelveOutcome {
   /** The gate that is red even without the story's work. */
   brokenGate?: GateResult;
 }
+
+export type FreshCloneOutcome =
+  | { kind: 'green' }
+  /** `files` are those that the gates saw, and a clone lacks. */
+  | { kind: 'red'; result: GateResult; files: string[] }
+  /** These gates need more than a clone has, and did before the stories. */
+  | { kind: 'red-before'; gates: string[] };
 
 export interface Ending {
   reason:

@@ -1,7 +1,7 @@
 import type { EngineFailure, Quota } from './agent.ts';
 import type { Amendment } from './control.ts';
 import type { Gate } from './gate.ts';
-import type { Candidate, Claim, Ending, Evidence, Failure, Shelf } from './outcome.ts';
+import type { Candidate, Claim, Ending, Evidence, Failure, FreshCloneOutcome, Shelf } from './outcome.ts';
 import type { Outline } from './plan.ts';
 import type { RunOptions, Settings } from './settings.ts';
 
@@ -64,6 +64,7 @@ export interface PlanMemory {
   stories: StoryMemory[];
   notes: string[];
   amendments: Amendment[];
+  unconfirmedSince?: string;
 }
 
 /** What one run hands to the next. */
@@ -130,6 +131,10 @@ export interface RunState
   baselines: Record<string, string>;
   /** Why gates were red at the start. */
   redAtStart?: Failure;
+  /** The last commit before those whose gates saw local files, until the branch has passed in a fresh clone. */
+  unconfirmedSince?: string;
+  /** How the branch did there, unless a story has landed since. */
+  freshClone?: FreshCloneOutcome;
 
   iterations: number;
   /** The default cap on iterations. */

@@ -88,7 +88,7 @@ export async function ensureBranch(git: Git, { head, tips }: Refs, name: string)
 export function switchTo(git: Git, name: string, isAtHead: boolean): Promise<void> {
   const args = isAtHead
     ? ['symbolic-ref', '-m', `${RALPH_MARK}: start`, 'HEAD', branchRef(name)]
-    : ['switch', '--quiet', '--no-guess', name];
+    : ['switch', '--quiet', '--no-guess', '--no-overwrite-ignore', name];
   return orRefuse(
     git,
     args,

@@ -15,6 +15,7 @@ const INHERITED = {
 const PLUMBING = [
   'core.hooksPath=/dev/null',
   'core.fsmonitor=false',
+  'core.ignoreStat=false',
   'core.safecrlf=false',
   'core.splitIndex=false',
   'gc.auto=0',

@@ -19,7 +19,7 @@ export interface Move {
 }
 
 export const isAgents = ({ message }: Move): boolean => message.startsWith(AGENT_MARK);
-const isUsers = (move: Move) => !isAgents(move) && UNMARKED.test(move.message);
+export const isUsers = (move: Move) => !isAgents(move) && UNMARKED.test(move.message);
 
 /** Oldest first, without a call to git. Undefined where git keeps no such file. */
 export function readReflog(gitDir: string, ref: string): Move[] | undefined {

@@ -1,6 +1,7 @@
 import { encodeNames } from './disk.ts';
 import { type Git, gitFault } from './git.ts';
 import { copyIndex } from './indexes.ts';
+import { stopOverlooking } from './overlooked.ts';
 
 /** As a glob, because git refuses an exclusion that plainly names an ignored file. */
 function exclusion(file: string): string {
@@ -27,6 +28,13 @@ export class Snapshots {
   take(startingIndex: string): Promise<string> {
     copyIndex(startingIndex, this.index);
     return this.retake();
+  }
+
+  /** From a checkout's own index. It also sees the edits that git has been told to overlook, and names those files. */
+  async takeAll(usersIndex: string): Promise<{ tree: string; overlooked: string[] }> {
+    copyIndex(usersIndex, this.index);
+    const overlooked = await stopOverlooking(this.#git);
+    return { tree: await this.retake(), overlooked };
   }
 
   /** Goes on from the last snapshot, so a file that has become ignored since then stays in. */

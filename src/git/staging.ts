@@ -1,5 +1,6 @@
 import type { Git } from './git.ts';
 import { copyIndex, installIndex } from './indexes.ts';
+import { flaggedIn, setFlags } from './overlooked.ts';
 import { indexInfo, type Trees } from './trees.ts';
 
 export interface Stage {
@@ -28,7 +29,10 @@ export async function advanceIndex(
     only: isWork,
   });
   const planPaths = (await trees.diff(from, to)).filter(({ path }) => !isWork(path));
+  const flagged = await flaggedIn(drafting);
   await drafting.bytes(['update-index', '-z', '--index-info'], { input: indexInfo([...changes, ...planPaths]) });
+  const written = new Set(changes.flatMap(({ path, after }) => (after ? path : [])));
+  await setFlags(drafting, flagged, (path) => written.has(path));
   await drafting.try(['update-index', '-q', '--refresh']);
   await installIndex(draft, index);
 }

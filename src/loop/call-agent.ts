@@ -21,7 +21,7 @@ export async function callAgent(
   const { story, settings } = job;
   const input = { ...(await workspace.snapshot()), job, grants: grantsIn(context) };
   const guarded = [...CONFIG_FILES, ...(await services.checks()).listGateFiles(input).files.map(({ path }) => path)];
-  await workspace.guard.beforeAgent({ role, job }, context.planFiles, guarded);
+  await workspace.guard.beforeAgent({ role, job, allow: input.grants.allow }, context.planFiles, guarded);
 
   const log = services.logFile(`${job.sequence}-${story}-${role}`);
   const started = services.now();

@@ -4,9 +4,10 @@ import type { Amendment } from '../core/control.ts';
 import { RalphError } from '../core/errors.ts';
 import { type Gate, type GateResult, isGreen } from '../core/gate.ts';
 import type { AttemptJob, Context, StoryJob } from '../core/job.ts';
-import type { Candidate, LandOutcome, ShelveOutcome } from '../core/outcome.ts';
+import type { Candidate, FreshCloneOutcome, LandOutcome, ShelveOutcome } from '../core/outcome.ts';
 import type { NewStory } from '../core/plan.ts';
 import { type AttemptEnd, attempt } from './attempt.ts';
+import { gateFreshClone } from './fresh-clone.ts';
 import { announce, runGate } from './gates.ts';
 import { land } from './land.ts';
 import type { Services } from './ports.ts';
@@ -16,6 +17,7 @@ export interface Effects {
   attempt(job: AttemptJob, signal: AbortSignal): Promise<AttemptEnd>;
   land(job: StoryJob, candidate: Candidate, signal: AbortSignal): Promise<LandOutcome>;
   shelve(job: StoryJob, suspect: Gate | undefined, signal: AbortSignal): Promise<ShelveOutcome>;
+  gateFreshClone(context: Context, since: string, signal: AbortSignal): Promise<FreshCloneOutcome>;
   /** Returns why not, where it cannot be done. */
   amend(amendment: Amendment): Promise<string | undefined>;
 }
@@ -25,6 +27,7 @@ export const effectsOf = (services: Services): Effects => ({
   attempt: (job, signal) => attempt(services, job, signal),
   land: (job, candidate, signal) => land(services, job, candidate, signal),
   shelve: (job, suspect, signal) => shelve(services, job, suspect, signal),
+  gateFreshClone: (context, since, signal) => gateFreshClone(services, context, since, signal),
   amend: (amendment) => amend(services, amendment),
 });
 

@@ -136,7 +136,7 @@ async function planFilesAfterHooks({ services, workspace }: Landing, recorded: P
 
 /** A hook gets a second go where it has mended files and refused, or has changed what the trailers must say. */
 async function commit(landing: Landing, recorded: PlanFiles): Promise<typeof NO_COMMIT | Refusal | undefined> {
-  const { services, workspace, job, story, signal } = landing;
+  const { workspace, job, story, signal } = landing;
   const messageNow = () => commitMessage(story, landing.evidence, job.run);
   async function verifyHooksChange(rounds?: number) {
     const changed = { ...landing, planFiles: recorded };
@@ -155,11 +155,7 @@ async function commit(landing: Landing, recorded: PlanFiles): Promise<typeof NO_
     }
     const made = await workspace.commit({ message, job, signal, acceptsChange });
     if (made.kind === 'overtaken') return undefined;
-    if (made.kind === 'landed') {
-      const text = `The agent edited lines that you had changed, so these are committed whole: ${listOf(made.whole)}. Your version is under refs/ralph/saved.`;
-      if (made.whole.length > 0) services.emit({ type: 'notice', level: 'warning', story: job.story, text });
-      return made;
-    }
+    if (made.kind === 'landed') return made;
     const hasChanged = made.kind === 'taken-back' || (await workspace.snapshot()).tree !== tree;
     if (refusal) return refusal;
     if (tries > 1 || !hasChanged || signal.aborted) return { kind: 'failed', failure: hookFailure(made) };

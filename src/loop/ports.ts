@@ -1,6 +1,6 @@
 // All that the loop knows of the world. Paths are relative to the project's root.
 import type { AgentCall, AgentResult } from '../core/agent.ts';
-import type { CheckInput, GatedInput, GuardFinding, Repair, Snapshot } from '../core/check.ts';
+import type { CheckInput, GatedInput, GuardFinding, LocalFiles, Repair, Snapshot } from '../core/check.ts';
 import type { ActivityEvent, EventBody } from '../core/events.ts';
 import type { Finding } from '../core/finding.ts';
 import type { Gate, GateFile, GateResult, TestReport } from '../core/gate.ts';
@@ -23,6 +23,8 @@ export interface Clash {
 export interface Turn {
   role: 'implement' | 'review' | 'land';
   job: StoryJob;
+  /** What the user has allowed the story to change. */
+  allow?: string[];
 }
 
 export interface AbandonedTurn extends Turn {
@@ -65,6 +67,8 @@ export interface AgentGuard {
 /** A folder with one commit's files in it. */
 export interface Tree {
   root: string;
+  /** Where the setup has just been run on it. */
+  setup?: GateResult;
   /** The result's `tests.report` is a key for `Services.readReport`. */
   runGate(gate: Gate, log: string): Promise<GateResult>;
 }
@@ -74,6 +78,8 @@ export interface TreeOptions {
   signal: AbortSignal;
   /** Picks the files that belong to the work although a gate has made them. */
   isWanted?(path: string): boolean;
+  /** Asks for a clean checkout, with only these of the workspace's local files added. */
+  local?: readonly string[];
 }
 
 export interface CommitRequest {
@@ -85,8 +91,7 @@ export interface CommitRequest {
 }
 
 export type Committed =
-  /** `whole` are files that also hold lines of the user's. */
-  | { kind: 'landed'; commit: string; whole: string[] }
+  | { kind: 'landed'; commit: string }
   | { kind: 'refused'; output: string }
   | { kind: 'taken-back' }
   /** The branch has moved meanwhile. */
@@ -106,6 +111,7 @@ export interface Workspace {
    * change in it is in the next snapshot. Any other gets a spare worktree, so no kill can leave its files here.
    */
   withTree<T>(commit: string, options: TreeOptions, use: (tree: Tree) => Promise<T>): Promise<T>;
+  localFiles(): Promise<LocalFiles>;
   /** Tries `verify` on the branch's newest tip first, and keeps that result if it `isClear`. */
   onNewestTip<T>(options: TreeOptions, verify: () => Promise<T>, isClear: (result: T) => boolean): Promise<T>;
   /** Commits the work and the plan files, and moves the branch there. */
@@ -147,6 +153,9 @@ export interface Services {
   checks(): Promise<Checks>;
   parsePlan(file: string, bytes: Uint8Array): Promise<Plan>;
   readEdits(before: Plan, after: Uint8Array | undefined): Promise<PlanEdits>;
+  /** The commit at the tip of the run's branch, and that of any other revision. */
+  branchTip(): Promise<string | undefined>;
+  resolve(revision: string): Promise<string | undefined>;
   detectGates(root: string): Gate[];
   readsAgentsFile(engine: string, root: string): boolean;
   /** What the user wrote for the agent: the prompt file as it is now, and as it was when the run started. */

@@ -83,6 +83,10 @@ async function perform(host: Host, effects: Effects, action: Action, signal: Abo
       const outcome = await effects.shelve(job, suspect, signal);
       return host.emit({ type: 'story-shelved', story: job.story, cause, reason, outcome });
     }
+    case 'fresh-clone': {
+      const outcome = await effects.gateFreshClone(action.context, action.since, signal);
+      return signal.aborted ? undefined : host.emit({ type: 'fresh-clone-gated', outcome });
+    }
     case 'amend': {
       const { amendment } = action;
       return host.emit({ type: 'amendment-ended', amendment, refusal: await effects.amend(amendment) });

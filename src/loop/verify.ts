@@ -2,10 +2,12 @@
 import type { CheckInput, Snapshot } from '../core/check.ts';
 import type { Finding } from '../core/finding.ts';
 import type { GateResult } from '../core/gate.ts';
+import { isLogOrCache } from '../core/generated.ts';
 import { failureOf, stillFlaky } from '../core/judge.ts';
 import type { Claim, Evidence, Failure } from '../core/outcome.ts';
 import { namesFile } from '../core/permission.ts';
 import { listOf } from '../core/text.ts';
+import { redOn } from './fresh-clone.ts';
 import { type Gated, reportsOf, runGates } from './gates.ts';
 import { grantsIn, type StoryContext, tell } from './story-context.ts';
 
@@ -75,12 +77,18 @@ export async function verify(context: StoryContext, claim: Claim, rounds = MOST_
 
   const input = await inputOf(context);
   const gates = results.map((result) => ({ ...result, output: undefined }));
+  const local = await workspace.localFiles();
   const checked = await (await services.checks()).runChecks({
     ...input,
     claim,
     gates,
+    local,
+    redOn: (...args) => redOn(context, ...args),
     reportsOf: (result) => reportsOf({ services, job }, result),
   });
   const findings = [...guarded, ...checked];
-  return { evidence: { gates, findings, dirty: input.dirty, files: input.paths.length, engine: claim.engine } };
+  const unseen = [...local.uncommitted, ...local.ignored, ...input.leftOut.map(({ path }) => path)];
+  const couldMatter = gates.length > 0 && unseen.some((path) => !isLogOrCache(path) && !path.startsWith('.ralph/'));
+  const { dirty, paths } = input;
+  return { evidence: { gates, findings, dirty, local: couldMatter, files: paths.length, engine: claim.engine } };
 }

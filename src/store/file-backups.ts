@@ -1,4 +1,4 @@
-// Copies of guarded files that git does not see. They may be secrets, so they never enter the repository.
+// Copies of files that git does not see. They may be secrets, so they never enter the repository.
 
 import fs from 'node:fs';
 import path from 'node:path';
@@ -12,6 +12,7 @@ interface Copy {
   /** Changes whenever the file does. It is also the name of the copy. */
   stamp: string;
   mode: number;
+  size?: number;
   link?: string;
 }
 
@@ -35,13 +36,29 @@ function look(file: string): (Copy & { size: number }) | null {
   };
 }
 
+/** A piece at a time, as either may be larger than memory. */
+function haveSameContent(a: string, b: string): boolean {
+  const { size } = fs.statSync(a);
+  if (size !== fs.statSync(b).size) return false;
+  const sides = [a, b].map((file) => ({ fd: fs.openSync(file, 'r'), piece: Buffer.alloc(Math.min(size, 1 << 20)) }));
+  try {
+    for (let at = 0; at < size; at += 1 << 20) {
+      const [left, right] = sides.map(({ fd, piece }) => piece.subarray(0, fs.readSync(fd, piece, { position: at })));
+      if (!left || !right?.equals(left)) return false;
+    }
+    return true;
+  } finally {
+    for (const { fd } of sides) fs.closeSync(fd);
+  }
+}
+
 export const backupsDir = (stateDir: string): string => path.join(stateDir, 'vault');
 
 export class FileBackups {
   readonly #dir: string;
 
-  constructor(stateDir: string) {
-    this.#dir = backupsDir(stateDir);
+  constructor(dir: string) {
+    this.#dir = dir;
   }
 
   #copyOf(copy: Copy | null | undefined): string | undefined {
@@ -50,9 +67,9 @@ export class FileBackups {
   }
 
   /** A link's target is taken as well, as that is what gets read. */
-  capture(files: readonly string[]): Manifest {
+  capture(files: readonly string[], most = MAX_BYTES): Manifest {
     const manifest: Manifest = {};
-    let room = MAX_BYTES;
+    let room = most;
     const all = new Set(files);
     for (const file of all) {
       const copy = look(file);
@@ -79,7 +96,7 @@ export class FileBackups {
     if (before.mode !== now.mode || before.link || now.link)
       return before.mode !== now.mode || before.link !== now.link;
     const copy = this.#copyOf(before);
-    return !copy || !fs.readFileSync(copy).equals(fs.readFileSync(file));
+    return !copy || !haveSameContent(copy, file);
   }
 
   read(manifest: Manifest, file: string): string | undefined {
@@ -89,15 +106,25 @@ export class FileBackups {
     return copy && readExact(copy);
   }
 
-  restore(manifest: Manifest, file: string): void {
+  /** Writes the file as it was, by default in its own place. */
+  restore(manifest: Manifest, file: string, to = file): void {
     const before = manifest[file];
     const copy = this.#copyOf(before);
     if (before && !before.link && !copy) return;
-    fs.rmSync(file, { force: true });
-    if (before) fs.mkdirSync(path.dirname(file), { recursive: true });
-    if (before?.link) fs.symlinkSync(before.link, file);
+    fs.rmSync(to, { force: true });
+    if (before) fs.mkdirSync(path.dirname(to), { recursive: true });
+    if (before?.link) fs.symlinkSync(before.link, to);
     if (!before || !copy) return;
-    fs.copyFileSync(copy, file);
-    fs.chmodSync(file, before.mode);
+    fs.copyFileSync(copy, to, fs.constants.COPYFILE_FICLONE);
+    fs.chmodSync(to, before.mode);
+  }
+
+  has = (manifest: Manifest, file: string): boolean => Boolean(manifest[file]?.link ?? this.#copyOf(manifest[file]));
+
+  /** Lets go of the copies that `manifest` does not name. */
+  keepOnly(manifest: Manifest): void {
+    const needed = new Set(Object.values(manifest).map((copy) => copy?.stamp));
+    for (const name of fs.readdirSync(makePrivateDir(this.#dir)))
+      if (!needed.has(name)) fs.rmSync(path.join(this.#dir, name));
   }
 }

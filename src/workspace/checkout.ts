@@ -32,6 +32,8 @@ export interface Checkpoint {
   base: string;
   /** The files when Ralph last had them. Unless an agent has had them since, what differs from this is the user's. */
   parked: string;
+  /** The files with changes of the user's that git has been told to overlook. */
+  overlooked?: string[];
   /** The stash when an agent last got the files. */
   stash?: Move[];
   /** What a commit that is being made has to hold. */
@@ -105,10 +107,13 @@ export class Checkout {
     const refs = await readRefs(this.git);
     this.#expectBranch(refs);
     if (!this.point) {
-      this.tree = await this.snapshots.take(this.index);
+      const { tree, overlooked } = await this.snapshots.takeAll(this.index);
+      this.tree = tree;
       copyIndex(this.snapshots.index, this.baseIndex);
       this.point = { since: Date.now(), refs, base: this.tree, parked: this.tree };
       await this.#compare();
+      const hidden = new Set(overlooked);
+      this.point.overlooked = this.own.map((change) => change.path).filter((file) => hidden.has(file));
     } else {
       const { parked, base } = this.point;
       this.tree = await this.snapshots.take(this.baseIndex);
@@ -117,6 +122,12 @@ export class Checkout {
     }
     this.open.story = story;
     this.park();
+  }
+
+  /** The user's changes, while no story is open. */
+  async uncommitted(): Promise<Change[]> {
+    const [refs, { tree }] = await Promise.all([readRefs(this.git), this.snapshots.takeAll(this.index)]);
+    return this.diff(await this.headTree(refs), tree);
   }
 
   /** Takes in commits that the user has made since the last look. */

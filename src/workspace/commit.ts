@@ -30,8 +30,6 @@ export interface CommitOptions {
 
 export interface Made {
   tip: Tip;
-  /** Files that also hold lines of the user's. */
-  whole: string[];
   /** Where a hook has changed the work: the tree that it was given, and the one that was committed. */
   altered?: { from: string; to: string };
 }
@@ -83,7 +81,6 @@ export async function commitWork(
   const git = checkout.git.withIndex(index);
   copyIndex(checkout.snapshots.index, index);
 
-  let whole: string[] = [];
   if (point.base !== (await checkout.headTree())) {
     const merged = await trees.merge({
       base: point.base,
@@ -93,7 +90,6 @@ export async function commitWork(
       only: isWork,
     });
     await git.bytes(['read-tree', '--reset', merged.tree]);
-    whole = merged.conflicts;
   }
   if (planPaths.length > 0) await git.bytes(['update-index', '--add', '--remove', '--', ...planPaths]);
   point.expected = hasHooks ? await git.text(['write-tree']) : undefined;
@@ -112,7 +108,7 @@ export async function commitWork(
   const from = point.expected;
   const byHooks = new Set((from ? await checkout.diff(from, tip.tree) : []).map((change) => change.path));
   if (hasHooks) await sortAfterCommands(checkout, (file) => byHooks.has(file));
-  return { tip, whole, altered: from && byHooks.size > 0 ? { from, to: tip.tree } : undefined };
+  return { tip, altered: from && byHooks.size > 0 ? { from, to: tip.tree } : undefined };
 }
 
 export async function uncommit({ git, open }: Checkout, commit: string): Promise<void> {

@@ -2,7 +2,8 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { folderOf } from '../core/generated.ts';
+import { folderOf, isInstalledOrBuilt } from '../core/generated.ts';
+import { foldersOf, statIn } from '../git/disk.ts';
 import type { Git } from '../git/git.ts';
 
 /** Hidden folders are tools' too, Ralph's own among them, but for those that people keep keys in. */
@@ -27,16 +28,40 @@ export function entriesOf(folder: string): fs.Dirent[] {
 export const ignoredEntries = (git: Git): Promise<string[]> =>
   git.fields(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']);
 
-/** Paths are from the top of the repository. Those nearest to it come first. Only wanted folders are entered. */
-export async function ignoredFiles(git: Git, most: number, isWanted: (folder: string) => boolean): Promise<string[]> {
-  const queue = await ignoredEntries(git);
-  const files = new Set<string>();
-  for (const name of queue) {
-    if (files.size === most) break;
-    const folder = path.join(git.dir, name);
-    if (!name.endsWith('/')) files.add(name);
-    else if (isWanted(name) && !isCheckout(folder))
-      for (const entry of entriesOf(folder)) queue.push(`${name}${entry.name}${entry.isDirectory() ? '/' : ''}`);
-  }
-  return [...files];
+export const MOST_IGNORED_FILES = 50_000;
+
+/** Paths are from the top of the repository, and a folder has a closing slash. */
+export interface Ignored {
+  files: string[];
+  /** Dependencies, build output and other worktrees, which are not entered. */
+  folders: string[];
+  /** What the limit left no room to look at. */
+  unlisted: string[];
 }
+
+/** Opens up `entries` of the folder `top`. The files nearest to it come first. */
+export function filesUnder(top: string, entries: readonly string[]): Ignored {
+  const list = (folder: string) => entriesOf(path.join(top, folder));
+  const known = new Map<string, boolean>();
+  function isClosed(folder: string): boolean {
+    const closed =
+      known.get(folder) ??
+      (/(?:^|\/)\.ralph\/state$/.test(folder) ||
+        statIn(top, `${folder}/.git`)?.isFile() === true ||
+        isInstalledOrBuilt(folder, (one) => list(one).map(({ name }) => name)));
+    known.set(folder, closed);
+    return closed;
+  }
+  const [queue, folders] = [new Set(entries), new Set<string>()];
+  const found: Omit<Ignored, 'folders'> = { files: [], unlisted: [] };
+  for (const name of queue) {
+    const closed = foldersOf(name).find(isClosed);
+    if (closed) folders.add(`${closed}/`);
+    else if (found.files.length >= MOST_IGNORED_FILES) found.unlisted.push(name);
+    else if (!name.endsWith('/')) found.files.push(name);
+    else for (const entry of list(name)) queue.add(`${name}${entry.name}${entry.isDirectory() ? '/' : ''}`);
+  }
+  return { ...found, folders: [...folders] };
+}
+
+export const listIgnored = async (git: Git): Promise<Ignored> => filesUnder(git.dir, await ignoredEntries(git));

@@ -1,4 +1,5 @@
 // Where a run's stories are worked on: in the user's checkout, or in worktrees.
+
 import path from 'node:path';
 import type { Project } from '../config/project.ts';
 import { RalphError } from '../core/errors.ts';
@@ -9,6 +10,7 @@ import { branchRef, type Refs } from '../git/refs.ts';
 import { openShadow } from '../git/shadow.ts';
 import { LocalPlanStore, type PlanStoreOptions } from '../plan-store/local.ts';
 import { checkedOutBranch, gitNameOf } from '../plan-store/on-branch.ts';
+import { roomIn, unsavedFiles } from './in-place/unsaved-files.ts';
 import { InPlaceWorkspace } from './in-place/workspace.ts';
 import { type RunScope, slotDir } from './run-scope.ts';
 import type { CheckoutWorkspace } from './workspace.ts';
@@ -32,6 +34,7 @@ export interface Workspaces {
   at(slot: number): CheckoutWorkspace;
   /** The user's own, also in a run that works in worktrees. */
   checkout(): InPlaceWorkspace;
+  branchTip(): Promise<string | undefined>;
   /** After a kill: brings the user's files along with the last landing in a worktree. */
   catchUp(): Promise<void>;
 }
@@ -99,6 +102,7 @@ export async function openWorkspaces(
       return slots[slot];
     },
     checkout,
+    branchTip: async () => (runBranch ? (await runBranch.tip()).commit : branch && git.resolve(branchRef(branch))),
     catchUp: async () => local?.follow(),
   };
 }
@@ -132,3 +136,17 @@ export const adviceOnEdits = ({ autoCommit, isolated }: Settings): string | fals
   autoCommit &&
   !isolated &&
   "Edits that you make here during an iteration count as the agent's. To work alongside it, use --worktree.";
+
+/** Names the ignored files that there is no room to copy. */
+export async function adviceOnBackups(
+  { root, repo, stateDir }: Project,
+  { isolated }: Settings,
+): Promise<string | false> {
+  if (isolated) return false;
+  const git = repo ? new Git(repo.top) : (await openShadow(root, stateDir)).git;
+  const { uncovered } = await unsavedFiles(git, roomIn(stateDir));
+  return (
+    uncovered.length > 0 &&
+    `There is no room to copy these files, which git ignores, so an agent could destroy them: ${listOf(uncovered)}. To keep agents out of this folder, add --worktree.`
+  );
+}

@@ -15,6 +15,8 @@ import { dropUncovered, inToolFolders } from './sort-output.ts';
 const MOST_KEPT = 1000;
 const MOST_COPIED_BYTES = 50 * 1024 * 1024;
 
+const IN_OTHER_REPOSITORY: LeftOut['cause'][] = ['submodule', 'clone'];
+
 export class LeftOutFiles {
   readonly ignoredSources: IgnoredSources;
   /** When the gates first ran after the latest agent. */
@@ -42,13 +44,17 @@ export class LeftOutFiles {
     const inWork = new Set(checkout.changes.map((change) => change.path));
     const isAgents = (file: string) =>
       (checkout.stat(file)?.mtimeMs ?? Infinity) <= (this.gatedAt ?? Infinity) && checkout.stat(file);
-    const ignored = this.ignoredSources.paths.filter(isAgents);
+    const ignored = this.ignoredSources.files.filter((one) => isAgents(one.path));
+    const names = new Set(ignored.map((one) => one.path));
     const others = [...this.#known].filter(
-      ([file, { cause }]) => cause !== 'ignored' && (cause !== 'gate-output' || isAgents(file)),
+      ([file, { cause }]) => cause !== 'ignored' && !names.has(file) && (cause !== 'gate-output' || isAgents(file)),
     );
     return [
-      ...ignored.map((file): [string, Omit<LeftOut, 'path'>] => [file, { ...this.#known.get(file), cause: 'ignored' }]),
-      ...others.filter(([file]) => !ignored.includes(file)),
+      ...ignored.map(({ path: file, isData }): [string, Omit<LeftOut, 'path'>] => [
+        file,
+        { ...this.#known.get(file), cause: isData ? 'ignored-data' : 'ignored' },
+      ]),
+      ...others,
     ].flatMap(([file, about]) =>
       inWork.has(file) ? [] : { ...about, path: fromTop(file) + (file.endsWith('/') ? '/' : '') },
     );
@@ -70,10 +76,19 @@ export class LeftOutFiles {
     await checkout.markAsOutput(tools);
   }
 
+  /** What the latest agent did in other repositories. That of an earlier one has been answered for. */
+  setRepositories(found: readonly LeftOut[]): void {
+    for (const [file, { cause }] of this.#known) if (IN_OTHER_REPOSITORY.includes(cause)) this.#known.delete(file);
+    for (const { path: folder, ...about } of found) this.#known.set(folder, about);
+  }
+
   /** A worktree does not last, so these are copied too. */
   async addIgnored(found: readonly string[]): Promise<void> {
     await this.ignoredSources.add(found);
-    this.#copy(this.ignoredSources.paths, 'ignored');
+    this.#copy(
+      this.ignoredSources.files.map((one) => one.path),
+      'ignored',
+    );
   }
 
   /** After gates or hooks, which were given `tree`. Returns what they have undone, with the ref that has it. */

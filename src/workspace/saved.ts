@@ -4,7 +4,7 @@ import path from 'node:path';
 import { keptRef } from '../git/refs.ts';
 import type { OpenJob } from '../loop/ports.ts';
 import { runFiles } from '../store/runs.ts';
-import { makePrivateDir, PRIVATE_FILE } from '../sys/files.ts';
+import { makePrivateDir, PRIVATE_FILE, readBytes } from '../sys/files.ts';
 import { encodeExact } from '../sys/text.ts';
 import type { Checkout } from './checkout.ts';
 import type { RunScope } from './run-scope.ts';
@@ -34,18 +34,31 @@ export class SavedWork {
     return this.#keep(this.ref, await this.#checkout.workAsCommit('The work before part of it was undone', tree));
   }
 
-  /** Where the copy of a file goes. */
-  placeFor(file: string): string {
+  /** Where the copy of a file goes. An earlier one stays, unless it has the same `content`. */
+  placeFor(file: string, content?: Uint8Array): string {
     const { dir } = runFiles(this.#scope.stateDir, this.job.run);
-    const copy = path.join(dir, 'undone', String(this.job.sequence), path.resolve('/', file));
-    makePrivateDir(path.dirname(copy));
+    const first = path.join(dir, 'undone', String(this.job.sequence), path.resolve('/', file));
+    makePrivateDir(path.dirname(first));
+    const isTaken = (copy: string) =>
+      fs.lstatSync(copy, { throwIfNoEntry: false }) && !(content && readBytes(copy)?.equals(content));
+    let copy = first;
+    for (let count = 2; isTaken(copy); count++) copy = `${first}.${count}`;
     return copy;
   }
 
   /** Returns where it is, as the user would type it. */
   keepCopy(file: string, content: Uint8Array | string): string {
-    const copy = this.placeFor(file);
-    fs.writeFileSync(copy, typeof content === 'string' ? encodeExact(content) : content, { mode: PRIVATE_FILE });
+    const bytes = typeof content === 'string' ? encodeExact(content) : content;
+    const copy = this.placeFor(file, bytes);
+    fs.writeFileSync(copy, bytes, { mode: PRIVATE_FILE });
+    return this.#scope.shown(copy);
+  }
+
+  /** The same for a folder, which then is no longer at `from`. */
+  moveOut(from: string, name: string): string {
+    const copy = this.placeFor(name);
+    fs.cpSync(from, copy, { recursive: true, verbatimSymlinks: true });
+    fs.rmSync(from, { recursive: true });
     return this.#scope.shown(copy);
   }
 }

@@ -9,7 +9,7 @@ const LOCK_FILE = /[.-]lock\b|\.sum$/;
 const MOST_FILES_IN_PATCH = 300;
 
 /** What is known beside the two commits. */
-export interface Surroundings extends Pick<Snapshot, 'leftOut' | 'hooks' | 'dirty'> {
+export interface Surroundings extends Pick<Snapshot, 'leftOut' | 'hooks' | 'dirty' | 'mixed'> {
   /** The files that git does not see, as they were before the agent. */
   before: Files;
   /** Guarded files among them that have changed. */

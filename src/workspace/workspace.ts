@@ -1,6 +1,6 @@
 // What the user's checkout and a worktree have in common as a workspace.
 import path from 'node:path';
-import type { Snapshot } from '../core/check.ts';
+import type { LocalFiles, Snapshot } from '../core/check.ts';
 import type { StoryJob } from '../core/job.ts';
 import type { Shelf } from '../core/outcome.ts';
 import { listOf } from '../core/text.ts';
@@ -18,6 +18,7 @@ import type {
 } from '../loop/ports.ts';
 import type { Checkout } from './checkout.ts';
 import { commitWork, type Made, uncommit } from './commit.ts';
+import { listIgnored } from './ignored.ts';
 import type { IgnoredFileBackup } from './in-place/ignored-file-backup.ts';
 import { LeftOutFiles } from './left-out.ts';
 import { ProjectFiles } from './project-files.ts';
@@ -28,7 +29,7 @@ import { StorySnapshots } from './snapshot.ts';
 import { sortAfterCommands } from './sort-output.ts';
 import { treeIn } from './tree.ts';
 import type { WorkRefs } from './worktree/run-branch.ts';
-import { Worktree, worktreePlace } from './worktree/worktree.ts';
+import { SpareWorktree } from './worktree/spare.ts';
 
 export abstract class CheckoutWorkspace implements Workspace {
   readonly root: string;
@@ -42,7 +43,7 @@ export abstract class CheckoutWorkspace implements Workspace {
   readonly #saved: SavedWork;
   readonly #leftOut: LeftOutFiles;
   readonly #snapshots: StorySnapshots;
-  #spare?: Worktree;
+  #spare?: SpareWorktree;
 
   constructor(scope: RunScope, place: Place, refs: WorkRefs, ignoredBackup?: IgnoredFileBackup) {
     this.scope = scope;
@@ -94,23 +95,52 @@ export abstract class CheckoutWorkspace implements Workspace {
       unseen: guarded.changed,
       leftOut: this.#leftOut.list(),
       hooks: await this.guard.hooks(),
+      mixed: this.scope.settings.autoCommit ? await this.#mixed() : [],
       dirty: !leavesHistory && this.checkout.own.some(({ path }) => usersFiles?.has(path) ?? true),
     });
   }
 
+  async #mixed(): Promise<Snapshot['mixed']> {
+    const { trees, open, tree, own, isWork, headTree } = this.checkout;
+    if (own.length === 0) return [];
+    const merge = { base: open.base, ours: await headTree(), theirs: tree, prefer: 'theirs', only: isWork } as const;
+    const { conflicts } = await trees.mergeChanges(merge);
+    return conflicts.map((file) => ({
+      path: this.files.fromTop(file),
+      isOverlooked: open.overlooked?.includes(file) ?? false,
+    }));
+  }
+
   async withTree<T>(commit: string, options: TreeOptions, use: (tree: Tree) => Promise<T>): Promise<T> {
     const { scope, place, checkout } = this;
-    if (!this.#snapshots.isOnDisk(commit)) {
-      this.#spare ??= new Worktree(scope, worktreePlace(scope, place.commonDir, `${place.name}-spare`));
-      return use(treeIn(scope, await this.#spare.checkOut(commit, options), options));
+    if (options.local || !this.#snapshots.isOnDisk(commit)) {
+      this.#spare ??= new SpareWorktree(scope, place);
+      return this.#spare.use(commit, options, use);
     }
-    const before = { tree: checkout.tree, changes: checkout.changes };
-    this.#leftOut.gatedAt ??= Date.now();
+    const [before, since] = [{ tree: checkout.tree, changes: checkout.changes }, Date.now()];
+    this.#leftOut.gatedAt ??= since;
     const result = await use(treeIn(scope, place, options));
     await sortAfterCommands(checkout, (file) => options.isWanted?.(this.files.fromTop(file)) ?? false);
-    this.guard.guarded.afterGates();
+    for (const note of this.guard.afterGates(since))
+      scope.emit({ type: 'guard-acted', story: options.job.story, ...note });
     await this.#noteUndone(before, options.job);
     return result;
+  }
+
+  async localFiles(): Promise<LocalFiles> {
+    const { checkout, fromTop } = this.files;
+    const { files, folders, unlisted } = await listIgnored(
+      checkout.git.withIndex(checkout.point ? checkout.snapshots.index : checkout.index),
+    );
+    const output = [...this.scope.gateOutput.paths].filter((name) => checkout.stat(name));
+    const ignored = [...files, ...folders, ...unlisted, ...output].filter(
+      (name) => !this.scope.planPaths.includes(name),
+    );
+    const own = checkout.point ? checkout.own : await checkout.uncommitted();
+    return {
+      ignored: ignored.map((name) => fromTop(name) + (name.endsWith('/') ? '/' : '')),
+      uncommitted: own.map((change) => fromTop(change.path)),
+    };
   }
 
   async #noteUndone(before: Pick<Checkout, 'tree' | 'changes'>, { story }: OpenJob): Promise<void> {
@@ -139,7 +169,7 @@ export abstract class CheckoutWorkspace implements Workspace {
     }
     if (!(await this.publish(made))) return { kind: 'overtaken' };
     this.#leftOut.ignoredSources.forget();
-    return { kind: 'landed', commit: made.tip.commit, whole: made.whole.map(this.files.fromTop) };
+    return { kind: 'landed', commit: made.tip.commit };
   }
 
   /** The gates have to see what was committed: also what a hook changed only in the index, and nothing that it left out. */

@@ -7,6 +7,7 @@ import type {
   Context,
   Control,
   EventBody,
+  FreshCloneOutcome,
   Gate,
   GateResult,
   LandOutcome,
@@ -110,6 +111,7 @@ export interface Activities {
   attempt(task: Task, job: AttemptJob): Promise<Done<AttemptEnd>>;
   land(task: Task, job: StoryJob, candidate: Candidate): Promise<Done<LandOutcome>>;
   shelve(task: Task, job: StoryJob, suspect: Gate | null): Promise<Done<ShelveOutcome>>;
+  gateFreshClone(task: Task, context: Context, since: string): Promise<Done<FreshCloneOutcome>>;
   amend(task: Task, amendment: Amendment): Promise<Done<string | undefined>>;
   archive(where: RunAddress, page: Page): Promise<void>;
 }

@@ -8,7 +8,7 @@ import { listOf } from '../../core/text.ts';
 import { archivedFiles, archiveIfReplaced, rememberPlan } from '../../plan-store/archive.ts';
 import { GateOutput } from '../../workspace/gate-output.ts';
 import { settleLeftover } from '../../workspace/in-place/leftover.ts';
-import { leavesCheckoutAlone } from '../../workspace/index.ts';
+import { adviceOnBackups, leavesCheckoutAlone } from '../../workspace/index.ts';
 import { restoreAdvice } from '../views/status.ts';
 import { notice, openingAdvice } from './advice.ts';
 import { type Prepared, prepare } from './prepare.ts';
@@ -47,6 +47,8 @@ export async function setUp(
   const planPaths = [...planPathsOf(project, settings), ...(await archive(project, prepared, news))];
   const mentioned = held ? [] : files.filter((file) => !planPaths.includes(file));
   news.push(...openingAdvice(project, prepared, { files: mentioned, ref }));
+  const unprotected = await adviceOnBackups(project, settings);
+  if (unprotected) news.push(notice('warning', unprotected));
   return { prepared, usersFiles: settings.autoCommit ? undefined : new Set(files) };
 }
 

@@ -55,6 +55,7 @@ export async function recover(project: Project, state: RunState, emit: (event: E
   await workspaces.catchUp();
   for (const active of [...state.active]) emit(await settleSlot(recovery, active));
   await finishTurn(recovery, workspaces.checkout());
+  for (const note of workspaces.checkout().guard.settleIgnoredFiles()) emit({ type: 'guard-acted', ...note });
   // A power cut can take the journal's last lines with it.
   state.held ??= workspaces.checkout().checkout.point?.story;
   for (const event of await untoldShelves(recovery)) emit(event);

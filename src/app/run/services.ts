@@ -1,7 +1,7 @@
 // Wires the loop's ports to real agents, gates and git.
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Project } from '../../config/project.ts';
+import { gitOf, type Project } from '../../config/project.ts';
 import type { ActivityEvent } from '../../core/events.ts';
 import type { RunOptions } from '../../core/settings.ts';
 import { engineNamed, runAgent } from '../../engines/index.ts';
@@ -46,6 +46,8 @@ export async function createServices(given: ServicesOptions): Promise<LocalServi
     checks: () => import('../../checks/index.ts'),
     parsePlan,
     readEdits,
+    branchTip: workspaces.branchTip,
+    resolve: async (revision) => gitOf(project)?.resolve(revision),
     detectGates: (root) => detectProject(root).gates,
     readsAgentsFile: (engine, root) =>
       engineNamed(engine).readsAgentsFile((name) => fs.existsSync(path.join(root, name))),

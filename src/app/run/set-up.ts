@@ -27,8 +27,8 @@ export async function saveUncommitted(
   const dir = makePrivateDir(slotDir(project.stateDir, 'checkout'));
   const [index, copy] = [path.join(project.repo.gitDir, 'index'), path.join(dir, 'staged.index')];
   copyIndex(index, copy);
-  const [tree, staged] = await Promise.all([
-    new Snapshots(git, path.join(dir, 'saved.index'), () => excluded).take(index),
+  const [{ tree }, staged] = await Promise.all([
+    new Snapshots(git, path.join(dir, 'saved.index'), () => excluded).takeAll(index),
     git.withIndex(copy).ask(['write-tree']),
   ]);
   const head = refs?.head?.tree ?? (await emptyTree(git));

@@ -6,7 +6,6 @@ import type { Shelf } from '../../core/outcome.ts';
 import { holdWork, keep, keptRef, tipOf } from '../../git/refs.ts';
 import { advanceIndex } from '../../git/staging.ts';
 import type { AbandonedTurn, Clash, OpenJob, TreeOptions } from '../../loop/ports.ts';
-import { FileBackups } from '../../store/file-backups.ts';
 import { commitIndexOf, type Made, uncommit } from '../commit.ts';
 import type { Place, RunScope } from '../run-scope.ts';
 import { CheckoutWorkspace } from '../workspace.ts';
@@ -18,7 +17,7 @@ export class InPlaceWorkspace extends CheckoutWorkspace {
   constructor(scope: RunScope, place: Place) {
     const { git } = place;
     const refs: WorkRefs = { keep: (...args) => keep(git, ...args), holdWork: (...args) => holdWork(git, ...args) };
-    super(scope, place, refs, new IgnoredFileBackup(git, new FileBackups(scope.stateDir)));
+    super(scope, place, refs, new IgnoredFileBackup(git, scope.stateDir));
   }
 
   protected async load(job: OpenJob): Promise<Clash | undefined> {

@@ -8,6 +8,7 @@ import { commitHooks, hooksPathOf, setHooksPath } from '../../git/hooks.ts';
 import { reversed } from '../../git/trees.ts';
 import type { AgentGuard, GuardNote, Turn } from '../../loop/ports.ts';
 import { readBytes } from '../../sys/files.ts';
+import { matches } from '../../sys/globs.ts';
 import { encodeExact } from '../../sys/text.ts';
 import type { IgnoredFileBackup } from '../in-place/ignored-file-backup.ts';
 import type { LeftOutFiles } from '../left-out.ts';
@@ -16,7 +17,9 @@ import type { RunScope } from '../run-scope.ts';
 import type { SavedWork } from '../saved.ts';
 import { noteGitState, restoreGitState } from './git-state.ts';
 import { GuardedFiles } from './guarded-files.ts';
+import { sortNestedRepositories } from './nested-repositories.ts';
 import { evict, intruderAt, linksOf } from './plan-links.ts';
+import { noteSubmodules, restoreSubmodules } from './submodules.ts';
 import { TurnRecord } from './turn-record.ts';
 
 export interface GuardParts {
@@ -48,6 +51,7 @@ export class CheckoutGuard implements AgentGuard {
   /** Forgets the last agent. */
   reset(): void {
     this.guarded.reset();
+    this.#parts.ignoredBackup?.forget();
     this.#hookFiles = [];
   }
 
@@ -61,10 +65,10 @@ export class CheckoutGuard implements AgentGuard {
   async beforeAgent(turn: Turn, given: PlanFiles, guarded: readonly string[] = []): Promise<void> {
     const { scope, files, ignoredBackup } = this.#parts;
     if (turn.role === 'land') return this.record.begin({ ...turn, manifest: {}, hooks: [] }, given);
-    const [manifest] = await Promise.all([
-      this.guarded.capture(guarded, scope.settings.neverTouch),
-      ignoredBackup?.copy(),
-    ]);
+    const manifest = await this.guarded.capture(guarded, scope.settings.neverTouch);
+    const isGuarded = (file: string) => file in manifest || files.isPlanFile(files.named(file));
+    await ignoredBackup?.copy(files.checkout.open.began ?? Infinity, isGuarded);
+    const submodules = scope.settings.autoCommit ? await noteSubmodules(files.checkout) : undefined;
     this.#hookFiles = [];
     const hooks = (await this.hooks()).files;
     const hooksPath = hooks.length > 0 ? await hooksPathOf(files.checkout.git) : undefined;
@@ -72,25 +76,50 @@ export class CheckoutGuard implements AgentGuard {
     noteGitState(files.checkout);
     const { plan, progress } = files.planFiles.paths;
     const links = linksOf([plan, progress].flatMap((file) => (file ? files.absolute(file) : [])));
-    this.record.begin({ ...turn, manifest, hooks, hooksPath, links }, given);
+    this.record.begin({ ...turn, manifest, hooks, hooksPath, links, submodules }, given);
     if (plan && files.isUsersCheckout) this.record.watchPlan(files.absolute(plan));
   }
 
   async restoreAfterAgent(): Promise<GuardNote[]> {
-    const { scope, files, ignoredBackup } = this.#parts;
-    const { role, manifest = {}, hooks = [], hooksPath } = this.record.terms ?? {};
+    const { scope, files } = this.#parts;
+    const { role, hooks = [], hooksPath } = this.record.terms ?? {};
     const notes = this.#evictIntruders();
     this.record.stopWatching(files.planFiles.read().plan);
-    notes.push(...(await this.#restoreCheckout()));
+    notes.push(...(await this.#restoreOtherRepositories()), ...(await this.#restoreCheckout()));
     this.#hooksMoved = hooks.length > 0 && (await hooksPathOf(files.checkout.git)) !== hooksPath;
     if (this.#hooksMoved) {
       await setHooksPath(files.checkout.git, hooksPath);
       notes.push({ text: 'put back core.hooksPath' });
     }
-    await this.guarded.afterAgent(scope.settings.neverTouch);
-    const cleaned = ignoredBackup?.putBack((file) => file in manifest || files.isPlanFile(files.named(file))) ?? [];
-    if (cleaned.length > 0) notes.push({ text: `put back your ignored files: ${listOf(cleaned.map(files.named))}` });
+    await this.guarded.afterAgent(scope.settings.neverTouch, this.record.until);
+    notes.push(...this.settleIgnoredFiles());
     return role === 'review' ? [...notes, ...(await this.#discardEdits())] : notes;
+  }
+
+  /** Gates run the agent's code, so what they have done since `since` is looked at too. */
+  afterGates(since: number): GuardNote[] {
+    this.guarded.afterGates();
+    this.#parts.ignoredBackup?.noteGates(since);
+    return this.settleIgnoredFiles();
+  }
+
+  settleIgnoredFiles(): GuardNote[] {
+    const { scope, saved, ignoredBackup } = this.#parts;
+    return ignoredBackup?.settle({ placeFor: (file) => saved.placeFor(file), shown: scope.shown }) ?? [];
+  }
+
+  async #restoreOtherRepositories(): Promise<GuardNote[]> {
+    const { files, saved, leftOut } = this.#parts;
+    const { terms, until } = this.record;
+    if (!terms?.submodules) return [];
+    // A worktree's submodules go with it, and their commits too.
+    const isAllowed = (folder: string) => files.isUsersCheckout && matches(files.fromTop(folder), terms.allow ?? []);
+    const both = [
+      await sortNestedRepositories(files.checkout, saved, until),
+      await restoreSubmodules(files.checkout, { before: terms.submodules, saved, isAllowed, until }),
+    ];
+    if (terms.role === 'implement') leftOut.setRepositories(both.flatMap((one) => one.leftOut));
+    return both.flatMap((one) => one.notes);
   }
 
   async #restoreCheckout(): Promise<GuardNote[]> {

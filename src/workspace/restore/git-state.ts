@@ -6,7 +6,7 @@ import { clearStaleLocks, copyIndex, installIndex, isSameIndex } from '../../git
 import { operationIn } from '../../git/operation.ts';
 import { type Refs, readRefs, STASH } from '../../git/refs.ts';
 import { advanceIndex } from '../../git/staging.ts';
-import { type Change, type Merge, SUBMODULE } from '../../git/trees.ts';
+import type { Change, Merge } from '../../git/trees.ts';
 import { readText } from '../../sys/files.ts';
 import type { Checkout } from '../checkout.ts';
 import { type Note, restoreHistory, userSwitched } from './history.ts';
@@ -56,7 +56,7 @@ export async function restoreGitState(
   const rewound = leftStash || (origin !== undefined && now.branch !== before.branch);
   const wiped = await putBackWiped(checkout, { origin, rewound, usedGit: wasReset || leftStash });
   const stashNotes = await (isShared ? restoreSharedStash : restoreStash)(checkout, stashes);
-  return [...abandoned, ...notes, ...stashNotes, ...wiped, ...nestedRepositories(checkout)];
+  return [...abandoned, ...notes, ...stashNotes, ...wiped];
 }
 
 function locksOf({ gitDir, options, open }: Checkout): string[] {
@@ -130,15 +130,6 @@ async function putBackWiped(checkout: Checkout, { origin, rewound, usedGit }: Tr
     ),
     ...noteOn(displaced, (files) => `the work has taken the place of your ${files}, still under refs/ralph/saved`),
   ];
-}
-
-function nestedRepositories(checkout: Checkout): Note[] {
-  const { changes } = checkout;
-  if (changes.some(({ path }) => path === '.gitmodules')) return [];
-  const nested = changes
-    .filter(({ before, after }) => before?.mode !== SUBMODULE && after?.mode === SUBMODULE)
-    .map(({ path }) => path);
-  return noteOn(nested, (folders) => `the agent made a repository in ${folders}, whose files no commit can hold`);
 }
 
 const noteOn = (files: readonly string[], text: (list: string) => string): Note[] =>

@@ -3,9 +3,9 @@
 import path from 'node:path';
 import type { Files } from '../../core/check.ts';
 import { looksGenerated } from '../../core/generated.ts';
-import { birthOf, decodeNames } from '../../git/disk.ts';
+import { birthOf, decodeNames, statIn } from '../../git/disk.ts';
 import type { Git } from '../../git/git.ts';
-import { FileBackups, type Manifest } from '../../store/file-backups.ts';
+import { backupsDir, FileBackups, type Manifest } from '../../store/file-backups.ts';
 import { isFloating, matches, reachesInto } from '../../sys/globs.ts';
 import { CLOCK_LAG_MS } from '../checkout.ts';
 import { entriesOf, ignoredEntries, isCheckout, isProjectsOwn } from '../ignored.ts';
@@ -31,7 +31,7 @@ export class GuardedFiles {
     this.#files = files;
     this.#git = files.checkout.git.withIndex(files.checkout.baseIndex);
     this.#root = files.root;
-    this.#backups = new FileBackups(stateDir);
+    this.#backups = new FileBackups(backupsDir(stateDir));
     this.#manifest = manifest;
   }
 
@@ -82,8 +82,10 @@ export class GuardedFiles {
     this.changed = this.#outOfWork(changed.map(this.#files.named));
   }
 
-  async afterAgent(globs: readonly string[]): Promise<void> {
-    this.#compare([...Object.keys(this.#manifest ?? {}), ...(await this.#ignored(globs))]);
+  /** What has changed after `until` is the user's. */
+  async afterAgent(globs: readonly string[], until: number): Promise<void> {
+    const files = [...Object.keys(this.#manifest ?? {}), ...(await this.#ignored(globs))];
+    this.#compare(files.filter((file) => (statIn('', file)?.ctimeMs ?? 0) <= until));
   }
 
   /** A gate may well write an ignored file that a pattern covers, or build a script that it then runs. */

@@ -3,6 +3,7 @@ import type { Git } from '../../git/git.ts';
 import {
   AGENT_MARK,
   isAgents,
+  isUsers,
   type Move,
   movesOf,
   RALPH_MARK,
@@ -72,7 +73,18 @@ export async function restoreHistory(
 
   if (moved && !stay) notes.push(...(await returnHead(git, before, now)));
   const refs = moved || changed ? await readRefs(git) : now;
-  return { refs, notes, origin: await originOf(git, before, refs, jump) };
+  const users = now.branch !== own && !stay ? await usersOrigin(git, moves, now, refs) : undefined;
+  return { refs, notes, origin: users ?? (await originOf(git, before, refs, jump)) };
+}
+
+/** Where the user has left the run's branch and moved on, as with a commit on main, the files are built on that. */
+async function usersOrigin(git: Git, moves: readonly Move[], now: Refs, restored: Refs): Promise<string | undefined> {
+  const latest = moves.findLast(isUsers)?.commit;
+  if (!latest || !now.head || !(await git.isAncestor(latest, now.head.commit))) return undefined;
+  // Their commit has been replayed where it stood on one of the agent's.
+  const tip = now.branch && restored.tips[now.branch] !== now.head.commit ? restored.tips[now.branch] : latest;
+  const origin = await tipOf(git, tip ?? latest);
+  return origin?.commit === restored.head?.commit ? undefined : origin?.tree;
 }
 
 async function returnHead(git: Git, { branch, head }: Refs, now: Refs): Promise<Note[]> {
@@ -80,7 +92,7 @@ async function returnHead(git: Git, { branch, head }: Refs, now: Refs): Promise<
   if (!branch) await git.bytes(['update-ref', '--no-deref', ...reason, 'HEAD', head?.commit ?? '']);
   if (!branch || now.branch === branch) return [];
   await git.bytes(['symbolic-ref', ...reason, 'HEAD', branch]);
-  return [{ text: `returned to ${branchName(branch)}, which the agent had left` }];
+  return [{ text: `returned to ${branchName(branch)}, where this run commits` }];
 }
 
 /** HEAD's moves since the agent got it at `from`. Without a reflog, only where it has ended up is known. */

@@ -10,12 +10,15 @@ import type { Manifest } from '../../store/file-backups.ts';
 import { PRIVATE_FILE, readBytes, readJson, writeAtomic } from '../../sys/files.ts';
 import { encodeExact, readExact } from '../../sys/text.ts';
 import type { PlanLinks } from './plan-links.ts';
+import type { SubmoduleStates } from './submodules.ts';
 
 export interface Terms extends Turn {
   manifest: Manifest;
   hooks: string[];
   hooksPath?: string;
   links?: PlanLinks;
+  /** Absent where the run makes no commits. */
+  submodules?: SubmoduleStates;
 }
 
 const QUICK = { mode: PRIVATE_FILE, durable: false };
@@ -26,6 +29,8 @@ export class TurnRecord {
   isOpen: boolean;
   /** It is a killed run's. */
   isAbandoned: boolean;
+  /** After a kill, when its agent had ended. */
+  until = Infinity;
   readonly #dir: string;
   #watcher?: fs.FSWatcher;
 
@@ -49,7 +54,7 @@ export class TurnRecord {
     this.#store('given.progress', given.progress && encodeExact(given.progress));
     this.#store('seen.plan', undefined);
     this.#store('loan.json', JSON.stringify(terms));
-    Object.assign(this, { terms, isOpen: true, isAbandoned: false });
+    Object.assign(this, { terms, isOpen: true, isAbandoned: false, until: Infinity });
   }
 
   /** Copies the plan whenever it changes. After a kill, that tells the agent's edits from the user's later ones. */

@@ -1,6 +1,7 @@
 // Brings a checkout along when its branch is moved from elsewhere. The user may be working in it.
 import { encodeNames, foldersOf, statIn } from '../../git/disk.ts';
 import { copyIndex, installIndex } from '../../git/indexes.ts';
+import { stopOverlooking } from '../../git/overlooked.ts';
 import { Snapshots } from '../../git/snapshots.ts';
 import { advanceIndex, type Stage } from '../../git/staging.ts';
 import { type Change, indexInfo } from '../../git/trees.ts';
@@ -17,10 +18,13 @@ export async function follow(stage: Stage, index: string, from: string, to: stri
   const { git, trees, file, isWork } = stage;
   const draft = git.withIndex(file('draft.index'));
   copyIndex(index, file('draft.index'));
+  const seeing = git.withIndex(file('seeing.index'));
+  copyIndex(index, file('seeing.index'));
+  await stopOverlooking(seeing);
   const [changes, staged, unstaged] = await Promise.all([
     trees.diff(from, to),
     draft.fields(['diff-index', '--cached', '--name-only', '-z', from, '--']),
-    draft.fields(['ls-files', '--modified', '-z']),
+    seeing.fields(['ls-files', '--modified', '-z']),
   ]);
   const touched = new Set([...staged, ...unstaged]);
   const work = changes.filter(({ path }) => isWork(path));
@@ -48,7 +52,7 @@ async function mergeInto(
   const force = ['--literal-pathspecs', 'add', '--force', '--pathspec-from-file=-', '--pathspec-file-nul'];
   if (obstacles.length > 0)
     await git.withIndex(file('draft.index')).try(force, { input: encodeNames(obstacles.join('\0')) });
-  const now = await new Snapshots(git, file('now.index')).take(file('draft.index'));
+  const { tree: now } = await new Snapshots(git, file('now.index')).takeAll(file('draft.index'));
   const { changes, conflicts } = await trees.mergeChanges({
     base: from,
     ours: now,

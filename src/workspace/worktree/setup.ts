@@ -43,7 +43,7 @@ async function copyIn(from: string, to: string, globs: readonly string[], home: 
   return wanted.length > 0;
 }
 
-const setupFault = (result: GateResult) =>
+export const setupFault = (result: GateResult) =>
   new RalphError(
     'config',
     `A worktree could not be prepared: ${gateFailure(result).reason.replace('setup gate', 'setup')}`,
@@ -101,7 +101,15 @@ export class WorktreeSetup {
     if (this.#stamp !== undefined && this.#stamp !== (await this.#setup())?.stamp) this.#stamp = undefined;
   }
 
-  async supply(job: OpenJob, signal: AbortSignal): Promise<void> {
+  /** Removes what is neither in the commit, nor from the copies and the setup. */
+  async removeStrays(): Promise<void> {
+    const { git } = this.#checkout;
+    const strays = (await untrackedIn(git)).filter((name) => !this.#supplied?.includes(name));
+    for (const name of strays) fs.rmSync(path.join(git.dir, name), { recursive: true, force: true });
+  }
+
+  /** Returns the setup's result, if it was due. */
+  async supply(job: OpenJob, signal: AbortSignal): Promise<GateResult | undefined> {
     const checkout = this.#checkout;
     const { home, prefix, config } = this.#scope;
     const isBare = !this.isIntact;
@@ -109,27 +117,26 @@ export class WorktreeSetup {
     const setup = await this.#setup();
     const isDue = setup && (isBare || setup.stamp !== this.#stamp);
     this.#supplied ??= [];
-    if (!isDue && !hasCopied) return;
+    if (!isDue && !hasCopied) return undefined;
 
     const { tree } = checkout;
-    const succeeded = isDue && (await this.#run(setup.command, job, signal));
+    const result = isDue ? await this.#run(setup.command, job, signal) : undefined;
     await sortAfterCommands(checkout, () => false);
     await checkout.moveTo(tree);
     const untracked = await untrackedIn(checkout.git.withIndex(checkout.snapshots.index));
     this.#supplied = untracked.filter((file) => !this.#scope.planPaths.includes(file));
-    if (isDue) this.#stamp = succeeded ? (await this.#setup())?.stamp : undefined;
+    if (isDue) this.#stamp = result && isGreen(result) ? (await this.#setup())?.stamp : undefined;
+    return result;
   }
 
-  async #run(command: string, job: OpenJob, signal: AbortSignal): Promise<boolean> {
+  async #run(command: string, job: OpenJob, signal: AbortSignal): Promise<GateResult | undefined> {
     const scope = this.#scope;
     const gate = { name: 'setup', command };
     const log = scope.logFile(`${job.sequence}-setup-${job.slot + 1}`);
     scope.emit({ type: 'gate-started', story: job.story, gate, log });
     const result = await treeIn(scope, this.#place, { job, signal }).runGate(gate, log);
-    if (signal.aborted) return false;
+    if (signal.aborted) return undefined;
     scope.emit({ type: 'gate-ended', story: job.story, result });
-    // What a story broke, its agent can mend.
-    if (!isGreen(result) && job.story === undefined) throw setupFault(result);
-    return isGreen(result);
+    return result;
   }
 }

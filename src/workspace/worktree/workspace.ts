@@ -1,6 +1,7 @@
 // A worktree holds no story between two effects: the work travels as a commit, so any slot can go on with it.
 import fs from 'node:fs';
 import path from 'node:path';
+import { isGreen } from '../../core/gate.ts';
 import type { StoryJob } from '../../core/job.ts';
 import type { Shelf } from '../../core/outcome.ts';
 import { keptRef, type Tip } from '../../git/refs.ts';
@@ -11,6 +12,7 @@ import type { Place, RunScope } from '../run-scope.ts';
 import { CheckoutWorkspace } from '../workspace.ts';
 import type { LandingQueue } from './landing-queue.ts';
 import type { RunBranch } from './run-branch.ts';
+import { setupFault } from './setup.ts';
 import { Worktree } from './worktree.ts';
 
 export class WorktreeWorkspace extends CheckoutWorkspace {
@@ -37,7 +39,9 @@ export class WorktreeWorkspace extends CheckoutWorkspace {
     await worktree.resetTo(tip);
     if (job.work) await this.#branch.fetch(job.work);
     const clash = await this.apply(job);
-    await worktree.setup.supply(job, signal);
+    const setup = await worktree.setup.supply(job, signal);
+    // What a story broke, its agent can mend.
+    if (setup && !isGreen(setup) && job.story === undefined) throw setupFault(setup);
     this.checkout.open.story = job.story;
     this.checkout.park();
     return clash;

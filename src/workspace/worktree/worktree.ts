@@ -3,15 +3,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Project } from '../../config/project.ts';
-import { RalphError } from '../../core/errors.ts';
 import { Git } from '../../git/git.ts';
 import { copyIndex } from '../../git/indexes.ts';
 import { RALPH_MARK } from '../../git/reflog.ts';
-import { type Tip, tipOf } from '../../git/refs.ts';
+import type { Tip } from '../../git/refs.ts';
 import { shadowDir } from '../../git/shadow.ts';
 import { type Change, SUBMODULE } from '../../git/trees.ts';
 import { addWorktree, removeWorktree } from '../../git/worktrees.ts';
-import type { TreeOptions } from '../../loop/ports.ts';
 import { type Checkout, isIgnoreFile } from '../checkout.ts';
 import { openCheckout, type Place, type RunScope, slotDir, worktreeDir } from '../run-scope.ts';
 import { WorktreeSetup } from './setup.ts';
@@ -46,15 +44,6 @@ export class Worktree {
     this.#place = place;
     this.#checkout = checkout;
     this.setup = new WorktreeSetup(scope, place, checkout);
-  }
-
-  /** Ready to run gates in. */
-  async checkOut(commit: string, { job, signal }: TreeOptions): Promise<Place> {
-    const tip = await tipOf(new Git(this.#place.commonDir), commit);
-    if (!tip) throw new RalphError('git', `The commit ${commit} is gone.`, { next: 'Start Ralph again.' });
-    await this.resetTo(tip);
-    await this.setup.supply(job, signal);
-    return this.#place;
   }
 
   /** No story is named in its checkpoint yet, so that a kill does not take the files for a story's work. */

@@ -107,8 +107,8 @@ async function openRemote(project: Project, { remote: given, loop }: RunOptions)
 
 /** A request that is waiting may yet reopen a story. */
 function hasNothingToDo({ stateDir }: Project, { isIdle, start }: Prepared): boolean {
-  const { amendments } = initialState({ type: 'run-started', ...start, at: 0 });
-  return isIdle && amendments.length === 0 && readInbox(stateDir).length === 0;
+  const { amendments, unconfirmedSince } = initialState({ type: 'run-started', ...start, at: 0 });
+  return isIdle && !unconfirmedSince && amendments.length === 0 && readInbox(stateDir).length === 0;
 }
 
 function endAtOnce({ stateDir }: Project, { start }: Prepared, news: EventBody[], hooks: RunHooks): Ending {

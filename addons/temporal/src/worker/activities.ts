@@ -83,6 +83,13 @@ export function createActivities({ name, client, pool, leaving, say }: ActivityO
         ({ services, slot }, signal) => effectsOf(services).shelve({ ...job, slot }, suspect ?? undefined, signal),
         () => suspect === null,
       ),
+    gateFreshClone: (task, context, since) =>
+      serve(
+        task,
+        'trying the gates in a fresh clone',
+        ({ services, slot }, signal) => effectsOf(services).gateFreshClone({ ...context, slot }, since, signal),
+        () => false,
+      ),
     amend: (task, amendment) =>
       serve(
         task,

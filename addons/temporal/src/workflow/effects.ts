@@ -156,6 +156,13 @@ export function activityEffects(host: WorkflowHost): Effects {
     },
     shelve: (job, suspect, signal) =>
       perform({ story: job.story, signal, send: (task) => lander.shelve(task, job, suspect ?? null) }),
+    gateFreshClone: (context, since, signal) =>
+      perform({
+        signal,
+        send: (task) => lander.gateFreshClone(task, context, since),
+        // The loop takes no result from an effect that was aborted.
+        instead: () => (signal.aborted ? { kind: 'green' as const } : undefined),
+      }),
     amend: (amendment) => perform({ send: (task) => lander.amend(task, amendment) }),
   };
 }
