@@ -27,9 +27,9 @@ test('a journal of a later version is refused, and left as it is', async () => {
   const p = project({ 'prd.json': plan(1) });
   await p.exits(0, 'run');
   const file = journalFile(p);
-  const later = p.read(file).replace('"version":1', '"version":2');
+  const later = p.read(file).replace(/"version":\d+/, '"version":99');
   p.write(file, later);
-  for (const command of ['run', 'status']) expect(await p.exits(2, command)).toMatch(/version 2[\s\S]*Update Ralph/);
+  for (const command of ['run', 'status']) expect(await p.exits(2, command)).toMatch(/version 99[\s\S]*Update Ralph/);
   expect([journalFile(p), p.read(file)]).toEqual([file, later]);
 });
 

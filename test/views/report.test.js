@@ -13,7 +13,7 @@ function morning(words = 'needs a key') {
   const green = { ...TEST_GATE, status: 'pass', ms: 1 };
   const { state } = modelOf(
     started({ titles: ['Sign up', 'Log in', 'Log out', 'Reset', words, 'Refund'] }),
-    lands('US-001', { gates: [green, { ...green, name: 'verify' }] }),
+    lands('US-001', { gates: [green, { ...green, name: 'verify', ofStory: true }] }),
     lands('US-002', { gates: [{ ...green, status: 'flaky' }] }),
     attempt('US-003', { worker: 'oak' }),
     lands('US-003', { gates: [], findings: [{ kind: 'no-gate', consequence: 'review', text: 'no gate checked it' }] }),
