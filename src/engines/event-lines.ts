@@ -1,6 +1,5 @@
 import { StringDecoder } from 'node:string_decoder';
 import { clipMiddle } from '../core/text.ts';
-import type { LineSplitter } from '../sys/output.ts';
 
 const MAX_LINE = 1024 * 1024;
 const KEPT_HEAD = 16 * 1024;
@@ -10,7 +9,7 @@ const KEPT_TAIL = 48 * 1024;
  * Splits a stream of JSON lines in bounded memory. A huge line loses the middle of its long strings, and so stays
  * valid: dropping it or cutting off its end could lose the very event that holds the agent's claim.
  */
-export function eventLines(onLine: (line: string) => void, maxLine = MAX_LINE): LineSplitter {
+export function eventLines(onLine: (line: string) => void, maxLine = MAX_LINE) {
   const decoder = new StringDecoder('utf8');
   let line = '';
 
@@ -28,14 +27,15 @@ export function eventLines(onLine: (line: string) => void, maxLine = MAX_LINE): 
   }
 
   return {
-    push(chunk) {
-      const [first = '', ...others] = (typeof chunk === 'string' ? chunk : decoder.write(chunk)).split('\n');
+    push(chunk: Buffer) {
+      const [first = '', ...others] = decoder.write(chunk).split('\n');
       append(first);
       for (const text of others) {
         deliver();
         append(text);
       }
     },
+    /** Delivers a last line that has no newline. */
     end() {
       if (line !== '') deliver();
     },

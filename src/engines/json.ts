@@ -1,5 +1,6 @@
 // The CLIs change their events from one release to the next, so nothing here trusts a shape.
 import { isObject } from '../core/objects.ts';
+import { parseJson } from '../sys/files.ts';
 
 export type Json = Record<string, unknown>;
 
@@ -19,11 +20,4 @@ export function sum(...values: unknown[]): number | undefined {
   return known.length > 0 ? known.reduce((a, b) => a + b) : undefined;
 }
 
-export function parseObject(text: string): Json | undefined {
-  if (!/^\s*\{/.test(text)) return undefined;
-  try {
-    return object(JSON.parse(text));
-  } catch {
-    return undefined;
-  }
-}
+export const parseObject = (text: string): Json | undefined => (/^\s*\{/.test(text) ? parseJson(text) : undefined);

@@ -1,4 +1,3 @@
-import { lineSplitter } from '../sys/output.ts';
 import type { Listener } from './engine.ts';
 import { eventLines } from './event-lines.ts';
 import { parseObject } from './json.ts';
@@ -10,40 +9,32 @@ const KEPT_STDERR_LINES = 30;
 const PIPE_SKEW_MS = 500;
 const NOISE = /^\s*$|^\s+at \S/;
 
-export interface OutputReader {
-  stdout(chunk: Buffer): void;
-  stderr(chunk: Buffer): void;
-  /** Returns the end of stderr, without what the model has since recovered from. */
-  end(): string;
-}
-
 /** Hands a process's two streams to an engine's listener. */
-export function outputReader(listener: Listener, transcript: Transcript, onOutput: () => void): OutputReader {
+export function outputReader(listener: Listener, transcript: Transcript, onOutput: () => void) {
   const recent: { line: string; at: number }[] = [];
   const stdout = eventLines((line) => {
     const event = parseObject(line);
     if (event) listener.event?.(event, line);
     else listener.line?.(line);
   });
-  const stderr = lineSplitter(
-    (line) => {
-      listener.stderrLine?.(line);
-      if (NOISE.test(line)) return;
-      if (recent.push({ line, at: performance.now() }) > KEPT_STDERR_LINES) recent.shift();
-    },
-    { maxBytes: MAX_STDERR_LINE },
-  );
+  const stderr = eventLines((whole) => {
+    const line = whole.slice(0, MAX_STDERR_LINE);
+    listener.stderrLine?.(line);
+    if (NOISE.test(line)) return;
+    if (recent.push({ line, at: performance.now() }) > KEPT_STDERR_LINES) recent.shift();
+  });
   return {
-    stdout(chunk) {
+    stdout(chunk: Buffer) {
       onOutput();
       if (listener.stdout) listener.stdout(chunk);
       else stdout.push(chunk);
     },
-    stderr(chunk) {
+    stderr(chunk: Buffer) {
       onOutput();
       stderr.push(chunk);
     },
-    end() {
+    /** Returns the end of stderr, without what the model has since recovered from. */
+    end(): string {
       stdout.end();
       stderr.end();
       const since = transcript.progressedAt - PIPE_SKEW_MS;

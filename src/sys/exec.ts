@@ -1,4 +1,6 @@
 import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { buffer } from 'node:stream/consumers';
 import { markedEnvironment } from './marks.ts';
 
 export interface ExecOptions {
@@ -19,28 +21,24 @@ export interface ExecResult {
 }
 
 /** Runs a short, trusted command such as git and collects its output. Rejects only if it cannot be started. */
-export function exec(command: string, args: readonly string[], options: ExecOptions = {}): Promise<ExecResult> {
+export async function exec(command: string, args: readonly string[], options: ExecOptions = {}): Promise<ExecResult> {
   const { cwd, env, input, timeoutMs, interactive } = options;
-  return new Promise((resolve, reject) => {
-    const child = spawn(command, args, {
-      cwd,
-      env: markedEnvironment(env).env,
-      timeout: timeoutMs,
-      // In a session of its own, a Ctrl+C meant for Ralph cannot cut it off half-way.
-      detached: !interactive,
-      stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
-    });
-    const stdout: Buffer[] = [];
-    const stderr: Buffer[] = [];
-    child.stdout?.on('data', (chunk: Buffer) => stdout.push(chunk));
-    child.stderr?.on('data', (chunk: Buffer) => stderr.push(chunk));
-    // A command may exit without reading its input; its exit code tells the rest.
-    child.stdin?.on('error', () => {}).end(input);
-    child.on('error', reject);
-    child.on('close', (code) =>
-      resolve({ code: code ?? -1, stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr).toString('utf8') }),
-    );
+  // In a session of its own, a Ctrl+C meant for Ralph cannot cut it off half-way.
+  const child = spawn(command, args, {
+    cwd,
+    env: markedEnvironment(env).env,
+    timeout: timeoutMs,
+    detached: !interactive,
   });
+  await once(child, 'spawn');
+  // A command may exit without reading its input; its exit code tells the rest.
+  child.stdin.on('error', () => {}).end(input);
+  const [[code], stdout, stderr] = await Promise.all([
+    once(child, 'close'),
+    buffer(child.stdout),
+    buffer(child.stderr),
+  ]);
+  return { code: code ?? -1, stdout, stderr: stderr.toString('utf8') };
 }
 
 /** As `exec`, where waiting is not possible. Here `env` is the whole environment. */

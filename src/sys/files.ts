@@ -10,26 +10,39 @@ export function makePrivateDir(dir: string): string {
   return dir;
 }
 
-/** Undefined where there is no such file. */
-export function readBytes(file: string): Buffer | undefined {
+/** Undefined where what `read` wants is not there. */
+export function unlessMissing<T>(read: () => T): T | undefined {
   try {
-    return fs.readFileSync(file);
+    return read();
   } catch (error) {
     if (['ENOENT', 'ENOTDIR', 'EISDIR'].includes(errnoOf(error) ?? '')) return undefined;
     throw error;
   }
 }
 
+export const readBytes = (file: string): Buffer | undefined => unlessMissing(() => fs.readFileSync(file));
+
+/** Sorted. None where there is no such folder. */
+export const namesIn = (dir: string): string[] => unlessMissing(() => fs.readdirSync(dir).sort()) ?? [];
+
 export const readText = (file: string): string | undefined => readBytes(file)?.toString('utf8');
 
-/** Undefined where the file is missing or torn. For files that Ralph itself wrote. */
-export function readJson<T>(file: string): T | undefined {
-  const text = readText(file);
+/** Undefined where the text is torn. For what Ralph itself wrote. */
+export function parseJson<T>(text: string): T | undefined {
   try {
-    return text === undefined ? undefined : (JSON.parse(text) as T);
+    return JSON.parse(text) as T;
   } catch {
     return undefined;
   }
+}
+
+export const readJson = <T>(file: string): T | undefined => parseJson<T>(readText(file) ?? '');
+
+/** For writing what is not worth stopping a run for, as on a full disk. */
+export function quietly(write: () => void): void {
+  try {
+    write();
+  } catch {}
 }
 
 /** The name of the temporary file that `writeAtomic` uses, which a kill can leave behind. */

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { makePrivateDir, PRIVATE_FILE } from './files.ts';
+import { makePrivateDir, PRIVATE_FILE, quietly } from './files.ts';
 import { gapNote, Tail } from './output.ts';
 
 const HEAD_BYTES = 8_000_000;
@@ -18,34 +18,24 @@ export interface LogFile {
  */
 export function openLog(file: string): LogFile {
   const tail = new Tail(TAIL_BYTES);
-  let fd: number | undefined;
   let room = 0;
-  try {
+  quietly(() => {
     makePrivateDir(path.dirname(file));
-    fd = fs.openSync(file, 'a', PRIVATE_FILE);
-    room = Math.max(0, HEAD_BYTES - fs.fstatSync(fd).size);
-  } catch {}
-
-  function append(data: Buffer | string): void {
-    try {
-      if (fd !== undefined && data.length > 0) fs.writeFileSync(fd, data);
-    } catch {}
-  }
+    fs.appendFileSync(file, '', { mode: PRIVATE_FILE });
+    room = Math.max(0, HEAD_BYTES - fs.statSync(file).size);
+  });
+  const append = (data: Buffer | string) => quietly(() => fs.appendFileSync(file, data, { mode: PRIVATE_FILE }));
 
   return {
     write(chunk) {
       const head = chunk.subarray(0, room);
       room -= head.length;
-      append(head);
+      if (head.length > 0) append(head);
       tail.push(chunk.subarray(head.length));
     },
     close() {
       if (tail.dropped > 0) append(gapNote(tail.dropped));
       append(tail.bytes());
-      try {
-        if (fd !== undefined) fs.closeSync(fd);
-      } catch {}
-      fd = undefined;
     },
   };
 }

@@ -1,5 +1,3 @@
-const NEWLINE = 0x0a;
-
 const isContinuation = (byte: number | undefined): boolean => byte !== undefined && (byte & 0xc0) === 0x80;
 
 /** Decodes bytes that were cut off at the end, without the half of a character that the cut may have left. */
@@ -12,41 +10,7 @@ function decodeEnd(bytes: Buffer): string {
   return bytes.toString('utf8', start);
 }
 
-const bytesOf = (chunk: Buffer | string): Buffer => (typeof chunk === 'string' ? Buffer.from(chunk) : chunk);
-
 export const gapNote = (bytes: number): string => `\n[… ${bytes} bytes left out …]\n`;
-
-/** The first `limit` bytes of a stream. It takes memory only as they come. */
-class Head {
-  readonly #limit: number;
-  #buffer = Buffer.alloc(0);
-  #length = 0;
-
-  constructor(limit: number) {
-    this.#limit = limit;
-  }
-
-  /** Returns the part that did not fit. */
-  push(chunk: Buffer): Buffer {
-    const length = Math.min(this.#limit, this.#length + chunk.length);
-    if (length > this.#buffer.length) {
-      const larger = Buffer.allocUnsafe(Math.min(this.#limit, length * 2));
-      this.#buffer.copy(larger, 0, 0, this.#length);
-      this.#buffer = larger;
-    }
-    const taken = chunk.copy(this.#buffer, this.#length, 0, length - this.#length);
-    this.#length = length;
-    return chunk.subarray(taken);
-  }
-
-  bytes(): Buffer {
-    return this.#buffer.subarray(0, this.#length);
-  }
-
-  clear(): void {
-    this.#length = 0;
-  }
-}
 
 /** The last `limit` bytes of a stream, in a ring. */
 export class Tail {
@@ -81,65 +45,24 @@ export class Tail {
 
 /** Keeps `maxBytes` of a stream: its start and, above all, its end, where tools put their verdict. */
 export class Excerpt {
-  readonly #head: Head;
+  readonly #headBytes: number;
   readonly #tail: Tail;
+  #head = Buffer.alloc(0);
 
   constructor(maxBytes: number) {
-    const headBytes = Math.floor(maxBytes / 4);
-    this.#head = new Head(headBytes);
-    this.#tail = new Tail(maxBytes - headBytes);
+    this.#headBytes = Math.floor(maxBytes / 4);
+    this.#tail = new Tail(maxBytes - this.#headBytes);
   }
 
-  push(chunk: Buffer | string): void {
-    this.#tail.push(this.#head.push(bytesOf(chunk)));
+  push(chunk: Buffer): void {
+    const room = this.#headBytes - this.#head.length;
+    if (room > 0) this.#head = Buffer.concat([this.#head, chunk.subarray(0, room)]);
+    this.#tail.push(chunk.subarray(room));
   }
 
   text(): string {
-    const [head, tail, { dropped }] = [this.#head.bytes(), this.#tail.bytes(), this.#tail];
-    if (dropped === 0) return Buffer.concat([head, tail]).toString('utf8');
-    return decodeStart(head) + gapNote(dropped) + decodeEnd(tail);
+    const [tail, { dropped }] = [this.#tail.bytes(), this.#tail];
+    if (dropped === 0) return Buffer.concat([this.#head, tail]).toString('utf8');
+    return decodeStart(this.#head) + gapNote(dropped) + decodeEnd(tail);
   }
-}
-
-export interface LineSplitter {
-  push(chunk: Buffer | string): void;
-  /** Delivers a last line that has no newline. */
-  end(): void;
-}
-
-/** Lines come without their `\n` or `\r\n`. Of one longer than `maxBytes` only the start comes, with `cut` set. */
-export function lineSplitter(
-  onLine: (line: string, cut: boolean) => void,
-  { maxBytes }: { maxBytes: number },
-): LineSplitter {
-  const line = new Head(maxBytes);
-  let cut = false;
-
-  function take(bytes: Buffer): void {
-    if (line.push(bytes).length > 0) cut = true;
-  }
-
-  function deliver(): void {
-    const wasCut = cut;
-    const text = cut ? decodeStart(line.bytes()) : line.bytes().toString('utf8');
-    line.clear();
-    cut = false;
-    onLine(text.endsWith('\r') ? text.slice(0, -1) : text, wasCut);
-  }
-
-  return {
-    push(chunk) {
-      const bytes = bytesOf(chunk);
-      let start = 0;
-      for (let end = bytes.indexOf(NEWLINE); end !== -1; end = bytes.indexOf(NEWLINE, start)) {
-        take(bytes.subarray(start, end));
-        start = end + 1;
-        deliver();
-      }
-      take(bytes.subarray(start));
-    },
-    end() {
-      if (line.bytes().length > 0) deliver();
-    },
-  };
 }

@@ -14,60 +14,40 @@ export interface ProcessInfo {
 
 /** The living processes. Zombies are left out: they have ended, and in a container nobody may ever reap them. */
 export interface ProcessTable {
-  /** `from` is a hint that only processes started since that pid, a moment ago, are of interest. */
-  list(from?: number): ProcessInfo[];
+  list(): ProcessInfo[];
   get(pid: number): ProcessInfo | undefined;
 }
 
-const scratch = Buffer.allocUnsafe(4096);
-
-/** A third of the cost of `readFileSync`, for files that are known to be short. Empty once the process is gone. */
-function readShort(file: string): string {
-  let fd: number | undefined;
+/** Empty once the process is gone, and where it is another user's. */
+function readProc(file: string): string {
   try {
-    fd = fs.openSync(file, 'r');
-    return scratch.toString('latin1', 0, fs.readSync(fd, scratch));
+    return fs.readFileSync(`/proc/${file}`, 'latin1');
   } catch {
     return '';
-  } finally {
-    if (fd !== undefined) fs.closeSync(fd);
   }
 }
 
-function readVariable(pid: number, name: string): string | undefined {
-  try {
-    const entries = fs.readFileSync(`/proc/${pid}/environ`, 'latin1').split('\0');
-    return entries.find((entry) => entry.startsWith(`${name}=`))?.slice(name.length + 1);
-  } catch {
-    return undefined;
-  }
-}
+const valueAmong = (entries: string[], name: string): string | undefined =>
+  entries.findLast((entry) => entry.startsWith(`${name}=`))?.slice(name.length + 1);
 
-let bootId: string | undefined;
+const BOOT_ID = readProc('sys/kernel/random/boot_id').trim();
 
 const procTable: ProcessTable = {
-  list(from = 0) {
-    // Pids are handed out in rising order, unless they have wrapped round since.
-    const latest = Number(readShort('/proc/loadavg').split(' ')[4]);
-    const lowest = latest >= from ? from : 0;
-    const pids = fs.readdirSync('/proc').map(Number);
-    return pids.filter((pid) => pid >= lowest).flatMap((pid) => procTable.get(pid) ?? []);
-  },
+  list: () => fs.readdirSync('/proc').flatMap((name) => (/^\d+$/.test(name) && procTable.get(Number(name))) || []),
   get(pid) {
-    const stat = readShort(`/proc/${pid}/stat`);
+    const stat = readProc(`${pid}/stat`);
     // The name before these fields may itself hold spaces and brackets.
     const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
     const [state, parent, group, session] = fields;
     const threads = Number(fields[17]);
     if (!state || state === 'X' || (state === 'Z' && threads <= 1)) return undefined;
-    bootId ??= readShort('/proc/sys/kernel/random/boot_id').trim();
     return {
       pid,
       parent: Number(parent),
       group: Number(group),
       session: Number(session),
-      started: `${bootId}+${fields[19]}`,
-      variable: (name) => readVariable(pid, name),
+      started: `${BOOT_ID}+${fields[19]}`,
+      variable: (name) => valueAmong(readProc(`${pid}/environ`).split('\0'), name),
     };
   },
 };
@@ -92,11 +72,7 @@ function ps(selection: string[]): ProcessInfo[] {
   return output.split('\n').flatMap((line) => {
     const [, pid, parent, group, , started, command = ''] = PS_ROW.exec(line) ?? [];
     if (!started) return [];
-    const variable = (name: string) =>
-      command
-        .split(' ')
-        .findLast((word) => word.startsWith(`${name}=`))
-        ?.slice(name.length + 1);
+    const variable = (name: string) => valueAmong(command.split(' '), name);
     return { pid: Number(pid), parent: Number(parent), group: Number(group), started, variable };
   });
 }

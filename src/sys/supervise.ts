@@ -1,4 +1,4 @@
-import { type ChildProcess, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import { Socket } from 'node:net';
@@ -6,7 +6,7 @@ import { type Readable, Writable } from 'node:stream';
 import { errnoOf, messageOf, RalphError } from '../core/errors.ts';
 import { openLog } from './log-file.ts';
 import { markedEnvironment } from './marks.ts';
-import { openText, takePipe } from './pipes.ts';
+import { openPipes, openText } from './pipes.ts';
 import { trackFamily } from './survivors.ts';
 
 export interface Launch {
@@ -67,7 +67,7 @@ const DRAIN_MS = 250;
 export function supervise(options: SuperviseOptions): Supervised {
   const { env, mark } = markedEnvironment(options.env);
   let launch: Launch = { command: options.command, args: [...options.args], cwd: options.cwd, env };
-  let started: Started;
+  let started: ReturnType<typeof start>;
   try {
     launch = options.sandbox?.(launch) ?? launch;
     started = start(launch, options.inputAsFile ? openText(options.input ?? '') : undefined);
@@ -78,8 +78,8 @@ export function supervise(options: SuperviseOptions): Supervised {
   if (child.pid === undefined) return notStarted(launch, once(child, 'error'));
 
   const reaped = () => child.exitCode !== null || child.signalCode !== null;
-  const family = trackFamily({ pid: child.pid, mark, reaped, wraps: launch.wraps });
-  const stop = () => void family.end();
+  const endFamily = trackFamily({ pid: child.pid, mark, reaped, wraps: launch.wraps });
+  const stop = () => void endFamily();
   const log = options.logFile === undefined ? undefined : openLog(options.logFile);
   const faults: unknown[] = [];
 
@@ -105,7 +105,7 @@ export function supervise(options: SuperviseOptions): Supervised {
   async function finish(): Promise<Exit> {
     // Not 'close', which waits for every daemon that inherited a pipe.
     const [code, signal] = await once(child, 'exit');
-    await family.end();
+    await endFamily();
     await Promise.all([drain(stdout), drain(stderr)]);
     log?.close();
     launch.release?.();
@@ -117,29 +117,22 @@ export function supervise(options: SuperviseOptions): Supervised {
 
 const nowhere = (): Writable => new Writable({ write: (_chunk, _encoding, next) => next() });
 
-interface Started {
-  child: ChildProcess;
-  stdin: Writable;
-  stdout: Readable;
-  stderr: Readable;
-}
-
-function start({ command, args, cwd, env }: Launch, inputFd?: number): Started {
-  const pipes = [takePipe(), takePipe()];
+function start({ command, args, cwd, env }: Launch, inputFd?: number) {
+  const pipes = openPipes();
   // A reader closes itself when the last writer has, also where the child never starts.
-  const [stdout, stderr] = pipes.map((pipe) => pipe && new Socket({ fd: pipe.read, writable: false }).resume());
+  const [stdout, stderr] = pipes.map((pipe) => new Socket({ fd: pipe.read, writable: false }).resume());
   try {
     // In a session of its own it has no terminal to wait on, and Ralph alone decides what Ctrl+C means for it.
     const child = spawn(command, args, {
       cwd,
       env,
       detached: true,
-      stdio: [inputFd ?? 'pipe', ...pipes.map((pipe) => pipe?.write ?? 'pipe')],
+      stdio: [inputFd ?? 'pipe', pipes[0]?.write ?? 'pipe', pipes[1]?.write ?? 'pipe'],
     });
     const stdin = child.stdin ?? nowhere();
-    return { child, stdin, stdout: stdout ?? child.stdout, stderr: stderr ?? child.stderr } as Started;
+    return { child, stdin, stdout: (stdout ?? child.stdout) as Readable, stderr: (stderr ?? child.stderr) as Readable };
   } finally {
-    for (const fd of [inputFd, ...pipes.map((pipe) => pipe?.write)]) if (fd !== undefined) fs.closeSync(fd);
+    for (const fd of [inputFd, ...pipes.map((pipe) => pipe.write)]) if (fd !== undefined) fs.closeSync(fd);
   }
 }
 

@@ -7,8 +7,6 @@ export { setOwner } from './marks.ts';
 const GRACE_MS = 4000;
 /** A process stuck in the kernel, on a dead network disk say, ignores even SIGKILL. */
 const GIVE_UP_MS = GRACE_MS + 3000;
-/** Too short a time for the pids to go all the way round. */
-const MOMENT_MS = 1000;
 
 /** Lists whoever is left of some set of processes. */
 type Finder = () => ProcessInfo[];
@@ -68,11 +66,6 @@ async function endAll(find: Finder, table: ProcessTable, neverAsk?: number): Pro
 
 const families = new Set<Finder>();
 
-export interface Family {
-  /** Ends the leader and all that it started. Calling it again joins the first call. */
-  end(): Promise<void>;
-}
-
 interface Leader {
   pid: number;
   mark: string;
@@ -81,28 +74,27 @@ interface Leader {
   wraps?: boolean;
 }
 
-/** Follows a child that was just started, with `mark`, in a session of its own. */
-export function trackFamily(leader: Leader, table = processTable): Family {
+/**
+ * Follows a child that was just started, with `mark`, in a session of its own.
+ * Returns a function that ends it and all that it started. Calling that again joins the first call.
+ */
+export function trackFamily(leader: Leader): () => Promise<void> {
   const { pid, mark } = leader;
-  const born = performance.now();
-  const find = finder(
-    () => table.list(performance.now() - born < MOMENT_MS ? pid : undefined),
-    (info, all) => {
-      const inGroup = info.group === pid || info.session === pid;
-      // Once the leader is reaped, a process with its pid is a stranger, and so is that one's group.
-      if (inGroup && !(leader.reaped() && all.some((other) => other.pid === pid))) return true;
-      return marksIn(info.variable(MARKS)).includes(mark);
-    },
-  );
+  const find = finder(processTable.list, (info, all) => {
+    const inGroup = info.group === pid || info.session === pid;
+    // Once the leader is reaped, a process with its pid is a stranger, and so is that one's group.
+    if (inGroup && !(leader.reaped() && all.some((other) => other.pid === pid))) return true;
+    return marksIn(info.variable(MARKS)).includes(mark);
+  });
   if (families.size === 0) process.on('exit', killAllNow);
   families.add(find);
   let ending: Promise<void> | undefined;
   async function end(): Promise<void> {
-    await endAll(find, table, leader.wraps ? pid : undefined);
+    await endAll(find, processTable, leader.wraps ? pid : undefined);
     families.delete(find);
     if (families.size === 0) process.off('exit', killAllNow);
   }
-  return { end: () => (ending ??= end()) };
+  return () => (ending ??= end());
 }
 
 /** Ends what a killed run left behind, and returns how many processes that was. */

@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { sleepUntil, startTimer } from '../../src/sys/clock.ts';
+import { startTimer } from '../../src/sys/clock.ts';
 
 const HOUR = 3_600_000;
 beforeEach(() => vi.useFakeTimers());
@@ -26,22 +26,4 @@ test('restart counts from now, and does not revive a cancelled timer', () => {
   timer.restart();
   vi.advanceTimersByTime(1000);
   expect(fired).toHaveBeenCalledOnce();
-});
-
-test('a wait ends when the wall clock has jumped past it, as after a laptop’s sleep', async () => {
-  const woke = vi.fn();
-  sleepUntil(Date.now() + 5 * HOUR).then(woke);
-  await vi.advanceTimersByTimeAsync(5000);
-  expect(woke).not.toHaveBeenCalled();
-  vi.setSystemTime(Date.now() + 6 * HOUR);
-  await vi.advanceTimersByTimeAsync(1000);
-  expect(woke).toHaveBeenCalled();
-});
-
-test('an abort ends a wait, begun or not, and leaves no timer', async () => {
-  const controller = new AbortController();
-  const wait = sleepUntil(Date.now() + HOUR, controller.signal);
-  controller.abort();
-  await Promise.all([wait, sleepUntil(Date.now() + HOUR, controller.signal)]);
-  expect(vi.getTimerCount()).toBe(0);
 });

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Excerpt, lineSplitter } from '../../src/sys/output.ts';
+import { Excerpt } from '../../src/sys/output.ts';
 
 const text = fc.string({ unit: fc.constantFrom('a', 'b', '\n', 'é', '€', '😀'), maxLength: 80, size: 'max' });
 const chunkSize = fc.integer({ min: 1, max: 50 });
@@ -10,29 +10,6 @@ function feed(sink, content, size) {
   const bytes = Buffer.from(content);
   for (let at = 0; at < bytes.length; at += size) sink.push(bytes.subarray(at, at + size));
 }
-
-function split(content, size, maxBytes) {
-  const lines = [];
-  const splitter = lineSplitter((line, cut) => lines.push({ line, cut }), { maxBytes });
-  feed(splitter, content, size);
-  splitter.end();
-  return lines;
-}
-
-test('lines are whole, or cut between characters and flagged, however the chunks fall', () => {
-  check(text, chunkSize, fc.integer({ min: 1, max: 40 }), (content, size, maxBytes) => {
-    const expected = (content.match(/.*\n|.+/g) ?? []).map((whole) => {
-      const characters = [...whole.trimEnd()];
-      while (Buffer.byteLength(characters.join('')) > maxBytes) characters.pop();
-      return { line: characters.join(''), cut: characters.join('') !== whole.trimEnd() };
-    });
-    expect(split(content, size, maxBytes)).toEqual(expected);
-  });
-});
-
-test('a carriage return before the newline is dropped', () => {
-  expect(split('a\r\n\r\nb', 1, 10).map(({ line }) => line)).toEqual(['a', '', 'b']);
-});
 
 test('an excerpt is the whole text, or a true start and end within the limit', () => {
   check(text, chunkSize, fc.integer({ min: 8, max: 200 }), (content, size, maxBytes) => {

@@ -166,10 +166,11 @@ describe('the log', () => {
   test('keeps the start and the end of an endless 300 MB line, in under 200 MB of memory', async () => {
     const logFile = path.join(scratchDir(), 'flood.log');
     const script = bundleScript(`
-      import { Excerpt, lineSplitter } from './sys/output.ts';
+      import { eventLines } from './engines/event-lines.ts';
+      import { Excerpt } from './sys/output.ts';
       import { supervise } from './sys/supervise.ts';
       const excerpt = new Excerpt(8000);
-      const lines = lineSplitter(() => {}, { maxBytes: 8 << 20 });
+      const lines = eventLines(() => {});
       const onStdout = (chunk) => (excerpt.push(chunk), lines.push(chunk));
       const args = ['-c', 'printf START; head -c 300000000 /dev/zero; printf END'];
       await supervise({ command: 'sh', args, cwd: '.', logFile: process.argv[2], onStdout }).done;
