@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Control } from '../core/control.ts';
-import { makePrivateDir, PRIVATE_FILE, readJson, writeAtomic } from '../sys/files.ts';
+import { makePrivateDir, namesIn, PRIVATE_FILE, readJson, writeAtomic } from '../sys/files.ts';
 
 /** A request on its way to a run. One that no run takes waits for the next run that it fits. */
 export interface Letter {
@@ -27,8 +27,8 @@ export function post(stateDir: string, letter: Letter): () => boolean {
 /** Oldest first. */
 export function readInbox(stateDir: string): (Letter & { name: string; discard(): void })[] {
   const dir = inboxDir(stateDir);
-  const names = fs.existsSync(dir) ? fs.readdirSync(dir).filter((name) => /^\d.*\.json$/.test(name)) : [];
-  return names.sort().flatMap((name) => {
+  const names = namesIn(dir).filter((name) => /^\d.*\.json$/.test(name));
+  return names.flatMap((name) => {
     const letter = readJson<Letter>(path.join(dir, name));
     return letter ? [{ ...letter, name, discard: () => fs.rmSync(path.join(dir, name), { force: true }) }] : [];
   });

@@ -5,8 +5,8 @@ import { type ActivityEvent, JOURNAL_VERSION, type RunEvent } from '../core/even
 import { fold } from '../core/fold.ts';
 import { migrateEvent } from '../core/migrate.ts';
 import type { RunState } from '../core/state.ts';
-import { makePrivateDir, PRIVATE_FILE, readJson, writeAtomic } from '../sys/files.ts';
-import { readJsonLines } from './json-lines.ts';
+import { makePrivateDir, PRIVATE_FILE, quietly, readJson, writeAtomic } from '../sys/files.ts';
+import { eventsIn, readPart, sizeOf } from './json-lines.ts';
 import { listRuns, runFiles } from './runs.ts';
 
 /** Raised whenever the meaning of `RunState` changes. A summary of another version is simply folded again. */
@@ -51,11 +51,6 @@ export function createJournal(stateDir: string, run: string): JournalWriter {
   }
 
   // Neither the summary nor the activity is worth stopping a run for.
-  const quietly = (write: () => void) => {
-    try {
-      write();
-    } catch {}
-  };
   const summarise = (state: RunState) => {
     const summary: Summary = { version: SUMMARY_VERSION, offset, state };
     quietly(() => writeAtomic(files.summary, JSON.stringify(summary), { mode: PRIVATE_FILE, durable: false }));
@@ -93,14 +88,16 @@ export function createJournal(stateDir: string, run: string): JournalWriter {
 /** The complete events from byte `from` on, and where to go on reading. */
 export function readEvents(stateDir: string, run: string, from = 0): { events: RunEvent[]; offset: number } {
   const file = runFiles(stateDir, run).journal;
-  const { items: events, offset } = readJsonLines<RunEvent>(file, from);
-  const [first] = events;
-  if (first && 'version' in first) requireVersion(file, first.version);
+  const lines = [...eventsIn<RunEvent>(readPart(file, from))];
+  requireKnownVersion(file);
+  const events = lines.map(({ event }) => event);
   events.forEach(migrateEvent);
-  return { events, offset };
+  return { events, offset: from + (lines.at(-1)?.end ?? 0) };
 }
 
-function requireVersion(file: string, version: number): void {
+/** The first event has it, also where the reading starts later. */
+function requireKnownVersion(file: string): void {
+  const version = Number(/"version":(\d+)/.exec(readPart(file, 0, 4096).toString())?.[1] ?? 0);
   if (version <= JOURNAL_VERSION) return;
   const message = `${file} has format version ${version}, and this Ralph reads up to version ${JOURNAL_VERSION}.`;
   throw new RalphError('journal', message, {
@@ -108,34 +105,16 @@ function requireVersion(file: string, version: number): void {
   });
 }
 
-export interface StoredRun {
-  state: RunState;
-  /** How much of the journal the state covers. */
-  offset: number;
-}
-
-export function readRun(stateDir: string, run: string): StoredRun | undefined {
+export function readRun(stateDir: string, run: string): { state: RunState } | undefined {
   const files = runFiles(stateDir, run);
   const stored = readJson<Summary>(files.summary);
-  const size = fs.statSync(files.journal, { throwIfNoEntry: false })?.size ?? 0;
-  // The journal is the authority on its version, whatever the summary says.
-  const fits = stored?.version === SUMMARY_VERSION && stored.offset <= size && hasKnownVersion(files.journal);
-  const summary = fits ? stored : undefined;
-  const { events, offset } = readEvents(stateDir, run, summary?.offset);
-  const state = events.reduce<RunState | undefined>(fold, summary?.state);
-  return state && { state, offset };
-}
-
-function hasKnownVersion(journal: string): boolean {
-  const start = Buffer.alloc(64);
-  const file = fs.openSync(journal, 'r');
-  fs.readSync(file, start);
-  fs.closeSync(file);
-  return Number(/"version":(\d+),/.exec(start.toString())?.[1]) <= JOURNAL_VERSION;
+  const summary = stored?.version === SUMMARY_VERSION && stored.offset <= sizeOf(files.journal) ? stored : undefined;
+  const state = readEvents(stateDir, run, summary?.offset).events.reduce<RunState | undefined>(fold, summary?.state);
+  return state && { state };
 }
 
 /** The newest run that got as far as its first event. */
-export function readLatestRun(stateDir: string): StoredRun | undefined {
+export function readLatestRun(stateDir: string): { state: RunState } | undefined {
   for (const run of listRuns(stateDir).reverse()) {
     const stored = readRun(stateDir, run);
     if (stored) return stored;
@@ -143,8 +122,8 @@ export function readLatestRun(stateDir: string): StoredRun | undefined {
   return undefined;
 }
 
-/** Activity from byte `from` on. A negative `from` counts from the end. */
-export function readActivity(stateDir: string, run: string, from = 0): { events: ActivityEvent[]; offset: number } {
-  const { items, offset } = readJsonLines<ActivityEvent>(runFiles(stateDir, run).activity, from);
-  return { events: items, offset };
+/** The activity in the last `bytes` of its file. */
+export function readActivity(stateDir: string, run: string, bytes: number): ActivityEvent[] {
+  const file = runFiles(stateDir, run).activity;
+  return Array.from(eventsIn<ActivityEvent>(readPart(file, Math.max(0, sizeOf(file) - bytes))), ({ event }) => event);
 }

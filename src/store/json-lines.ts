@@ -1,40 +1,24 @@
 import fs from 'node:fs';
+import { parseJson, unlessMissing } from '../sys/files.ts';
 
-const NEWLINE = 0x0a;
+export const sizeOf = (file: string): number => fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0;
 
-/**
- * The whole lines from byte `from` on, and the offset after them. A negative `from` counts from the end, and one
- * past the end starts over, as the file has been rotated. A torn line is skipped.
- */
-export function readJsonLines<T extends { type: string }>(file: string, from: number): { items: T[]; offset: number } {
-  const size = fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0;
-  const start = startOffset(from, size);
-  if (start === size) return { items: [], offset: start };
-
-  const bytes = Buffer.alloc(size - start);
-  const handle = fs.openSync(file, 'r');
-  fs.readSync(handle, bytes, 0, bytes.length, start);
-  fs.closeSync(handle);
-
-  const length = bytes.lastIndexOf(NEWLINE) + 1;
-  const items = bytes
-    .toString('utf8', 0, length)
-    .split('\n')
-    .flatMap(parseLine<T>);
-  return { items, offset: start + length };
-}
-
-export function parseLine<T extends { type: string }>(line: string): T[] {
-  if (!line.startsWith('{')) return [];
+/** At most `most` bytes from `from` on. None where the file is missing, as it is for a moment when it is rotated. */
+export function readPart(file: string, from: number, most = Infinity): Buffer {
+  const fd = unlessMissing(() => fs.openSync(file, 'r'));
+  if (fd === undefined) return Buffer.alloc(0);
   try {
-    const item = JSON.parse(line) as T;
-    return typeof item.type === 'string' ? [item] : [];
-  } catch {
-    return [];
+    const bytes = Buffer.allocUnsafe(Math.max(0, Math.min(most, fs.fstatSync(fd).size - from)));
+    return bytes.subarray(0, fs.readSync(fd, bytes, 0, bytes.length, from));
+  } finally {
+    fs.closeSync(fd);
   }
 }
 
-function startOffset(from: number, size: number): number {
-  if (from < 0) return Math.max(0, size + from);
-  return from > size ? 0 : from;
+/** The events in the whole lines of `bytes`, each with the offset after it. A torn line is skipped. */
+export function* eventsIn<T extends { type: string }>(bytes: Buffer): Generator<{ event: T; end: number }> {
+  for (let start = 0, end = bytes.indexOf('\n') + 1; end > 0; start = end, end = bytes.indexOf('\n', end) + 1) {
+    const event = parseJson<T | null>(bytes.toString('utf8', start, end));
+    if (typeof event?.type === 'string') yield { event, end };
+  }
 }

@@ -4,7 +4,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { errnoOf, messageOf, RalphError } from '../core/errors.ts';
-import { makePrivateDir, PRIVATE_FILE, readJson } from '../sys/files.ts';
+import { makePrivateDir, namesIn, PRIVATE_FILE, readJson } from '../sys/files.ts';
 import { processTable } from '../sys/processes.ts';
 
 export interface LockHolder {
@@ -27,14 +27,7 @@ interface HolderRecord extends LockHolder {
 
 const lockDir = (stateDir: string): string => path.join(stateDir, 'lock');
 
-function filesIn(dir: string): string[] {
-  try {
-    return fs.readdirSync(dir).map((name) => path.join(dir, name));
-  } catch (error) {
-    if (['ENOENT', 'ENOTDIR'].includes(errnoOf(error) ?? '')) return [];
-    throw error;
-  }
-}
+const filesIn = (dir: string): string[] => namesIn(dir).map((name) => path.join(dir, name));
 
 function liveHolder(files: string[]): LockHolder | undefined {
   for (const file of files) {

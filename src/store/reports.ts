@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import type { TestReport } from '../core/gate.ts';
-import { makePrivateDir, PRIVATE_FILE, readJson, writeAtomic } from '../sys/files.ts';
+import { makePrivateDir, namesIn, PRIVATE_FILE, readJson, writeAtomic } from '../sys/files.ts';
 
 const reportsDir = (stateDir: string) => path.join(stateDir, 'reports');
 
@@ -19,6 +19,5 @@ export const reportsIn = (stateDir: string) => ({
 
 export function dropReportsExcept(stateDir: string, kept: readonly string[]): void {
   const dir = reportsDir(stateDir);
-  for (const key of fs.existsSync(dir) ? fs.readdirSync(dir) : [])
-    if (!kept.includes(key)) fs.rmSync(path.join(dir, key));
+  for (const key of namesIn(dir)) if (!kept.includes(key)) fs.rmSync(path.join(dir, key));
 }

@@ -1,5 +1,5 @@
-import fs from 'node:fs';
 import path from 'node:path';
+import { namesIn } from '../sys/files.ts';
 
 const RUN_ID = /^\d{8}-\d{6}-[0-9a-z]{4}$/;
 
@@ -18,15 +18,8 @@ export function runFiles(stateDir: string, run: string) {
 }
 
 /** Oldest first. */
-export function listRuns(stateDir: string): string[] {
-  const dir = path.join(stateDir, 'runs');
-  return fs.existsSync(dir)
-    ? fs
-        .readdirSync(dir)
-        .filter((name) => RUN_ID.test(name))
-        .sort()
-    : [];
-}
+export const listRuns = (stateDir: string): string[] =>
+  namesIn(path.join(stateDir, 'runs')).filter((name) => RUN_ID.test(name));
 
 /** The time in UTC and a few more characters. It sorts after every earlier run, also when the clock has gone back. */
 export function newRunId(stateDir: string, now: number): string {

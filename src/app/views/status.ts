@@ -113,9 +113,7 @@ function describe(activity: Activity): string {
 }
 
 function lastAction({ stateDir }: Project, { run, active, updatedAt }: RunState): RunStatus['lastAction'] {
-  const latest = readActivity(stateDir, run, -RECENT_BYTES).events.findLast(({ activity }) =>
-    describe(activity).trim(),
-  );
+  const latest = readActivity(stateDir, run, RECENT_BYTES).findLast(({ activity }) => describe(activity).trim());
   const gate = active.find((one) => one.gate)?.gate;
   if (gate && updatedAt >= (latest?.at ?? 0)) return { text: `running the ${gate} gate`, at: updatedAt };
   return latest && { text: clip(oneLine(describe(latest.activity)), 200), at: latest.at };
