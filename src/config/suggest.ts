@@ -1,3 +1,4 @@
+import { distance } from 'fastest-levenshtein';
 import { foldKey } from './fields.ts';
 
 /** Names that people reach for, and the key that they mean. */
@@ -11,18 +12,6 @@ const MEANT: Record<string, string> = {
   name: 'project.name',
   ...Object.fromEntries(['lint', 'typecheck', 'test', 'build'].map((gate) => [gate, `commands.${gate}`])),
 };
-
-function distance(a: string, b: string): number {
-  let row = Array.from({ length: b.length + 1 }, (_, j) => j);
-  for (let i = 0; i < a.length; i++) {
-    const next = [i + 1];
-    for (let j = 0; j < b.length; j++) {
-      next.push(Math.min((next[j] ?? 0) + 1, (row[j + 1] ?? 0) + 1, (row[j] ?? 0) + (a[i] === b[j] ? 0 : 1)));
-    }
-    row = next;
-  }
-  return row[b.length] ?? 0;
-}
 
 /** The known key that `key` was probably meant to be. */
 export function suggestKey(key: string, known: string[]): string | undefined {
