@@ -1,59 +1,63 @@
 // The terminal's side of the commands that ask questions. It works line by line, which suits a phone and a pipe alike.
 import { once } from 'node:events';
-import { constants } from 'node:os';
 import readline from 'node:readline';
 import type { Dialog } from '../app/planning/dialog.ts';
 import { addressed } from '../app/projects.ts';
+import type { Project } from '../config/project.ts';
 import { formatDuration, SECOND } from '../core/duration.ts';
-import { type Line, line } from '../core/line.ts';
+import { line } from '../core/line.ts';
 import { oneLine } from '../core/text.ts';
-import { lineRows } from '../tui/lines.ts';
-import { hasColour, outputWidth } from '../tui/output.ts';
+import { hasColour, printLines } from '../tui/output.ts';
 import { cut, render, span } from '../tui/rows.ts';
-import type { Invocation } from './context.ts';
+import { type Handler, printJson } from './context.ts';
+import { exitCodeOf, onSignals } from './interrupt.ts';
 
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 const CLEAR_LINE = '\r\x1b[2K';
 
-type Stop = (signal: (typeof SIGNALS)[number]) => void;
-
-export function printLines(lines: readonly Line[], stream: NodeJS.WriteStream = process.stdout): void {
-  const rows = lines.flatMap((each) => lineRows(each, outputWidth()));
-  stream.write(rows.map((row) => `${render(row, hasColour())}\n`).join(''));
+interface Conversation<Flags> {
+  args: string[];
+  flags: Flags;
+  project: Project;
+  /** `suggest` says what to run next, in a form that works from where the user is. */
+  dialog: Dialog & { suggest(lead: string, ...commands: string[]): void };
 }
 
-/** Says what to run next, in a form that works from where the user is. */
-export function suggest(dialog: Dialog, { projectName }: Invocation, lead: string, ...commands: string[]): void {
-  dialog.say('title', lead);
-  for (const command of commands) dialog.say('command', addressed(command, projectName));
-}
-
-/** Runs `work` with a dialog. A signal ends it tidily, with exit code 128 + n. */
-export async function withDialog(
-  { flags, json }: Invocation<{ yes?: boolean }>,
-  work: (dialog: Dialog) => Promise<number>,
-): Promise<number> {
-  const controller = new AbortController();
-  const stop: Stop = (signal) => controller.abort(signal);
-  for (const signal of SIGNALS) process.on(signal, stop);
-  // With --json, stdout is for the result alone.
-  const output = json ? process.stderr : process.stdout;
-  try {
-    return await work(createDialog({ yes: flags.yes === true, output, signal: controller.signal, stop }));
-  } catch (error) {
-    if (!controller.signal.aborted) throw error;
-    printLines([line('warning', 'Stopped.')], output);
-    return 128 + constants.signals[controller.signal.reason as Parameters<Stop>[0]];
-  } finally {
-    for (const signal of SIGNALS) process.off(signal, stop);
-  }
+/**
+ * A command that talks with the user. `work` returns what --json prints, or nothing where the user declined.
+ * A signal ends it tidily, with exit code 128 + n.
+ */
+export function withDialog<Flags>(
+  work: (conversation: Conversation<Flags>) => Promise<object | undefined>,
+): Handler<Flags & { yes?: boolean }> {
+  return async ({ args, flags, json, project: open, projectName }) => {
+    const project = await open();
+    const controller = new AbortController();
+    const stop = (signal: NodeJS.Signals) => controller.abort(signal);
+    // With --json, stdout is for the result alone.
+    const output = json ? process.stderr : process.stdout;
+    const dialog = createDialog({ yes: flags.yes === true, output, signal: controller.signal, stop });
+    const suggest = (lead: string, ...commands: string[]) => {
+      dialog.say('title', lead);
+      for (const command of commands) dialog.say('command', addressed(command, projectName));
+    };
+    try {
+      const result = await onSignals(stop, () => work({ args, flags, project, dialog: { ...dialog, suggest } }));
+      if (!result) dialog.say('info', 'No file was changed.');
+      else if (json) printJson(result);
+      return result ? 0 : 1;
+    } catch (error) {
+      if (!controller.signal.aborted) throw error;
+      dialog.say('warning', 'Stopped.');
+      return exitCodeOf(controller.signal.reason);
+    }
+  };
 }
 
 interface Terminal {
   yes: boolean;
   output: NodeJS.WriteStream;
   signal: AbortSignal;
-  stop: Stop;
+  stop(signal: NodeJS.Signals): void;
 }
 
 function createDialog(terminal: Terminal): Dialog {

@@ -4,7 +4,6 @@ import { examples } from './context.ts';
 import { addPlanningCommands } from './groups/planning.ts';
 import { addRemoteCommands } from './groups/remote.ts';
 import { addRunningCommands } from './groups/running.ts';
-import { addServeCommand } from './groups/serve.ts';
 import { addSteeringCommands } from './groups/steering.ts';
 import { addViewingCommands } from './groups/viewing.ts';
 
@@ -23,7 +22,6 @@ export function createProgram(): Command {
 
   addRunningCommands(program);
   addViewingCommands(program);
-  addServeCommand(program);
   const story = addSteeringCommands(program);
   addPlanningCommands(program, story);
   addRemoteCommands(program);

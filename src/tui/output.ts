@@ -1,3 +1,6 @@
+import type { Line } from '../core/line.ts';
+import { printable } from '../core/text.ts';
+import { lineRows } from './lines.ts';
 import { type Row, render } from './rows.ts';
 
 const NARROWEST = 20;
@@ -23,7 +26,14 @@ export function hasColour(): boolean {
   return process.stdout.isTTY === true && TERM !== 'dumb';
 }
 
-export function print(rows: readonly Row[]): void {
-  const colour = hasColour();
-  if (rows.length > 0) process.stdout.write(rows.map((row) => `${render(row, colour)}\n`).join(''));
+export function print(rows: readonly Row[], stream: NodeJS.WriteStream = process.stdout): void {
+  if (rows.length > 0) stream.write(rows.map((row) => `${render(row, hasColour())}\n`).join(''));
 }
+
+export function printLines(lines: readonly Line[], stream?: NodeJS.WriteStream): void {
+  const rows = lines.flatMap((each) => lineRows(each, outputWidth()));
+  print(rows, stream);
+}
+
+/** For text that must not be wrapped. */
+export const printText = (text: string): void => void process.stdout.write(printable(`${text}\n`));

@@ -12,13 +12,7 @@ const QUICK_MS = 250;
 /** Below this width, the time would take too much of each row. */
 const TIMED_FROM = 60;
 
-export interface Printer {
-  show(event: LiveEvent): void;
-  /** Prints whatever is being held back. */
-  flush(): void;
-}
-
-export interface PrinterOptions {
+interface PrinterOptions {
   json: boolean;
   /** Only these events are printed. The others are still needed to make sense of them. */
   wanted?(event: LiveEvent): boolean;
@@ -29,7 +23,7 @@ export interface PrinterOptions {
 }
 
 /** Prints a run as plain lines, or as one JSON event a line. */
-export function createPrinter({ json, wanted = () => true, timed, reword }: PrinterOptions): Printer {
+export function createPrinter({ json, wanted = () => true, timed, reword }: PrinterOptions) {
   const narrator = createNarrator();
   const held = new Map<string | undefined, { entry: Entry; at: number }>();
   let timer: NodeJS.Timeout | undefined;
@@ -42,6 +36,7 @@ export function createPrinter({ json, wanted = () => true, timed, reword }: Prin
     isFirst = false;
   }
 
+  /** Prints whatever is being held back. */
   function flush(): void {
     clearTimeout(timer);
     timer = undefined;
@@ -69,4 +64,16 @@ export function createPrinter({ json, wanted = () => true, timed, reword }: Prin
   }
 
   return { show: json ? showJson : showLines, flush };
+}
+
+/** Prints events until they end, or until whoever reads them has gone, as `head` does. */
+export async function printEvents(
+  events: (signal: AbortSignal) => AsyncIterable<LiveEvent>,
+  options: PrinterOptions,
+): Promise<void> {
+  const unread = new AbortController();
+  process.stdout.once('error', () => unread.abort());
+  const printer = createPrinter(options);
+  for await (const event of events(unread.signal)) printer.show(event);
+  printer.flush();
 }

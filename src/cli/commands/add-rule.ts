@@ -3,8 +3,8 @@ import { addRule as append } from '../../config/add-rule.ts';
 import { projectConfigFile } from '../../config/layers.ts';
 import { CONFIG_FILES } from '../../core/config.ts';
 import { line } from '../../core/line.ts';
+import { printLines } from '../../tui/output.ts';
 import { type Invocation, printJson } from '../context.ts';
-import { printLines } from '../dialog.ts';
 
 export async function addRule({ args, json, project: open }: Invocation): Promise<void> {
   const project = await open();

@@ -25,6 +25,13 @@ function linesOf({ story, commit, holds, gates, unknown }: Audited): Line[] {
   ];
 }
 
+function summaryOf(count: number, failed: string[]): string {
+  if (failed.length > 0) return `${failed.length} of ${plural(count, 'commit')} did not hold: ${listOf(failed, 50)}`;
+  return count > 0
+    ? `${plural(count, 'commit')} audited, and none failed.`
+    : 'No commit here has a Ralph-Story trailer.';
+}
+
 export const auditCommits: Handler<RunOptions> = ({ flags, args: [range], json, project }) =>
   interruptibly(async (signal) => {
     const say = (lines: Line[]) => json || print(entryRows({ lines, tag: [], pending: false }, outputWidth()));
@@ -32,18 +39,6 @@ export const auditCommits: Handler<RunOptions> = ({ flags, args: [range], json, 
     const failed = commits.filter(({ holds }) => !holds).map(({ story }) => story);
     const ok = failed.length === 0 && !signal.aborted;
     if (json) printJson({ ok, commits });
-    else if (failed.length > 0)
-      say([
-        line('title', `${failed.length} of ${plural(commits.length, 'commit')} did not hold: ${listOf(failed, 50)}`),
-      ]);
-    else if (ok)
-      say([
-        line(
-          'title',
-          commits.length > 0
-            ? `${plural(commits.length, 'commit')} audited, and none failed.`
-            : 'No commit here has a Ralph-Story trailer.',
-        ),
-      ]);
+    else if (ok || failed.length > 0) say([line('title', summaryOf(commits.length, failed))]);
     return ok ? 0 : 1;
   });

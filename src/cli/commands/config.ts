@@ -1,10 +1,9 @@
 import { effectiveConfig, type Setting } from '../../app/effective-config.ts';
 import { line } from '../../core/line.ts';
 import { indented } from '../../tui/lines.ts';
-import { outputWidth, print } from '../../tui/output.ts';
+import { outputWidth, print, printLines } from '../../tui/output.ts';
 import { hang, type Row, span, stack } from '../../tui/rows.ts';
 import { type Invocation, printJson } from '../context.ts';
-import { printLines } from '../dialog.ts';
 
 const ROOMY = 60;
 

@@ -4,7 +4,7 @@ import { type DetachedRun, NotStarted, startDetached } from '../../app/detach/in
 import { addressed, isFolder } from '../../app/projects.ts';
 import type { Project } from '../../config/project.ts';
 import { usageError } from '../../core/errors.ts';
-import { printable } from '../../core/text.ts';
+import { printText } from '../../tui/output.ts';
 import { type Invocation, printJson } from '../context.ts';
 
 /** ssh starts in the home folder, so a forgotten `-p` would set an agent to work there. */
@@ -18,8 +18,7 @@ function refuseHomeFolder({ root }: Project): void {
 
 /** `--detach`: starts the command as it was typed where it outlives this terminal. */
 export async function detach({ argv, json, project, projectName }: Invocation): Promise<number> {
-  const say = (...lines: (string | undefined)[]) =>
-    process.stdout.write(printable(`${lines.filter(Boolean).join('\n')}\n`));
+  const say = (...lines: (string | undefined)[]) => printText(lines.filter(Boolean).join('\n'));
   const opened = await project();
   if (projectName === undefined) refuseHomeFolder(opened);
   let started: DetachedRun;

@@ -5,8 +5,7 @@ import type { AgentOptions } from '../../app/planning/planner.ts';
 import { loadConfig } from '../../config/index.ts';
 import { openProject, type Project } from '../../config/project.ts';
 import { shellQuote } from '../../core/text.ts';
-import { type Invocation, printJson } from '../context.ts';
-import { suggest, withDialog } from '../dialog.ts';
+import { withDialog } from '../dialog.ts';
 
 /** A folder that is named becomes a project of its own, also inside another. */
 async function projectIn(folder: string): Promise<Project> {
@@ -14,18 +13,13 @@ async function projectIn(folder: string): Promise<Project> {
   return { ...project, root: project.cwd };
 }
 
-export async function init(invocation: Invocation<AgentOptions & { yes?: boolean }>): Promise<number> {
-  const [dir] = invocation.args;
-  const here = await invocation.project();
+export const init = withDialog<AgentOptions>(async ({ args: [dir], flags, project: here, dialog }) => {
   const project = dir === undefined ? here : await projectIn(path.resolve(here.cwd, dir));
-  return withDialog(invocation, async (dialog) => {
-    const result = await initProject(project, invocation.flags, dialog);
-    const next = defaultPlan(project, await loadConfig(project.root))
-      ? ['ralph prd lint', 'ralph run']
-      : ['ralph prd create NAME "What it should do"'];
-    const moves = dir !== undefined && project.root !== here.root ? [`cd ${shellQuote(dir)}`] : [];
-    suggest(dialog, invocation, 'Next:', ...moves, ...next);
-    if (invocation.json) printJson(result);
-    return 0;
-  });
-}
+  const result = await initProject(project, flags, dialog);
+  const next = defaultPlan(project, await loadConfig(project.root))
+    ? ['ralph prd lint', 'ralph run']
+    : ['ralph prd create NAME "What it should do"'];
+  const moves = dir !== undefined && project.root !== here.root ? [`cd ${shellQuote(dir)}`] : [];
+  dialog.suggest('Next:', ...moves, ...next);
+  return result;
+});

@@ -1,23 +1,21 @@
+import { addressed } from '../../app/projects.ts';
 import { eventsOf, isAlive, recordedRuns } from '../../app/views/follow.ts';
 import { findStoryLog, subjectOf } from '../../app/views/story-log.ts';
 import { tellingRunId } from '../../app/views/telling-run.ts';
 import { formatDate, formatTime } from '../../core/duration.ts';
 import type { LiveEvent } from '../../core/events.ts';
 import { type Line, line } from '../../core/line.ts';
-import { lineRows } from '../../tui/lines.ts';
-import { print } from '../../tui/output.ts';
+import { printLines } from '../../tui/output.ts';
+import { printEvents } from '../../tui/printer.ts';
 import type { Invocation } from '../context.ts';
-import { pageFor } from '../page.ts';
-import { printEvents } from '../print-events.ts';
 import { rejoined } from '../rejoin.ts';
 
 export async function logs(invocation: Invocation<{ follow?: boolean }>): Promise<void> {
   const { flags, args, json } = invocation;
-  const { width, address } = pageFor(invocation.projectName);
-  const say = (text: string) => print(json ? [] : lineRows(line('info', text), width));
+  const say = (text: string) => printLines(json ? [] : [line('info', text)]);
   const project = await rejoined(invocation.project());
   const latest = recordedRuns(project).at(-1);
-  if (latest === undefined) return say(address('No run yet. Start one with: ralph run'));
+  if (latest === undefined) return say(addressed('No run yet. Start one with: ralph run', invocation.projectName));
 
   const read = (run: string, signal: AbortSignal) => eventsOf(project, run, { ...flags, whole: true, signal });
   const [typed] = args;

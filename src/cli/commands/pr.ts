@@ -1,5 +1,5 @@
 import { type PullRequest, type PullRequestOptions, propose, publish } from '../../app/pr/index.ts';
-import { printable } from '../../core/text.ts';
+import { printText } from '../../tui/output.ts';
 import { type Handler, printJson } from '../context.ts';
 import { rejoined } from '../rejoin.ts';
 
@@ -10,16 +10,14 @@ const OUTCOMES: Record<PullRequest['outcome'], string> = {
 };
 
 export const pr: Handler<PullRequestOptions & { dryRun?: boolean }> = async ({ flags, json, project }) => {
-  const say = (text: string) => json || process.stdout.write(printable(`${text}\n`));
   const opened = await rejoined(project());
   const proposal = await propose(opened, flags);
   const { branch, remote, title, body } = proposal;
   if (flags.dryRun) {
-    say(`Would push ${branch} to ${remote}, and open this as a draft:\n\n${title}\n\n${body}`);
-    if (json) printJson({ branch, remote, title, body });
-    return;
+    if (json) return printJson({ branch, remote, title, body });
+    return printText(`Would push ${branch} to ${remote}, and open this as a draft:\n\n${title}\n\n${body}`);
   }
   const { url, outcome } = await publish(opened, proposal);
-  say(`Pushed ${branch} to ${remote}.\n${OUTCOMES[outcome]}\n${url}`);
   if (json) printJson({ branch, remote, url, outcome });
+  else printText(`Pushed ${branch} to ${remote}.\n${OUTCOMES[outcome]}\n${url}`);
 };

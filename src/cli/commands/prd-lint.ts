@@ -3,16 +3,10 @@ import { addressed } from '../../app/projects.ts';
 import { line } from '../../core/line.ts';
 import { plural } from '../../core/text.ts';
 import { loadPlan } from '../../plan-store/plans.ts';
-import { type Invocation, printJson } from '../context.ts';
-import { printLines } from '../dialog.ts';
+import { printLines } from '../../tui/output.ts';
+import { type Handler, printJson } from '../context.ts';
 
-export async function prdLint({
-  args,
-  flags,
-  json,
-  project,
-  projectName,
-}: Invocation<{ prd?: string }>): Promise<number> {
+export const prdLint: Handler<{ prd?: string }> = async ({ args, flags, json, project, projectName }) => {
   const plan = await loadPlan(await project(), { prd: args[0] ?? flags.prd });
   const { findings, warnings } = reviewPlan(plan);
   const summary = `${plan.file}: ${plural(plan.stories.length, 'story', 'stories')}, ${plural(findings.length, 'finding')}`;
@@ -25,4 +19,4 @@ export async function prdLint({
     ]);
   }
   return findings.length > 0 ? 1 : 0;
-}
+};

@@ -4,13 +4,11 @@ import { addProject, addressed, expandHome, isFolder, registerProject, removePro
 import { type ProjectState, projectStates } from '../../app/views/project-states.ts';
 import { openProject } from '../../config/project.ts';
 import { formatElapsed, formatTime } from '../../core/duration.ts';
-import { oneLine, printable } from '../../core/text.ts';
+import { oneLine } from '../../core/text.ts';
 import type { RunStatus } from '../../core/views.ts';
-import { outputWidth } from '../../tui/output.ts';
+import { outputWidth, printText } from '../../tui/output.ts';
 import { widthOf } from '../../tui/width.ts';
 import { type Handler, printJson } from '../context.ts';
-
-const say = (text: string) => process.stdout.write(printable(`${text}\n`));
 
 const fromHome = (root: string): string =>
   root.startsWith(`${os.homedir()}/`) ? `~${root.slice(os.homedir().length)}` : root;
@@ -46,8 +44,9 @@ export const list: Handler = async ({ json }) => {
   const projects = await projectStates();
   if (json) return printJson({ projects });
   const rows = projects.map((one) => [one.name, describe(one, Date.now()), fromHome(one.root)].map(oneLine));
-  if (rows.length > 0) say(layOut(rows, outputWidth()));
-  else say(`No project is registered yet.\n${addressed('Add one with: ralph projects add NAME FOLDER', undefined)}`);
+  if (rows.length > 0) printText(layOut(rows, outputWidth()));
+  else
+    printText(`No project is registered yet.\n${addressed('Add one with: ralph projects add NAME FOLDER', undefined)}`);
 };
 
 /** A path can come first or stand alone. A lone name means the folder of that name, if there is one here. */
@@ -62,11 +61,11 @@ export const add: Handler = async ({ args, json, project }) => {
   const { root } = await (folder === undefined ? project() : openProject(path.resolve(expandHome(folder))));
   const added = name === undefined ? registerProject(root) : addProject(root, name);
   if (json) printJson(added);
-  else say(`${added.name} is ${fromHome(added.root)}\n${addressed('From anywhere: ralph status', added.name)}`);
+  else printText(`${added.name} is ${fromHome(added.root)}\n${addressed('From anywhere: ralph status', added.name)}`);
 };
 
 export const remove: Handler = async ({ args: [name = ''], json }) => {
   const removed = removeProject(name);
   if (json) printJson(removed);
-  else say(`Forgot ${removed.name}. Its files stay in ${fromHome(removed.root)}`);
+  else printText(`Forgot ${removed.name}. Its files stay in ${fromHome(removed.root)}`);
 };

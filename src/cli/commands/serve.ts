@@ -25,17 +25,8 @@ export const serve: Handler<{ listen?: string; allowHost?: string[] }> = async (
   else {
     const also = others.map((link) => `Also at ${link}`);
     const warning = 'Whoever has this link can steer your agents.';
-    const lines = [
-      qrCode(url),
-      '',
-      url,
-      ...also,
-      '',
-      warning,
-      ...advice(serving),
-      'Ctrl+C closes the page. Runs go on.',
-    ];
-    process.stdout.write(`${lines.join('\n')}\n`);
+    const notes = [warning, ...advice(serving), 'Ctrl+C closes the page. Runs go on.'];
+    process.stdout.write(`${[qrCode(url), '', url, ...also, '', ...notes].join('\n')}\n`);
   }
   await stopped;
   serving.close();

@@ -1,8 +1,8 @@
 import os from 'node:os';
 import { refuseWhileBusy } from '../../app/planning/live-run.ts';
 import { describeSkills, installSkills } from '../../app/planning/skills.ts';
+import { printLines } from '../../tui/output.ts';
 import { type Invocation, printJson } from '../context.ts';
-import { printLines } from '../dialog.ts';
 
 export async function updateSkills(invocation: Invocation<{ global?: boolean; force?: boolean }>): Promise<void> {
   const { global, force } = invocation.flags;

@@ -1,6 +1,9 @@
 import { Argument, type Command } from 'commander';
 import { examples, lazy, prdOption } from '../context.ts';
 
+const drafting = () => import('../commands/drafting.ts');
+const completion = () => import('../commands/completion.ts');
+
 const withAgent = (command: Command, yes: string): Command =>
   command
     .option('-y, --yes', yes)
@@ -29,7 +32,7 @@ export function addPlanningCommands(program: Command, story: Command): void {
     .argument('[advice...]', 'how to cut it')
     .addOption(prdOption())
     .addHelpText('after', examples('ralph story split US-003', 'ralph story split US-003 "do the migration first"'))
-    .action(lazy(async () => (await import('../commands/story-split.ts')).storySplit));
+    .action(lazy(async () => (await drafting()).storySplit));
 }
 
 function addPrdCommands(program: Command): void {
@@ -53,7 +56,7 @@ function addPrdCommands(program: Command): void {
         'ralph prd create export "Export orders as CSV" --yes',
       ),
     )
-    .action(lazy(async () => (await import('../commands/prd-create.ts')).prdCreate));
+    .action(lazy(async () => (await drafting()).prdCreate));
 
   withAgent(prd.command('convert'), 'write the plan without asking')
     .summary('turn a PRD or any notes into a plan')
@@ -70,7 +73,7 @@ function addPrdCommands(program: Command): void {
         'ralph prd convert tasks/prd-auth.md --no-agent --output plan.md',
       ),
     )
-    .action(lazy(async () => (await import('../commands/prd-convert.ts')).prdConvert));
+    .action(lazy(async () => (await drafting()).prdConvert));
 
   prd
     .command('list')
@@ -137,5 +140,8 @@ function addSetupCommands(program: Command): void {
         'ralph completion fish > ~/.config/fish/completions/ralph.fish',
       ),
     )
-    .action(async (shell) => (await import('../commands/completion.ts')).printCompletion(program, shell));
+    .action(async (shell: 'bash' | 'zsh' | 'fish') => void process.stdout.write((await completion()).SCRIPTS[shell]));
+  program
+    .command('__complete [words...]', { hidden: true })
+    .action(async (words) => void process.stdout.write((await completion()).complete(program, words)));
 }

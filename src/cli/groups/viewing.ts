@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { examples, lazy, prdOption } from '../context.ts';
+import { collect } from '../values.ts';
 
 export function addViewingCommands(program: Command): void {
   program
@@ -31,4 +32,12 @@ export function addViewingCommands(program: Command): void {
     .option('--markdown', 'print Markdown, as for a pull request')
     .addHelpText('after', examples('ralph report', 'ralph report --markdown > report.md'))
     .action(lazy(async () => (await import('../commands/report.ts')).showReport));
+
+  program
+    .command('serve')
+    .description('watch and steer your projects from a web page, made for a phone')
+    .option('--listen <address>', 'HOST, HOST:PORT or :PORT (default: 127.0.0.1:7257)')
+    .option('--allow-host <name>', "also answer to this name, such as a proxy's (repeatable)", collect)
+    .addHelpText('after', examples('ralph serve', 'ralph serve --listen "$(tailscale ip -4)"'))
+    .action(lazy(async () => (await import('../commands/serve.ts')).serve));
 }
