@@ -32,21 +32,11 @@ export interface View extends Standing {
   resumable: boolean;
 }
 
-/** The `view` message of the stream. A long plan is costly to send, so stories that have not changed are left out. */
-export type ViewUpdate = Omit<View, 'status'> & { status?: Omit<Status, 'stories'> & { stories?: Status['stories'] } };
-
 /** What there is to say about one event. */
 export interface Entry {
   at: number;
   story?: string;
   lines: Line[];
-}
-
-/** The `entries` message of the stream, oldest first. */
-export interface Entries {
-  /** They do not follow on from what the page has. */
-  replace: boolean;
-  entries: Entry[];
 }
 
 /** How much activity the page is sent at first, and keeps. */

@@ -28,17 +28,17 @@ export function createRoutes(options: { token: string; port: number; names: stri
     new Hono()
       .use(secureHeaders, checkHost(names))
       // These two hold no secret, and the refusal needs them.
-      .get('/page.css', asset('page.css'))
+      .get('/page.css', compress(), asset('page.css'))
       .get('/icon.svg', asset('icon.svg'))
       .use(checkToken(options))
       .get('/', asset('index.html'))
-      .get('/page.js', asset('page.js'))
+      .get('/page.js', compress(), asset('page.js'))
       .use('/api/*', checkOrigin)
       .get('/api/events', async (c) => {
-        const [opened, after] = [await project(c), c.req.header('Last-Event-ID') ?? c.req.query('after')];
+        const opened = await project(c);
         // Without this, nginx holds the events back.
         c.header('X-Accel-Buffering', 'no');
-        return streamSSE(c, (stream) => streamProject(opened, stream, after));
+        return streamSSE(c, (stream) => streamProject(opened, stream));
       })
       .get('/api/*', compress())
       .get('/api/projects', async (c) => c.json(await summarise(catalog)))

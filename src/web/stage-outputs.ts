@@ -16,32 +16,21 @@ const MOST_TEXT = 4000;
 /** What is `pending` gives way to the next thing that is said. */
 type Said = StageOutput['entries'][number] & { log?: string; pending?: boolean };
 
+const STAGE_OF: Partial<Record<LiveEvent['type'], Stage>> = {
+  'attempt-started': 'pick',
+  'story-chosen': 'pick',
+  'guard-acted': 'guard',
+  'gate-started': 'gates',
+  'gate-ended': 'gates',
+  'review-ended': 'review',
+  'land-ended': 'land',
+  'story-shelved': 'shelve',
+};
+
 function stageOf(event: LiveEvent): Stage | undefined {
-  switch (event.type) {
-    case 'attempt-started':
-    case 'story-chosen':
-      return 'pick';
-    case 'activity':
-    case 'agent-ended':
-      return event.role === 'review' ? 'review' : 'agent';
-    case 'step-started':
-      return event.step === 'guard' ? 'guard' : undefined;
-    case 'guard-acted':
-      return 'guard';
-    case 'gate-started':
-    case 'gate-ended':
-      return 'gates';
-    case 'review-ended':
-      return 'review';
-    case 'attempt-ended':
-      return event.outcome.kind === 'blocked' ? 'shelve' : 'retry';
-    case 'land-ended':
-      return 'land';
-    case 'story-shelved':
-      return 'shelve';
-    default:
-      return undefined;
-  }
+  if (event.type === 'activity' || event.type === 'agent-ended') return event.role === 'review' ? 'review' : 'agent';
+  if (event.type === 'attempt-ended') return event.outcome.kind === 'blocked' ? 'shelve' : 'retry';
+  return event.type === 'step-started' && event.step === 'guard' ? 'guard' : STAGE_OF[event.type];
 }
 
 /** The narration of an event, with the output that the activity has no room for. */

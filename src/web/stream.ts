@@ -1,11 +1,11 @@
 // One page's server-sent events: `entries` of activity, the `view` whenever it changes, and a `heartbeat` otherwise.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { SSEStreamingApi } from 'hono/streaming';
-import { type Followed, follow, history } from '../app/views/follow.ts';
+import { follow } from '../app/views/follow.ts';
 import type { Project } from '../config/project.ts';
-import { createNarrator, type Narrator } from '../core/narrator.ts';
+import { createNarrator } from '../core/narrator.ts';
 import { clip } from '../core/text.ts';
-import { ENTRIES_KEPT, type Entries, type Entry, HEARTBEAT_MS, type ViewUpdate } from './api.ts';
+import { ENTRIES_KEPT, type Entry, HEARTBEAT_MS, type View } from './api.ts';
 import { faultOf, viewOf } from './views.ts';
 
 /** Events that come together are sent together. */
@@ -14,75 +14,51 @@ const BATCH_MS = 150;
 const RECHECK_MS = 2000;
 const LONGEST_LINE = 2000;
 
-/** The activity that a page has not been sent yet. A slow page loses the oldest of it, as it would anyway. */
-class Backlog {
-  readonly narrator: Narrator = createNarrator();
-  cursor = '';
-  /** The journal has grown since the view was made. */
-  stale = true;
-  #entries: Entry[] = [];
-  #replace = true;
-
-  add({ event, cursor }: Followed): void {
-    // A call that worked has been shown already.
-    const told = this.narrator.tell(event).filter(({ tone }) => tone !== 'tool-ok');
-    const lines = told.map(({ tone, text }) => ({ tone, text: clip(text, LONGEST_LINE) }));
-    if (lines.length > 0) this.#entries.push({ at: event.at, story: told[0]?.story, lines });
-    if (this.#entries.length > ENTRIES_KEPT) this.#entries.shift();
-    this.cursor = cursor;
-    this.stale ||= event.type !== 'activity';
-  }
-
-  take(): Entries | undefined {
-    const batch = { replace: this.#replace, entries: this.#entries };
-    [this.#replace, this.#entries] = [false, []];
-    return batch.replace || batch.entries.length > 0 ? batch : undefined;
-  }
-}
-
-/** Goes on from the id `after`. Where that is too old, the recent activity replaces what the page has. */
-export async function streamProject(project: Project, stream: SSEStreamingApi, after?: string): Promise<void> {
+/** Starts with as much of the recent activity as a page keeps, so a page that comes back has missed nothing. */
+export async function streamProject(project: Project, stream: SSEStreamingApi): Promise<void> {
   const leaving = new AbortController();
   const { signal } = leaving;
   stream.onAbort(() => leaving.abort());
-  const backlog = new Backlog();
-  try {
-    for (const followed of history(project)) {
-      backlog.add(followed);
-      if (followed.cursor === after) backlog.take();
+  const narrator = createNarrator();
+  /** A slow page loses the oldest of these, as it would anyway. */
+  const unsent: Entry[] = [];
+  let [sentView, sentAt, viewDueAt] = ['', 0, 0];
+
+  function write(event: string, data: unknown): Promise<void> {
+    sentAt = performance.now();
+    return stream.writeSSE({ event, data: JSON.stringify(data) });
+  }
+
+  async function read(): Promise<void> {
+    for await (const { event } of follow(project, { signal })) {
+      // A call that worked has been shown already.
+      const told = narrator.tell(event).filter(({ tone }) => tone !== 'tool-ok');
+      const lines = told.map(({ tone, text }) => ({ tone, text: clip(text, LONGEST_LINE) }));
+      if (lines.length > 0) unsent.push({ at: event.at, story: told[0]?.story, lines });
+      if (unsent.length > ENTRIES_KEPT) unsent.shift();
+      if (event.type !== 'activity') viewDueAt = 0;
     }
-    const read = async () => {
-      for await (const followed of follow(project, { after: backlog.cursor, signal })) backlog.add(followed);
-    };
-    await Promise.race([read(), send(project, backlog, stream, signal)]);
+  }
+
+  async function send(): Promise<void> {
+    for (;;) {
+      await sleep(BATCH_MS, undefined, { signal });
+      if (unsent.length > 0) await write('entries', unsent.splice(0));
+      if (performance.now() >= viewDueAt) {
+        viewDueAt = performance.now() + RECHECK_MS;
+        const view = await viewOf(project, () => narrator.state);
+        if (JSON.stringify(view) !== sentView) await write('view', { ...view, now: Date.now() } satisfies View);
+        sentView = JSON.stringify(view);
+      }
+      if (performance.now() - sentAt > HEARTBEAT_MS) await write('heartbeat', null);
+    }
+  }
+
+  try {
+    await Promise.race([read(), send()]);
   } catch (error) {
-    if (!signal.aborted) await stream.writeSSE({ event: 'fault', data: JSON.stringify(faultOf(error)) });
+    if (!signal.aborted) await write('fault', faultOf(error));
   } finally {
     leaving.abort();
-  }
-}
-
-async function send(project: Project, backlog: Backlog, stream: SSEStreamingApi, signal: AbortSignal): Promise<void> {
-  const sent = { view: '', stories: '', at: 0 };
-  let checkedAt = 0;
-  const write = (event: string, data: unknown, id?: string) => {
-    sent.at = performance.now();
-    return stream.writeSSE({ event, id, data: JSON.stringify(data) });
-  };
-
-  for (; ; await sleep(BATCH_MS, undefined, { signal })) {
-    const entries = backlog.take();
-    if (entries) await write('entries', entries, backlog.cursor);
-
-    if (backlog.stale || performance.now() - checkedAt > RECHECK_MS) {
-      backlog.stale = false;
-      const view = await viewOf(project, () => backlog.narrator.state);
-      const [whole, stories] = [JSON.stringify(view), JSON.stringify(view.status?.stories ?? null)];
-      const status = view.status && stories === sent.stories ? { ...view.status, stories: undefined } : view.status;
-      if (whole !== sent.view) await write('view', { ...view, status, now: Date.now() } satisfies ViewUpdate);
-      Object.assign(sent, { view: whole, stories });
-      checkedAt = performance.now();
-    }
-    if (performance.now() - sent.at > HEARTBEAT_MS) await write('heartbeat', null);
   }
 }

@@ -17,13 +17,12 @@ export async function signIn({ link, origin }) {
   }
 
   /** The messages of the stream, as they arrive. */
-  function listen(project, after) {
+  function listen(project) {
     const leaving = new AbortController();
     const messages = [];
     const dataOf = (type) => messages.flatMap(({ event, data }) => (event === type ? [data] : []));
     const read = async () => {
-      const headers = { cookie, ...(after && { 'last-event-id': after }) };
-      const { body } = await fetch(url('events', { project }), { headers, signal: leaving.signal });
+      const { body } = await fetch(url('events', { project }), { headers: { cookie }, signal: leaving.signal });
       let rest = '';
       for await (const text of body.pipeThrough(new TextDecoderStream())) {
         const blocks = (rest + text).split('\n\n');
@@ -40,9 +39,10 @@ export async function signIn({ link, origin }) {
       dataOf,
       close: () => leaving.abort(),
       view: () => dataOf('view').at(-1),
-      lastId: () => messages.findLast(({ id }) => id)?.id,
       texts: () =>
-        dataOf('entries').flatMap(({ entries }) => entries.flatMap(({ lines }) => lines.map(({ text }) => text))),
+        dataOf('entries')
+          .flat()
+          .flatMap(({ lines }) => lines.map(({ text }) => text)),
     };
   }
   return { cookie, get, post, listen };

@@ -14,7 +14,7 @@ afterAll(() => machine.close());
 const BUGGY = [{ write: { 'src/a.txt': 'BUG\n' } }];
 const MENDED = [{ write: { 'src/a.txt': 'good\n' } }];
 
-test('a stream that resumes gets what it missed, once', async () => {
+test('a page that comes back gets what it had and what it missed, once', async () => {
   const script = { 'US-001': [[{ say: 'before' }, { until: 'go' }, { say: 'meanwhile' }]] };
   const project = machine.project('resume', { stories: ['One'], script });
   const first = page.listen('resume');
@@ -25,11 +25,10 @@ test('a stream that resumes gets what it missed, once', async () => {
   project.cue('go');
   await run.exited;
 
-  const [resumed, afresh] = [page.listen('resume', first.lastId()), page.listen('resume', 'no.such.id')];
-  for (const stream of [resumed, afresh]) await expect.poll(stream.view, PATIENT).toBeDefined();
-  expect([resumed, afresh].map((stream) => stream.dataOf('entries')[0].replace)).toEqual([false, true]);
-  expect(resumed.texts()[0]).toBe('meanwhile');
-  expect([...first.texts(), ...resumed.texts()]).toEqual(afresh.texts());
+  const again = page.listen('resume');
+  await expect.poll(again.view, PATIENT).toBeDefined();
+  const had = first.texts();
+  expect(again.texts().slice(0, had.length + 1)).toEqual([...had, 'meanwhile']);
 });
 
 test("a story's attempts span runs, and its diff follows the work from the shelf to its commit", async () => {

@@ -6,7 +6,7 @@ import type { Project } from '../../config/project.ts';
 import { shellQuote } from '../../core/text.ts';
 import { locatePlan } from '../../plan-store/plans.ts';
 import { isLoopback, isTailnet, parseAddress, parseHostName } from '../../web/address.ts';
-import { Catalog } from '../../web/catalog.ts';
+import { createCatalog } from '../../web/catalog.ts';
 import { type Serving, startServer } from '../../web/server.ts';
 import { type Handler, printJson } from '../context.ts';
 
@@ -16,7 +16,7 @@ export const serve: Handler<{ listen?: string; allowHost?: string[] }> = async (
   const names = (flags.allowHost ?? []).map(parseHostName);
   const opensOn =
     projectName === undefined ? '' : `#${new URLSearchParams({ project: findProject(projectName).name })}`;
-  const catalog = new Catalog(await project().then(ifInUse, () => undefined));
+  const catalog = createCatalog(await project().then(ifInUse, () => undefined));
   const stopped = Promise.race(['SIGINT', 'SIGTERM', 'SIGHUP'].map((signal) => once(process, signal)));
   const serving = await startServer({ address, names, catalog });
 

@@ -24,7 +24,7 @@ export function Controls({ project, children }: { project: string; children: Com
     setForm(undefined);
   };
   const act = (action: Action) => {
-    if ('form' in action) return setForm(action.form);
+    if ('choices' in action) return setForm(action);
     submit(action.request).catch((error) => {
       const { message, next } = faultOf(error);
       setToast({ message, warnings: [next] });
@@ -45,15 +45,8 @@ export function Controls({ project, children }: { project: string; children: Com
   );
 }
 
-function FormSheet({
-  form,
-  submit,
-  onClose,
-}: {
-  form: Form;
-  submit(request: Request): Promise<void>;
-  onClose(): void;
-}) {
+function FormSheet(props: { form: Form; submit(request: Request): Promise<void>; onClose(): void }) {
+  const { form, submit, onClose } = props;
   const [busy, setBusy] = useState(false);
   const [fault, setFault] = useState<Fault>();
 

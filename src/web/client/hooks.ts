@@ -7,7 +7,8 @@ const REFRESH_MS = 3000;
 export function useResource<T>(url: string, { version, poll }: { version?: unknown; poll?: boolean } = {}) {
   const [result, setResult] = useState<{ url?: string; data?: T; fault?: Refusal }>({});
   useEffect(() => {
-    const { signal, abort } = stopper();
+    const leaving = new AbortController();
+    const { signal } = leaving;
     let timer: number | undefined;
     const load = async () => {
       try {
@@ -22,16 +23,11 @@ export function useResource<T>(url: string, { version, poll }: { version?: unkno
     };
     load();
     return () => {
-      abort();
+      leaving.abort();
       clearTimeout(timer);
     };
   }, [url, version, poll]);
   return result.url === url ? result : {};
-}
-
-export function stopper(): { signal: AbortSignal; abort(): void } {
-  const controller = new AbortController();
-  return { signal: controller.signal, abort: () => controller.abort() };
 }
 
 let skew = 0;

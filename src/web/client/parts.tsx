@@ -1,7 +1,7 @@
 // Small pieces that every screen uses.
 import type { ComponentChildren } from 'preact';
 import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
-import { formatDuration } from '../../core/duration.ts';
+import { formatElapsed } from '../../core/duration.ts';
 import type { Line } from '../../core/line.ts';
 import { toneOfEnding } from '../../core/narrate-run.ts';
 import { isLive } from '../../core/report-words.ts';
@@ -13,9 +13,7 @@ import { Icon, type IconName } from './icons.tsx';
 
 export const capital = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
-export const wholeSeconds = (ms: number): string => formatDuration(Math.floor(ms / 1000) * 1000);
-
-export const Since = ({ at }: { at: number }) => <>{wholeSeconds(useNow() - at)}</>;
+export const Since = ({ at }: { at: number }) => <>{formatElapsed(useNow() - at)}</>;
 
 /** Ralph's messages put commands in backticks. */
 export const Prose = ({ text }: { text: string }) => (

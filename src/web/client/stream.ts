@@ -1,14 +1,6 @@
 import { useEffect, useState } from 'preact/hooks';
-import {
-  ENTRIES_KEPT,
-  type Entries,
-  type Entry,
-  type Fault,
-  HEARTBEAT_MS,
-  type View,
-  type ViewUpdate,
-} from '../api.ts';
-import { setServerTime, stopper } from './hooks.ts';
+import { ENTRIES_KEPT, type Entry, type Fault, HEARTBEAT_MS, type View } from '../api.ts';
+import { setServerTime } from './hooks.ts';
 import { apiUrl } from './server.ts';
 
 const RETRY_MS = 1500;
@@ -21,13 +13,13 @@ export interface Live {
   entries: (Entry & { key: number })[];
 }
 
-/** Follows a project for as long as the component lives, going on from its last event after every break. */
+/** Follows a project for as long as the component lives, and connects again after every break. */
 export function useLive(project: string): Live {
   const [live, setLive] = useState<Live>({ connected: false, entries: [] });
   useEffect(() => {
     let source: EventSource | undefined;
     let timer: number | undefined;
-    let [after, count] = ['', 0];
+    let count = 0;
 
     const reconnectIn = (ms: number) => {
       clearTimeout(timer);
@@ -37,11 +29,11 @@ export function useLive(project: string): Live {
       source?.close();
       clearTimeout(timer);
     };
-    function listen<T>(type: string, change: (data: T, id: string) => (last: Live) => Live) {
-      source?.addEventListener(type, ({ data, lastEventId }) => {
+    function listen<T>(type: string, change: (data: T) => (last: Live) => Live) {
+      source?.addEventListener(type, ({ data }) => {
         // A connection that died in the phone's sleep reports no error. It only goes quiet.
         reconnectIn(2.5 * HEARTBEAT_MS);
-        setLive(change(JSON.parse(data), lastEventId));
+        setLive(change(JSON.parse(data)));
       });
     }
     function connect() {
@@ -49,39 +41,34 @@ export function useLive(project: string): Live {
       // Browsers allow a host six connections, so a page out of sight gives its own up.
       if (document.hidden) return;
       setLive((last) => ({ ...last, connected: false }));
-      source = new EventSource(apiUrl('events', { project, after }));
+      source = new EventSource(apiUrl('events', { project }));
       reconnectIn(HEARTBEAT_MS);
       source.onerror = () => {
         disconnect();
         setLive((last) => ({ ...last, connected: false }));
         reconnectIn(RETRY_MS);
       };
-      listen<ViewUpdate>('view', (update) => {
-        setServerTime(update.now);
-        return ({ view, entries }) => {
-          const stories = update.status?.stories ?? view?.status?.stories ?? [];
-          return {
-            connected: true,
-            entries,
-            view: { ...update, status: update.status && { ...update.status, stories } },
-          };
-        };
+      listen<View>('view', (view) => {
+        setServerTime(view.now);
+        return ({ entries }) => ({ connected: true, entries, view });
       });
-      listen<Entries>('entries', ({ replace, entries }, id) => {
-        after = id;
-        const added = entries.map((entry) => ({ ...entry, key: count++ }));
-        return (last) => ({ ...last, entries: [...(replace ? [] : last.entries), ...added].slice(-ENTRIES_KEPT) });
+      // Each connection starts with all the recent activity, which replaces what earlier ones brought.
+      let received: Live['entries'] = [];
+      listen<Entry[]>('entries', (added) => {
+        received = [...received, ...added.map((entry) => ({ ...entry, key: count++ }))].slice(-ENTRIES_KEPT);
+        return (last) => ({ ...last, entries: received });
       });
       listen<Fault>('fault', (fault) => (last) => ({ ...last, fault }));
       listen('heartbeat', () => (last) => last);
     }
 
-    const { signal, abort } = stopper();
+    const leaving = new AbortController();
+    const { signal } = leaving;
     document.addEventListener('visibilitychange', connect, { signal });
     addEventListener('online', connect, { signal });
     connect();
     return () => {
-      abort();
+      leaving.abort();
       disconnect();
     };
   }, [project]);

@@ -1,9 +1,9 @@
-import { formatTime } from '../../core/duration.ts';
+import { formatElapsed, formatTime } from '../../core/duration.ts';
 import { isLive, KILLED } from '../../core/report-words.ts';
 import { formatCost, type RunStatus, type Status } from '../../core/views.ts';
 import { useNow } from './hooks.ts';
 import { Icon } from './icons.tsx';
-import { capital, Phase, Prose, wholeSeconds } from './parts.tsx';
+import { capital, Phase, Prose } from './parts.tsx';
 import { href } from './route.ts';
 
 const MOST_SEGMENTS = 40;
@@ -53,19 +53,19 @@ function Figures({ run }: { run: RunStatus }) {
   return (
     <>
       <p class="figures">
-        <span>{wholeSeconds((isLive(run) ? now : run.updatedAt) - run.startedAt)}</span>
+        <span>{formatElapsed((isLive(run) ? now : run.updatedAt) - run.startedAt)}</span>
         <span>{formatCost(run.costUsd, run.costPartial)}</span>
         <span>iteration {run.iterations}</span>
         <span>
           {isLive(run)
-            ? `active ${wholeSeconds(now - (lastAction?.at ?? run.updatedAt))} ago`
+            ? `active ${formatElapsed(now - (lastAction?.at ?? run.updatedAt))} ago`
             : `ended ${formatTime(run.updatedAt, now)}`}
         </span>
       </p>
       {run.state === 'waiting' && wait && (
         <p class="callout warning">
           <b>
-            Goes on in {wholeSeconds(wait.until - now)}, at {formatTime(wait.until, now)}.
+            Goes on in {formatElapsed(wait.until - now)}, at {formatTime(wait.until, now)}.
           </b>{' '}
           {capital(wait.reason)}
         </p>
