@@ -1,5 +1,6 @@
-import { DAY, instantOf, wallClockAt, type Zone, zoneNamed } from './time-zone.ts';
+import { DateTime, FixedOffsetZone, IANAZone, Info, type Zone } from 'luxon';
 
+const DAY = 86_400_000;
 const LEAD = /\b(?:resets?|retry|try again|available again|regain access|renews?)\b(?:[ -](?:at|on|in|after))?:?\s*/gi;
 const UNITS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: DAY, w: 7 * DAY };
 const AMOUNT =
@@ -16,6 +17,14 @@ const MOMENT = new RegExp(
     ' ?\\(?(?<zone>[a-z_/-]*[a-z](?:[+-]\\d\\d?(?::?\\d\\d)?)?|[+-]\\d\\d:?\\d\\d)?',
   ].join(''),
   'i',
+);
+/** Minutes ahead of UTC, or a place. Intl rejects most of these, and reads some as other places: BST as Bangladesh. */
+const ABBREVIATIONS = new Map<string, number | string>(
+  Object.entries({
+    ...{ Z: 0, BST: 60, CET: 60, CEST: 120, EET: 120, EEST: 180, IST: 330, JST: 540, KST: 540, AEST: 600, AEDT: 660 },
+    ...{ EST: -300, EDT: -240, CST: -360, CDT: -300, MST: -420, MDT: -360, PST: -480, PDT: -420 },
+    ...{ ET: 'America/New_York', CT: 'America/Chicago', MT: 'America/Denver', PT: 'America/Los_Angeles' },
+  }),
 );
 /** A clock time this far behind is a reset that is just happening, and not tomorrow's. */
 const JUST_PASSED = 5 * 60_000;
@@ -53,26 +62,29 @@ function momentAt(text: string, now: number): number | undefined {
   const [hour = 0, minute = 0, second = 0] = [fields.hour, fields.minute, fields.second].map((n) => Number(n ?? 0));
   if (hour > (fields.half ? 12 : 23) || minute > 59) return undefined;
   const hour24 = fields.half ? (hour % 12) + (/p/i.test(fields.half) ? 12 : 0) : hour;
-  const zone = zoneNamed(fields.zone);
-  return candidateDays(fields, zone, now)
-    .map((day) => instantOf(day + ((hour24 * 60 + minute) * 60 + second) * 1000, zone))
+  return candidateDays(fields, DateTime.fromMillis(now, { zone: zoneNamed(fields.zone) }))
+    .map((day) => day.set({ hour: hour24, minute, second, millisecond: 0 }).toMillis())
     .find((time) => time > now - JUST_PASSED);
 }
 
-/** The midnights, on the zone's wall clock, of the days that the text may mean. Earliest first. */
-function candidateDays({ weekday = '', month, day, year, date }: Fields, zone: Zone, now: number): number[] {
-  if (date) return [Date.parse(date)].filter(Number.isFinite);
-  const today = Math.floor(wallClockAt(now, zone) / DAY) * DAY;
+/** Any word that names no zone, or none, gives the local one. */
+function zoneNamed(word = ''): Zone {
+  const [, hours, minutes = '00'] = /^(?:UTC|GMT)?([+-]\d\d?):?(\d\d)?$/i.exec(word) ?? [];
+  if (hours) return FixedOffsetZone.parseSpecifier(`UTC${hours}:${minutes}`);
+  return Info.normalizeZone(ABBREVIATIONS.get(word) ?? (IANAZone.isValidZone(word) ? word : 'system'));
+}
+
+/** The days that the text may mean, earliest first. */
+function candidateDays({ weekday = '', month, day, year, date }: Fields, today: DateTime): DateTime[] {
+  if (date) return [DateTime.fromISO(date, { zone: today.zone })];
   if (month) {
-    const thisYear = new Date(today).getUTCFullYear();
-    const years = year ? [Number(year)] : [thisYear, thisYear + 1];
     // No limit lasts for months: a date that far off has in truth just passed.
-    return years
-      .map((each) => Date.UTC(each, MONTHS.indexOf(month.toLowerCase()), Number(day)))
-      .filter((midnight) => year || midnight - today < 62 * DAY);
+    return (year ? [Number(year)] : [today.year, today.year + 1])
+      .map((each) => today.set({ year: each, month: MONTHS.indexOf(month.toLowerCase()) + 1, day: Number(day) }))
+      .filter((then) => year || then < today.plus({ days: 62 }));
   }
-  if (/tomorrow/i.test(weekday)) return [today + DAY];
+  if (/tomorrow/i.test(weekday)) return [today.plus({ days: 1 })];
   const wanted = WEEKDAYS.indexOf(weekday.toLowerCase());
-  const week = Array.from({ length: 9 }, (_, i) => today + (i - 1) * DAY);
-  return week.filter((midnight) => wanted < 0 || new Date(midnight).getUTCDay() === wanted);
+  const week = Array.from({ length: 9 }, (_, i) => today.plus({ days: i - 1 }));
+  return week.filter((then) => wanted < 0 || then.weekday % 7 === wanted);
 }
