@@ -1,3 +1,4 @@
+import { addressed } from '../app/projects.ts';
 import type { Line } from '../core/line.ts';
 import { printable } from '../core/text.ts';
 import { lineRows } from './lines.ts';
@@ -12,6 +13,11 @@ export interface Page {
   /** Makes the commands in Ralph's own advice work from where the user is. */
   address(advice: string): string;
 }
+
+export const pageFor = (projectName: string | undefined): Page => ({
+  width: outputWidth(),
+  address: (advice) => addressed(advice, projectName),
+});
 
 export function outputWidth(): number {
   const asked = Number(process.env.COLUMNS);

@@ -2,7 +2,7 @@
 import { printable } from '../core/text.ts';
 import { startOf, widthOf, wrap } from './width.ts';
 
-const STYLES = { bold: 1, dim: 2, inverse: 7, red: 31, green: 32, yellow: 33, blue: 34, magenta: 35, cyan: 36 };
+const STYLES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, blue: 34, magenta: 35, cyan: 36 };
 
 export type Style = keyof typeof STYLES;
 
@@ -55,6 +55,17 @@ export function hang(lead: Row, text: string, { width, style }: { width: number;
     .split('\n')
     .flatMap((paragraph) => wrap(span(paragraph).text, Math.max(1, width - indent)))
     .map((part, index) => [...(index === 0 ? lead : [spaces(indent)]), { text: part, style }]);
+}
+
+/** As many items in each row as fit, with `gap` between them. */
+export function flow(items: readonly Row[], width: number, gap: Row = []): Row[] {
+  const rows: Row[] = [];
+  for (const item of items) {
+    const joined = [...(rows.at(-1) ?? []), ...gap, ...item];
+    if (rows.length > 0 && rowWidth(joined) <= width) rows[rows.length - 1] = joined;
+    else rows.push(item);
+  }
+  return rows;
 }
 
 /** The blocks that have rows, with a blank row between them. */

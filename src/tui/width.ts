@@ -1,7 +1,6 @@
 // Text in terminal columns. string-width is exact for more emoji, but takes longer to load than all of `ralph status`.
 import { eastAsianWidth } from 'get-east-asian-width';
 
-const ASCII = /^[ -~]*$/;
 const EMOJI_STYLE = 0xfe0f;
 const INVISIBLE = /[\p{Mn}\p{Me}\u200b-\u200f\u2060]/u;
 
@@ -12,12 +11,7 @@ function columnsOf(character: string): number {
   return INVISIBLE.test(character) ? 0 : eastAsianWidth(code);
 }
 
-export function widthOf(text: string): number {
-  if (ASCII.test(text)) return text.length;
-  let width = 0;
-  for (const character of text) width += columnsOf(character);
-  return width;
-}
+export const widthOf = (text: string): number => [...text].reduce((sum, character) => sum + columnsOf(character), 0);
 
 /** The longest start of `text` that fits. */
 export function startOf(text: string, width: number): string {

@@ -2,10 +2,9 @@ import { examine } from '../../app/doctor/index.ts';
 import { line } from '../../core/line.ts';
 import { plural } from '../../core/text.ts';
 import { indented, lineRows } from '../../tui/lines.ts';
-import { print } from '../../tui/output.ts';
+import { pageFor, print } from '../../tui/output.ts';
 import { stack } from '../../tui/rows.ts';
 import { type Invocation, printJson } from '../context.ts';
-import { pageFor } from '../page.ts';
 
 const TONES = { ok: 'good', warning: 'warning', problem: 'bad' } as const;
 

@@ -1,10 +1,9 @@
 import { type ListedPlan, listPlans } from '../../app/planning/list.ts';
 import { line } from '../../core/line.ts';
 import { indented, lineRows } from '../../tui/lines.ts';
-import { print } from '../../tui/output.ts';
+import { pageFor, print } from '../../tui/output.ts';
 import { hang, span, stack } from '../../tui/rows.ts';
 import { type Invocation, printJson } from '../context.ts';
-import { pageFor } from '../page.ts';
 
 export async function prdList({ json, project, projectName }: Invocation): Promise<void> {
   const plans = await listPlans(await project());

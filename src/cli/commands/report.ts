@@ -1,10 +1,9 @@
 import { report } from '../../app/views/status.ts';
 import { usageError } from '../../core/errors.ts';
 import { reportMarkdown } from '../../core/report-markdown.ts';
-import { print } from '../../tui/output.ts';
+import { pageFor, print } from '../../tui/output.ts';
 import { reportRows } from '../../tui/report.ts';
 import { type Invocation, printJson } from '../context.ts';
-import { pageFor } from '../page.ts';
 import { rejoined } from '../rejoin.ts';
 
 export async function showReport(invocation: Invocation<{ markdown?: boolean; prd?: string }>): Promise<void> {

@@ -1,8 +1,7 @@
 import { status } from '../../app/views/status.ts';
-import { print } from '../../tui/output.ts';
+import { pageFor, print } from '../../tui/output.ts';
 import { statusRows } from '../../tui/status.ts';
 import { type Invocation, printJson } from '../context.ts';
-import { pageFor } from '../page.ts';
 import { rejoined } from '../rejoin.ts';
 
 export async function showStatus({ flags, json, project, projectName }: Invocation<{ prd?: string }>): Promise<void> {

@@ -7,12 +7,11 @@ import { messageOf } from '../../core/errors.ts';
 import { line } from '../../core/line.ts';
 import { hasScreen } from '../../tui/live/screen.ts';
 import { openLiveView } from '../../tui/live/view.ts';
-import { print } from '../../tui/output.ts';
+import { pageFor, print } from '../../tui/output.ts';
 import { printEvents } from '../../tui/printer.ts';
 import { statusRows } from '../../tui/status.ts';
 import type { Invocation } from '../context.ts';
 import { onSignals } from '../interrupt.ts';
-import { pageFor } from '../page.ts';
 import { rejoined } from '../rejoin.ts';
 
 export async function watch({ json, project: open, projectName }: Invocation): Promise<void> {

@@ -3,7 +3,7 @@ import type { Key } from 'node:readline';
 import type { Control } from '../../core/control.ts';
 import type { RunState } from '../../core/state.ts';
 import { printable } from '../../core/text.ts';
-import { hang, type Row, rowWidth, span } from '../rows.ts';
+import { flow, hang, type Row, span } from '../rows.ts';
 import type { Feed } from './feed.ts';
 
 const [PASTE_START, PASTE_END] = ['\x1b[200~', '\x1b[201~'];
@@ -24,7 +24,8 @@ interface Typing {
   resolve(text: string | undefined): void;
 }
 
-type Hint = [key: string, meaning: string];
+/** What each key means, in the order in which they are shown. */
+type Hints = Record<string, string>;
 
 export class Keys {
   readonly #actions: Actions;
@@ -104,24 +105,19 @@ export class Keys {
     const typing = this.#typing.at(-1);
     if (typing) return typingRows(typing, width);
     if (this.#isConfirmingStop) {
-      const choices: Hint[] = [
-        ['y', 'after this iteration'],
-        ['k', 'at once'],
-        ['n', 'no'],
-      ];
+      const choices = { y: 'after this iteration', k: 'at once', n: 'no' };
       return [[span('Stop the run? Its work is kept.', 'yellow')], ...hintRows(choices, width)];
     }
-    const wayOut: Hint = isInOwnSession() ? ['^B d', 'leave'] : ['^C', 'quit'];
-    const hints: (Hint | false | undefined)[] = [
-      isHeld(state) ? ['c', 'continue'] : ['p', 'pause'],
-      !isHeld(state) && state?.wait && ['c', 'try now'],
-      ['s', 'stop'],
-      ['n', 'note'],
-      this.#actions.leave ? ['q', 'leave'] : wayOut,
-      width >= 60 && ['↑↓', 'scroll'],
-    ];
+    const wayOut: Hints = isInOwnSession() ? { '^B d': 'leave' } : { '^C': 'quit' };
+    const hints: Hints = {
+      ...(isHeld(state) ? { c: 'continue' } : { p: 'pause', ...(state?.wait && { c: 'try now' }) }),
+      s: 'stop',
+      n: 'note',
+      ...(this.#actions.leave ? { q: 'leave' } : wayOut),
+      ...(width >= 60 && { '↑↓': 'scroll' }),
+    };
     const scrolled = this.#feed.isScrolled ? [[span('Scrolled back. Esc returns to the end.', 'yellow')]] : [];
-    return [...scrolled, ...hintRows(hints.filter(Array.isArray) as Hint[], width)];
+    return [...scrolled, ...hintRows(hints, width)];
   }
 }
 
@@ -130,23 +126,14 @@ const isHeld = (state: RunState | undefined): boolean => Boolean(state?.pause ||
 /** A detached run, seen through `tmux attach`. */
 const isInOwnSession = (): boolean => Boolean(process.env.RALPH_UNATTENDED && process.env.TMUX);
 
-function hintRows(hints: Hint[], width: number): Row[] {
-  const rows: Row[] = [];
-  for (const [key, meaning] of hints) {
-    const hint = [span(key, 'bold'), span(` ${meaning}`, 'dim')];
-    const last = rows.at(-1);
-    if (last && rowWidth(last) + 2 + rowWidth(hint) <= width) rows[rows.length - 1] = [...last, span('  '), ...hint];
-    else rows.push(hint);
-  }
-  return rows;
+function hintRows(hints: Hints, width: number): Row[] {
+  const items = Object.entries(hints).map(([key, meaning]) => [span(key, 'bold'), span(` ${meaning}`, 'dim')]);
+  return flow(items, width, [span('  ')]);
 }
 
 function typingRows({ question, text }: Typing, width: number): Row[] {
   // The cursor takes part in the wrapping, which would otherwise drop a space typed last.
   const typed = hang([span('> ', 'cyan')], `${text}█`, { width }).slice(-TYPED_ROWS);
-  const hints: Hint[] = [
-    ['Enter', 'send'],
-    ['Esc', 'cancel'],
-  ];
+  const hints = { Enter: 'send', Esc: 'cancel' };
   return [...hang([], question, { width, style: 'bold' }).slice(-QUESTION_ROWS), ...typed, ...hintRows(hints, width)];
 }

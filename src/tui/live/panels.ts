@@ -6,7 +6,7 @@ import { activeIn, type RunState, type StoryRecord, storyState } from '../../cor
 import { oneLine, plural } from '../../core/text.ts';
 import { formatCost, phaseOf } from '../../core/views.ts';
 import { idColumn, progressRow, stateMark } from '../progress.ts';
-import { cut, hang, type Row, rowWidth, type Span, type Style, span, spread } from '../rows.ts';
+import { cut, flow, hang, type Row, rowWidth, type Span, type Style, span, spread } from '../rows.ts';
 import type { Model } from './model.ts';
 
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
@@ -67,6 +67,7 @@ export function holdRows({ model, state, now, width }: LiveScreen): Row[] {
 
 export function gateRows({ model, state, now, width }: LiveScreen): Row[] {
   const marks = {
+    waiting: span('○ ', 'dim'),
     running: spinner(now),
     pass: span('✓ ', 'green'),
     flaky: span('! ', 'yellow'),
@@ -75,16 +76,9 @@ export function gateRows({ model, state, now, width }: LiveScreen): Row[] {
   };
   const names = new Set([...state.gates.map(({ name }) => name), ...model.gates.keys()]);
   if (names.size === 0) return [];
-  const rows: Row[] = [];
-  let row: Row = [span(state.settings.slots > 1 && model.gated ? `Gates of ${model.gated}` : 'Gates', 'dim')];
-  for (const name of names) {
-    const status = model.gates.get(name);
-    const gate = [span('  '), status ? marks[status] : span('○ ', 'dim'), span(name)];
-    const fits = rowWidth(row) + rowWidth(gate) <= width;
-    if (!fits) rows.push(row);
-    row = fits ? [...row, ...gate] : gate;
-  }
-  return [...rows, row].slice(0, 3);
+  const label = span(state.settings.slots > 1 && model.gated ? `Gates of ${model.gated}` : 'Gates', 'dim');
+  const gates = [...names].map((name) => [span('  '), marks[model.gates.get(name) ?? 'waiting'], span(name)]);
+  return flow([[label], ...gates], width).slice(0, 3);
 }
 
 /** At most `height` rows. Where not all stories fit, those under way come first, then their neighbours. */
@@ -118,15 +112,12 @@ function byInterest(state: RunState, working: StoryRecord[]): StoryRecord[] {
   const next = working[0] ?? stories.find((story) => storyState(state, story) === 'open') ?? stories.at(-1);
   const centre = next ? stories.indexOf(next) : 0;
   // What comes next matters more than what is over, and a blocked story as much as a close neighbour.
-  const distance = (story: StoryRecord, index: number) => {
+  const distance = ([index, story]: [number, StoryRecord]) => {
     if (working.includes(story)) return -1;
     const steps = index < centre ? 2 * (centre - index) : index - centre;
     return story.blocked === undefined ? steps : Math.min(steps, 1);
   };
-  return stories
-    .map((story, index) => ({ story, distance: distance(story, index) }))
-    .sort((a, b) => a.distance - b.distance)
-    .map(({ story }) => story);
+  return [...stories.entries()].sort((a, b) => distance(a) - distance(b)).map(([, story]) => story);
 }
 
 /** `detail` is how many rows it may have below its first. */

@@ -13,16 +13,6 @@ export interface Size {
   height: number;
 }
 
-export interface Screen {
-  /** Writes only the rows that have changed, which matters on a slow connection. */
-  draw(frame: (size: Size) => Row[]): void;
-  /** The next `draw` writes every row. */
-  forget(): void;
-  /** What Ctrl+Z does elsewhere. */
-  suspend(): void;
-  close(): void;
-}
-
 /** A background job that touches the terminal's settings is stopped, and a run must not be. */
 function isForeground(): boolean {
   try {
@@ -38,24 +28,29 @@ export const hasKeyboard = (): boolean => Boolean(process.stdin.isTTY && process
 
 export const hasScreen = (): boolean => hasKeyboard() && process.env.TERM !== 'dumb' && !process.env.CI;
 
-export function openScreen({ onKey, onResize }: { onKey(key: readline.Key): void; onResize(): void }): Screen {
+/** `onInput` gets each key but Ctrl+Z and Ctrl+L, which do what they do elsewhere. No key means: draw again. */
+export function openScreen(onInput: (key?: readline.Key) => void) {
   const { stdin, stdout } = process;
   const colour = hasColour();
   let shown: string[] = [];
   let isEntered = false;
 
-  const pressed = (_: unknown, key: readline.Key) => onKey(key);
-  const forget = () => {
+  function pressed(_: unknown, key: readline.Key): void {
+    if (key.ctrl && key.name === 'l') repaint();
+    else if (key.ctrl && key.name === 'z') {
+      leave();
+      process.kill(0, 'SIGTSTP');
+    } else onInput(key);
+  }
+
+  function repaint(): void {
     shown = [];
-  };
-  const resized = () => {
-    forget();
-    onResize();
-  };
+    onInput();
+  }
 
   function enter(): void {
     isEntered = true;
-    forget();
+    shown = [];
     stdin.setRawMode(true).on('keypress', pressed).resume();
     stdout.write(ENTER);
   }
@@ -70,12 +65,13 @@ export function openScreen({ onKey, onResize }: { onKey(key: readline.Key): void
   readline.emitKeypressEvents(stdin);
   // A terminal that has hung up fails every call, and the run still has to end in good order.
   stdin.on('error', () => {});
-  stdout.on('resize', resized);
+  stdout.on('resize', repaint);
   process.on('exit', leave);
   enter();
 
   return {
-    draw(frame) {
+    /** Writes only the rows that have changed, which matters on a slow connection. */
+    draw(frame: (size: Size) => Row[]) {
       if (!isEntered && isForeground()) enter();
       if (!isEntered) return;
       const texts = frame({ width: stdout.columns || 80, height: stdout.rows || 24 }).map((row) => render(row, colour));
@@ -83,14 +79,9 @@ export function openScreen({ onKey, onResize }: { onKey(key: readline.Key): void
       shown = texts;
       if (changes.some(Boolean)) stdout.write(changes.join(''));
     },
-    forget,
-    suspend() {
-      leave();
-      process.kill(0, 'SIGTSTP');
-    },
     close() {
       leave();
-      stdout.off('resize', resized);
+      stdout.off('resize', repaint);
       process.off('exit', leave);
     },
   };

@@ -1,4 +1,3 @@
-import type { Key } from 'node:readline';
 import { SECOND } from '../../core/duration.ts';
 import type { LiveEvent } from '../../core/events.ts';
 import type { Line } from '../../core/line.ts';
@@ -12,21 +11,17 @@ import { openScreen } from './screen.ts';
 
 const REMARK_MS = 6 * SECOND;
 
-export interface LiveView {
-  readonly model: Model;
-  show(event: LiveEvent): void;
-  /** Shows a line above the keys for a few seconds. */
-  remark(line: Line): void;
-  ask(question: string, signal?: AbortSignal): Promise<string | undefined>;
-  close(): void;
-}
+export type LiveView = ReturnType<typeof openLiveView>;
 
 /** A run on the whole screen. It is drawn by the clock, so a flood of events costs no more than a trickle. */
-export function openLiveView(actions: Actions): LiveView {
+export function openLiveView(actions: Actions) {
   const model = new Model();
   const feed = new Feed(model.entries);
   const keys = new Keys(actions, feed);
-  const screen = openScreen({ onKey, onResize: draw });
+  const screen = openScreen((key) => {
+    drawSoon();
+    if (key) keys.press(key, model.state);
+  });
   const clock = setInterval(draw, TICK_MS);
   let remark: { line: Line; until: number } | undefined;
   let soon: NodeJS.Immediate | undefined;
@@ -44,24 +39,18 @@ export function openLiveView(actions: Actions): LiveView {
     soon = setImmediate(draw);
   }
 
-  function onKey(key: Key): void {
-    drawSoon();
-    if (key.ctrl && key.name === 'z') screen.suspend();
-    else if (key.ctrl && key.name === 'l') screen.forget();
-    else keys.press(key, model.state);
-  }
-
   return {
     model,
-    show(event) {
+    show(event: LiveEvent) {
       model.take(event);
       if (event.type === 'run-started') drawSoon();
       if (event.type === 'run-ended') keys.cancel();
     },
-    remark(line) {
+    /** Shows a line above the keys for a few seconds. */
+    remark(line: Line) {
       remark = { line, until: Date.now() + REMARK_MS };
     },
-    ask(question, signal) {
+    ask(question: string, signal?: AbortSignal) {
       signal?.addEventListener('abort', () => keys.cancel());
       return keys.ask(question);
     },
