@@ -14,7 +14,8 @@ export interface ProcessInfo {
 
 /** The living processes. Zombies are left out: they have ended, and in a container nobody may ever reap them. */
 export interface ProcessTable {
-  list(): ProcessInfo[];
+  /** `from` is a hint that only processes started since that pid, a moment ago, are of interest. */
+  list(from?: number): ProcessInfo[];
   get(pid: number): ProcessInfo | undefined;
 }
 
@@ -33,7 +34,12 @@ const valueAmong = (entries: string[], name: string): string | undefined =>
 const BOOT_ID = readProc('sys/kernel/random/boot_id').trim();
 
 const procTable: ProcessTable = {
-  list: () => fs.readdirSync('/proc').flatMap((name) => (/^\d+$/.test(name) && procTable.get(Number(name))) || []),
+  list(from = 0) {
+    // Pids are handed out in rising order, unless they have wrapped round since.
+    const lowest = Number(readProc('loadavg').split(' ')[4]) >= from ? from : 0;
+    const pids = fs.readdirSync('/proc').map(Number);
+    return pids.filter((pid) => pid >= lowest).flatMap((pid) => procTable.get(pid) ?? []);
+  },
   get(pid) {
     const stat = readProc(`${pid}/stat`);
     // The name before these fields may itself hold spaces and brackets.

@@ -7,6 +7,8 @@ export { setOwner } from './marks.ts';
 const GRACE_MS = 4000;
 /** A process stuck in the kernel, on a dead network disk say, ignores even SIGKILL. */
 const GIVE_UP_MS = GRACE_MS + 3000;
+/** Too short a time for the pids to go all the way round. */
+const MOMENT_MS = 1000;
 
 /** Lists whoever is left of some set of processes. */
 type Finder = () => ProcessInfo[];
@@ -80,7 +82,9 @@ interface Leader {
  */
 export function trackFamily(leader: Leader): () => Promise<void> {
   const { pid, mark } = leader;
-  const find = finder(processTable.list, (info, all) => {
+  const born = performance.now();
+  const list = () => processTable.list(performance.now() - born < MOMENT_MS ? pid : undefined);
+  const find = finder(list, (info, all) => {
     const inGroup = info.group === pid || info.session === pid;
     // Once the leader is reaped, a process with its pid is a stranger, and so is that one's group.
     if (inGroup && !(leader.reaped() && all.some((other) => other.pid === pid))) return true;
