@@ -15,6 +15,7 @@ const program = await build({
   entryPoints: {
     ralph: 'src/cli/ralph.ts',
     'ralph-loop': 'src/cli/ralph-loop.ts',
+    'after-kill': 'src/app/run/after-kill.ts',
     keeper: 'src/app/detach/keeper.ts',
     'demo-agent': 'src/app/demo/agent.ts',
     index: 'src/index.ts',

@@ -12,6 +12,8 @@ export interface ProcessInfo {
   variable(name: string): string | undefined;
 }
 
+export const identityOf = (info: ProcessInfo): string => `${info.pid}@${info.started}`;
+
 /** The living processes. Zombies are left out: they have ended, and in a container nobody may ever reap them. */
 export interface ProcessTable {
   /** `from` is a hint that only processes started since that pid, a moment ago, are of interest. */

@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import { Socket } from 'node:net';
 import { type Readable, Writable } from 'node:stream';
 import { errnoOf, messageOf, RalphError } from '../core/errors.ts';
+import { unwatch, watch } from './kill-watcher.ts';
 import { openLog } from './log-file.ts';
 import { markedEnvironment } from './marks.ts';
 import { openPipes, openText } from './pipes.ts';
@@ -68,14 +69,21 @@ export function supervise(options: SuperviseOptions): Supervised {
   const { env, mark } = markedEnvironment(options.env);
   let launch: Launch = { command: options.command, args: [...options.args], cwd: options.cwd, env };
   let started: ReturnType<typeof start>;
+  const abandon = (failure: Promise<unknown[]>) =>
+    notStarted(
+      launch,
+      failure.finally(() => unwatch(mark)),
+    );
   try {
+    watch(mark);
     launch = options.sandbox?.(launch) ?? launch;
     started = start(launch, options.inputAsFile ? openText(options.input ?? '') : undefined);
   } catch (error) {
-    return notStarted(launch, Promise.resolve([error]));
+    return abandon(Promise.resolve([error]));
   }
   const { child, stdin, stdout, stderr } = started;
-  if (child.pid === undefined) return notStarted(launch, once(child, 'error'));
+  if (child.pid === undefined) return abandon(once(child, 'error'));
+  watch(mark, child.pid);
 
   const reaped = () => child.exitCode !== null || child.signalCode !== null;
   const endFamily = trackFamily({ pid: child.pid, mark, reaped, wraps: launch.wraps });
@@ -106,7 +114,7 @@ export function supervise(options: SuperviseOptions): Supervised {
     // Not 'close', which waits for every daemon that inherited a pipe.
     const [code, signal] = await once(child, 'exit');
     await endFamily();
-    await Promise.all([drain(stdout), drain(stderr)]);
+    await Promise.all([drain(stdout), drain(stderr), unwatch(mark)]);
     log?.close();
     launch.release?.();
     if (faults.length > 0) throw faults[0];

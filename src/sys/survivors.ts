@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { MARKS, marksIn, ownerPrefix } from './marks.ts';
-import { type ProcessInfo, type ProcessTable, processTable } from './processes.ts';
+import { identityOf, type ProcessInfo, type ProcessTable, processTable } from './processes.ts';
 
 export { setOwner } from './marks.ts';
 
@@ -12,8 +12,6 @@ const MOMENT_MS = 1000;
 
 /** Lists whoever is left of some set of processes. */
 type Finder = () => ProcessInfo[];
-
-const identityOf = (info: ProcessInfo): string => `${info.pid}@${info.started}`;
 
 /** The `roots`, their descendants, and the members of the groups and sessions that any of those lead. */
 function withRelatives(all: ProcessInfo[], roots: ProcessInfo[]): ProcessInfo[] {
@@ -114,6 +112,17 @@ export function endOrphans(owner: string, table = processTable): Promise<number>
   };
   const isOrphan = (info: ProcessInfo) => marksIn(info.variable(MARKS)).some((mark) => mark.startsWith(prefix));
   return endAll(finder(others, isOrphan), table);
+}
+
+/** Ends the `children` of a process that was killed, and all that they started. */
+export function endChildren(children: Record<string, string | null>): Promise<number> {
+  const isRoot = (info: ProcessInfo) =>
+    Object.values(children).includes(identityOf(info)) ||
+    marksIn(info.variable(MARKS)).some((mark) => mark in children);
+  return endAll(
+    finder(() => processTable.list(), isRoot),
+    processTable,
+  );
 }
 
 /** Kills every supervised process and all that they started, before it returns. */

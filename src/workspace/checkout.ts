@@ -12,6 +12,7 @@ import { Snapshots } from '../git/snapshots.ts';
 import { type Change, Trees } from '../git/trees.ts';
 import { makePrivateDir, PRIVATE_FILE, readJson, readText, writeAtomic } from '../sys/files.ts';
 import type { GateOutput } from './gate-output.ts';
+import { withUsersEdits } from './users-edits.ts';
 
 /** File times come from a clock that lags by up to this much. */
 export const CLOCK_LAG_MS = 10;
@@ -117,8 +118,7 @@ export class Checkout {
     } else {
       const { parked, base } = this.point;
       this.tree = await this.snapshots.take(this.baseIndex);
-      const withUsersEdits = await this.trees.merge({ base: parked, ours: base, theirs: this.tree, prefer: 'ours' });
-      await this.rebase(withUsersEdits.tree, refs);
+      await this.rebase(await withUsersEdits(this, base, { from: parked, to: this.tree, only: this.isWork }), refs);
     }
     this.open.story = story;
     this.park();

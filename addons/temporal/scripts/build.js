@@ -13,7 +13,12 @@ fs.rmSync(at('dist'), { recursive: true, force: true });
 await build({
   ...nodeBundle,
   absWorkingDir: at('.'),
-  entryPoints: { 'ralph-temporal': 'src/cli.ts', index: 'src/index.ts' },
+  entryPoints: {
+    'ralph-temporal': 'src/cli.ts',
+    index: 'src/index.ts',
+    // For the bundled parts of Ralph, dist/ is the package's root.
+    'dist/after-kill': '../../src/app/run/after-kill.ts',
+  },
   external: ['@temporalio/*'],
 });
 // A workflow may not use Node, so all that it does not use of Ralph's entry module has to go first.

@@ -15,6 +15,7 @@ import type { LocalPlanStore } from '../../plan-store/local.ts';
 import { clearGitLocks } from '../../workspace/git-locks.ts';
 import { branchAway, openPlanStore } from '../../workspace/index.ts';
 import type { CheckoutWorkspace } from '../../workspace/workspace.ts';
+import { adoptWorktrees } from '../../workspace/worktree/moved.ts';
 import { createScope } from './scope.ts';
 import { createServices, type LocalServices } from './services.ts';
 
@@ -50,6 +51,7 @@ export async function servicesOf(project: Project, state: RunState, emit: (event
 /** `emit` has to fold into `state`. Nothing that the run started may still be alive. */
 export async function recover(project: Project, state: RunState, emit: (event: EventBody) => void): Promise<void> {
   await clearGitLocks(project);
+  await adoptWorktrees(project);
   const recovery = { project, state, ...(await servicesOf(project, state, emit)) };
   const { workspaces } = recovery.services;
   await workspaces.catchUp();

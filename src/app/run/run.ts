@@ -13,6 +13,7 @@ import type { LocalPlanStore } from '../../plan-store/local.ts';
 import { keyOf } from '../../plan-store/plans.ts';
 import { acquireLock } from '../../store/lock.ts';
 import { newRunId } from '../../store/runs.ts';
+import { recordKillsIn } from '../../sys/kill-watcher.ts';
 import { setOwner } from '../../sys/survivors.ts';
 import { keepHeldWork } from '../../workspace/in-place/held-work.ts';
 import { openPlanStore } from '../../workspace/index.ts';
@@ -51,6 +52,7 @@ export async function withRun(
   const lock = acquireLock(stateDir, { run });
   try {
     setOwner(run);
+    recordKillsIn(stateDir);
     const news: EventBody[] = [];
     const last = await lastRun(project, news, lock.takenFrom);
     const { prepared, usersFiles } = await setUp(project, options, run, last, news);

@@ -64,8 +64,10 @@ export class InPlaceWorkspace extends CheckoutWorkspace {
 
   async abandonedTurn(): Promise<AbandonedTurn | undefined> {
     const turn = this.checkout.point && (await this.guard.record.abandoned(this.planFiles.read().plan));
-    if (turn && turn.role !== 'land')
-      await leaveToUser(this.checkout, lastChanceOfAgent(this.scope.stateDir, turn.job));
+    if (!turn || turn.role === 'land') return turn;
+    const end = this.guard.record.endAtKill() ?? lastChanceOfAgent(this.scope.stateDir, turn.job);
+    if (!end.isGuess) this.guard.record.until = end.at;
+    await leaveToUser(this.checkout, end);
     return turn;
   }
 

@@ -41,7 +41,8 @@ export class CheckoutGuard implements AgentGuard {
 
   constructor(parts: GuardParts) {
     this.#parts = parts;
-    this.record = new TurnRecord(parts.files.checkout.options.dir);
+    const { dir, git, commonDir } = parts.files.checkout.options;
+    this.record = new TurnRecord(dir, { top: git.dir, commonDir, env: git.env });
     const { manifest, hooks = [], job } = this.record.terms ?? {};
     this.guarded = new GuardedFiles(parts.files, parts.scope.stateDir, manifest);
     this.#hookFiles = hooks;

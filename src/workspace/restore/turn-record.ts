@@ -4,10 +4,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { migrateJob } from '../../core/migrate.ts';
 import type { PlanFiles } from '../../core/plan.ts';
+import type { Git } from '../../git/git.ts';
 import type { AbandonedTurn, Turn } from '../../loop/ports.ts';
 import { parsePlan } from '../../plan/parse.ts';
 import type { Manifest } from '../../store/file-backups.ts';
-import { PRIVATE_FILE, readBytes, readJson, writeAtomic } from '../../sys/files.ts';
+import { PRIVATE_FILE, quietly, readBytes, readJson, writeAtomic } from '../../sys/files.ts';
 import { encodeExact, readExact } from '../../sys/text.ts';
 import type { PlanLinks } from './plan-links.ts';
 import type { SubmoduleStates } from './submodules.ts';
@@ -19,6 +20,36 @@ export interface Terms extends Turn {
   links?: PlanLinks;
   /** Absent where the run makes no commits. */
   submodules?: SubmoduleStates;
+  /** Where it all was. Absent in format 1. */
+  repository?: Repository;
+}
+
+interface Repository {
+  top: string;
+  commonDir: string;
+  env: Git['env'];
+}
+
+/** When the agent of a killed run had ended, and where it is known, the files at that time. */
+export interface TurnEnd {
+  at: number;
+  tree?: string;
+  isGuess?: boolean;
+}
+
+/** A power cut leaves nobody to note the time, so the record's own is kept fresh. */
+const PULSE_MS = 200;
+
+/** The record names files by their whole paths, and the user may have moved the project since. */
+function movedTo(now: Repository, terms: Terms): Terms {
+  const was = terms.repository ?? now;
+  const move = (file: string) => {
+    const side = (['commonDir', 'top'] as const).find((one) => file.startsWith(`${was[one]}/`));
+    return side ? now[side] + file.slice(was[side].length) : file;
+  };
+  const moveKeys = <T>(byFile: Record<string, T> = {}) =>
+    Object.fromEntries(Object.entries(byFile).map(([file, value]) => [move(file), value]));
+  return { ...terms, hooks: terms.hooks.map(move), manifest: moveKeys(terms.manifest), links: moveKeys(terms.links) };
 }
 
 const QUICK = { mode: PRIVATE_FILE, durable: false };
@@ -33,10 +64,14 @@ export class TurnRecord {
   until = Infinity;
   readonly #dir: string;
   #watcher?: fs.FSWatcher;
+  #pulse?: NodeJS.Timeout;
+  readonly #repository?: Repository;
 
-  constructor(dir: string) {
+  constructor(dir: string, repository?: Repository) {
     this.#dir = dir;
+    this.#repository = repository;
     this.terms = readJson<Terms>(this.#file('loan.json'));
+    if (this.terms && repository) this.terms = movedTo(repository, this.terms);
     if (this.terms) migrateJob(this.terms.job);
     this.isOpen = this.terms !== undefined;
     this.isAbandoned = this.isOpen;
@@ -53,7 +88,10 @@ export class TurnRecord {
     this.#store('given.plan', given.plan?.bytes);
     this.#store('given.progress', given.progress && encodeExact(given.progress));
     this.#store('seen.plan', undefined);
-    this.#store('loan.json', JSON.stringify(terms));
+    this.#store('killed.json', undefined);
+    this.#store('loan.json', JSON.stringify({ ...terms, repository: this.#repository }));
+    const touch = () => quietly(() => fs.utimesSync(this.#file('loan.json'), new Date(), new Date()));
+    this.#pulse ??= setInterval(touch, PULSE_MS).unref();
     Object.assign(this, { terms, isOpen: true, isAbandoned: false, until: Infinity });
   }
 
@@ -80,8 +118,19 @@ export class TurnRecord {
     this.#watcher = undefined;
   }
 
+  noteKill(end: TurnEnd): void {
+    this.#store('killed.json', JSON.stringify(end));
+  }
+
+  endAtKill(): TurnEnd | undefined {
+    if (!this.terms?.repository) return undefined;
+    return readJson(this.#file('killed.json')) ?? { at: fs.statSync(this.#file('loan.json')).mtimeMs + 2 * PULSE_MS };
+  }
+
   end(): void {
     this.stopWatching();
+    clearInterval(this.#pulse);
+    this.#pulse = undefined;
     Object.assign(this, { isOpen: false, isAbandoned: false });
     for (const name of ['loan.json', 'unwitnessed']) this.#store(name, undefined);
   }

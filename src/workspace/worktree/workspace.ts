@@ -111,7 +111,12 @@ export class WorktreeWorkspace extends CheckoutWorkspace {
 
   async rescue(job: StoryJob, finishTurn: () => Promise<void>): Promise<string | undefined> {
     const { checkout, root } = this;
-    if (checkout.point?.story !== job.story || ![root, checkout.gitDir].every(fs.existsSync)) return job.work;
+    if (checkout.point?.story !== job.story) return job.work;
+    if (![root, checkout.gitDir].every(fs.existsSync)) {
+      const text = `could not pick up the last attempt at ${job.story}, as its worktree is gone or is another folder's`;
+      this.scope.emit({ type: 'guard-acted', story: job.story, text });
+      return job.work;
+    }
     if (this.guard.record.isAbandoned) {
       await finishTurn();
     } else {
