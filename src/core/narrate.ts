@@ -216,7 +216,10 @@ function received(control: Control): Line[] {
     case 'skip':
       return [line('info', `Skipping ${control.story}`)];
     case 'retry':
-      return [line('info', `Trying ${control.story} afresh${control.note ? `: ${control.note}` : ''}`)];
+      return [
+        line('info', `Trying ${control.story} afresh${control.note ? `: ${control.note}` : ''}`),
+        ...when(control.allow?.length, 'info', `It may change ${listOf(control.allow ?? [])}`),
+      ];
     default:
       return [];
   }

@@ -13,7 +13,7 @@ export interface Story {
   dependsOn: string[];
   /** Commands that must pass for this story alone. */
   verify: string[];
-  /** Gate files that it may change. */
+  /** Gate files that it may change, as paths or globs from the project's root. */
   allow?: string[];
   notes?: string;
   /** Spec-kit's `[P]`: it may run beside its neighbours. Undefined in a plan that has no such marks. */
@@ -21,17 +21,8 @@ export interface Story {
   state: 'open' | 'done' | 'skipped';
 }
 
-export interface NewStory {
-  /** Default: the next in the plan's own pattern. */
-  id?: string;
-  title: string;
-  description?: string;
-  criteria?: string[];
-  priority?: number;
-  dependsOn?: string[];
-  verify?: string[];
-  notes?: string;
-}
+/** Without an id, it gets the next in the plan's own pattern. */
+export type NewStory = Pick<Story, 'title'> & Partial<Omit<Story, 'idKind' | 'independent' | 'state'>>;
 
 /** A parsed plan file. Edits return a new plan whose bytes differ only where they must. */
 export interface Plan {

@@ -72,6 +72,7 @@ function changedParts(was: Story, is: Story): string[] {
     description: (story: Story) => gist(story.description),
     criteria: (story: Story) => story.criteria.map(gist).join('\n'),
     'verify commands': (story: Story) => story.verify.join('\n'),
+    'allowed files': (story: Story) => story.allow?.join('\n'),
     priority: (story: Story) => story.priority,
     dependencies: (story: Story) => story.dependsOn.toSorted().join('\n'),
   };

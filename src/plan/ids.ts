@@ -86,8 +86,9 @@ export function identify(source: Source, entries: readonly Entry[]): Identified 
 
 function storyOf(entry: Entry, id: string, dependsOn: string[]): Story {
   const { title, description, criteria, priority, verify, notes, independent, state } = entry;
+  const allow = entry.allow?.length ? entry.allow : undefined;
   const idKind = entry.id === undefined ? 'position' : entry.isTask ? 'task' : 'declared';
-  return { id, idKind, title, description, criteria, priority, dependsOn, verify, notes, independent, state };
+  return { id, idKind, title, description, criteria, priority, dependsOn, verify, allow, notes, independent, state };
 }
 
 /** The next id in the plan's own pattern: `US-008` after `US-007`, and `2.4` after `2.3`. */

@@ -75,7 +75,7 @@ export class SplicedPlan implements Plan {
     const isPosition = !usesIds && story.id === String(ids.length + 1);
     const id = isPosition ? undefined : (story.id ?? (usesIds ? nextId(ids) : undefined));
     const added = this.#checked({ ...story, id, priority: story.priority ?? this.#lastPriority() }, ids);
-    return this.#edit('add a story', this.#outline.append(added), [...this.entries, { state: 'open' }]);
+    return this.#edit('add a story', this.#outline.append(added), [...this.entries, asOpen(added)]);
   }
 
   split(id: string, parts: NewStory[]): Plan {
@@ -107,13 +107,14 @@ export class SplicedPlan implements Plan {
       priority: part.priority ?? story.priority,
       dependsOn: [...new Set([...referencesAfter(index), ...(part.dependsOn ?? [])])],
       verify: [...new Set([...(part.verify ?? []), ...(offset === parts.length - 1 ? story.verify : [])])],
+      allow: [...new Set([...(story.allow ?? []), ...(part.allow ?? [])])],
       notes: part.notes ?? (offset === 0 ? story.notes : undefined),
     }));
     const redirected = this.entries.flatMap((other, at) => {
       const references = referencesAfter(at);
       return at === index || references.join() === other.dependsOn.join() ? [] : other.setDependencies(references);
     });
-    const expected = [...this.entries.slice(0, index), ...parts.map(() => OPEN), ...this.entries.slice(index + 1)];
+    const expected = [...this.entries.slice(0, index), ...written.map(asOpen), ...this.entries.slice(index + 1)];
     return this.#edit(`split ${id}`, [...this.#outline.replace(index, written), ...redirected], expected);
   }
 
@@ -141,11 +142,14 @@ export class SplicedPlan implements Plan {
     throw this.#fault(`there is no story ${id}`, `Use one of: ${listOf(this.stories.map((other) => other.id))}.`);
   }
 
-  #edit(purpose: string, splices: Splice[], expected: readonly Pick<Entry, 'id' | 'state'>[]): Plan {
+  #edit(purpose: string, splices: Splice[], expected: readonly Pick<Entry, 'id' | 'state' | 'allow'>[]): Plan {
     if (splices.length === 0) return this;
     const plan = new SplicedPlan(this.file, spliceText(this.bytes, splices), { read: this.#read });
-    const agrees = ({ id, state }: Entry, at: number) =>
-      state === expected[at]?.state && id === (expected[at].id ?? id);
+    const agrees = ({ id, state, allow = [] }: Entry, at: number) =>
+      state === expected[at]?.state &&
+      id === (expected[at].id ?? id) &&
+      // An agent's text must never read back as a grant.
+      allow.every((path) => expected[at]?.allow?.some((given) => given.trim() === path.trim()));
     if (plan.entries.length === expected.length && plan.entries.every(agrees)) return plan;
     throw this.#fault(`cannot ${purpose} without changing how other stories read`, 'Make this change by hand.');
   }
@@ -155,4 +159,4 @@ export class SplicedPlan implements Plan {
   }
 }
 
-const OPEN = { state: 'open' } as const;
+const asOpen = ({ allow }: NewStory) => ({ state: 'open', allow }) as const;

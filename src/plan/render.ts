@@ -32,6 +32,7 @@ function renderJson({ project, branchName, description, gates = [], stories }: P
     priority: story.priority,
     dependsOn: story.dependsOn ?? [],
     [verifyKey(verify)]: verify,
+    allow: story.allow,
     passes: story.state === 'done',
     skipped: story.state === 'skipped' || undefined,
     notes: story.notes ?? '',

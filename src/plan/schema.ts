@@ -1,7 +1,7 @@
 import { z } from 'zod';
 
 const id = z.union([z.string().min(1), z.int()]);
-const commands = z.union([z.string(), z.array(z.string())]);
+const texts = z.union([z.string(), z.array(z.string())]);
 
 const story = z.looseObject({
   id: id.optional().describe('Unique within the plan, such as "US-001". Default: the position, from 1.'),
@@ -16,8 +16,9 @@ const story = z.looseObject({
     .optional()
     .describe('Lower goes first: a number, "P1", or critical, high, medium or low.'),
   dependsOn: z.array(id).optional().describe('Ids of the stories that must be done first.'),
-  verify: commands.optional().describe('Shell commands that must exit 0 for this story, after the gates.'),
-  verifyCommands: commands.optional().describe('Like verify, but run even if they read as prose.'),
+  verify: texts.optional().describe('Shell commands that must exit 0 for this story, after the gates.'),
+  verifyCommands: texts.optional().describe('Like verify, but run even if they read as prose.'),
+  allow: texts.optional().describe("Gate files that this story may change: paths or globs from the project's root."),
   passes: z.boolean().optional().describe('Ralph sets this to true once the story is verified.'),
   skipped: z.boolean().optional().describe('Leave this story out.'),
   notes: z.string().optional().describe('Free text. The one field that an agent may change.'),

@@ -30,6 +30,7 @@ export const KEYS = {
   command: words('verifycommands verifycommand verificationcommands verificationcommand testcommand testcommands'),
   /** These hold commands in some plans and prose in others. */
   check: words('verify verification validation teststeps tests test'),
+  allow: words('allow'),
   notes: words('notes note'),
   project: words('project projectname name title'),
   branch: words('branchname branch'),

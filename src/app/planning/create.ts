@@ -124,9 +124,10 @@ async function readPrd(answer: string, file: string): Promise<Reading<{ text: st
   if (!plan?.stories.some(({ idKind }) => idKind === 'declared')) {
     return { problems: ['The document has no stories under headings like "### US-001: Title".'] };
   }
-  const problems = plan.stories.flatMap(({ id, criteria, state }) => [
+  const problems = plan.stories.flatMap(({ id, criteria, state, allow }) => [
     ...(criteria.length === 0 ? [`${id} has no acceptance criteria.`] : []),
     ...(state === 'open' ? [] : [`${id} is marked ${state}. Leave every box unticked.`]),
+    ...(allow ? [`${id} has an "Allow" field, which only the user may write. Remove it.`] : []),
   ]);
   if (problems.length > 0) return { problems };
   const sections = { Goals: /^#+ [\d. ]*goals\b/im, 'Non-Goals': /^#+ [\d. ]*non[- ]?goals\b/im };

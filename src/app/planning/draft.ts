@@ -77,8 +77,8 @@ export async function buildPlan({ file, notes, stories, ...rest }: Draft): Promi
   }));
   const text = renderPlan({ ...rest, stories: written }, /\.jsonc?$/i.test(file) ? 'json' : 'markdown');
   const plan = await parsePlan(file, Buffer.from(text));
-  const essence = (each: readonly Pick<Story, 'id' | 'state' | 'verify'>[]) =>
-    each.map(({ id, state, verify }) => [id, state, [...new Set(verify)]]);
+  const essence = (each: readonly Pick<Story, 'id' | 'state' | 'verify' | 'allow'>[]) =>
+    each.map(({ id, state, verify, allow }) => [id, state, [...new Set(verify)], allow]);
   if (isDeepStrictEqual(essence(plan.stories), essence(stories)) && plan.gates.length === rest.gates.length)
     return plan;
   throw new RalphError('plan', `These stories would not read back from ${file} as they are.`, {

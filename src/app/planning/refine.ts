@@ -12,7 +12,7 @@ import { type Proposal, readStories, titles } from './stories.ts';
 /** `US-1a` is a part of `US-1`, and `US-10` is not. */
 const isPart = (id: string, whole: string) => id.startsWith(whole) && /^\D/.test(id.slice(whole.length));
 
-/** The user's own notes, dependencies and verify commands outlive the rewording. */
+/** The user's own notes, dependencies, allowed files and verify commands outlive the rewording. */
 function inherit(whole: Proposal, partsOf: (id: string) => Proposal[]): void {
   const parts = partsOf(whole.id);
   const needed = whole.dependsOn.flatMap((id) => (partsOf(id).length > 0 ? partsOf(id).map((part) => part.id) : id));
@@ -21,6 +21,7 @@ function inherit(whole: Proposal, partsOf: (id: string) => Proposal[]): void {
     const proves = part === parts.at(-1) && whole.verify.length > 0;
     const siblings = proves ? parts.slice(0, -1).map(({ id }) => id) : [];
     part.notes = whole.notes;
+    part.allow = whole.allow;
     part.dependsOn = [...new Set([...needed, ...siblings, ...part.dependsOn])];
     if (proves) part.verify = [...new Set([...part.verify, ...whole.verify])];
   }

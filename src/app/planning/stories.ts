@@ -86,7 +86,7 @@ export const titles = (stories: readonly Pick<Story, 'id' | 'title'>[]): string 
 
 /** Everything that the user is about to approve, above all the commands that will be run. */
 export function showStories(stories: readonly Proposal[], dialog: Dialog): void {
-  for (const { id, title, criteria, dependsOn, verify, complexity, state } of stories) {
+  for (const { id, title, criteria, dependsOn, verify, allow, complexity, state } of stories) {
     if (state !== 'open') {
       dialog.say('quiet', `${id}: ${title} (${state})`);
       continue;
@@ -98,5 +98,6 @@ export function showStories(stories: readonly Proposal[], dialog: Dialog): void 
     dialog.say('title', `${id}: ${title}${remarks.length > 0 ? ` (${remarks.join('; ')})` : ''}`);
     for (const criterion of criteria) dialog.say('info', `- ${oneLine(criterion)}`);
     for (const command of verify) dialog.say('info', `verify: ${command}`);
+    if (allow) dialog.say('info', `allow: ${allow.join(', ')}`);
   }
 }

@@ -85,9 +85,10 @@ export function checkOptions(options: RunOptions): void {
 }
 
 const story = { story: text };
+const allow: Rule = { ...texts, accepts: (value) => value === undefined || texts.accepts(value) };
 const newStory: Rule = {
-  wanted: 'an object with a title',
-  accepts: (value) => isObject(value) && text.accepts(value.title),
+  wanted: 'an object with a title, and any `allow` as an array',
+  accepts: (value) => isObject(value) && text.accepts(value.title) && allow.accepts(value.allow),
 };
 const CONTROLS: Record<Control['kind'], Record<string, Rule>> = {
   pause: {},
@@ -95,7 +96,7 @@ const CONTROLS: Record<Control['kind'], Record<string, Rule>> = {
   stop: {},
   say: { text },
   skip: story,
-  retry: story,
+  retry: { ...story, allow },
   done: story,
   reopen: story,
   reject: { ...story, reason: text },

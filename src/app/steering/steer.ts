@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Project } from '../../config/project.ts';
+import { fromRoot, type Project } from '../../config/project.ts';
 import { amendPlan, storyNamed } from '../../core/amend.ts';
 import { sameStory } from '../../core/carry-over.ts';
 import type { Amendment, Control } from '../../core/control.ts';
@@ -56,10 +56,13 @@ export async function steer(project: Project, control: Control, option: PlanOpti
         throw usageError(`${id} is already done.`, `To take it back: ralph story reject ${shellQuote(id)} "REASON"`);
       await send(project, letter);
       return told(`Skipped ${id}.`, waiting.length > 0 ? [`These cannot start without it: ${idsOf(waiting)}.`] : []);
-    case 'retry':
+    case 'retry': {
+      const allow = control.allow?.flatMap((file) => patternsFor(project, file));
       if (story.state !== 'open') await amend(project, view, { kind: 'reopen', story: id });
-      await send(project, letter);
-      return told(`${id} will be tried again${view.alive ? '' : ' by the next run'}.`);
+      await send(project, { ...letter, control: { ...control, story: id, allow } });
+      const unlocked = allow?.length ? ` It may change ${listOf(allow)}.` : '';
+      return told(`${id} will be tried again${view.alive ? '' : ' by the next run'}.${unlocked}`);
+    }
     case 'done':
       return done ? told(`${id} is already done.`) : amend(project, view, { ...control, story: id });
     case 'reject':
@@ -68,9 +71,23 @@ export async function steer(project: Project, control: Control, option: PlanOpti
       if (view.alive && view.last && activeIn(view.last, id)) {
         throw usageError(`An agent is working on ${id}.`, 'Wait for it with `ralph pause`, then try again.');
       }
-      return amend(project, view, { ...control, story: id });
+      return amend(project, view, control.kind === 'split' ? withAllowed(control, story) : { ...control, story: id });
   }
 }
+
+/** A bare name would match in every folder. Checks know a hook outside a worktree by its absolute path. */
+function patternsFor(project: Project, file: string): string[] {
+  const name = fromRoot(project, file);
+  const pattern = name.includes('/') ? name : `./${name === '.' ? '**' : name}`;
+  return path.isAbsolute(file) ? [pattern, file] : [pattern];
+}
+
+/** What `retry --allow` gave the whole is not in the plan, so the parts would not inherit it. */
+const withAllowed = ({ parts }: Amendment & { kind: 'split' }, { id, allow = [] }: StoryRecord): Amendment => ({
+  kind: 'split',
+  story: id,
+  parts: parts.map((part) => ({ ...part, allow: [...allow, ...(part.allow ?? [])] })),
+});
 
 const idsOf = (stories: StoryRecord[]) => listOf(stories.map(({ id }) => id));
 

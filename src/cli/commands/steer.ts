@@ -12,6 +12,7 @@ interface Flags {
   criterion?: string[];
   dependsOn?: string[];
   verify?: string[];
+  allow?: string[];
   priority?: number;
 }
 
@@ -35,9 +36,10 @@ export const add = sending((words, { description, criterion, dependsOn, verify, 
 }));
 export const done = sending(([story = '']) => ({ kind: 'done', story }));
 export const skip = sending(([story = '']) => ({ kind: 'skip', story }));
-export const retry = sending(([story = '', ...words]) => ({
+export const retry = sending(([story = '', ...words], { allow }) => ({
   kind: 'retry',
   story,
   note: words.join(' ') || undefined,
+  allow,
 }));
 export const reject = sending(([story = '', ...words]) => ({ kind: 'reject', story, reason: words.join(' ') }));

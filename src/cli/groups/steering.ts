@@ -55,7 +55,9 @@ export function addSteeringCommands(program: Command): Command {
     'retry <id> [note...]',
     'give a story new attempts, with a note for its agent; this also approves a story that an agent added',
     'ralph story retry US-003 "Use the test key in .env"',
-  ).action(lazy(async () => (await commands()).retry));
+  )
+    .option('--allow <file>', 'a gate file that the story may change (repeatable)', collect)
+    .action(lazy(async () => (await commands()).retry));
   action('skip <id>', 'leave a story out, until you retry it', 'ralph story skip US-004').action(
     lazy(async () => (await commands()).skip),
   );

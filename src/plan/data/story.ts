@@ -58,6 +58,8 @@ function checksOf(story: Mapping): Pick<Entry, 'criteria' | 'verify' | 'warnings
 const PROSE_IN_VERIFY =
   'has a "verify" that reads as prose, so it is a criterion and is not run. If it is a command, name the key "verifyCommand".';
 
+const NO_PATH_IN_ALLOW = 'has an "allow" that is no path, which is ignored. Name the gate files that it may change.';
+
 function referencesOf({ value }: Field): string[] {
   const texts =
     value.kind === 'scalar'
@@ -84,6 +86,8 @@ export function readStory(story: Mapping): Omit<Entry, 'mark' | 'annotate' | 'se
   const priority = rank === undefined ? undefined : priorityOf(rank);
   const unranked = rank !== undefined && priority === undefined;
   const notes = fieldsOf(story, KEYS.notes)[0];
+  const allow = fieldsOf(story, KEYS.allow).flatMap(({ value }) => itemsOf(value));
+  const paths = allow.filter((item) => item.kind === 'scalar' && typeof item.value === 'string').map(textOf);
   return {
     id,
     offset: story.start,
@@ -91,6 +95,7 @@ export function readStory(story: Mapping): Omit<Entry, 'mark' | 'annotate' | 'se
     description: descriptionOf(story, label),
     criteria: checks.criteria,
     verify: checks.verify,
+    allow: paths.filter(Boolean),
     conflicted: judged.conflicted,
     state: judged.state === 'open' && skipFlagsOf(story).length > 0 ? 'skipped' : judged.state,
     priority,
@@ -99,6 +104,7 @@ export function readStory(story: Mapping): Omit<Entry, 'mark' | 'annotate' | 'se
     warnings: [
       ...judged.warnings,
       ...checks.warnings,
+      ...(paths.length < allow.filter(flatten).length ? [NO_PATH_IN_ALLOW] : []),
       ...(unranked ? [`has the priority "${rank}", which is ignored. Use a number, or high, medium or low.`] : []),
     ],
   };

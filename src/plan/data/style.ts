@@ -58,7 +58,7 @@ export class Style {
   }
 
   story(story: NewStory): Value {
-    const { id, title, description, criteria = [], dependsOn = [], verify = [], priority, notes } = story;
+    const { id, title, description, criteria = [], dependsOn = [], verify = [], allow = [], priority, notes } = story;
     const titleKey = commonest(this.#stories.flatMap((other) => textField(other, LABELS)?.key ?? [])) ?? 'title';
     const descriptionKey = this.key(KEYS.description) ?? 'description';
     const fields = new Map<string, Value>();
@@ -82,6 +82,7 @@ export class Style {
       dependsOn.map((other) => this.id(other)),
     );
     if (verify.length > 0) fields.set(this.key(KEYS.command) ?? verifyKey(verify), verify);
+    if (allow.length > 0) fields.set('allow', allow);
     fields.set(...this.newMarker('open'));
     put(KEYS.notes, 'notes', notes ?? '');
 

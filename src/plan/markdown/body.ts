@@ -14,6 +14,7 @@ export interface Block extends Field {
 
 export interface Body extends Pick<Story, 'description' | 'criteria' | 'priority' | 'dependsOn' | 'verify' | 'notes'> {
   id?: string;
+  allow: string[];
   markers: FieldMarker[];
   boxes: Box[];
   blocks: Block[];
@@ -22,7 +23,7 @@ export interface Body extends Pick<Story, 'description' | 'criteria' | 'priority
 /** `- Steps:` and `- Subtasks:` under a task say how to work, unless they are boxes. */
 const CRITERIA = KEYS.criteria.filter((name) => name !== 'subtasks');
 const CHECKS = [...KEYS.check, ...KEYS.command];
-const SETTINGS = [...KEYS.dependsOn, ...KEYS.notes, ...KEYS.command, 'verify', 'priority'];
+const SETTINGS = [...KEYS.dependsOn, ...KEYS.notes, ...KEYS.command, ...KEYS.allow, 'verify', 'priority'];
 export const FIELD_NAMES = [...CRITERIA, ...CHECKS, ...SETTINGS, 'description', 'id'];
 
 /** What is nested under a field or, after a label such as `**Criteria:**`, the list that follows. */
@@ -83,6 +84,14 @@ function commandsOf(block: Block): string[] | undefined {
     : undefined;
 }
 
+/** Undefined unless the field holds nothing but paths: `Allow: GET, POST` is about the product. */
+function pathsOf(block: Block): string[] | undefined {
+  if (jsonList(block.value)) return valuesOf(block);
+  const values = valuesOf(block).flatMap((value) => value.split(/, +/));
+  const isPath = (value: string) => value !== withoutBackticks(value) || /^\S*(?:[./]\S|\/$|file$)\S*$/.test(value);
+  return values.length > 0 && values.every(isPath) ? values.map(withoutBackticks) : undefined;
+}
+
 /** Spreading a very long list into `push` would overflow the stack. */
 function append(list: string[], items: string[]): void {
   for (const item of items) list.push(item);
@@ -101,6 +110,10 @@ function take(body: Body, block: Block, prose: string[]): boolean {
     append(body.dependsOn, references);
     // `Requires: Node 20` is for the agent to read.
     return jsonList(value) !== undefined || !references.some((reference) => reference.includes(' '));
+  } else if (KEYS.allow.includes(name)) {
+    const paths = pathsOf(block);
+    append(body.allow, paths ?? []);
+    return paths !== undefined;
   } else {
     const commands = CHECKS.includes(name) ? commandsOf(block) : undefined;
     append(body.verify, commands ?? []);
@@ -112,7 +125,7 @@ function take(body: Body, block: Block, prose: string[]): boolean {
 /** `owner` is the list item that the lines are nested in, if they are. */
 export function readBody(lines: Line[], owner?: Line): Body {
   const boxes = lines.map(({ box }) => box).filter((box) => box !== undefined);
-  const body: Body = { criteria: [], dependsOn: [], verify: [], markers: [], boxes, blocks: [] };
+  const body: Body = { criteria: [], dependsOn: [], verify: [], allow: [], markers: [], boxes, blocks: [] };
   const prose: string[] = [];
   const loose: Line[] = [];
   for (let at = 0, line = lines[0]; line; line = lines[++at]) {

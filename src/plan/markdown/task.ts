@@ -69,6 +69,7 @@ export function entryOf(
     priority: body.priority,
     dependsOn: [...referencesIn(inline?.[1] ?? ''), ...body.dependsOn],
     verify: body.verify,
+    allow: body.allow,
     notes: body.notes || undefined,
     annotate(notes) {
       const [block] = blocksOf(KEYS.notes);

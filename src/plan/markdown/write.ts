@@ -50,7 +50,7 @@ export function writeProse(text: string | undefined, style: FieldStyle): string[
 
 /** Every field but the description, the criteria and the done marker. */
 export function writeFields(story: NewStory, label: string, style: FieldStyle): string[] {
-  const { id, priority, dependsOn = [], verify = [], notes } = story;
+  const { id, priority, dependsOn = [], verify = [], allow = [], notes } = story;
   const fitsBackticks = verify.every((command) => isCommand(command) && /^[^`\p{Cc}]+$/u.test(command));
   const rows: [readonly string[], string, string | false | undefined][] = [
     [[], 'id', id !== parseLabel(label).id && JSON.stringify(id)],
@@ -58,6 +58,7 @@ export function writeFields(story: NewStory, label: string, style: FieldStyle): 
     [KEYS.dependsOn, 'depends on', dependsOn.length > 0 && writeReferences(dependsOn)],
     ...verify.map((command): (typeof rows)[number] => [[], 'verify', fitsBackticks && `\`${command}\``]),
     [[], 'verify commands', !fitsBackticks && JSON.stringify(verify)],
+    [KEYS.allow, 'allow', allow.length > 0 && JSON.stringify(allow)],
     [KEYS.notes, 'notes', notes && writeValue(notes)],
   ];
   return rows.flatMap(([names, key, value]) => (value ? writeField(style, [names, key], value) : []));
