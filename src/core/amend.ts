@@ -24,10 +24,7 @@ export function refuseCycle({ file, stories }: Plan): void {
 }
 
 export function amendPlan(plan: Plan, amendment: Amendment): Plan {
-  if (amendment.kind === 'add') {
-    const dependsOn = amendment.story.dependsOn?.map((id) => storyNamed(plan.stories, id).id);
-    return plan.add({ ...amendment.story, dependsOn });
-  }
+  if (amendment.kind === 'add') return plan.add(amendment.story);
   const { id } = storyNamed(plan.stories, amendment.story);
   if (amendment.kind === 'split') return plan.split(id, amendment.parts);
   return plan.mark(id, amendment.kind === 'done' ? 'done' : 'open');

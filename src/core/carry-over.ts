@@ -1,19 +1,10 @@
-import type { Plan, Story } from './plan.ts';
-
-/** The same story in another version of its plan. Ids are reused and positions shift, so the title decides. */
-export function sameStory(plan: Plan | undefined, { id, title }: Pick<Story, 'id' | 'title'>): Story | undefined {
-  const namesakes = plan?.stories.filter((story) => story.title === title) ?? [];
-  return namesakes.find((story) => story.id === id) ?? (namesakes.length === 1 ? namesakes[0] : undefined);
-}
+import { newIds } from './identity.ts';
+import { outlinesOf, type Plan, type Story } from './plan.ts';
 
 export const sameBytes = (a: Uint8Array | undefined, b: Uint8Array | undefined): boolean =>
   a === b || (a !== undefined && a.length === b?.length && a.every((byte, i) => byte === b[i]));
 
-/** The user may have reworded a title, but an id that now names other work says nothing. */
-function reworded(plan: Plan, { id, criteria }: Story): Story | undefined {
-  const namesake = plan.stories.find((story) => story.id === id);
-  return criteria.length > 0 && namesake?.criteria.join() === criteria.join() ? namesake : undefined;
-}
+const idsBetween = (before: Plan | undefined, after: Plan | undefined) => newIds(outlinesOf(before), outlinesOf(after));
 
 function withStory(plan: Plan, { id, idKind, title, description, criteria, priority }: Story): Plan {
   const keepsId = idKind !== 'position' && !plan.stories.some((story) => story.id === id);
@@ -24,12 +15,12 @@ function withStory(plan: Plan, { id, idKind, title, description, criteria, prior
 export function carryOver(users: Plan, runs: Plan, base: Plan | undefined): Plan {
   if (sameBytes(users.bytes, base?.bytes)) return runs;
   if (users.branchName !== runs.branchName) return users;
-  const added = runs.stories.filter((story) => base && !sameStory(base, story) && !sameStory(users, story));
+  const [inBase, inUsers] = [idsBetween(runs, base), idsBetween(runs, users)];
+  const added = runs.stories.filter(({ id }) => base && !inBase.has(id) && !inUsers.has(id));
   const plan = added.reduce(withStory, users);
-  const finished = runs.stories.flatMap((story) => {
-    const earlier = sameStory(base, story);
-    const own = sameStory(plan, story) ?? (earlier && reworded(plan, story));
-    return own?.state === 'open' && story.state === 'done' && earlier?.state !== 'done' ? own.id : [];
-  });
-  return plan.mark([...new Set(finished)], 'done');
+  for (const [at, { id }] of added.entries()) inUsers.set(id, plan.stories[users.stories.length + at]?.id ?? id);
+  const stateIn = (of: Plan | undefined, id: string | undefined) => of?.stories.find((one) => one.id === id)?.state;
+  const finished = runs.stories.filter(({ id, state }) => state === 'done' && stateIn(base, inBase.get(id)) !== 'done');
+  const marks = finished.flatMap(({ id }) => inUsers.get(id) ?? []).filter((id) => stateIn(plan, id) === 'open');
+  return plan.mark(marks, 'done');
 }

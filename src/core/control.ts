@@ -1,12 +1,16 @@
 import type { NewStory } from './plan.ts';
 
 /** A request that changes the plan or the branch, so it waits until neither is in use. */
-export type Amendment =
+export type Amendment = (
   | { kind: 'add'; story: NewStory }
   | { kind: 'done'; story: string }
   | { kind: 'reopen'; story: string }
   | { kind: 'split'; story: string; parts: NewStory[] }
-  | { kind: 'reject'; story: string; reason: string };
+  | { kind: 'reject'; story: string; reason: string }
+) & {
+  /** Its story left the plan while it waited, and that id may now be another's. */
+  isGone?: boolean;
+};
 
 /** What the user can ask of a run. */
 export type Control =
@@ -18,3 +22,28 @@ export type Control =
   /** `allow` are gate files that the story may change from now on. */
   | { kind: 'retry'; story: string; note?: string; allow?: string[] }
   | Amendment;
+
+export const STORY_GONE = 'that story is no longer in the plan';
+
+/** The request, with the ids that its stories have now. Undefined where the story that it is about has gone. */
+export function readdress<T extends Control>(control: T, ids: ReadonlyMap<string, string>): T | undefined {
+  if (control.kind === 'add') {
+    const dependsOn = control.story.dependsOn?.flatMap((id) => ids.get(id) ?? []);
+    return { ...control, story: { ...control.story, dependsOn } };
+  }
+  if (!('story' in control)) return control;
+  const story = ids.get(control.story);
+  if (story === undefined) return undefined;
+  if (control.kind !== 'split') return { ...control, story };
+  // Parts without ids name each other by the positions that they will have.
+  const { parts, story: first } = control;
+  const moved = (id: string) => {
+    const offset = Number(id) - Number(first);
+    return parts[offset] && !parts[offset].id ? String(Number(story) + offset) : (ids.get(id) ?? id);
+  };
+  return { ...control, story, parts: parts.map((part) => ({ ...part, dependsOn: part.dependsOn?.map(moved) })) };
+}
+
+/** One whose story has gone keeps its place in the queue, and is refused in its turn. */
+export const readdressAll = (amendments: readonly Amendment[], ids: ReadonlyMap<string, string>): Amendment[] =>
+  amendments.map((one) => (one.isGone ? one : (readdress(one, ids) ?? { ...one, isGone: true })));

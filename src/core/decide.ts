@@ -33,6 +33,8 @@ const IDLE: Decision = { kind: 'idle' };
 
 const isBusy = (state: RunState) => state.active.length > 0;
 const isLanding = (state: RunState) => state.active.some(({ step }) => step === 'land');
+/** An effect that still goes by this id could not be told from a new one. */
+const isIdInUse = (state: RunState, id: string) => state.active.some(({ startedAs }) => startedAs === id);
 const endOnceIdle = (state: RunState, ending: Ending): Decision => (isBusy(state) ? IDLE : { kind: 'end', ending });
 
 /** What a run does next. It finishes what is begun before it starts anything. */
@@ -41,7 +43,7 @@ export function decide(state: RunState, now: number): Decision {
   const unfinished = landing(state) ?? shelving(state, ready) ?? amending(state);
   if (unfinished) return unfinished;
 
-  const waiting = ready.filter((story) => isWanted(story) && !activeIn(state, story.id));
+  const waiting = ready.filter((story) => isWanted(story) && !activeIn(state, story.id) && !isIdInUse(state, story.id));
   const needsBaseline = !state.hasBaseline && !state.stop && (waiting.length > 0 || state.settings.allowRed);
   if (needsBaseline) return isBusy(state) ? IDLE : { kind: 'baseline', context: contextOf(state, 0) };
 
@@ -74,7 +76,7 @@ function freeSlot(state: RunState): number | undefined {
 
 /** One lander: candidates wait their turn. */
 function landing(state: RunState): Action | undefined {
-  const next = state.active.find(({ step }) => step === 'queue');
+  const next = state.active.find(({ step, story }) => step === 'queue' && !isIdInUse(state, story));
   const story = next && storyIn(state, next.story);
   if (!next?.candidate || !story || isLanding(state)) return undefined;
   return { kind: 'land', job: storyJob(state, story, next.slot), candidate: next.candidate };
@@ -85,7 +87,8 @@ function shelving(state: RunState, ready: readonly StoryRecord[]): Action | unde
   if (slot === undefined || state.settings.source === 'prompt') return undefined;
   for (const story of state.stories) {
     const why = whyShelve(state, story, ready);
-    if (why && !activeIn(state, story.id)) return { kind: 'shelve', job: storyJob(state, story, slot), ...why };
+    if (why && !activeIn(state, story.id) && !isIdInUse(state, story.id))
+      return { kind: 'shelve', job: storyJob(state, story, slot), ...why };
   }
   return undefined;
 }

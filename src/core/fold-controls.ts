@@ -1,7 +1,8 @@
 // What the user's requests and edits do to the state.
 
-import type { Control } from './control.ts';
+import { type Control, readdressAll } from './control.ts';
 import type { EventOf } from './events.ts';
+import { newIds } from './identity.ts';
 import { recall } from './memory.ts';
 import { activeIn, countOpen, type RunState, release, type StoryRecord, storyIn } from './state.ts';
 
@@ -65,26 +66,41 @@ export function applyToStory(story: StoryRecord, control: Control): void {
   Object.assign(story, forgotten, { attempts: 0, advice: control.note ?? story.advice });
 }
 
-export function endAmendment(state: RunState, { amendment, refusal }: EventOf<'amendment-ended'>): void {
-  state.amendments.shift();
-  const story = amendment.kind === 'add' ? undefined : storyIn(state, amendment.story);
+export function endAmendment(state: RunState, { refusal }: EventOf<'amendment-ended'>): void {
+  // The queue's copy has followed its story through the change.
+  const amendment = state.amendments.shift();
+  const story = amendment && amendment.kind !== 'add' && !amendment.isGone && storyIn(state, amendment.story);
   if (!story) return;
   story.withdrawn = undefined;
   if (amendment.kind === 'reject' && !refusal) story.advice = rejection(amendment.reason);
 }
 
+/** Work that is under way stays with its story. That of a story which has gone must not pass to the heir of its id. */
+function followStories(state: RunState, ids: ReadonlyMap<string, string>): void {
+  const follow = (id: string) => ids.get(id) ?? (storyIn(state, id) ? `${id} (removed)` : id);
+  state.held &&= follow(state.held);
+  for (const active of state.active) {
+    const { story, startedAs = story, step } = active;
+    active.story = follow(story);
+    active.startedAs = step === 'queue' || startedAs === active.story ? undefined : startedAs;
+  }
+  state.active = state.active.filter(({ story, step }) => step !== 'queue' || storyIn(state, story));
+}
+
 export function changePlan(state: RunState, { stories, by }: EventOf<'plan-changed'>): void {
   const before = state.stories;
-  state.stories = recall(stories, before, true);
-  state.active = state.active.filter(({ story, step }) => step !== 'queue' || storyIn(state, story));
+  const ids = newIds(before, stories);
+  state.stories = recall(stories, before);
+  state.amendments = readdressAll(state.amendments, ids);
+  followStories(state, ids);
 
   if (by === 'agent') {
-    const known = new Set(before.map(({ id }) => id));
+    const known = new Set(ids.values());
     for (const story of state.stories) if (!known.has(story.id)) story.source = 'agent';
     return;
   }
   // Only the user raises the default cap, or an agent that keeps adding stories would never stop.
-  const wasOpen = new Set(before.flatMap(({ id, state }) => (state === 'open' ? id : [])));
+  const wasOpen = new Set(before.flatMap(({ id, state }) => (state === 'open' ? (ids.get(id) ?? []) : [])));
   const opened = state.stories.filter(({ id }) => !wasOpen.has(id));
   for (const story of opened) if (story.state === 'open') story.attempts = 0;
   state.allowance += countOpen(opened) * state.settings.maxAttempts;

@@ -65,6 +65,7 @@ export function endAttempt(state: RunState, { story: id, outcome, stall, at }: E
 
   if (outcome.kind === 'verified' && active && story && !story.skipped) {
     active.step = 'queue';
+    active.startedAs = undefined;
     active.candidate = outcome.candidate;
   } else {
     release(state, id);

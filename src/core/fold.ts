@@ -1,8 +1,10 @@
+import { readdressAll } from './control.ts';
 import type { EventOf, RunEvent } from './events.ts';
 import { changePlan, endAmendment, takeControl } from './fold-controls.ts';
 import { endAttempt, endBaseline, endCall, endLanding, endShelving, startAttempt } from './fold-effects.ts';
+import { newIds } from './identity.ts';
 import { recall } from './memory.ts';
-import { activeIn, countOpen, type RunState } from './state.ts';
+import { activeStartedAs, countOpen, type RunState } from './state.ts';
 
 /** The state after `event`. For speed it changes `state` in place; only `run-started` makes a new one. */
 export function fold(state: RunState | undefined, event: RunEvent): RunState | undefined {
@@ -48,14 +50,15 @@ export function initialState(start: EventOf<'run-started'>): RunState {
     engines: memory.engines,
     exhausted: 0,
     notes: plan?.notes ?? [],
-    amendments: plan?.amendments ?? [],
+    amendments: plan ? readdressAll(plan.amendments, newIds(plan.stories, stories)) : [],
     otherPlans: memory.plans.filter((other) => other !== plan),
   };
 }
 
-export function apply(state: RunState, event: RunEvent): void {
-  state.updatedAt = event.at;
-  const active = activeIn(state, 'story' in event ? event.story : undefined);
+export function apply(state: RunState, given: RunEvent): void {
+  state.updatedAt = given.at;
+  const active = activeStartedAs(state, 'story' in given ? given.story : undefined);
+  const event = active?.startedAs && 'story' in given ? { ...given, story: active.story } : given;
 
   switch (event.type) {
     case 'gates-surveyed':
@@ -65,7 +68,7 @@ export function apply(state: RunState, event: RunEvent): void {
       startAttempt(state, event);
       break;
     case 'story-chosen':
-      Object.assign(activeIn(state, event.insteadOf) ?? {}, { story: event.story });
+      Object.assign(activeStartedAs(state, event.insteadOf) ?? {}, { story: event.story, startedAs: undefined });
       if (state.held) state.held = event.story;
       break;
     case 'step-started':

@@ -1,3 +1,4 @@
+import { pairStories } from './identity.ts';
 import type { Outline } from './plan.ts';
 import type { Memory, RunState, StoryMemory, StoryRecord } from './state.ts';
 
@@ -6,8 +7,9 @@ const PLANS_REMEMBERED = 10;
 export const NO_MEMORY: Memory = { plans: [], engines: [], green: [], baselines: {} };
 
 function memoryOfStory(story: StoryRecord): StoryMemory {
-  const { id, title, skipped, source, allow, blocked, failure, advice, work, claim, shelf, landed, costUsd } = story;
-  return { id, title, skipped, source, allow, blocked, failure, advice, work, claim, shelf, landed, costUsd };
+  const { id, title, digest, skipped, source, allow, blocked, failure, advice, work, claim, shelf, landed, costUsd } =
+    story;
+  return { id, title, digest, skipped, source, allow, blocked, failure, advice, work, claim, shelf, landed, costUsd };
 }
 
 /** What a run hands to the next one, however it ended. */
@@ -31,21 +33,11 @@ export function memoryOf(state: RunState | undefined): Memory {
   };
 }
 
-/**
- * Joins a plan's stories with what is known about them. Ids are reused and positions shift, so the title decides.
- * With `renames`, an id whose old title has left the plan is still the same story.
- */
-export function recall(outlines: readonly Outline[], known: readonly StoryMemory[], renames = false): StoryRecord[] {
-  const key = ({ id, title }: Pick<Outline, 'id' | 'title'>) => `${id}\n${title}`;
-  const present = new Set(outlines.map(key));
-  const titles = new Set(outlines.map(({ title }) => title));
-  const displaced = known.filter((story) => !present.has(key(story)));
-  const same = new Map(known.map((story) => [key(story), story]));
-  const moved = new Map(displaced.map((story) => [story.title, story]));
-  const renamed = new Map(displaced.filter(({ title }) => renames && !titles.has(title)).map((s) => [s.id, s]));
+/** Joins a plan's stories with what is known about them. */
+export function recall(outlines: readonly Outline[], known: readonly StoryMemory[]): StoryRecord[] {
+  const memories = new Map([...pairStories(known, outlines)].map(([memory, outline]) => [outline, memory]));
   return outlines.map((outline) => {
-    const memory = same.get(key(outline)) ?? moved.get(outline.title) ?? renamed.get(outline.id);
-    const record: StoryRecord = { attempts: 0, ...memory, ...outline };
+    const record: StoryRecord = { attempts: 0, ...memories.get(outline), ...outline };
     if (record.state !== 'done') record.landed = undefined;
     return record;
   });

@@ -1,3 +1,5 @@
+import { digestOf, type Identity } from './identity.ts';
+
 /** A story as its plan file has it. */
 export interface Story {
   /** Unique within its plan. */
@@ -64,13 +66,11 @@ export interface PlanFiles {
 }
 
 /** As much of a story as scheduling and the views need. */
-export type Outline = Pick<Story, 'id' | 'title' | 'priority' | 'dependsOn' | 'independent' | 'state'>;
+export type Outline = Identity & Pick<Story, 'priority' | 'dependsOn' | 'independent' | 'state'>;
 
-export const outlineOf = ({ id, title, priority, dependsOn, independent, state }: Story): Outline => ({
-  id,
-  title,
-  priority,
-  dependsOn,
-  independent,
-  state,
-});
+export function outlineOf(story: Story): Outline {
+  const { id, title, priority, dependsOn, independent, state } = story;
+  return { id, title, digest: digestOf(story), priority, dependsOn, independent, state };
+}
+
+export const outlinesOf = (plan: Plan | undefined): Outline[] => plan?.stories.map(outlineOf) ?? [];

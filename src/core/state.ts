@@ -1,6 +1,7 @@
 import type { EngineFailure, Quota } from './agent.ts';
 import type { Amendment } from './control.ts';
 import type { Gate } from './gate.ts';
+import type { Identity } from './identity.ts';
 import type { Candidate, Claim, Ending, Evidence, Failure, Shelf } from './outcome.ts';
 import type { Outline } from './plan.ts';
 import type { RunOptions, Settings } from './settings.ts';
@@ -9,9 +10,7 @@ import type { RunOptions, Settings } from './settings.ts';
 export type TextSource = 'user' | 'agent' | 'outside';
 
 /** What is known about a story beyond its plan, and outlives a run. */
-export interface StoryMemory {
-  id: string;
-  title: string;
+export interface StoryMemory extends Identity {
   skipped?: boolean;
   /** Who wrote it, where that was not the user. */
   source?: Exclude<TextSource, 'user'>;
@@ -99,6 +98,8 @@ export type Step = 'prepare' | 'agent' | 'guard' | 'gates' | 'review' | 'queue' 
 /** A story that occupies a slot. */
 export interface Active {
   story: string;
+  /** The id that its running effect knows it by, where the plan has since given it another. */
+  startedAs?: string;
   slot: number;
   step: Step;
   /** When the attempt started. */
@@ -161,6 +162,10 @@ export const storyIn = (state: RunState, id: string): StoryRecord | undefined =>
 
 export const activeIn = (state: RunState, id: string | undefined): Active | undefined =>
   state.active.find((active) => active.story === id);
+
+/** The slot whose effect was given this id. */
+export const activeStartedAs = (state: RunState, id: string | undefined): Active | undefined =>
+  state.active.find(({ story, startedAs = story }) => startedAs === id);
 
 /** A story's state, leaving aside whether an agent is on it. */
 export function restingState(story: StoryRecord): Exclude<StoryState, 'running'> {

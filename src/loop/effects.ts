@@ -1,11 +1,12 @@
 // What a run can do. Each effect takes plain data and returns plain data, so it can as well run on another machine.
 import { amendPlan } from '../core/amend.ts';
-import type { Amendment } from '../core/control.ts';
+import { type Amendment, readdress, STORY_GONE } from '../core/control.ts';
 import { RalphError } from '../core/errors.ts';
 import { type Gate, type GateResult, isGreen } from '../core/gate.ts';
+import { type Identity, newIds } from '../core/identity.ts';
 import type { AttemptJob, Context, StoryJob } from '../core/job.ts';
 import type { Candidate, LandOutcome, ShelveOutcome } from '../core/outcome.ts';
-import type { NewStory } from '../core/plan.ts';
+import { type NewStory, outlinesOf } from '../core/plan.ts';
 import { type AttemptEnd, attempt } from './attempt.ts';
 import { announce, runGate } from './gates.ts';
 import { land } from './land.ts';
@@ -16,8 +17,8 @@ export interface Effects {
   attempt(job: AttemptJob, signal: AbortSignal): Promise<AttemptEnd>;
   land(job: StoryJob, candidate: Candidate, signal: AbortSignal): Promise<LandOutcome>;
   shelve(job: StoryJob, suspect: Gate | undefined, signal: AbortSignal): Promise<ShelveOutcome>;
-  /** Returns why not, where it cannot be done. */
-  amend(amendment: Amendment): Promise<string | undefined>;
+  /** Returns why not, where it cannot be done. `seen` are the stories that its ids mean: the file may be newer. */
+  amend(amendment: Amendment, seen?: Identity[]): Promise<string | undefined>;
 }
 
 export const effectsOf = (services: Services): Effects => ({
@@ -25,7 +26,7 @@ export const effectsOf = (services: Services): Effects => ({
   attempt: (job, signal) => attempt(services, job, signal),
   land: (job, candidate, signal) => land(services, job, candidate, signal),
   shelve: (job, suspect, signal) => shelve(services, job, suspect, signal),
-  amend: (amendment) => amend(services, amendment),
+  amend: (amendment, seen) => amend(services, amendment, seen),
 });
 
 /** Runs each of `gates` on the tree as it is without any story's work. */
@@ -68,9 +69,12 @@ async function shelve(
 
 const wordsOf = ({ title, description, criteria = [] }: NewStory) => [title, description, ...criteria].join('\n');
 
-async function amend(services: Services, amendment: Amendment): Promise<string | undefined> {
+async function amend(services: Services, asked: Amendment, seen?: Identity[]): Promise<string | undefined> {
   try {
-    const last = (await services.planStore.read()).plan?.stories.at(-1);
+    const { plan } = await services.planStore.read();
+    const amendment = seen && plan ? readdress(asked, newIds(seen, outlinesOf(plan))) : asked;
+    if (!amendment || amendment.isGone) return STORY_GONE;
+    const last = plan?.stories.at(-1);
     // A run that was killed may have got this far already.
     if (amendment.kind === 'add' && last?.state === 'open' && wordsOf(last) === wordsOf(amendment.story))
       return undefined;

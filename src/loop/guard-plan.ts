@@ -1,5 +1,6 @@
 // The plan and the progress are Ralph's. It takes an agent's additions from them, and nothing else.
-import { sameBytes, sameStory } from '../core/carry-over.ts';
+import { sameBytes } from '../core/carry-over.ts';
+import { sameStory } from '../core/identity.ts';
 import type { Plan, PlanEdits } from '../core/plan.ts';
 import { absorbProgress } from '../core/progress.ts';
 import { listOf } from '../core/text.ts';

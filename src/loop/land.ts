@@ -1,8 +1,9 @@
 // Landing: one commit of exactly what was verified, with the story marked and its progress entry.
-import { sameBytes, sameStory } from '../core/carry-over.ts';
+import { sameBytes } from '../core/carry-over.ts';
 import { commitMessage } from '../core/commit-message.ts';
 import { newFindings, withConsequence } from '../core/finding.ts';
 import type { Gate } from '../core/gate.ts';
+import { sameStory } from '../core/identity.ts';
 import type { StoryJob } from '../core/job.ts';
 import { judge, stillFlaky, textsOf } from '../core/judge.ts';
 import type { Candidate, Claim, Evidence, Failure, LandOutcome } from '../core/outcome.ts';

@@ -1,5 +1,6 @@
 // Finishes the guarding that a killed run left undone. It starts no agent and runs no gate, and is safe to repeat.
-import { sameBytes, sameStory } from '../core/carry-over.ts';
+import { sameBytes } from '../core/carry-over.ts';
+import { sameStory } from '../core/identity.ts';
 import type { Plan, Story } from '../core/plan.ts';
 import { listOf } from '../core/text.ts';
 import { guardPlan } from './guard-plan.ts';

@@ -1,5 +1,5 @@
-import { sameStory } from '../core/carry-over.ts';
 import { type Grants, grantsOf } from '../core/grants.ts';
+import { sameStory } from '../core/identity.ts';
 import type { StoryJob } from '../core/job.ts';
 import type { PlanFiles, Story } from '../core/plan.ts';
 import type { Step } from '../core/state.ts';
@@ -18,7 +18,9 @@ export interface StoryContext<Job extends StoryJob = StoryJob> {
 /** A task or a prompt is a story too. Undefined for one that has left the plan. */
 export function storyOf({ story: id, title, settings }: StoryJob, { plan }: PlanFiles): Story | undefined {
   if (settings.source === 'plan')
-    return sameStory(plan, { id, title }) ?? plan?.stories.find((story) => story.id === id);
+    return (
+      sameStory(plan, { id, title }) ?? plan?.stories.find((story) => story.id === id && story.idKind !== 'position')
+    );
   const description = settings.text === title ? undefined : settings.text;
   return { id, title, description, idKind: 'position', criteria: [], dependsOn: [], verify: [], state: 'open' };
 }

@@ -2,8 +2,9 @@
 import { engineLabel } from '../core/agent.ts';
 import type { Action } from '../core/decide.ts';
 import { faultEnding } from '../core/endings.ts';
+import { identityOf } from '../core/identity.ts';
 import type { Ending } from '../core/outcome.ts';
-import { activeIn, isWanted, storyIn } from '../core/state.ts';
+import { activeStartedAs, isWanted, storyIn } from '../core/state.ts';
 import type { Effects } from './effects.ts';
 import type { Host } from './host.ts';
 
@@ -52,8 +53,9 @@ export class Tasks {
     const { state } = this.#host;
     for (const [action, controller] of this.#running) {
       // With `--pick agent`, an attempt may have turned to another story.
-      if (action.kind !== 'attempt' || !activeIn(state, action.job.story)) continue;
-      const story = storyIn(state, action.job.story);
+      const active = action.kind === 'attempt' && activeStartedAs(state, action.job.story);
+      if (!active) continue;
+      const story = storyIn(state, active.story);
       if (!story || !isWanted(story)) controller.abort();
     }
   }
@@ -85,7 +87,8 @@ async function perform(host: Host, effects: Effects, action: Action, signal: Abo
     }
     case 'amend': {
       const { amendment } = action;
-      return host.emit({ type: 'amendment-ended', amendment, refusal: await effects.amend(amendment) });
+      const refusal = await effects.amend(amendment, host.state.stories.map(identityOf));
+      return host.emit({ type: 'amendment-ended', amendment, refusal });
     }
   }
 }

@@ -2,8 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { gitOf, type Project } from '../config/project.ts';
 import { carryOver, sameBytes } from '../core/carry-over.ts';
-import type { PlanFiles } from '../core/plan.ts';
-import { type Outline, outlineOf } from '../core/plan.ts';
+import { type Outline, outlinesOf, type PlanFiles } from '../core/plan.ts';
 import { absorbProgress } from '../core/progress.ts';
 import type { Settings } from '../core/settings.ts';
 import { committable } from '../git/ignore.ts';
@@ -24,10 +23,8 @@ export interface PlanStoreOptions {
   onChange?(stories: Outline[], by: 'user' | 'agent'): void;
 }
 
-const outlinesOf = ({ plan }: PlanFiles) => plan?.stories.map(outlineOf) ?? [];
-
 function haveSameStories(a: PlanFiles, b: PlanFiles): boolean {
-  return a.plan === b.plan || JSON.stringify(outlinesOf(a)) === JSON.stringify(outlinesOf(b));
+  return a.plan === b.plan || JSON.stringify(outlinesOf(a.plan)) === JSON.stringify(outlinesOf(b.plan));
 }
 
 /** `current`, with what the user has changed in the checkout's files between `was` and `own`. */
@@ -127,7 +124,7 @@ export class LocalPlanStore implements PlanStore {
   #settle(planFiles: PlanFiles, by?: 'user' | 'agent'): PlanFiles {
     const before = this.#current;
     this.#current = planFiles;
-    if (by && before && !haveSameStories(before, planFiles)) this.#options.onChange?.(outlinesOf(planFiles), by);
+    if (by && before && !haveSameStories(before, planFiles)) this.#options.onChange?.(outlinesOf(planFiles.plan), by);
     return planFiles;
   }
 

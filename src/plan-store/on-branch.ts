@@ -2,8 +2,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { fromTop, gitOf, type Project } from '../config/project.ts';
-import { carryOver, sameStory } from '../core/carry-over.ts';
-import type { Plan, PlanFiles, Story } from '../core/plan.ts';
+import { carryOver } from '../core/carry-over.ts';
+import { type Identity, identityOf, pairStories } from '../core/identity.ts';
+import { outlinesOf, type Plan, type PlanFiles } from '../core/plan.ts';
 import { absorbProgress } from '../core/progress.ts';
 import type { RunState } from '../core/state.ts';
 import { branchRef, currentBranch, MAIN_BRANCH } from '../git/refs.ts';
@@ -26,7 +27,7 @@ interface Draft extends Stored {
 }
 
 /** By plan key, the branch that a `--worktree` run left the work on. The stories tell the plan from its successor. */
-type Whereabouts = Record<string, { branch: string; stories: Pick<Story, 'id' | 'title'>[] } | undefined>;
+type Whereabouts = Record<string, { branch: string; stories: Identity[] } | undefined>;
 
 const stored = ({ plan, progress }: PlanFiles): Stored => ({
   plan: plan && Buffer.from(plan.bytes).toString('base64'),
@@ -75,7 +76,7 @@ const whereaboutsFile = ({ stateDir }: Project) => path.join(stateDir, 'plans/br
 /** Without a branch, the work is in the checkout again. */
 export function noteBranchOfPlan(project: Project, plan: Plan, branch: string | undefined): void {
   const [all, key] = [readJson<Whereabouts>(whereaboutsFile(project)), keyOf(project, plan)];
-  const entry = branch && { branch, stories: plan.stories.map(({ id, title }) => ({ id, title })) };
+  const entry = branch && { branch, stories: outlinesOf(plan).map(identityOf) };
   if (entry || all?.[key]) writeState(whereaboutsFile(project), { ...all, [key]: entry });
 }
 
@@ -87,10 +88,10 @@ export function branchOfPlan(
   current: string | undefined,
 ): string | undefined {
   const key = keyOf(project, plan);
-  const isInPlan = (story: Pick<Story, 'id' | 'title'>) => sameStory(plan, story) !== undefined;
+  const isThisPlan = ({ stories }: { stories: Identity[] }) => pairStories(stories, outlinesOf(plan)).size > 0;
   const noted = readJson<Whereabouts>(whereaboutsFile(project))?.[key];
-  if (noted?.stories.some(isInPlan)) return noted.branch;
-  const earlier = last?.planKey === key && last.stories.some(isInPlan) ? last.branch : undefined;
+  if (noted && isThisPlan(noted)) return noted.branch;
+  const earlier = last?.planKey === key && isThisPlan(last) ? last.branch : undefined;
   const wasMadeUp = earlier?.startsWith('ralph/') && MAIN_BRANCH.test(current ?? '');
   return plan.branchName ?? (wasMadeUp ? earlier : undefined);
 }

@@ -1,5 +1,6 @@
 // Finds, without a model, the faults that make a loop fail on a plan.
 import { findCycle } from '../core/graph.ts';
+import { BOILERPLATE } from '../core/identity.ts';
 import type { Plan, Story } from '../core/plan.ts';
 import { clip, oneLine } from '../core/text.ts';
 import { SplicedPlan } from './plan.ts';
@@ -17,9 +18,6 @@ const SWEEPING =
   /^(?:build|implement|create|rewrite|refactor|redesign|migrate|port) (?:the |an? |our )?(?:entire|whole) |^(?:build|implement|rewrite|refactor|fix|do) everything\b|^(?:build|rewrite|refactor) the (?:app|application|backend|frontend|codebase|api)$/i;
 const VAGUE =
   /\b(?:works?(?: (?:correctly|properly|well|fine|as expected)|$)|(?:looks?|feels?) (?:good|nice|great|right|professional)|(?:good|great|nice|better) (?:ux|ui|performance|user experience)|user[- ]friendly|intuitive|easy to use|is (?:fast|clean|robust|performant)$|handles? (?:all )?edge cases$|no bugs)/i;
-/** Every story has these, and they say nothing about this one. */
-const BOILERPLATE =
-  /^(?:all )?(?:the )?(?:typecheck|type check|lint|tests?|build)(?:s|ing)? (?:pass(?:es)?|succeeds)\.?$/i;
 
 const wordCount = (text: string) => text.split(/\s+/).length;
 const quoted = (text: string) => `"${clip(oneLine(text), 60)}"`;

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Control } from '../core/control.ts';
+import { type Control, readdress } from '../core/control.ts';
+import { type Identity, newIds } from '../core/identity.ts';
 import { makePrivateDir, PRIVATE_FILE, readJson, writeAtomic } from '../sys/files.ts';
 
 /** A request on its way to a run. One that no run takes waits for the next run that it fits. */
@@ -10,8 +11,17 @@ export interface Letter {
   run?: string;
   /** Only for a run of this plan. */
   planKey?: string;
-  /** The story's title when the request was made, in case its id has come to mean another. */
+  /** The stories when the request was made, in case its ids have come to mean others. */
+  seen?: Identity[];
+  /** Older letters have only their story's title. */
   title?: string;
+}
+
+/** The request in the ids of `stories`. Undefined where its story has gone. */
+export function requestOf({ control, seen, title }: Letter, stories: readonly Identity[]): Control | undefined {
+  const id = 'story' in control && control.story;
+  const before = seen ?? (title !== undefined && typeof id === 'string' && [{ id, title }]);
+  return before ? readdress(control, newIds(before, stories)) : control;
 }
 
 export const inboxDir = (stateDir: string): string => path.join(stateDir, 'inbox');

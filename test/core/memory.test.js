@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { HOUR } from '../../src/core/duration.ts';
 import { initialState } from '../../src/core/fold.ts';
-import { memoryOf, recall } from '../../src/core/memory.ts';
-import { deferred, FAILED, outline, START, simulate, startOf } from './simulation.js';
+import { memoryOf } from '../../src/core/memory.ts';
+import { deferred, FAILED, START, simulate, startOf } from './simulation.js';
 
 test('the next run tries a blocked story afresh, and knows why it failed', async () => {
   const { state } = await simulate({ attempt: () => FAILED });
@@ -22,17 +22,6 @@ test('a claim goes with its work', async () => {
   const { state } = await simulate({ attempt: () => ({ ...deferred('login'), claim: { complete: true } }) });
   const claimWith = (held) => initialState(startOf({ memory: memoryOf(state), held })).stories[0].claim;
   expect([claimWith('A'), claimWith(undefined)]).toEqual([{ complete: true }, undefined]);
-});
-
-test('what is known follows the title, since ids are reused and positions shift', () => {
-  const known = [{ id: '1', title: 'Log in', skipped: true }];
-  const skipped = (titles, renames) => {
-    const outlines = titles.map((title, i) => outline(`${i + 1}`, { title }));
-    return recall(outlines, known, renames).map((story) => story.skipped === true);
-  };
-  expect(skipped(['Sign up', 'Log in'], true)).toEqual([false, true]);
-  expect(skipped(['Pay'])).toEqual([false]);
-  expect(skipped(['Log in by e-mail'], true)).toEqual([true]);
 });
 
 test('a conversation is continued once, by the first call that gets through', async () => {

@@ -1,7 +1,9 @@
 import type { Project } from '../../config/project.ts';
 import { storyNamed } from '../../core/amend.ts';
+import { readdress } from '../../core/control.ts';
 import { usageError } from '../../core/errors.ts';
-import type { NewStory, Plan, Story } from '../../core/plan.ts';
+import { newIds } from '../../core/identity.ts';
+import { type NewStory, outlinesOf, type Plan, type Story } from '../../core/plan.ts';
 import { activeIn, type StoryRecord } from '../../core/state.ts';
 import { fill } from '../../core/template.ts';
 import { clipMiddle, shellQuote } from '../../core/text.ts';
@@ -43,14 +45,17 @@ export async function splitStory(
   const view = await overview(project, { prd });
   const plan = view.plan ?? (await (view.planFile ? readPlanFile(project, view.planFile) : loadPlan(project)));
   const record = storyNamed(view.stories, options.id);
-  const story = storyNamed(plan.stories, record.id);
+  // During a run, the file can be ahead of the stories that `ralph status` shows.
+  const inFile = newIds(view.stories, outlinesOf(plan)).get(record.id);
+  const story = plan.stories.find(({ id }) => id === inFile);
+  if (!story) throw gone(record.id);
   if (record.state === 'done') {
     throw usageError(
       `${story.id} is done.`,
       `To have it built again: ralph story reject ${shellQuote(story.id)} "REASON"`,
     );
   }
-  if (view.alive && view.last && activeIn(view.last, story.id)) {
+  if (view.alive && view.last && activeIn(view.last, record.id)) {
     throw usageError(`An agent is working on ${story.id}.`, 'Wait for it with `ralph pause`, then try again.');
   }
   const { id, title, description, criteria, verify, notes } = story;
@@ -72,10 +77,16 @@ export async function splitStory(
   });
   showStories(stories, dialog);
   if (!(await dialog.confirm(`Replace ${id} with these ${parts.length} stories?`, { unasked: true }))) return undefined;
-  const { message } = await steer(project, { kind: 'split', story: id, parts }, { prd });
+  // The agent and the user have taken their time, in which the plan may have changed.
+  const ids = newIds(outlinesOf(plan), (await overview(project, { prd })).stories);
+  const request = readdress({ kind: 'split', story: id, parts }, ids);
+  if (!request) throw gone(id);
+  const { message } = await steer(project, request, { prd });
   dialog.say('good', message);
   return stories;
 }
+
+const gone = (id: string) => usageError(`${id} is no longer in the plan.`, 'Nothing was changed. See: ralph status');
 
 const whyItFailed = ({ blocked, failure, advice }: StoryRecord): string =>
   clipMiddle(

@@ -1,7 +1,7 @@
 // A run in this process: its journal, its inbox and its clock.
 
 import fs from 'node:fs';
-import type { Control } from '../../core/control.ts';
+import { type Control, STORY_GONE } from '../../core/control.ts';
 import { interrupted } from '../../core/endings.ts';
 import type { ActivityEvent, EventBody, LiveEvent, RunEvent } from '../../core/events.ts';
 import { apply, initialState } from '../../core/fold.ts';
@@ -9,7 +9,7 @@ import type { Ending } from '../../core/outcome.ts';
 import type { RunStart, RunState } from '../../core/state.ts';
 import { agentHasPlan } from '../../core/state.ts';
 import type { Host } from '../../loop/host.ts';
-import { inboxDir, type Letter, readInbox } from '../../store/inbox.ts';
+import { inboxDir, type Letter, readInbox, requestOf } from '../../store/inbox.ts';
 import { createJournal, type JournalWriter } from '../../store/journal.ts';
 import { makePrivateDir } from '../../sys/files.ts';
 import { type Ask, consult } from './consult.ts';
@@ -85,6 +85,10 @@ export class Session implements Host {
       if (letter.planKey !== undefined && letter.planKey !== state.planKey) continue;
       const control = this.addressed(letter);
       if (control) this.emit({ type: 'control-received', control });
+      else if ('story' in letter.control) {
+        const text = `Could not carry out \`story ${letter.control.kind} ${letter.control.story}\`: ${STORY_GONE}`;
+        this.emit({ type: 'notice', level: 'warning', text });
+      }
       discard();
     }
     // The user may be half-way through an edit. If it stays broken, the next story finds out.
@@ -92,12 +96,9 @@ export class Session implements Host {
   }
 
   /** Undefined for a letter to an earlier run, or about a story that has gone. */
-  addressed({ control, run, title }: Letter): Control | undefined {
-    if (run !== undefined && run !== this.state.run) return undefined;
-    if (title === undefined || control.kind === 'add' || !('story' in control)) return control;
-    const namesakes = this.state.stories.filter((story) => story.title === title);
-    const story = namesakes.find(({ id }) => id === control.story) ?? namesakes[0];
-    return story && { ...control, story: story.id };
+  addressed(letter: Letter): Control | undefined {
+    if (letter.run !== undefined && letter.run !== this.state.run) return undefined;
+    return requestOf(letter, this.state.stories);
   }
 
   async sleep(until = Infinity): Promise<void> {

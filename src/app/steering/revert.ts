@@ -1,11 +1,11 @@
 // Takes a story back: one new commit that reverts its work and reopens it.
 import path from 'node:path';
 import { storyNamed } from '../../core/amend.ts';
-import { sameStory } from '../../core/carry-over.ts';
 import { REJECTED_TRAILER, subjectOf } from '../../core/commit-message.ts';
 import { RalphError } from '../../core/errors.ts';
+import { newIds, sameStory } from '../../core/identity.ts';
 import type { StoryJob } from '../../core/job.ts';
-import type { Plan, PlanFiles, Story } from '../../core/plan.ts';
+import { outlinesOf, type Plan, type PlanFiles, type Story } from '../../core/plan.ts';
 import { appendEntry, entryFor } from '../../core/progress.ts';
 import type { Settings } from '../../core/settings.ts';
 import { listOf, oneLine, printable, shellQuote } from '../../core/text.ts';
@@ -33,19 +33,19 @@ async function commitOf(workspace: CheckoutWorkspace, plan: Plan | undefined, st
   // A hook may have changed the subject, or the user the title.
   const latest = standing.find((logged) => logged.story === story.id);
   if (latest?.subject.includes(oneLine(story.title))) return latest;
-  if (latest && plan && (await hadSameCriteria(workspace, latest, plan, story))) return latest;
+  if (latest && plan && (await wasSameStory(workspace, latest, plan, story))) return latest;
   throw unchanged(
     `No commit on this branch is Ralph's for ${story.id}.`,
     `To reopen it without a revert: ralph story retry ${shellQuote(story.id)} "NOTE"`,
   );
 }
 
-async function hadSameCriteria({ root, checkout }: CheckoutWorkspace, { commit }: Logged, plan: Plan, story: Story) {
+async function wasSameStory({ root, checkout }: CheckoutWorkspace, { commit }: Logged, plan: Plan, story: Story) {
   const { git } = checkout;
   const text = await git.ask(['show', `${commit}:${path.relative(git.dir, path.resolve(root, plan.file))}`]);
   const then = text ? await parsePlan(plan.file, Buffer.from(text)).catch(() => undefined) : undefined;
-  const criteria = then?.stories.find(({ id }) => id === story.id)?.criteria.join();
-  return then?.branchName === plan.branchName && Boolean(criteria) && criteria === story.criteria.join();
+  const ids = newIds(outlinesOf(then), outlinesOf(plan));
+  return then?.branchName === plan.branchName && ids.get(story.id) === story.id;
 }
 
 /** The checkout's files with the commit undone. */

@@ -4,12 +4,12 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fromRoot, type Project } from '../../config/project.ts';
 import { amendPlan, storyNamed } from '../../core/amend.ts';
-import { sameStory } from '../../core/carry-over.ts';
 import type { Amendment, Control } from '../../core/control.ts';
 import { goOn, resumeCommand } from '../../core/endings.ts';
 import { usageError } from '../../core/errors.ts';
 import { rejection } from '../../core/fold-controls.ts';
 import { dependantsOf } from '../../core/graph.ts';
+import { identityOf, sameStory } from '../../core/identity.ts';
 import type { Plan } from '../../core/plan.ts';
 import { PROMPT_STORY, TASK_STORY } from '../../core/settings.ts';
 import { activeIn, type StoryRecord } from '../../core/state.ts';
@@ -31,35 +31,37 @@ export interface Steered {
 }
 
 const told = (message: string, warnings: string[] = []): Steered => ({ message, warnings });
+
 export async function steer(project: Project, control: Control, option: PlanOption = {}): Promise<Steered> {
   if (control.kind === 'pause' || control.kind === 'continue' || control.kind === 'stop')
     return steerRun(project, control);
   const ofLastRun = control.kind === 'say' || control.story === TASK_STORY || control.story === PROMPT_STORY;
   const view = await overview(project, { ...option, ofLastRun });
-  const { planKey } = view;
   if (control.kind === 'say') {
     if (control.text.trim() === '') throw usageError('The note is empty.', 'Give its text: ralph say "TEXT"');
     // After a task or a loop, the next run may well be of something else.
-    await send(project, { control, planKey: view.alive || view.planFile ? planKey : undefined });
+    await send(project, { control, planKey: view.alive || view.planFile ? view.planKey : undefined });
     return told(view.alive ? 'Noted. Every later prompt of this run carries it.' : 'Noted for the next run.');
   }
-  if (control.kind === 'add') return amend(project, view, control);
+  if (control.kind === 'add') {
+    const dependsOn = control.story.dependsOn?.map((id) => storyNamed(view.stories, id).id);
+    return amend(project, view, { ...control, story: { ...control.story, dependsOn } });
+  }
 
   const story = storyNamed(view.stories, control.story);
-  const { id, title } = story;
-  const letter = { control: { ...control, story: id }, planKey, title };
+  const { id } = story;
   const done = story.state === 'done';
   const waiting = dependantsOf(view.stories, id).filter(({ state }) => state !== 'done');
   switch (control.kind) {
     case 'skip':
       if (done)
         throw usageError(`${id} is already done.`, `To take it back: ralph story reject ${shellQuote(id)} "REASON"`);
-      await send(project, letter);
+      await send(project, letterAbout(view, { ...control, story: id }));
       return told(`Skipped ${id}.`, waiting.length > 0 ? [`These cannot start without it: ${idsOf(waiting)}.`] : []);
     case 'retry': {
       const allow = control.allow?.flatMap((file) => patternsFor(project, file));
       if (story.state !== 'open') await amend(project, view, { kind: 'reopen', story: id });
-      await send(project, { ...letter, control: { ...control, story: id, allow } });
+      await send(project, letterAbout(view, { ...control, story: id, allow }));
       const unlocked = allow?.length ? ` It may change ${listOf(allow)}.` : '';
       return told(`${id} will be tried again${view.alive ? '' : ' by the next run'}.${unlocked}`);
     }
@@ -90,6 +92,12 @@ const withAllowed = ({ parts }: Amendment & { kind: 'split' }, { id, allow = [] 
 });
 
 const idsOf = (stories: StoryRecord[]) => listOf(stories.map(({ id }) => id));
+
+const letterAbout = ({ planKey, stories }: Overview, control: Control): Letter => ({
+  control,
+  planKey,
+  seen: stories.map(identityOf),
+});
 
 /** Waits a moment for a run to take the letter, so that the next command sees its effect. */
 async function send({ stateDir }: Project, letter: Letter): Promise<void> {
@@ -123,15 +131,13 @@ async function steerRun(
 const isRunsToChange = (view: Overview) => view.plan === undefined;
 
 async function queue(project: Project, view: Overview, amendment: Amendment, what: string): Promise<Steered> {
-  const title = view.stories.find(({ id }) => id === amendment.story)?.title;
-  await send(project, { control: amendment, planKey: view.planKey, title });
+  await send(project, letterAbout(view, amendment));
   return told(`${what} ${view.alive ? 'as soon as no agent has the plan' : 'when the next run starts'}.`);
 }
 
 async function amend(project: Project, view: Overview, amendment: Amendment): Promise<Steered> {
   const { plan, planFile, elsewhere } = view;
   if (!planFile) throw usageError('The latest run has no plan to change.', 'Name a plan with --prd FILE.');
-  if (amendment.kind === 'add') for (const id of amendment.story.dependsOn ?? []) storyNamed(view.stories, id);
   if (!plan) return queue(project, view, amendment, 'The plan will be changed');
 
   const changed = amendPlan(plan, amendment);
@@ -156,7 +162,7 @@ function outcomeOf(amendment: Amendment, before: Plan, after: Plan): string {
 }
 
 async function reject(project: Project, view: Overview, story: StoryRecord, reason: string): Promise<Steered> {
-  const { id, title } = story;
+  const { id } = story;
   if (story.state !== 'done') {
     throw usageError(
       `${id} is not done, so there is nothing to reject.`,
@@ -183,11 +189,7 @@ async function reject(project: Project, view: Overview, story: StoryRecord, reas
   }
   const { rejectBetweenRuns } = await import('./reject.ts');
   const commit = await exclusively(project, () => rejectBetweenRuns(project, view, id, reason));
-  post(project.stateDir, {
-    control: { kind: 'retry', story: id, note: rejection(reason) },
-    planKey: view.planKey,
-    title,
-  });
+  post(project.stateDir, letterAbout(view, { kind: 'retry', story: id, note: rejection(reason) }));
   const again = view.current && view.last ? resumeCommand(view.last) : 'ralph run';
   return told(`Reverted ${id} in ${commit.slice(0, 7)}, and reopened it. Try again with: ${again}`, warnings);
 }

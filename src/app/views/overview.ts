@@ -9,7 +9,7 @@ import { outlineOf } from '../../core/plan.ts';
 import type { RunState, StoryRecord } from '../../core/state.ts';
 import { branchElsewhere, withBranch } from '../../plan-store/on-branch.ts';
 import { keyOf, locatePlan, noPlan, type PlanOption, readPlanFile } from '../../plan-store/plans.ts';
-import { readInbox } from '../../store/inbox.ts';
+import { readInbox, requestOf } from '../../store/inbox.ts';
 import { readLatestRun } from '../../store/journal.ts';
 import { readLock } from '../../store/lock.ts';
 
@@ -62,9 +62,10 @@ export async function overview(
 
 /** The stories as they will be once a run has read its letters. */
 function withRequests({ stateDir }: Project, planKey: string, stories: StoryRecord[]): StoryRecord[] {
-  for (const { control, title, ...letter } of readInbox(stateDir)) {
-    const story = 'story' in control && stories.find((one) => one.id === control.story && one.title === title);
-    if (!story || letter.planKey !== planKey) continue;
+  for (const letter of readInbox(stateDir)) {
+    const control = letter.planKey === planKey && requestOf(letter, stories);
+    const story = control && 'story' in control && stories.find(({ id }) => id === control.story);
+    if (!story) continue;
     if (control.kind === 'done') story.state = 'done';
     applyToStory(story, control);
   }

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { fromTop, gitOf, type Project } from '../../config/project.ts';
 import { storyNamed } from '../../core/amend.ts';
-import { sameStory } from '../../core/carry-over.ts';
+import { sameStory } from '../../core/identity.ts';
 import type { Evidence } from '../../core/outcome.ts';
 import { activeIn, type StoryRecord } from '../../core/state.ts';
 import { Git } from '../../git/git.ts';

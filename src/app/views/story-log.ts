@@ -1,6 +1,7 @@
 import type { Project } from '../../config/project.ts';
 import { usageError } from '../../core/errors.ts';
 import type { LiveEvent } from '../../core/events.ts';
+import { pairStories } from '../../core/identity.ts';
 import type { RunState } from '../../core/state.ts';
 import { listOf, oneLine } from '../../core/text.ts';
 import { readEvents, readRun } from '../../store/journal.ts';
@@ -38,9 +39,7 @@ export function findStoryLog({ stateDir }: Project, typed: string): StoryLog {
 
   const runs = new Map<string, string>();
   for (const { run, planKey, stories } of states) {
-    // Positions shift between runs, so the title decides, and the id only tells twins apart.
-    const titled = planKey === latest.planKey ? stories.filter(({ title }) => title === story.title) : [];
-    const id = (titled.find((one) => one.id === story.id) ?? titled[0])?.id;
+    const id = planKey === latest.planKey ? pairStories(latest.stories, stories).get(story)?.id : undefined;
     if (id !== undefined && readEvents(stateDir, run).events.some((event) => subjectOf(event) === id))
       runs.set(run, id);
   }

@@ -1,7 +1,7 @@
 // What becomes of a story's unfinished work that the last run left in the checkout.
 import fs from 'node:fs';
 import path from 'node:path';
-import { sameStory } from '../../core/carry-over.ts';
+import { pairStories } from '../../core/identity.ts';
 import { storyJob } from '../../core/job.ts';
 import type { Shelf } from '../../core/outcome.ts';
 import type { Plan } from '../../core/plan.ts';
@@ -30,7 +30,7 @@ export async function settleLeftover({
   const checkpoint = path.join(slotDir(stateDir, 'checkout'), 'checkpoint.json');
   if (!fs.existsSync(checkpoint)) return undefined;
   const owner = last?.held === undefined ? undefined : storyIn(last, last.held);
-  const successor = owner && (sameStory(plan, owner) ?? start.stories.find(({ id }) => id === owner.id));
+  const successor = last && owner && (plan ? pairStories(last.stories, start.stories).get(owner) : start.stories[0]);
   const story = last?.planKey === start.planKey ? successor : undefined;
   // The work of a story that the user has marked done is theirs, and so is that of a loop.
   if (!last || !owner || (story ? story.state === 'done' : last.settings.source === 'prompt')) {
