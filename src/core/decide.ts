@@ -85,13 +85,19 @@ function landing(state: RunState): Action | undefined {
 function shelving(state: RunState, ready: readonly StoryRecord[]): Action | undefined {
   const slot = freeSlot(state);
   if (slot === undefined || state.settings.source === 'prompt') return undefined;
-  for (const story of state.stories) {
+  for (const story of [...state.stories, ...heldAndRemoved(state)]) {
     const why = whyShelve(state, story, ready);
     if (why && !activeIn(state, story.id) && !isIdInUse(state, story.id))
       return { kind: 'shelve', job: storyJob(state, story, slot), ...why };
   }
   return undefined;
 }
+
+/** A story that has left the plan with its work in the checkout, where the next story would take it over. */
+const heldAndRemoved = (state: RunState): StoryRecord[] =>
+  state.held === undefined || storyIn(state, state.held)
+    ? []
+    : [{ id: state.held, title: state.held, dependsOn: [], state: 'skipped', attempts: 0 }];
 
 function whyShelve(
   { held, settings }: RunState,

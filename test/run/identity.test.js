@@ -101,6 +101,25 @@ describe('during a run', () => {
     expect(built(p)).toEqual(['Log in', 'Browse', 'Pay']);
   });
 
+  test('unfinished work in the checkout is shelved when its story leaves the plan', async () => {
+    const p = checklist('Log in', 'Pay').script(async (a) => {
+      if (a.n > 1) return a.finish();
+      a.write('half.txt', '');
+      a.raise('working');
+      await a.wait('go');
+      a.say('Not yet.');
+    });
+    const { done } = p.start(['run']);
+    await p.wait('working');
+    await p.exits(0, 'pause');
+    p.raise('go');
+    await p.until(async () => (await runState(p)) === 'paused');
+    p.write('plan.md', list('Pay'));
+    await p.exits(0, 'continue');
+    expect(await done).toMatchObject({ code: 0, out: expect.stringContaining('Shelved 1 file: half.txt') });
+    expect([built(p), p.has('half.txt')]).toEqual([['Pay'], false]);
+  });
+
   test.each([
     ['shifts', ['Browse', 'Log in', 'Pay'], 'Log in'],
     ['is retitled', ['Log in by mail', 'Pay'], 'Log in by mail'],

@@ -1,8 +1,9 @@
 import type { EventOf, RunEvent } from '../../core/events.ts';
 import { fold } from '../../core/fold.ts';
 import type { GateResult } from '../../core/gate.ts';
+import { type Identity, newIds } from '../../core/identity.ts';
 import type { Failure } from '../../core/outcome.ts';
-import { type RunState, storyIn } from '../../core/state.ts';
+import type { RunState } from '../../core/state.ts';
 import { clip, clipMiddle, printable } from '../../core/text.ts';
 
 const MOST_TEXT = 6000;
@@ -27,16 +28,16 @@ export interface Attempt {
   summary?: string;
 }
 
-/** The attempts of one run at the story with this title. Ids shift between runs, so `id` only tells twins apart. */
+/** The attempts of one run at the story that has this `id` among `stories`. */
 export function attemptsIn(
   events: readonly RunEvent[],
-  { id, title }: { id: string; title: string },
+  { id, stories }: { id: string; stories: readonly Identity[] },
   alive: boolean,
 ): Attempt[] {
   const open = new Map<string, Attempt>();
-  const all: { story: string; title?: string; attempt: Attempt }[] = [];
+  const all: { story: string; among: readonly Identity[]; attempt: Attempt }[] = [];
   let state: RunState | undefined;
-  const named = (story: string) => ({ story, title: state && storyIn(state, story)?.title });
+  const named = (story: string) => ({ story, among: state?.stories ?? [] });
 
   for (const event of events) {
     state = fold(state, event);
@@ -55,11 +56,11 @@ export function attemptsIn(
     }
   }
 
-  const titled = all.filter((entry) => entry.title === title);
-  const hasTwin = (state?.stories.filter((story) => story.title === title).length ?? 0) > 1;
+  const versions = new Set(all.map(({ among }) => among));
+  const idIn = new Map([...versions].map((among) => [among, newIds(stories, among).get(id)]));
   const isOver = !alive || state?.ending !== undefined;
-  return titled
-    .filter(({ story }) => !hasTwin || story === id)
+  return all
+    .filter(({ story, among }) => story === idIn.get(among))
     .map(({ attempt }) =>
       attempt.result === 'running' && isOver
         ? { ...attempt, result: 'interrupted', endedAt: state?.updatedAt }

@@ -57,13 +57,13 @@ async function briefOf(project: Project, { plan, planFile, last }: Overview, { i
   return { description: description === title ? undefined : description, criteria };
 }
 
-function attemptsAt(project: Project, { planKey, last, alive }: Overview, story: StoryRecord): Attempt[] {
+function attemptsAt(project: Project, { planKey, last, alive, stories }: Overview, { id }: StoryRecord): Attempt[] {
   return recordedRuns(project)
     .slice(-RUNS_SEARCHED)
     .flatMap((run) => {
       const { events } = readEvents(project.stateDir, run);
       const isOfPlan = events[0]?.type === 'run-started' && events[0].planKey === planKey;
-      return isOfPlan ? attemptsIn(events, story, alive && run === last?.run) : [];
+      return isOfPlan ? attemptsIn(events, { id, stories }, alive && run === last?.run) : [];
     });
 }
 
