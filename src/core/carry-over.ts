@@ -6,9 +6,9 @@ export const sameBytes = (a: Uint8Array | undefined, b: Uint8Array | undefined):
 
 const idsBetween = (before: Plan | undefined, after: Plan | undefined) => newIds(outlinesOf(before), outlinesOf(after));
 
-function withStory(plan: Plan, { id, idKind, title, description, criteria, priority }: Story): Plan {
+function withStory(plan: Plan, { id, idKind, title, description, criteria, priority, verify, allow }: Story): Plan {
   const keepsId = idKind !== 'position' && !plan.stories.some((story) => story.id === id);
-  return plan.add({ id: keepsId ? id : undefined, title, description, criteria, priority });
+  return plan.add({ id: keepsId ? id : undefined, title, description, criteria, priority, verify, allow });
 }
 
 /** The user's plan, with what was finished and added in the run's copy since both were `base`. */

@@ -1,4 +1,5 @@
 // The one rule for which story of a changed plan is which. Ids are reused, positions shift and titles get reworded.
+import { groupBy } from './objects.ts';
 
 /** As much of a story as it takes to know it again. */
 export interface Identity {
@@ -20,16 +21,6 @@ export function digestOf({ description = '', criteria }: { description?: string;
   let hash = 0x811c9dc5;
   for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
   return text && (hash >>> 0).toString(36);
-}
-
-/** Items whose key is empty or undefined are left out. */
-export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string | undefined): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (key && !groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return groups;
 }
 
 /** A number is a position, or is renumbered like one. */
@@ -68,7 +59,7 @@ export function pairStories<A extends Identity, B extends Identity>(
   pairBy(({ id, title }) => `${id}\n${title}`);
   if (pairs.size === before.length) return pairs;
 
-  const groups = [before, after].map((stories) => groupBy<Identity>(stories, ({ digest }) => digest));
+  const groups = [before, after].map((stories) => groupBy<Identity>(stories, ({ digest }) => digest || undefined));
   pairBy(({ digest = '' }) => (groups.every((side) => side.get(digest)?.length === 1) ? digest : undefined));
   if (before.length === 1 && after.length === 1) {
     pairBy(

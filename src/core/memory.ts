@@ -6,10 +6,10 @@ const PLANS_REMEMBERED = 10;
 
 export const NO_MEMORY: Memory = { plans: [], engines: [], green: [], baselines: {} };
 
+/** Without what the plan says of it, and what holds for one run only. */
 function memoryOfStory(story: StoryRecord): StoryMemory {
-  const { id, title, digest, skipped, source, allow, blocked, failure, advice, work, claim, shelf, landed, costUsd } =
-    story;
-  return { id, title, digest, skipped, source, allow, blocked, failure, advice, work, claim, shelf, landed, costUsd };
+  const { priority, dependsOn, independent, state, attempts, returned, lastCommit, withdrawn, ...memory } = story;
+  return memory;
 }
 
 /** What a run hands to the next one, however it ended. */

@@ -5,3 +5,13 @@ export const isObject = (value: unknown): value is Record<string, unknown> =>
 /** Without the keys whose value is undefined, so that it can be spread over defaults. */
 export const withoutGaps = <T extends object>(object: T): T =>
   Object.fromEntries(Object.entries(object).filter(([, value]) => value !== undefined)) as T;
+
+/** Node 20 has no `Map.groupBy`. Items without a key are left out. */
+export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string | undefined): Map<string, T[]> {
+  const groups = new Map<string, T[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (key !== undefined && !groups.get(key)?.push(item)) groups.set(key, [item]);
+  }
+  return groups;
+}

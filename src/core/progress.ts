@@ -1,6 +1,7 @@
 // The progress file: a section of patterns that every prompt carries, and an entry for each piece of work.
 import { withoutTags } from './claim.ts';
 import { formatDate, formatTime } from './duration.ts';
+import { groupBy } from './objects.ts';
 import { clipMiddle, oneLine, printable } from './text.ts';
 
 /** The text is exact (see sys/text.ts): it may start with marks of its encoding, which have to stay first. */
@@ -88,12 +89,12 @@ function entriesOf(log: string): { text: string; heading: string; lines: string[
 /** Whole new entries, and the new lines of edited ones. */
 function additions(before: string, after: string): string {
   if (after.startsWith(before)) return after.slice(before.length);
-  const earlier = new Map<string, Set<string>>();
-  for (const { heading, lines } of entriesOf(before)) {
-    earlier.set(heading, new Set([...(earlier.get(heading) ?? []), ...lines]));
-  }
+  const earlier = groupBy(entriesOf(before), ({ heading }) => heading);
+  const linesUnder = new Map(
+    [...earlier].map(([heading, all]) => [heading, new Set(all.flatMap(({ lines }) => lines))]),
+  );
   const added = entriesOf(after).map(({ text, heading, lines }) => {
-    const known = earlier.get(heading);
+    const known = linesUnder.get(heading);
     if (!known) return text.trim();
     const fresh = lines.filter((line) => !known.has(line));
     return fresh.length > 0 ? [heading, ...fresh].join('\n').trim() : '';
@@ -103,14 +104,8 @@ function additions(before: string, after: string): string {
 
 function hasDropped(given: string, returned: string): boolean {
   if (returned.startsWith(given)) return false;
-  const kept = tally(linesOf(returned));
-  return [...tally(linesOf(given))].some(([line, count]) => (kept.get(line) ?? 0) < count);
-}
-
-function tally(lines: readonly string[]): Map<string, number> {
-  const counts = new Map<string, number>();
-  for (const line of lines) counts.set(line, (counts.get(line) ?? 0) + 1);
-  return counts;
+  const kept = groupBy(linesOf(returned), String);
+  return [...groupBy(linesOf(given), String)].some(([line, { length }]) => (kept.get(line)?.length ?? 0) < length);
 }
 
 export interface Absorbed {

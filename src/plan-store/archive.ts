@@ -8,9 +8,9 @@ import type { Plan, PlanFiles } from '../core/plan.ts';
 import { onlyPatterns } from '../core/progress.ts';
 import { slug } from '../core/text.ts';
 import { committable } from '../git/ignore.ts';
-import { makePrivateDir, PRIVATE_FILE, readBytes, readJson, writeAtomic } from '../sys/files.ts';
+import { readBytes, readJson, writeAtomic } from '../sys/files.ts';
 import { readExact, writeExact } from '../sys/text.ts';
-import { gitNameOf, saveDraft } from './on-branch.ts';
+import { gitNameOf, saveDraft, writeState } from './on-branch.ts';
 import { progressFileOf } from './plans.ts';
 
 /** By the time the branch name changes, the user has overwritten the plan, so Ralph keeps a copy. */
@@ -32,10 +32,7 @@ const recordOf = ({ stateDir, root }: Project, planFile: string) =>
 const readRecord = (project: Project, planFile: string) => readJson<LastSeen>(recordOf(project, planFile)) ?? {};
 
 function updateRecord(project: Project, planFile: string, change: LastSeen): void {
-  const file = recordOf(project, planFile);
-  const record = { ...readRecord(project, planFile), ...change };
-  makePrivateDir(path.dirname(file));
-  writeAtomic(file, JSON.stringify(record), { mode: PRIVATE_FILE, durable: false });
+  writeState(recordOf(project, planFile), { ...readRecord(project, planFile), ...change });
 }
 
 const digestOf = (progress: string | undefined) => progress && createHash('sha256').update(progress).digest('hex');

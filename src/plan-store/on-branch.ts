@@ -34,7 +34,7 @@ const stored = ({ plan, progress }: PlanFiles): Stored => ({
   progress,
 });
 
-function writeState(file: string, value: unknown): void {
+export function writeState(file: string, value: unknown): void {
   makePrivateDir(path.dirname(file));
   writeAtomic(file, JSON.stringify(value), { mode: PRIVATE_FILE });
 }

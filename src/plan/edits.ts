@@ -1,5 +1,6 @@
 // Compares the plan that an agent was given with the one it left behind.
 import { isDeepStrictEqual } from 'node:util';
+import { groupBy } from '../core/objects.ts';
 import type { NewStory, Plan, PlanEdits, Story } from '../core/plan.ts';
 import { clip, oneLine } from '../core/text.ts';
 import type { Entry } from './format.ts';
@@ -36,15 +37,10 @@ function match(before: readonly Entry[], after: readonly Entry[]): Map<number, n
     (entry) => gist(entry.title),
   ];
   for (const keyOf of keys) {
-    const waiting = new Map<string | undefined, number[]>();
-    for (const [to, entry] of [...after.entries()].reverse()) {
-      const key = used.has(to) ? undefined : keyOf(entry);
-      if (key === undefined) continue;
-      if (!waiting.has(key)) waiting.set(key, []);
-      waiting.get(key)?.push(to);
-    }
+    const waiting = groupBy([...after.entries()].reverse(), ([to, entry]) => (used.has(to) ? undefined : keyOf(entry)));
     for (const [from, entry] of before.entries()) {
-      const to = pairs.has(from) ? undefined : waiting.get(keyOf(entry))?.pop();
+      const key = pairs.has(from) ? undefined : keyOf(entry);
+      const to = key === undefined ? undefined : waiting.get(key)?.pop()?.[0];
       if (to !== undefined) pair(from, to);
     }
   }

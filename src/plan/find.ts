@@ -36,14 +36,7 @@ function list(folder: string): string[] {
 /** Undefined for what is not a readable file. Enough of it to tell a task list from prose or an editor's settings. */
 function peek(file: string): string | undefined {
   try {
-    if (!fs.statSync(file).isFile()) return undefined;
-    const descriptor = fs.openSync(file, 'r');
-    try {
-      const buffer = Buffer.alloc(256 * 1024);
-      return decodeText(buffer.subarray(0, fs.readSync(descriptor, buffer)));
-    } finally {
-      fs.closeSync(descriptor);
-    }
+    return fs.statSync(file).isFile() ? decodeText(fs.readFileSync(file).subarray(0, 256 * 1024)) : undefined;
   } catch {
     return undefined;
   }

@@ -72,13 +72,8 @@ export function identify(source: Source, entries: readonly Entry[]): Identified 
     const goesFirst = parts.some((at) => entries[at]?.dependsOn.includes(entry.id ?? id));
     const awaited = [...targets, ...(goesFirst ? [] : parts)].filter((at) => at !== undefined);
     result.targets.push(targets);
-    result.stories.push(
-      storyOf(
-        entry,
-        id,
-        [...new Set(awaited)].map((at) => ids[at] ?? ''),
-      ),
-    );
+    const dependsOn = [...new Set(awaited)].map((at) => ids[at] ?? '');
+    result.stories.push(storyOf(entry, id, dependsOn));
     if (entry.id !== undefined) nearest.set(entry.id, index);
   }
   return result;

@@ -62,17 +62,12 @@ function lintStory(story: Story, { isChecklist }: { isChecklist: boolean }): Fin
 function lintIds(plan: SplicedPlan): Finding[] {
   return plan.stories.flatMap(({ id, state }, index) => {
     const declared = plan.entries[index]?.id ?? id;
-    const duplicate = {
-      story: id,
-      rule: 'duplicate-id',
-      message: `${id} repeats the id ${declared}. Give it an id of its own.`,
-    };
-    const unknown = (state === 'open' ? plan.unknownDependencies(index) : []).map((reference) => ({
-      story: id,
-      rule: 'unknown-dependency',
-      message: `${id} depends on ${quoted(reference)}, which names no story. Correct or remove it.`,
-    }));
-    return declared === id ? unknown : [duplicate, ...unknown];
+    const found = (rule: string, text: string): Finding => ({ story: id, rule, message: `${id} ${text}` });
+    const unknown = (state === 'open' ? plan.unknownDependencies(index) : []).map((reference) =>
+      found('unknown-dependency', `depends on ${quoted(reference)}, which names no story. Correct or remove it.`),
+    );
+    if (declared === id) return unknown;
+    return [found('duplicate-id', `repeats the id ${declared}. Give it an id of its own.`), ...unknown];
   });
 }
 
@@ -80,16 +75,9 @@ function lintIds(plan: SplicedPlan): Finding[] {
 export function lintPlan(plan: Plan): Finding[] {
   const cycle = findCycle(plan.stories);
   const isChecklist = plan.stories.filter(({ criteria }) => criteria.length > 0).length * 2 < plan.stories.length;
+  const message = `${cycle?.join(' → ')} is a cycle, so none can start. Remove one of these dependencies.`;
   return [
-    ...(cycle
-      ? [
-          {
-            story: cycle[0],
-            rule: 'cycle',
-            message: `${cycle.join(' → ')} is a cycle, so none can start. Remove one of these dependencies.`,
-          },
-        ]
-      : []),
+    ...(cycle ? [{ story: cycle[0], rule: 'cycle', message }] : []),
     ...(plan instanceof SplicedPlan ? lintIds(plan) : []),
     ...plan.stories.filter(({ state }) => state === 'open').flatMap((story) => lintStory(story, { isChecklist })),
   ];

@@ -1,4 +1,5 @@
 // The vocabulary that every format shares: what keys are called, and what their values mean.
+import { groupBy } from '../core/objects.ts';
 import type { Story } from '../core/plan.ts';
 
 /** `acceptanceCriteria`, `acceptance_criteria` and `Acceptance Criteria` are one word. */
@@ -88,8 +89,5 @@ export function priorityOf(value: string): number | undefined {
 /** What people write for "no dependencies". */
 export const isNothing = (text: string): boolean => /^(?:none\b|n\/a\b|null$|nothing\b|[\s\p{P}]*$)/iu.test(text);
 
-export function commonest<T>(values: readonly T[]): T | undefined {
-  const counts = new Map<T, number>();
-  for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
-  return [...counts].sort((a, b) => b[1] - a[1])[0]?.[0];
-}
+export const commonest = (words: readonly string[]): string | undefined =>
+  [...groupBy(words, String)].sort((a, b) => b[1].length - a[1].length)[0]?.[0];

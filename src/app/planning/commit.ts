@@ -15,15 +15,8 @@ export async function offerCommit(
   const names = paths.flatMap((file) => fromTop(project, fs.realpathSync(path.resolve(project.root, file))) ?? []);
   if (!git || names.length === 0) return undefined;
   const literal = (name: string) => `:(literal)${name}`;
-  const status = await git.fields([
-    'status',
-    '--porcelain',
-    '-z',
-    '--no-renames',
-    '-uall',
-    '--',
-    ...names.map(literal),
-  ]);
+  const listing = ['status', '--porcelain', '-z', '--no-renames', '-uall'];
+  const status = await git.fields([...listing, '--', ...names.map(literal)]);
   const changed = status.map((entry) => entry.slice(3));
   const what = changed.length === 1 ? changed[0] : `the ${changed.length} files that Ralph wrote`;
   if (changed.length === 0 || !(await dialog.confirm(`Commit ${what}?`))) return undefined;

@@ -29,12 +29,8 @@ export async function listPlans(project: Project): Promise<ListedPlan[]> {
       const entry = { file, isDefault: file === chosen };
       try {
         const { branchName = null, stories } = await readPlanFile(project, file);
-        return {
-          ...entry,
-          branch: branchName,
-          total: stories.length,
-          done: stories.filter(({ state }) => state === 'done').length,
-        };
+        const done = stories.filter(({ state }) => state === 'done').length;
+        return { ...entry, branch: branchName, total: stories.length, done };
       } catch (error) {
         return { ...entry, problem: messageOf(error).replace(`${file}: `, '') };
       }

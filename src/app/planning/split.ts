@@ -4,13 +4,13 @@ import { readdress } from '../../core/control.ts';
 import { usageError } from '../../core/errors.ts';
 import { newIds } from '../../core/identity.ts';
 import { type NewStory, outlinesOf, type Plan, type Story } from '../../core/plan.ts';
-import { activeIn, type StoryRecord } from '../../core/state.ts';
+import type { StoryRecord } from '../../core/state.ts';
 import { fill } from '../../core/template.ts';
 import { clipMiddle, shellQuote } from '../../core/text.ts';
 import { lintPlan } from '../../plan/index.ts';
 import { loadPlan, readPlanFile } from '../../plan-store/plans.ts';
 import { template } from '../prompts.ts';
-import { steer } from '../steering/steer.ts';
+import { refuseWhileActive, steer } from '../steering/steer.ts';
 import { overview } from '../views/overview.ts';
 import type { Reading } from './answer.ts';
 import { consult } from './consult.ts';
@@ -55,9 +55,7 @@ export async function splitStory(
       `To have it built again: ralph story reject ${shellQuote(story.id)} "REASON"`,
     );
   }
-  if (view.alive && view.last && activeIn(view.last, record.id)) {
-    throw usageError(`An agent is working on ${story.id}.`, 'Wait for it with `ralph pause`, then try again.');
-  }
+  refuseWhileActive(view, record.id);
   const { id, title, description, criteria, verify, notes } = story;
   const task = fill(template('plan-split'), {
     file: plan.file,
@@ -95,10 +93,8 @@ const whyItFailed = ({ blocked, failure, advice }: StoryRecord): string =>
   );
 
 function readParts(answer: string, plan: Plan, whole: Story): Reading<Split> {
-  const { value, problems } = readStories(
-    answer,
-    plan.stories.map(({ id }) => id),
-  );
+  const ids = plan.stories.map(({ id }) => id);
+  const { value, problems } = readStories(answer, ids);
   if (!value) return { problems };
   const proposed = value.stories;
   if (proposed.length < 2) return { problems: ['Give at least two parts.'] };
@@ -106,12 +102,8 @@ function readParts(answer: string, plan: Plan, whole: Story): Reading<Split> {
   const partsIn = (edited: Plan) => edited.stories.slice(start, start + proposed.length);
 
   // The plan names the parts in its own pattern, whatever the agent called them.
-  const named = partsIn(
-    plan.split(
-      whole.id,
-      proposed.map(({ title }) => ({ title })),
-    ),
-  );
+  const bare = proposed.map(({ title }) => ({ title }));
+  const named = partsIn(plan.split(whole.id, bare));
   const parts = proposed.map(({ title, description, criteria, verify, dependsOn }, at): NewStory => {
     // The last part has the whole story's verify commands, so it needs all the others.
     const needs = named

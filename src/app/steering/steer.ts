@@ -70,11 +70,14 @@ export async function steer(project: Project, control: Control, option: PlanOpti
     case 'reject':
       return reject(project, view, story, control.reason);
     default:
-      if (view.alive && view.last && activeIn(view.last, id)) {
-        throw usageError(`An agent is working on ${id}.`, 'Wait for it with `ralph pause`, then try again.');
-      }
+      refuseWhileActive(view, id);
       return amend(project, view, control.kind === 'split' ? withAllowed(control, story) : { ...control, story: id });
   }
+}
+
+export function refuseWhileActive({ alive, last }: Overview, id: string): void {
+  if (alive && last && activeIn(last, id))
+    throw usageError(`An agent is working on ${id}.`, 'Wait for it with `ralph pause`, then try again.');
 }
 
 /** A bare name would match in every folder. Checks know a hook outside a worktree by its absolute path. */
@@ -128,8 +131,6 @@ async function steerRun(
 }
 
 /** A run that is going has the plan, and one that was killed left it unchecked: a run then makes the change. */
-const isRunsToChange = (view: Overview) => view.plan === undefined;
-
 async function queue(project: Project, view: Overview, amendment: Amendment, what: string): Promise<Steered> {
   await send(project, letterAbout(view, amendment));
   return told(`${what} ${view.alive ? 'as soon as no agent has the plan' : 'when the next run starts'}.`);
@@ -181,11 +182,9 @@ async function reject(project: Project, view: Overview, story: StoryRecord, reas
     );
   const builtOn = dependantsOf(view.stories, id).filter(({ state }) => state === 'done');
   const warnings = builtOn.length > 0 ? [`These were built on it, and stay as they are: ${idsOf(builtOn)}.`] : [];
-  if (isRunsToChange(view)) {
-    return {
-      ...(await queue(project, view, { kind: 'reject', story: id, reason }, `${id} will be reverted`)),
-      warnings,
-    };
+  if (!view.plan) {
+    const { message } = await queue(project, view, { kind: 'reject', story: id, reason }, `${id} will be reverted`);
+    return told(message, warnings);
   }
   const { rejectBetweenRuns } = await import('./reject.ts');
   const commit = await exclusively(project, () => rejectBetweenRuns(project, view, id, reason));

@@ -41,18 +41,15 @@ const isComment = (item: Node) =>
 /** Reads the plan in a JSON or YAML tree. */
 export function outlineOf(source: Source, root: Node, writer: Writer): Outline {
   const { lists, finished, owner, path, warnings } = findContainer(source, root);
-  const places = lists.flatMap((list) =>
-    list.items
-      .filter((item) => !isComment(item))
-      .map((item) => {
-        if (item.kind === 'map') return { list, item };
-        throw source.fault(
-          item.start,
-          'this story is not an object',
-          'Give it a "title" and a "passes" key, or remove it.',
-        );
-      }),
-  );
+  function placeOf(list: List, item: Node) {
+    if (item.kind === 'map') return { list, item };
+    throw source.fault(
+      item.start,
+      'this story is not an object',
+      'Give it a "title" and a "passes" key, or remove it.',
+    );
+  }
+  const places = lists.flatMap((list) => list.items.flatMap((item) => (isComment(item) ? [] : placeOf(list, item))));
   let cached: Style | undefined;
   const style = () => (cached ??= new Style(places.map(({ item }) => item)));
   const write = (map: Mapping, field: Field, value: Value) =>
@@ -94,13 +91,9 @@ export function outlineOf(source: Source, root: Node, writer: Writer): Outline {
     warnings,
     entries: places.map(entryOf),
     append: (story) => lists.slice(-1).flatMap((list) => writer.append(list, style().story(story))),
-    replace: (index, stories) =>
-      places.slice(index, index + 1).flatMap(({ list, item }) =>
-        writer.replace(
-          list,
-          item,
-          stories.map((story) => style().story(story)),
-        ),
-      ),
+    replace(index, stories) {
+      const [place, values] = [places[index], stories.map((story) => style().story(story))];
+      return place ? writer.replace(place.list, place.item, values) : [];
+    },
   };
 }

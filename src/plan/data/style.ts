@@ -6,6 +6,8 @@ import { commonest, KEYS, priorityOf } from '../words.ts';
 import { type FieldMarker, LABELS, markersOf } from './story.ts';
 import { type Field, fieldsOf, type Mapping, type Node, textField, textOf, type Value } from './tree.ts';
 
+const CRITERIA = KEYS.criteria.filter((name) => !['subtasks', 'teststrategy'].includes(name));
+
 export class Style {
   readonly #stories: Mapping[];
   readonly #markers: FieldMarker[];
@@ -70,17 +72,9 @@ export class Style {
     if (id !== undefined) fields.set(this.key(KEYS.id) ?? 'id', this.id(id));
     fields.set(titleKey, title);
     if (description) fields.set(titleKey === descriptionKey ? 'details' : descriptionKey, description);
-    put(
-      KEYS.criteria.filter((name) => !['subtasks', 'teststrategy'].includes(name)),
-      'acceptanceCriteria',
-      criteria,
-    );
+    put(CRITERIA, 'acceptanceCriteria', criteria);
     if (priority !== undefined) fields.set(this.key(KEYS.priority) ?? 'priority', this.#priority(priority));
-    put(
-      KEYS.dependsOn,
-      'dependsOn',
-      dependsOn.map((other) => this.id(other)),
-    );
+    put(KEYS.dependsOn, 'dependsOn', dependsOn.map(this.id, this));
     if (verify.length > 0) fields.set(this.key(KEYS.command) ?? verifyKey(verify), verify);
     if (allow.length > 0) fields.set('allow', allow);
     fields.set(...this.newMarker('open'));

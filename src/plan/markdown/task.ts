@@ -53,23 +53,20 @@ export function entryOf(
 ): Omit<Entry, 'state' | 'warnings' | 'mark'> {
   const isQuoted = head.content.endsWith('"');
   const inline = isQuoted ? null : INLINE_DEPENDENCIES.exec(head.content);
-  const blocksOf = (names: string[]) => body.blocks.filter(({ name }) => names.includes(name));
+  const { markers, boxes, blocks, ...facts } = body;
+  const blocksOf = (names: string[]) => blocks.filter(({ name }) => names.includes(name));
   function rewrite({ line, value, valueStart, end }: Body['blocks'][number], text: string): Splice {
     if (value !== '') return { start: valueStart, end: end === line.end ? valueStart + value.length : end, text };
     const start = line.contentStart + line.content.length;
     return { start, end, text: `${line.content.includes(':') ? '' : ':'} ${text}` };
   }
   return {
+    ...facts,
     id: body.id ?? label.id,
     isTask: label.isTask,
     title: label.title,
     offset: head.start,
-    description: body.description,
-    criteria: body.criteria,
-    priority: body.priority,
     dependsOn: [...referencesIn(inline?.[1] ?? ''), ...body.dependsOn],
-    verify: body.verify,
-    allow: body.allow,
     notes: body.notes || undefined,
     annotate(notes) {
       const [block] = blocksOf(KEYS.notes);
