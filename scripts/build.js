@@ -5,6 +5,7 @@ import { build } from 'esbuild';
 import { writeLicences } from './licences.js';
 import { nodeBundle } from './node-bundle.js';
 import { dist, manifest, root } from './root.js';
+import { copyWasm } from './wasm.js';
 
 fs.rmSync(dist, { recursive: true, force: true });
 
@@ -39,4 +40,4 @@ const page = await build({
 });
 
 for (const bin of Object.values(manifest.bin)) fs.chmodSync(path.join(root, bin), 0o755);
-writeLicences([program, page]);
+writeLicences([program, page], await copyWasm(dist));
