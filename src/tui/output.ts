@@ -1,3 +1,7 @@
+import { addressed } from '../app/projects.ts';
+import type { Line } from '../core/line.ts';
+import { printable } from '../core/text.ts';
+import { lineRows } from './lines.ts';
 import { type Row, render } from './rows.ts';
 
 const NARROWEST = 20;
@@ -9,6 +13,11 @@ export interface Page {
   /** Makes the commands in Ralph's own advice work from where the user is. */
   address(advice: string): string;
 }
+
+export const pageFor = (projectName: string | undefined): Page => ({
+  width: outputWidth(),
+  address: (advice) => addressed(advice, projectName),
+});
 
 export function outputWidth(): number {
   const asked = Number(process.env.COLUMNS);
@@ -23,7 +32,14 @@ export function hasColour(): boolean {
   return process.stdout.isTTY === true && TERM !== 'dumb';
 }
 
-export function print(rows: readonly Row[]): void {
-  const colour = hasColour();
-  if (rows.length > 0) process.stdout.write(rows.map((row) => `${render(row, colour)}\n`).join(''));
+export function print(rows: readonly Row[], stream: NodeJS.WriteStream = process.stdout): void {
+  if (rows.length > 0) stream.write(rows.map((row) => `${render(row, hasColour())}\n`).join(''));
 }
+
+export function printLines(lines: readonly Line[], stream?: NodeJS.WriteStream): void {
+  const rows = lines.flatMap((each) => lineRows(each, outputWidth()));
+  print(rows, stream);
+}
+
+/** For text that must not be wrapped. */
+export const printText = (text: string): void => void process.stdout.write(printable(`${text}\n`));
