@@ -34,6 +34,8 @@ const IDLE: Decision = { kind: 'idle' };
 
 const isBusy = (state: RunState) => state.active.length > 0;
 const isLanding = (state: RunState) => state.active.some(({ step }) => step === 'land');
+/** An effect that still goes by this id could not be told from a new one. */
+const isIdInUse = (state: RunState, id: string) => state.active.some(({ startedAs }) => startedAs === id);
 const endOnceIdle = (state: RunState, ending: Ending): Decision => (isBusy(state) ? IDLE : { kind: 'end', ending });
 
 /** What a run does next. It finishes what is begun before it starts anything. */
@@ -42,7 +44,7 @@ export function decide(state: RunState, now: number): Decision {
   const unfinished = landing(state) ?? shelving(state, ready) ?? amending(state);
   if (unfinished) return unfinished;
 
-  const waiting = ready.filter((story) => isWanted(story) && !activeIn(state, story.id));
+  const waiting = ready.filter((story) => isWanted(story) && !activeIn(state, story.id) && !isIdInUse(state, story.id));
   const needsBaseline = !state.hasBaseline && !state.stop && (waiting.length > 0 || state.settings.allowRed);
   if (needsBaseline) return isBusy(state) ? IDLE : { kind: 'baseline', context: contextOf(state, 0) };
 
@@ -85,7 +87,7 @@ function freeSlot(state: RunState): number | undefined {
 
 /** One lander: candidates wait their turn. */
 function landing(state: RunState): Action | undefined {
-  const next = state.active.find(({ step }) => step === 'queue');
+  const next = state.active.find(({ step, story }) => step === 'queue' && !isIdInUse(state, story));
   const story = next && storyIn(state, next.story);
   if (!next?.candidate || !story || isLanding(state)) return undefined;
   return { kind: 'land', job: storyJob(state, story, next.slot), candidate: next.candidate };
@@ -94,12 +96,19 @@ function landing(state: RunState): Action | undefined {
 function shelving(state: RunState, ready: readonly StoryRecord[]): Action | undefined {
   const slot = freeSlot(state);
   if (slot === undefined || state.settings.source === 'prompt') return undefined;
-  for (const story of state.stories) {
+  for (const story of [...state.stories, ...heldAndRemoved(state)]) {
     const why = whyShelve(state, story, ready);
-    if (why && !activeIn(state, story.id)) return { kind: 'shelve', job: storyJob(state, story, slot), ...why };
+    if (why && !activeIn(state, story.id) && !isIdInUse(state, story.id))
+      return { kind: 'shelve', job: storyJob(state, story, slot), ...why };
   }
   return undefined;
 }
+
+/** A story that has left the plan with its work in the checkout, where the next story would take it over. */
+const heldAndRemoved = (state: RunState): StoryRecord[] =>
+  state.held === undefined || storyIn(state, state.held)
+    ? []
+    : [{ id: state.held, title: state.held, dependsOn: [], state: 'skipped', attempts: 0 }];
 
 function whyShelve(
   { held, settings }: RunState,
@@ -154,7 +163,8 @@ function implementers({ settings }: RunState, story: StoryRecord): EngineChoice[
 
 /** A story with a history is not up for choice: the agent has to hear that history. */
 function choicesFor(state: RunState, first: StoryRecord, waiting: readonly StoryRecord[]): string[] | undefined {
-  const isFresh = (story: StoryRecord) => !story.failure && !story.advice && !story.work && story.id !== state.held;
+  const isFresh = (story: StoryRecord) =>
+    !story.failure && !story.advice && !story.allow && !story.work && story.id !== state.held;
   if (state.settings.pick !== 'agent' || !isFresh(first)) return undefined;
   const choices = waiting.filter(isFresh).slice(0, MOST_CHOICES);
   return choices.length > 1 ? choices.map(({ id }) => id) : undefined;

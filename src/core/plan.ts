@@ -1,3 +1,5 @@
+import { digestOf, type Identity } from './identity.ts';
+
 /** A story as its plan file has it. */
 export interface Story {
   /** Unique within its plan. */
@@ -13,7 +15,7 @@ export interface Story {
   dependsOn: string[];
   /** Commands that must pass for this story alone. */
   verify: string[];
-  /** Gate files that it may change. */
+  /** Gate files that it may change, as paths or globs from the project's root. */
   allow?: string[];
   notes?: string;
   /** Spec-kit's `[P]`: it may run beside its neighbours. Undefined in a plan that has no such marks. */
@@ -21,17 +23,8 @@ export interface Story {
   state: 'open' | 'done' | 'skipped';
 }
 
-export interface NewStory {
-  /** Default: the next in the plan's own pattern. */
-  id?: string;
-  title: string;
-  description?: string;
-  criteria?: string[];
-  priority?: number;
-  dependsOn?: string[];
-  verify?: string[];
-  notes?: string;
-}
+/** Without an id, it gets the next in the plan's own pattern. */
+export type NewStory = Pick<Story, 'title'> & Partial<Omit<Story, 'idKind' | 'independent' | 'state'>>;
 
 /** A parsed plan file. Edits return a new plan whose bytes differ only where they must. */
 export interface Plan {
@@ -73,13 +66,11 @@ export interface PlanFiles {
 }
 
 /** As much of a story as scheduling and the views need. */
-export type Outline = Pick<Story, 'id' | 'title' | 'priority' | 'dependsOn' | 'independent' | 'state'>;
+export type Outline = Identity & Pick<Story, 'priority' | 'dependsOn' | 'independent' | 'state'>;
 
-export const outlineOf = ({ id, title, priority, dependsOn, independent, state }: Story): Outline => ({
-  id,
-  title,
-  priority,
-  dependsOn,
-  independent,
-  state,
-});
+export function outlineOf(story: Story): Outline {
+  const { id, title, priority, dependsOn, independent, state } = story;
+  return { id, title, digest: digestOf(story), priority, dependsOn, independent, state };
+}
+
+export const outlinesOf = (plan: Plan | undefined): Outline[] => plan?.stories.map(outlineOf) ?? [];

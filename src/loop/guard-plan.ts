@@ -1,5 +1,6 @@
 // The plan and the progress are Ralph's. It takes an agent's additions from them, and nothing else.
-import { sameBytes, sameStory } from '../core/carry-over.ts';
+import { sameBytes } from '../core/carry-over.ts';
+import { sameStory } from '../core/identity.ts';
 import type { Plan, PlanEdits } from '../core/plan.ts';
 import { absorbProgress } from '../core/progress.ts';
 import { listOf } from '../core/text.ts';
@@ -25,7 +26,7 @@ function withAdditions(plan: Plan, given: Plan, { added, notes }: PlanEdits): Pl
     if (plan.stories.some(({ title }) => title === story.title)) continue;
     const id = result.stories.some((other) => other.id === story.id) ? undefined : story.id;
     const dependsOn = story.dependsOn?.filter((other) => result.stories.some((known) => known.id === other));
-    result = result.add({ ...story, id, dependsOn, verify: undefined });
+    result = result.add({ ...story, id, dependsOn, verify: undefined, allow: undefined });
   }
   return result;
 }

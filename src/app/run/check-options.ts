@@ -11,7 +11,8 @@ type Rule = [wanted: string, schema: z.ZodMiniType];
 
 const filled = z.string().check(z.regex(/\S/));
 const positive = z.number().check(z.positive());
-const titled = z.object({ title: filled });
+const paths = z.optional(z.array(filled));
+const titled = z.object({ title: filled, allow: paths });
 
 const anyText: Rule = ['a string', z.string()];
 const text: Rule = ['a string that is not empty', filled];
@@ -78,11 +79,11 @@ const CONTROLS: Record<Control['kind'], Record<string, Rule>> = {
   stop: {},
   say: { text },
   skip: story,
-  retry: story,
+  retry: { ...story, allow: ['an array of paths', paths] },
   done: story,
   reopen: story,
   reject: { ...story, reason: text },
-  add: { story: ['an object with a title', titled] },
+  add: { story: ['an object with a title, and any `allow` as an array', titled] },
   split: { ...story, parts: ['an array of objects with a title', z.array(titled)] },
 };
 

@@ -2,14 +2,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Project } from '../../config/project.ts';
+import { fromRoot, type Project } from '../../config/project.ts';
 import { amendPlan, storyNamed } from '../../core/amend.ts';
-import { sameStory } from '../../core/carry-over.ts';
 import type { Amendment, Control } from '../../core/control.ts';
 import { goOn, resumeCommand } from '../../core/endings.ts';
 import { usageError } from '../../core/errors.ts';
 import { rejection } from '../../core/fold-controls.ts';
 import { dependantsOf } from '../../core/graph.ts';
+import { identityOf, sameStory } from '../../core/identity.ts';
 import type { Plan } from '../../core/plan.ts';
 import { PROMPT_STORY, TASK_STORY } from '../../core/settings.ts';
 import { activeIn, type StoryRecord } from '../../core/state.ts';
@@ -31,48 +31,76 @@ export interface Steered {
 }
 
 const told = (message: string, warnings: string[] = []): Steered => ({ message, warnings });
+
 export async function steer(project: Project, control: Control, option: PlanOption = {}): Promise<Steered> {
   if (control.kind === 'pause' || control.kind === 'continue' || control.kind === 'stop')
     return steerRun(project, control);
   const ofLastRun = control.kind === 'say' || control.story === TASK_STORY || control.story === PROMPT_STORY;
   const view = await overview(project, { ...option, ofLastRun });
-  const { planKey } = view;
   if (control.kind === 'say') {
     if (control.text.trim() === '') throw usageError('The note is empty.', 'Give its text: ralph say "TEXT"');
     // After a task or a loop, the next run may well be of something else.
-    await send(project, { control, planKey: view.alive || view.planFile ? planKey : undefined });
+    await send(project, { control, planKey: view.alive || view.planFile ? view.planKey : undefined });
     return told(view.alive ? 'Noted. Every later prompt of this run carries it.' : 'Noted for the next run.');
   }
-  if (control.kind === 'add') return amend(project, view, control);
+  if (control.kind === 'add') {
+    const dependsOn = control.story.dependsOn?.map((id) => storyNamed(view.stories, id).id);
+    return amend(project, view, { ...control, story: { ...control.story, dependsOn } });
+  }
 
   const story = storyNamed(view.stories, control.story);
-  const { id, title } = story;
-  const letter = { control: { ...control, story: id }, planKey, title };
+  const { id } = story;
   const done = story.state === 'done';
   const waiting = dependantsOf(view.stories, id).filter(({ state }) => state !== 'done');
   switch (control.kind) {
     case 'skip':
       if (done)
         throw usageError(`${id} is already done.`, `To take it back: ralph story reject ${shellQuote(id)} "REASON"`);
-      await send(project, letter);
+      await send(project, letterAbout(view, { ...control, story: id }));
       return told(`Skipped ${id}.`, waiting.length > 0 ? [`These cannot start without it: ${idsOf(waiting)}.`] : []);
-    case 'retry':
+    case 'retry': {
+      const allow = control.allow?.flatMap((file) => patternsFor(project, file));
       if (story.state !== 'open') await amend(project, view, { kind: 'reopen', story: id });
-      await send(project, letter);
-      return told(`${id} will be tried again${view.alive ? '' : ' by the next run'}.`);
+      await send(project, letterAbout(view, { ...control, story: id, allow }));
+      const unlocked = allow?.length ? ` It may change ${listOf(allow)}.` : '';
+      return told(`${id} will be tried again${view.alive ? '' : ' by the next run'}.${unlocked}`);
+    }
     case 'done':
       return done ? told(`${id} is already done.`) : amend(project, view, { ...control, story: id });
     case 'reject':
       return reject(project, view, story, control.reason);
     default:
-      if (view.alive && view.last && activeIn(view.last, id)) {
-        throw usageError(`An agent is working on ${id}.`, 'Wait for it with `ralph pause`, then try again.');
-      }
-      return amend(project, view, { ...control, story: id });
+      refuseWhileActive(view, id);
+      return amend(project, view, control.kind === 'split' ? withAllowed(control, story) : { ...control, story: id });
   }
 }
 
+export function refuseWhileActive({ alive, last }: Overview, id: string): void {
+  if (alive && last && activeIn(last, id))
+    throw usageError(`An agent is working on ${id}.`, 'Wait for it with `ralph pause`, then try again.');
+}
+
+/** A bare name would match in every folder. Checks know a hook outside a worktree by its absolute path. */
+function patternsFor(project: Project, file: string): string[] {
+  const name = fromRoot(project, file);
+  const pattern = name.includes('/') ? name : `./${name === '.' ? '**' : name}`;
+  return path.isAbsolute(file) ? [pattern, file] : [pattern];
+}
+
+/** What `retry --allow` gave the whole is not in the plan, so the parts would not inherit it. */
+const withAllowed = ({ parts }: Amendment & { kind: 'split' }, { id, allow = [] }: StoryRecord): Amendment => ({
+  kind: 'split',
+  story: id,
+  parts: parts.map((part) => ({ ...part, allow: [...allow, ...(part.allow ?? [])] })),
+});
+
 const idsOf = (stories: StoryRecord[]) => listOf(stories.map(({ id }) => id));
+
+const letterAbout = ({ planKey, stories }: Overview, control: Control): Letter => ({
+  control,
+  planKey,
+  seen: stories.map(identityOf),
+});
 
 /** Waits a moment for a run to take the letter, so that the next command sees its effect. */
 async function send({ stateDir }: Project, letter: Letter): Promise<void> {
@@ -103,18 +131,14 @@ async function steerRun(
 }
 
 /** A run that is going has the plan, and one that was killed left it unchecked: a run then makes the change. */
-const isRunsToChange = (view: Overview) => view.plan === undefined;
-
 async function queue(project: Project, view: Overview, amendment: Amendment, what: string): Promise<Steered> {
-  const title = view.stories.find(({ id }) => id === amendment.story)?.title;
-  await send(project, { control: amendment, planKey: view.planKey, title });
+  await send(project, letterAbout(view, amendment));
   return told(`${what} ${view.alive ? 'as soon as no agent has the plan' : 'when the next run starts'}.`);
 }
 
 async function amend(project: Project, view: Overview, amendment: Amendment): Promise<Steered> {
   const { plan, planFile, elsewhere } = view;
   if (!planFile) throw usageError('The latest run has no plan to change.', 'Name a plan with --prd FILE.');
-  if (amendment.kind === 'add') for (const id of amendment.story.dependsOn ?? []) storyNamed(view.stories, id);
   if (!plan) return queue(project, view, amendment, 'The plan will be changed');
 
   const changed = amendPlan(plan, amendment);
@@ -139,7 +163,7 @@ function outcomeOf(amendment: Amendment, before: Plan, after: Plan): string {
 }
 
 async function reject(project: Project, view: Overview, story: StoryRecord, reason: string): Promise<Steered> {
-  const { id, title } = story;
+  const { id } = story;
   if (story.state !== 'done') {
     throw usageError(
       `${id} is not done, so there is nothing to reject.`,
@@ -158,19 +182,13 @@ async function reject(project: Project, view: Overview, story: StoryRecord, reas
     );
   const builtOn = dependantsOf(view.stories, id).filter(({ state }) => state === 'done');
   const warnings = builtOn.length > 0 ? [`These were built on it, and stay as they are: ${idsOf(builtOn)}.`] : [];
-  if (isRunsToChange(view)) {
-    return {
-      ...(await queue(project, view, { kind: 'reject', story: id, reason }, `${id} will be reverted`)),
-      warnings,
-    };
+  if (!view.plan) {
+    const { message } = await queue(project, view, { kind: 'reject', story: id, reason }, `${id} will be reverted`);
+    return told(message, warnings);
   }
   const { rejectBetweenRuns } = await import('./reject.ts');
   const commit = await exclusively(project, () => rejectBetweenRuns(project, view, id, reason));
-  post(project.stateDir, {
-    control: { kind: 'retry', story: id, note: rejection(reason) },
-    planKey: view.planKey,
-    title,
-  });
+  post(project.stateDir, letterAbout(view, { kind: 'retry', story: id, note: rejection(reason) }));
   const again = view.current && view.last ? resumeCommand(view.last) : 'ralph run';
   return told(`Reverted ${id} in ${commit.slice(0, 7)}, and reopened it. Try again with: ${again}`, warnings);
 }
