@@ -23,6 +23,7 @@ export { asFault, type ErrorCode, messageOf, RalphError, usageError } from './co
 export type { ActivityEvent, EventBody, LiveEvent, RunEvent } from './core/events.ts';
 export { apply, fold, initialState } from './core/fold.ts';
 export type { Gate, GateResult, TestReport } from './core/gate.ts';
+export type { Identity } from './core/identity.ts';
 export type { AttemptJob, Context, StoryJob } from './core/job.ts';
 export { migrateEvent } from './core/migrate.ts';
 export type { Candidate, Ending, LandOutcome, ShelveOutcome } from './core/outcome.ts';

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-
-import { readdress } from '../core/control.ts';
+import { type Control, readdress } from '../core/control.ts';
 import { type Identity, newIds } from '../core/identity.ts';
+import { makePrivateDir, namesIn, PRIVATE_FILE, readJson, writeAtomic } from '../sys/files.ts';
 
 /** A request on its way to a run. One that no run takes waits for the next run that it fits. */
 export interface Letter {

@@ -9,6 +9,7 @@ import type {
   EventBody,
   Gate,
   GateResult,
+  Identity,
   LandOutcome,
   Outline,
   RunEvent,
@@ -110,7 +111,7 @@ export interface Activities {
   attempt(task: Task, job: AttemptJob): Promise<Done<AttemptEnd>>;
   land(task: Task, job: StoryJob, candidate: Candidate): Promise<Done<LandOutcome>>;
   shelve(task: Task, job: StoryJob, suspect: Gate | null): Promise<Done<ShelveOutcome>>;
-  amend(task: Task, amendment: Amendment): Promise<Done<string | undefined>>;
+  amend(task: Task, amendment: Amendment, seen: Identity[] | null): Promise<Done<string | undefined>>;
   archive(where: RunAddress, page: Page): Promise<void>;
 }
 

@@ -83,11 +83,11 @@ export function createActivities({ name, client, pool, leaving, say }: ActivityO
         ({ services, slot }, signal) => effectsOf(services).shelve({ ...job, slot }, suspect ?? undefined, signal),
         () => suspect === null,
       ),
-    amend: (task, amendment) =>
+    amend: (task, amendment, seen) =>
       serve(
         task,
         'changing the plan',
-        (workerSlot) => amend(workerSlot, amendment),
+        (workerSlot) => amend(workerSlot, amendment, seen ?? undefined),
         () => true,
       ),
     async archive(where, page) {

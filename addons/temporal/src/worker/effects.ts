@@ -5,6 +5,7 @@ import {
   type AttemptJob,
   type Candidate,
   effectsOf,
+  type Identity,
   type LandOutcome,
   type PlanFiles,
   recordIn,
@@ -57,7 +58,11 @@ export async function land(
   }
 }
 
-export async function amend(workerSlot: WorkerSlot, amendment: Amendment): Promise<string | undefined> {
+export async function amend(
+  workerSlot: WorkerSlot,
+  amendment: Amendment,
+  seen?: Identity[],
+): Promise<string | undefined> {
   const { services, store } = workerSlot;
   const { assignment } = store;
   assignment.isAmendment = true;
@@ -66,7 +71,7 @@ export async function amend(workerSlot: WorkerSlot, amendment: Amendment): Promi
     if (store.shared.latest?.amended === assignment.task.first) return undefined;
     if (amendment.kind === 'reject' && (await finishRevert(workerSlot, amendment.story))) return undefined;
   }
-  return effectsOf(services).amend(amendment);
+  return effectsOf(services).amend(amendment, seen);
 }
 
 /** True where the revert is on the branch already, so that only the story was left to reopen. */

@@ -156,6 +156,6 @@ export function activityEffects(host: WorkflowHost): Effects {
     },
     shelve: (job, suspect, signal) =>
       perform({ story: job.story, signal, send: (task) => lander.shelve(task, job, suspect ?? null) }),
-    amend: (amendment) => perform({ send: (task) => lander.amend(task, amendment) }),
+    amend: (amendment, seen) => perform({ send: (task) => lander.amend(task, amendment, seen ?? null) }),
   };
 }
