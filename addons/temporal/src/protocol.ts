@@ -10,6 +10,7 @@ import type {
   FreshCloneOutcome,
   Gate,
   GateResult,
+  Identity,
   LandOutcome,
   Outline,
   RunEvent,
@@ -112,7 +113,7 @@ export interface Activities {
   land(task: Task, job: StoryJob, candidate: Candidate): Promise<Done<LandOutcome>>;
   shelve(task: Task, job: StoryJob, suspect: Gate | null): Promise<Done<ShelveOutcome>>;
   gateFreshClone(task: Task, context: Context, since: string): Promise<Done<FreshCloneOutcome>>;
-  amend(task: Task, amendment: Amendment): Promise<Done<string | undefined>>;
+  amend(task: Task, amendment: Amendment, seen: Identity[] | null): Promise<Done<string | undefined>>;
   archive(where: RunAddress, page: Page): Promise<void>;
 }
 

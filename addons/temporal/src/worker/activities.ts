@@ -90,11 +90,11 @@ export function createActivities({ name, client, pool, leaving, say }: ActivityO
         ({ services, slot }, signal) => effectsOf(services).gateFreshClone({ ...context, slot }, since, signal),
         () => false,
       ),
-    amend: (task, amendment) =>
+    amend: (task, amendment, seen) =>
       serve(
         task,
         'changing the plan',
-        (workerSlot) => amend(workerSlot, amendment),
+        (workerSlot) => amend(workerSlot, amendment, seen ?? undefined),
         () => true,
       ),
     async archive(where, page) {

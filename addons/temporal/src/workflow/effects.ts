@@ -163,6 +163,6 @@ export function activityEffects(host: WorkflowHost): Effects {
         // The loop takes no result from an effect that was aborted.
         instead: () => (signal.aborted ? { kind: 'green' as const } : undefined),
       }),
-    amend: (amendment) => perform({ send: (task) => lander.amend(task, amendment) }),
+    amend: (amendment, seen) => perform({ send: (task) => lander.amend(task, amendment, seen ?? null) }),
   };
 }
