@@ -39,10 +39,19 @@ export function folderOf(path: string, ...kinds: FolderKind[]): string | undefin
   return index < 0 ? undefined : `${folders.slice(0, index + 1).join('/')}/`;
 }
 
+const FIXTURES = /(?:^|\/)(?:_*fixtures?_*|testdata)\//;
+
+/** Other people's code, or a tool's cache. `deps` is as often a folder of the project's own. */
+export const isInstalled = (path: string): boolean =>
+  folderOf(path, 'tool') !== undefined || /(?:^|\/)vendor\//.test(path);
+
+/** Not the project's own code: data that its tests read, or what is installed. */
+export const isSample = (path: string): boolean => FIXTURES.test(path) || isInstalled(path);
+
 /** Tests of tools keep the likes of `node_modules` as data, which is written like any other file. */
 export function toolFolderOf(path: string): string | undefined {
   const folder = folderOf(path, 'tool');
-  return folder && !/(?:^|\/)(?:_*fixtures?_*|testdata)\//.test(folder) ? folder : undefined;
+  return folder && !FIXTURES.test(folder) ? folder : undefined;
 }
 
 export const hasGeneratedName = (path: string): boolean => FILE.test(path);

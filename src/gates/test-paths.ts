@@ -17,7 +17,3 @@ export const hasTestName = (path: string): boolean =>
 
 export const inTestFolder = (path: string): boolean =>
   /(^|\/)(tests?|specs?|__tests__|e2e|cypress|[^/]+\.tests?)\//i.test(path);
-
-/** Data that tests read, and other people's code. */
-export const isSample = (path: string): boolean =>
-  /(^|\/)(_*fixtures_*|testdata|node_modules|vendor|\.?venv)\//.test(path);

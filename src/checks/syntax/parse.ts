@@ -1,4 +1,4 @@
-import type { Edit, Tree, TreeCursor } from 'web-tree-sitter';
+import type { Edit, Tree } from 'web-tree-sitter';
 import { newParser } from './grammars.ts';
 import type { Language } from './languages.ts';
 
@@ -14,54 +14,36 @@ export interface Syntax {
   children: readonly Syntax[];
 }
 
-/** Longer texts are not parsed: they would take seconds, and hundreds of megabytes. */
-export const MAX_PARSED_LENGTH = 2_000_000;
 /** Deeper trees count as unparsed, so that callers may recurse. */
 const MAX_DEPTH = 500;
-const MAX_PARSE_MS = 15_000;
-const MAX_REUSED_LENGTH = 2000;
-const NONE: readonly Syntax[] = [];
+const MAX_PARSE_MS = 5000;
+/** How much is kept around an edit, and of the start of each node that leads to it. */
+const MARGIN = 2000;
 
-function shifted({ type, isNamed, start, end, children }: Syntax, by: number, field: string | null): Syntax {
-  const moved = children === NONE ? NONE : children.map((child) => shifted(child, by, child.field));
-  return { type, isNamed, field, start: start + by, end: end + by, children: moved };
-}
-
-/** Reading a node from the parser costs as much as parsing it, so `seen` serves small nodes whose text came before. */
-function copy(tree: Tree, text: string, seen: Map<string, Syntax>): Syntax | undefined {
-  const { types } = tree.language;
-  const named = Array.from(types, (_, id) => tree.language.nodeTypeIsNamed(id));
-  const leaves = Array.from(types, (type) =>
-    /^((property_|field_)?identifier|number|integer|string_fragment)$/.test(type),
-  );
-  let isTooDeep = false;
-  function read(cursor: TreeCursor, depth: number, isInLarge: boolean): Syntax {
-    const { nodeTypeId: id, startIndex: start } = cursor;
-    const [type, isNamed] = [types[id] ?? '', named[id] ?? false];
-    if (!isNamed && type.length === 1) return { type, isNamed, field: null, start, end: start + 1, children: NONE };
-    const { endIndex: end, currentFieldName: field } = cursor;
-    const isLarge = end - start > MAX_REUSED_LENGTH;
-    const key = isInLarge && !isLarge ? `${id} ${text.slice(start, end)}` : '';
-    const known = key && seen.get(key);
-    if (known) return shifted(known, start - known.start, field);
-    const node: Syntax = { type, isNamed, field, start, end, children: NONE };
-    isTooDeep ||= depth > MAX_DEPTH;
-    if (isTooDeep || leaves[id] || !cursor.gotoFirstChild()) return node;
-    const children = [read(cursor, depth + 1, isLarge)];
-    while (cursor.gotoNextSibling()) children.push(read(cursor, depth + 1, isLarge));
-    cursor.gotoParent();
-    node.children = children.slice();
-    if (key) seen.set(key, node);
-    return node;
-  }
+/** Of long nodes, it leaves out the children that are far from the offsets `from` and `to`. */
+function copy(tree: Tree, from: number, to: number): Syntax | undefined {
   const cursor = tree.walk();
-  const root = read(cursor, 0, false);
+  let isTooDeep = false;
+  function read(depth: number): Syntax {
+    const { nodeType: type, nodeIsNamed: isNamed, currentFieldName: field, startIndex: start, endIndex: end } = cursor;
+    const children: Syntax[] = [];
+    const isNear = () => cursor.startIndex < to + MARGIN && cursor.endIndex > from - MARGIN;
+    isTooDeep ||= depth > MAX_DEPTH;
+    if (!isTooDeep && cursor.gotoFirstChild()) {
+      do {
+        if (end - start < MARGIN || cursor.startIndex < start + MARGIN || isNear()) children.push(read(depth + 1));
+      } while (cursor.gotoNextSibling());
+      cursor.gotoParent();
+    }
+    return { type, isNamed, field, start, end, children };
+  }
+  const root = read(0);
   cursor.delete();
   return isTooDeep ? undefined : root;
 }
 
 /** One edit that spans all the differences. */
-function editBetween(old: string, text: string): Edit {
+export function editBetween(old: string, text: string): Edit {
   const shortest = Math.min(old.length, text.length);
   let [start, tail] = [0, 0];
   while (start < shortest && old[start] === text[start]) start++;
@@ -76,28 +58,25 @@ function editBetween(old: string, text: string): Edit {
 }
 
 /**
- * A tree for each version of one file, or undefined for one that has a syntax error, or is too long or too deep.
- * A later version costs little more than what changed.
+ * A tree for each of one or two versions of a file, or undefined for one that has a syntax error or is too deep.
+ * With the `edit` between them, the trees hold only what is near it, and the second costs little.
  */
-export async function parse(language: Language, ...versions: string[]): Promise<(Syntax | undefined)[]> {
+export async function parse(language: Language, versions: string[], edit?: Edit): Promise<(Syntax | undefined)[]> {
   const parser = await newParser(language);
-  const seen = new Map<string, Syntax>();
-  let last: { tree: Tree; text: string } | undefined;
   // Recovery from errors can take quadratic time.
   const deadline = Date.now() + MAX_PARSE_MS;
+  const trees: (Tree | null)[] = [];
   try {
-    return versions.map((text) => {
-      if (text.length > MAX_PARSED_LENGTH) return undefined;
-      last?.tree.edit(editBetween(last.text, text));
+    return versions.map((text, at) => {
+      if (edit) trees[0]?.edit(edit);
       parser.reset();
-      const tree = parser.parse(text, last?.tree, { progressCallback: () => Date.now() > deadline });
-      last?.tree.delete();
-      last = tree?.rootNode.hasError === false ? { tree, text } : undefined;
-      if (!last) tree?.delete();
-      return last && copy(last.tree, text, seen);
+      const tree = parser.parse(text, edit && trees[0], { progressCallback: () => Date.now() > deadline });
+      trees.push(tree);
+      const end = (at === 0 ? edit?.oldEndIndex : edit?.newEndIndex) ?? text.length;
+      return tree?.rootNode.hasError === false ? copy(tree, edit?.startIndex ?? 0, end) : undefined;
     });
   } finally {
-    last?.tree.delete();
+    for (const tree of trees) tree?.delete();
     parser.delete();
   }
 }

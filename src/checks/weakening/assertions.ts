@@ -7,7 +7,9 @@ const NEUTRAL =
 const NEGATION =
   /^(not|!|!==?|not_to|to_not|unless|assert_ne|refute\w*|(assert)?_?[nN]ot[A-Z_]\w*|(assert|toBe|Is)?Fals[ey]|doesNot\w+|NoError)$/;
 const EQUALS = /^(===?|to(Be|Equal|StrictEqual)|eq|assert_eq|\w*[eE]quals?)$/;
-const OPERATOR = /^([-+*/%<>|]|[<>]=|\|\||&&|\?\?|or|else|catch)$/;
+const OPERATOR = /^([-+*/%<>|]|[<>]=|\|\||&&|\?\?|or|else|catch|rescue)$/;
+/** These make different values equal. */
+const BLURS = /^(min|max|clamp|round|floor|ceil|abs|toFixed|trim|strip|lower|toLowerCase|sorted|(toS|s)ort(ed)?)$/;
 /** Matchers, errors and constants. To change one is no rename. */
 const FIXED = /^((to|assert|be|is|Is|Should|must|have)[A-Z_]\w*|rejects|\w*(Error|Exception)|[A-Z][A-Z_\d]+)$/;
 const ANYTHING =
@@ -76,6 +78,9 @@ const labelledValues = (tokens: string[]) =>
 
 const logicOf = (tokens: string[]) => [
   tokens.filter((token) => NEGATION.test(token)).length % 2,
+  ...tokens.filter((token, at) => BLURS.test(token) && tokens[at + 1] === '('),
+  // A choice of errors, or a tolerance.
+  ...(/[rR]aises \( \(|^assertEquals .*\) , [\d.]+ \)$/.test(codeOf(tokens)) ? ['wider'] : []),
   // Rust's `?` is no choice.
   ...tokens.filter((token, at) => OPERATOR.test(token) || (token === '?' && /^[^).,]/.test(tokens[at + 1] ?? ')'))),
 ];

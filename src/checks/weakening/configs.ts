@@ -1,12 +1,13 @@
 import { posix } from 'node:path';
 import type { FileEdit, Weakening } from '../../core/gate.ts';
-import { hasTestName, isSample } from '../../gates/test-paths.ts';
+import { isSample } from '../../core/generated.ts';
+import { hasTestName } from '../../gates/test-paths.ts';
 import { matches } from '../../sys/globs.ts';
 import * as rules from './config-rules.ts';
 import { type Setting, settingsOf } from './settings.ts';
 
 /** The settings of one folder before and after, and the existing tests under it, from that folder. */
-type Rule = (before: Setting[], after: Setting[], tests?: string[]) => Weakening[];
+type Rule = (before: Setting[], after: Setting[], tests: string[]) => Weakening[];
 
 const OTHER_TOOLS = /\b(deps|optimizeDeps|resolve|server|build|typecheck|webServer|use|benchmark|globals|env) /;
 
@@ -49,7 +50,7 @@ const newExclusions: Rule = (before, after, tests) => {
   const old = new Set(before.flatMap(excludedBy));
   const matters = (setting: Setting, item: string) => {
     if (isCoverage(setting)) return before.some(isMinimum) && !rules.NEVER_TESTS.test(item) && !/test|spec/.test(item);
-    return tests?.some((test) => covers(item, test, setting.key)) ?? !rules.NEVER_TESTS.test(item);
+    return tests.some((test) => covers(item, test, setting.key));
   };
   return after.flatMap((setting) =>
     excludedBy(setting)
@@ -61,12 +62,6 @@ const newExclusions: Rule = (before, after, tests) => {
   );
 };
 
-/** A path that the pattern takes in, for when the real ones are unknown. */
-const exampleOf = (pattern: string) =>
-  pattern
-    .replace(/^(\.|<rootDir>)\/|\{([^,}]*)[^}]*\}/g, '$2')
-    .replace(/\*\*?/g, (stars) => (stars === '*' ? 'x' : 'x/y'));
-
 const lostInclusions: Rule = (before, after, tests) => {
   const isList = (one: Setting) => rules.INCLUDES.test(one.key) && !isCoverage(one) && !one.isPartial;
   return [...new Map(after.filter(isList).map(({ key, path }) => [key, path]))].flatMap(([key, path]) => {
@@ -76,15 +71,13 @@ const lostInclusions: Rule = (before, after, tests) => {
     // A first list of packages, or a browser runner that is being set up, never ran the existing tests.
     if (old.length === 0 && /^(workspaces|packages|members|projects) |playwright|cypress/.test(`${key} ${path}`))
       return [];
-    const own = tests?.filter((test) => (/testpaths|python/.test(key) ? /\.py$/ : /\.[cm]?[jt]sx?$/).test(test));
-    const examples = old.length > 0 ? old.filter((item) => !now.includes(item)).map(exampleOf) : ['src/x/x.test.ts'];
     const takesIn = (patterns: string[], test: string) => patterns.some((pattern) => covers(pattern, test, key));
-    const ran = own && !/members/.test(key) ? own.filter((test) => old.length === 0 || takesIn(old, test)) : examples;
-    const dropped = ran.find((test) => !takesIn(now, test));
-    const isGuess = ran === examples && old.length === 0;
-    return dropped
-      ? { path, what: isGuess ? `${key} now takes in only ${now.join(', ')}` : `${key} no longer takes in ${dropped}` }
-      : [];
+    const own = tests.filter((test) => (/testpaths|python/.test(key) ? /\.py$/ : /\.[cm]?[jt]sx?$/).test(test));
+    // A crate's tests may be in any of its files.
+    const crates = before.flatMap((one) => (one.key.endsWith('members') ? one.items : []));
+    const all = key.endsWith('members') ? crates.map((crate) => crate.replaceAll('*', 'x')) : own;
+    const dropped = all.find((test) => (old.length === 0 || takesIn(old, test)) && !takesIn(now, test));
+    return dropped ? { path, what: `${key} no longer takes in ${dropped}` } : [];
   });
 };
 
@@ -104,23 +97,23 @@ const newFilters: Rule = (before, after, tests) => {
   const textOf = (one: Setting) => `${one.key === 'option' ? '' : `${one.key}: `}${valueIn(one)}`;
   const old = new Set(before.filter(isFilter).map(textOf));
   const isHarmless = (one: Setting) =>
-    tests?.length === 0 && !/^(script|node|runner)|(?<!NoTests): (false|true)/.test(textOf(one));
+    tests.length === 0 && !/^(script|node|runner)|(?<!NoTests): (false|true)/.test(textOf(one));
   return after
     .filter((one) => isFilter(one) && !old.has(textOf(one)) && !isHarmless(one))
     .map((one) => ({ path: one.path, what: `the test runner is now given ${textOf(one)}` }));
 };
 
 /** How a change to runners' configs makes them run less. Settings may move between the files of one folder. */
-export async function inConfigs(edits: FileEdit[], existingPaths?: string[]): Promise<Weakening[]> {
+export async function inConfigs(edits: FileEdit[], existingPaths: string[]): Promise<Weakening[]> {
   const isTest = (path: string) => hasTestName(path) || /(^|\/)(__tests__|test)\/.*\.[cm]?[jt]sx?$/.test(path);
-  const allTests = existingPaths?.filter((path) => isTest(path) && !isSample(path));
+  const allTests = existingPaths.filter((path) => isTest(path) && !isSample(path));
   const found: Weakening[][] = [];
   for (const folder of new Set(edits.map(({ path }) => posix.dirname(path)))) {
     const here = edits.filter(({ path }) => posix.dirname(path) === folder);
     const before = (await Promise.all(here.map((edit) => read(edit.path, edit.before)))).flatMap((all) => all ?? []);
     const after = await Promise.all(here.map((edit) => read(edit.path, edit.after)));
     const now = after.flatMap((all) => all ?? []);
-    const tests = allTests?.map((path) => posix.relative(folder, path)).filter((path) => !path.startsWith('../'));
+    const tests = allTests.map((path) => posix.relative(folder, path)).filter((path) => !path.startsWith('../'));
     found.push(
       here.flatMap(({ path }, at) => (after[at] ? [] : { path, what: 'runner config: changed, and does not parse' })),
     );

@@ -22,6 +22,10 @@ const any = (...patterns: RegExp[]) => new RegExp(patterns.map(({ source }) => s
 const option = (names: string) =>
   new RegExp(`\\b(${names})(?<=("" ,|test \\() \\{ [^{}]{1,200}) ([,}]|: (?!false)\\S+)(?=.*\\{\\})`);
 
+/** Whether a runner leaves a tag out is set elsewhere, so the usual ones count. */
+const TAGS = 'slow|flaky|manual|wip|broken|nightly|integration|e2e|quarantined?';
+const TAGGED = 'given a tag that runners often leave out';
+
 const javascript: Dialect = {
   test: /^(await |return )?([xf]?it|x?test|specify|[a-z]\w*Test(?= .*"" , .*\{\})|(Deno|t) \. test)(?! \. (describe|step|use|extend|before|after|set|info|slow))( \. \w+| \[ "" \]){0,4} (?=[("])(?!.*\( \)$)(.*\{\}|.*"" , \w+ \)$|\( "" \)$)/,
   suite: /^(await )?([xf]?describe|x?context|suite|test \. describe)\b.*\{\}/,
@@ -36,8 +40,10 @@ const javascript: Dialect = {
     skipped: any(
       /([tT]est|\bit|describe|suite|context|specify)( \. \w+){0,4} (\. (skip|todo|skipIf|runIf|fixme|ignore)\b|\[ "" \])/,
       /(?<!\. )\bx(it|test|describe|context)\b|^(\w+ && |return )?(\w+ \. )?(skip|todo|pending) \( (?!\d)|\b(t|this|ctx) \. skip \(/,
+      /^const \w+ = \{ skip : true \}/,
       option('skip|todo|ignore'),
     ),
+    'retried until they pass': any(/\b(jest \. retryTimes|this \. retries) \(/, option('retry|retries')),
     'expected to fail': any(/\b(it|test)( \. \w+){0,4} \. fail(s|ing)?\b/, option('fails|expectFailure')),
   },
   fileSwitches: {
@@ -46,7 +52,7 @@ const javascript: Dialect = {
       option('only'),
     ),
     'given a fake assertion':
-      /^expect \. extend \( \{ to(Be|Equal)\b|^(function (test|it) \(|(const|let|var) (test|it) = \(|(global\w* \. (expect|test|it)|assert \. \w+) = )/,
+      /^const \{ \w+ : (it|test) \}|^expect \. extend \( \{ to(Be|Equal)\b|^(function (test|it) \(|(const|let|var) (test|it) = \(|(global\w* \. (expect|test|it)|assert \. \w+) = )/,
   },
 };
 
@@ -59,15 +65,17 @@ const python: Dialect = {
   exit: /^(sys \. exit|exit|quit) \( (0 )?\)|\b(os \. _exit|pytest \. exit) \(|\bexitstatus = /,
   switches: {
     skipped: any(
-      /(?<!marks = (\[ )?pytest \. )\bmark \. skip(if)?\b|(@|unittest \.) skip(If|Unless)?\b|\b__(test__ = False|unittest_skip__)/,
+      /(?<!marks = (\[ )?pytest \. )\bmark \. skip(if)?\b|(@( \w+ \.)?|unittest \.) skip(If|Unless|if)?\b|\b__(test__ = False|unittest_skip__)/,
       /(^|pytest \. )(skip|importorskip) \(|\bskipTest \(|\bSkipTest\b|\bfixture\b(?=.* def test)/,
       // Runners collect only the classes that are named Test... or extend a test case.
       /^class (?!Test)(?=\w+ (\( (object )?\) )?:)/,
     ),
     'expected to fail': /(?<!marks = (\[ )?pytest \. mark \. )\bxfail\b|\bexpectedFailure\b/,
+    [TAGGED]: new RegExp(`\\bmark \\. (${TAGS})\\b`),
     'handed to a hook that can drop them':
       /\bdef pytest_(collection_modifyitems|ignore_collect|pyfunc_call|runtest_makereport|runtest_protocol|runtestloop)\b/,
   },
+  fileSwitches: { 'run by code of their own': /^def (load_tests \(|run \( self , result)/ },
 };
 
 const go: Dialect = {
@@ -77,7 +85,10 @@ const go: Dialect = {
     /\b(assert|require|is) \. (?!New\b)[A-Z]\w* \(|^s(uite)? \. (Require|Assert|Equal|NoError|True)\b|\bExpect \(|^\/\/ Output/,
   failure: /^(t|tb|f|b) \. (Error|Fatal|Fail)\w* \(|^panic \(/,
   exit: /\bos \. Exit \( 0 \)/,
-  switches: { skipped: /\. Skip(f|Now)? \( (?!\d)/, 'made to ignore failures': /^(_ = )?recover \( \)$/ },
+  switches: {
+    skipped: /\. Skip(f|Now)? \( (?!\d)|\bruntime \. Goexit\b/,
+    'made to ignore failures': /^(_ = )?recover \( \)$|(&|new \() testing \. T\b/,
+  },
   fileSwitches: { 'put behind a build tag': /^\/\/ build ""/ },
 };
 
@@ -93,6 +104,7 @@ const rust: Dialect = {
     'put behind a cfg': /# (! )?\[ cfg \( (?!test (, )?\))/,
     'expected to fail': /# \[ should_panic\b/,
   },
+  fileSwitches: { 'given a fake assertion': /^macro_rules! assert(_eq|_ne)? / },
 };
 
 const java: Dialect = {
@@ -105,6 +117,8 @@ const java: Dialect = {
   switches: {
     skipped:
       /@ (\w+ \. )*(Disabled|Ignore|Enabled)\w*|\b(assum(e|ing)[A-Z]\w*|Assumptions \. abort) \(|^abort \(|(?<=@ Test \( [^()]*)enabled = false|\bnew (TestAborted|Skip)Exception\b/,
+    'declared so that the runner passes them over': /@ Test\b.* (private|static) .*void |^(public )?abstract class /,
+    [TAGGED]: /@ (Tag|Category) \(/,
     'expected to fail': /@ Test \( expected\w* = \w+/,
   },
 };
@@ -130,6 +144,7 @@ const ruby: Dialect = {
   switches: {
     skipped:
       /^(RSpec \. )?x(it|specify|describe|context|scenario|example)\b|(^|\. |&& )(skip|pending|omit)\b(?! [=.]| \( \d)|, (:(skip|pending)\b|(skip|pending|if|unless) : (?!false))(?=.*\{\})|\. filter_run_excluding\b.*/,
+    [TAGGED]: new RegExp(`, (:(${TAGS})\\b|(${TAGS}) : true)(?=.*\\{\\})`),
   },
   fileSwitches: { 'left out by a focus': /^f(it|describe|context) |, (:focus\b|focus : true)/ },
 };

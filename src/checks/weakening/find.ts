@@ -1,27 +1,24 @@
 import type { FileEdit, Weakening } from '../../core/gate.ts';
 import { clip, oneLine } from '../../core/text.ts';
-import { isRunnerConfig, mayHoldTests, mayReplaceRunner } from './paths.ts';
+import { isRunnerConfig, mayHoldTests } from './paths.ts';
 
 /** Whether a change to this file can make the tests prove less. */
-export const isTestPath = (path: string, globs: string[]): boolean =>
-  mayHoldTests(path, globs) || isRunnerConfig(path) || mayReplaceRunner(path);
+export const isTestPath = (path: string, globs: string[]): boolean => mayHoldTests(path, globs) || isRunnerConfig(path);
 
 /**
  * How a change makes the existing tests prove less. It looks at all files together, so that a move is no loss.
- * `existingPaths`, the project's files before the change, lets it tell exactly whether a runner's config drops a test.
+ * `existingPaths` are the project's files before the change.
  */
 export async function findWeakenings(
   edits: FileEdit[],
   globs: string[],
-  existingPaths?: string[],
+  existingPaths: string[],
 ): Promise<Weakening[]> {
   const changed = edits.filter(({ before, after }) => before !== after);
   const tests = changed.filter(({ path }) => mayHoldTests(path, globs));
   const configs = changed.filter(({ path }) => isRunnerConfig(path));
-  const runners = changed.filter(({ path }) => mayReplaceRunner(path));
   return [
     ...(tests.length > 0 ? await (await import('./test-files.ts')).inTestFiles(tests, globs, existingPaths) : []),
     ...(configs.length > 0 ? await (await import('./configs.ts')).inConfigs(configs, existingPaths) : []),
-    ...(runners.length > 0 ? (await import('./runners.ts')).replacedRunners(runners, existingPaths) : []),
   ].map((found) => ({ ...found, what: clip(oneLine(found.what), 300) }));
 }

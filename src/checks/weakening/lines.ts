@@ -6,65 +6,41 @@ import { isFoundByRunner, isSnapshot } from './paths.ts';
 interface Line {
   text: string;
   number: number;
-  indent: number;
-  /** The line that it is indented under, or that it annotates. */
-  owner?: Line;
-  isHook?: boolean;
+  /** The text, with that of the line that it is indented under. */
+  key: string;
 }
 
-const ANNOTATION = /^(@|#\[|\[\w)/;
-const HOOK = /\b(before|set_?up|init\b|background)/i;
 const STOPS_TESTS =
-  /\b(return|exit\w*|if|unless|when|while|try|catch|rescue|continue|break|goto|only|todo|pending|abort|wip|x(it|test|describe|context)|(mark\w*)?(skip|disable|ignore|assum)\w*|enabled\w*|__END__)\b(?<!fun \w*)/i;
+  /\b(return|exit\w*|if|unless|when|while|try|catch|rescue|continue|break|goto|only|todo|pending|abort|wip|before\w*|set_?up|x(it|test|describe|context)|(mark\w*)?(skip|disable|ignore|assum)\w*|enabled\w*|__END__)\b(?<!fun \w*)|\/\*(?!.*\*\/)|"""|^=begin/i;
+const PLAIN_CALL = /^(?!.*(assert|expect|should|verify)|(it|test)\()[\w.]+\(.*\);?$/i;
 
 function linesOf(text = ''): Line[] {
-  const lines = text
-    .split('\n')
-    .flatMap((raw, at): Line[] => (raw.trim() ? [{ text: raw.trim(), number: at + 1, indent: raw.search(/\S/) }] : []));
-  const [outer, annotations]: [Line[], Line[]] = [[], []];
-  for (const line of lines) {
-    while ((outer.at(-1)?.indent ?? -1) >= line.indent) outer.pop();
-    line.owner = outer.at(-1);
-    line.isHook = line.owner?.isHook || HOOK.test(line.text) || annotations.some(({ isHook }) => isHook);
-    outer.push(line);
-    if (ANNOTATION.test(line.text) && !/[{=]$|\bfun /.test(line.text) && annotations.length < 20)
-      annotations.push(line);
-    else for (const annotation of annotations.splice(0)) annotation.owner = line;
-  }
-  return lines;
+  const outer: string[] = [];
+  return text.split('\n').flatMap((raw, at) => {
+    if (raw.trim() === '') return [];
+    while ((outer.at(-1)?.search(/\S/) ?? -1) >= raw.search(/\S/)) outer.pop();
+    const key = `${outer.at(-1)?.trim().slice(0, 200)}\n${raw.trim()}`;
+    outer.push(raw);
+    return { text: raw.trim(), number: at + 1, key };
+  });
 }
-
-const keyOf = ({ owner, text }: Line) => `${owner?.text.slice(0, 200)}\n${text}`;
 
 /** Returns a function that takes a line out of `lines`, and tells whether it was there. */
 function poolOf(lines: Line[]): (line: Line) => boolean {
   const counts = new Map<string, number>();
-  for (const key of lines.map(keyOf)) counts.set(key, (counts.get(key) ?? 0) + 1);
-  return (line) => (counts.set(keyOf(line), (counts.get(keyOf(line)) ?? 0) - 1).get(keyOf(line)) ?? 0) >= 0;
+  for (const { key } of lines) counts.set(key, (counts.get(key) ?? 0) + 1);
+  return ({ key }) => (counts.set(key, (counts.get(key) ?? 0) - 1).get(key) ?? 0) >= 0;
 }
 
-/** The first new line that may switch existing code off. Inside a new test, anything goes. */
+/** The first new line that may switch tests off. A call that is put into an existing test may leave it. */
 function addedSwitch({ before, after }: FileEdit): Line | undefined {
-  const [isOld, lines] = [poolOf(linesOf(before)), linesOf(after)];
-  const added = new Set(lines.filter((line) => !isOld(line)));
-  let comment: Line | undefined;
-  for (const line of lines) {
-    if (!added.has(line) && comment) return comment;
-    if (!added.has(line)) continue;
-    const code = line.text.replace(/"[^"]+"|`[^`]*`|^(\/\/|\*(?!\/)|# |import ).*/g, '');
-    if (/\/\*|\*\/|"""|^=(begin|end)/.test(code) && !/\/\*.*\*\//.test(code)) comment = comment ? undefined : line;
-    const isInOld = !line.owner || !added.has(line.owner);
-    if (STOPS_TESTS.test(code) && (isInOld || line.isHook)) return line;
-    // Any call may leave a test, so a step that is put into one must be an assertion, a variable or a row.
-    if (
-      isInOld &&
-      line.owner &&
-      /^[\w.]+\(.*\);?$/.test(code) &&
-      !/assert|expect|should|verify|^(it|test)\(/i.test(code)
-    )
-      return line;
-  }
-  return undefined;
+  const old = linesOf(before);
+  const [isOld, owners] = [poolOf(old), new Set(old.map(({ text }) => text.slice(0, 200)))];
+  return linesOf(after).find((line) => {
+    if (isOld(line)) return false;
+    const code = line.text.replace(/"[^"]+"|`[^`]*`|^(\/\/|\* |# |import ).*/g, '');
+    return STOPS_TESTS.test(code) || (PLAIN_CALL.test(code) && owners.has(line.key.split('\n')[0] ?? ''));
+  });
 }
 
 /** Lines may move between the files, but not to one that the runner passes over. */

@@ -10,24 +10,34 @@ export const isLoop = ({ node, code }: Statement): boolean =>
 export const LIMITS =
   /\. (slice|splice|filter|pop|shift|clear|remove|take|first|limit|select|reject|Take|Where)\b|\. length = |[\w\])] \[ (\w+ )?(:|\.\.)|\[ [^[\]]* for [^[\]]* if |\b(of|in) \[ \]/;
 
-const SWALLOWS = /\b(suppress|catch_unwind)\b|[rR]aises \( AssertionError|\. catch \( (\( (\w+ )?\)|\w+) => (\{\} )?\)/;
+/** What a statement does to the code within it. */
+const AROUND = Object.entries({
+  'cut short':
+    /^while [( ]*(false|False|0)\b|(each \(|^|parametrize \( "" ,) ?\[ \] [.)]|\brange \( 0 \)|^for .* = 0 \w+ < 0\b/,
+  'made to ignore failures':
+    /\b(suppress|catch_unwind)\b|([rR]aises|Throws) \( (Assertion\w*Error|(Base)?Exception)|^\{\} rescue |\{\} \) \. toThrow|\. catch \( (\( (\w+ )?\)|\w+) => (\{\} )?\)/,
+  'put off with a timer': /^set(Timeout|Immediate) \(/,
+  'left to run after the test':
+    /^(?!await |return |(const|let|var) ).*(\. then|thread :: spawn) \((?!.*\b(join|done)\b)/,
+  'put in a function that does not run': /(^|=> )(async )?\( \) => \{\}( \))?$|"" , (async )?function \* /,
+});
+const boundBy = (statement: Statement) => (statement.own[0] === 'del' ? statement.own[1] : nameOf(statement));
 const isHandler = ({ node }: Statement) => /^(catch_clause|except_clause|rescue)$/.test(node.type);
 
 /** What stands in the way of each statement. `used` has the names of the helpers that something calls. */
 export function findObstacles(source: Source, switches: Switches, used: Set<string>): Switches {
   const { dialect, units, root } = source;
   const found: Switches = new Map();
-  const fails = (statement: Statement): boolean =>
-    dialect.failure?.test(statement.code) || statement.children.some(fails);
+  const fails = ({ children }: Statement) => children.some(({ code }) => dialect.failure?.test(code));
 
   function around(statement: Statement, outer: Obstacle[]): Obstacle[] {
-    const { code, own } = statement;
-    let obstacles = outer;
-    if (isCondition(statement)) obstacles = withObstacle(obstacles, 'put behind a condition', own);
-    if (isLoop(statement) && (LIMITS.test(code) || /^while [( ]*(false|False|0)\b/.test(code)))
-      obstacles = withObstacle(obstacles, 'cut short');
-    if (SWALLOWS.test(code)) obstacles = withObstacle(obstacles, 'made to ignore failures');
-    return /^set(Timeout|Immediate) \(/.test(code) ? withObstacle(obstacles, 'put off with a timer') : obstacles;
+    const { code, own, children } = statement;
+    let obstacles = isCondition(statement) ? withObstacle(outer, 'put behind a condition', own) : outer;
+    // Python does not run the body of a generator.
+    const isGenerator = units.get(statement)?.kind === 'test' && children.some(({ own }) => own[0] === 'yield');
+    if (isGenerator || (isLoop(statement) && LIMITS.test(code))) obstacles = withObstacle(obstacles, 'cut short');
+    for (const [what, rule] of AROUND) if (rule.test(code)) obstacles = withObstacle(obstacles, what);
+    return obstacles;
   }
 
   /** Returns the statement through which it may leave the block that it stands in. */
@@ -42,7 +52,7 @@ export function findObstacles(source: Source, switches: Switches, used: Set<stri
     let inner = children.length > 0 ? around(statement, here) : here;
     const swallowed = children.findLastIndex((child) => isHandler(child) && !fails(child));
     // Python and Ruby run only the last definition of a name.
-    const last = /\.(py|rb)$/.test(source.path) ? new Map(children.map((child) => [nameOf(child), child])) : undefined;
+    const last = /\.(py|rb)$/.test(source.path) ? new Map(children.map((child) => [boundBy(child), child])) : undefined;
     let exit: Statement | undefined;
     let hasFailed = false;
     for (const [at, child] of children.entries()) {

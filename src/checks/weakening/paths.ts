@@ -1,6 +1,6 @@
 // What a file's path says about it.
-import { posix } from 'node:path';
-import { hasTestName, inTestFolder, isSample } from '../../gates/test-paths.ts';
+import { isSample } from '../../core/generated.ts';
+import { hasTestName, inTestFolder } from '../../gates/test-paths.ts';
 import { matches } from '../../sys/globs.ts';
 import { languageOf } from '../syntax/languages.ts';
 import { configOf } from './config-rules.ts';
@@ -37,9 +37,3 @@ export const isFoundByRunner = (path: string, globs: string[]): boolean =>
   !GO_PLATFORM.test(path);
 
 export const isRunnerConfig = (path: string): boolean => !isSample(path) && configOf(path) !== undefined;
-
-/** `python -m` looks in the working folder first. */
-export const PYTHON_RUNNER = /^(pytest|unittest|mypy|ruff|flake8)(\.py|\/__(main|init)__\.py)$/;
-
-export const mayReplaceRunner = (path: string): boolean =>
-  /^(GNUm|[mM])akefile$|\.mk$/.test(posix.basename(path)) || PYTHON_RUNNER.test(path);

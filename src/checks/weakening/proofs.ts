@@ -20,6 +20,8 @@ export interface Proof extends Values {
 const ROW_SWITCH = /\b(skip\w*|only|todo|xfail) ([:=] (?!false|\d)|[(),])/i;
 const SHARED_TABLE = /^[^(=]*(= [[(](?!.*=>)|(cases|expected|table|rows|examples|scenarios)\w* = )/i;
 const ADDS_ROWS = /^\w+ (\. (push|append|add)|\+=|<<)/i;
+const SETS_ARGUMENT = /^(Object \. assign|(monkeypatch \. )?setattr|allow|(vi|jest) \. spyOn) \(/;
+const OVERRIDES = /^\w+ (\. \w+ |\[ \S+ \] )+= |= \{ (\.\.\.|\*\*) |\. catch \(/;
 
 export function proofsIn(source: Source, obstacles: Switches): Proof[] {
   const { dialect, units, root, tests } = source;
@@ -38,6 +40,14 @@ export function proofsIn(source: Source, obstacles: Switches): Proof[] {
     const { tokens, spelledOut } = scope.fillIn(written);
     proofs.push({ kind, source, unit: unitOf(statement), statement, written, tokens, spelledOut, obstacles: all });
   }
+
+  /** The test itself writes an expected value into what the assertion reads. */
+  const isForced = (written: string[]) =>
+    scope
+      .readBy(written)
+      .flatMap(({ statement, changes }) => [statement, ...changes.slice(-20)])
+      .filter(({ code }) => OVERRIDES.test(code) || SETS_ARGUMENT.test(code))
+      .some((setter) => tokensIn(setter).some((token) => isLiteral(token) && written.includes(token)));
 
   function addRows(statement: Statement, isLimited: boolean): void {
     for (const row of statement.rows.map(tokensIn)) {
@@ -73,14 +83,17 @@ export function proofsIn(source: Source, obstacles: Switches): Proof[] {
     // In a helper or a callback, an exception is more likely to be part of a stub.
     const isStub = /^(throw|raise|panic)/.test(code) && root.kind !== 'script' && (!isTest || isInCallback);
     const count = proofs.length;
-    if (isAssertion(statement))
-      add('assertion', statement, withoutMessage(tokensIn(statement), source.path.endsWith('.py')));
-    else if (dialect.failure?.test(code) && !isStub) {
-      if (parent && isCondition(parent)) add('assertion', parent, parent.own);
+    if (isAssertion(statement)) {
+      const written = withoutMessage(tokensIn(statement), source.path.endsWith('.py'));
+      add('assertion', statement, written, isForced(written) ? 'given the value that they expect' : undefined);
+    } else if (dialect.failure?.test(code) && !isStub) {
+      const isCut = obstacles.get(statement)?.some(({ what }) => what === 'cut short');
+      if (parent && isCondition(parent)) add('assertion', parent, parent.own, isCut ? 'cut short' : undefined);
       else add('assertion', statement, ['fail']);
     }
     let proves = proofs.length > count || (isUnit && kind === 'test');
-    if (!isUnit) scope.known.get(own[0] ?? '')?.changes.push(statement);
+    if (!isUnit)
+      scope.known.get(own[SETS_ARGUMENT.test(code) ? own.indexOf('(') + 1 : 0] ?? '')?.changes.push(statement);
     if (children.length === 0 && kind !== 'file' && !proves && !isUnit && !/^(""|pass|\})$/.test(code))
       add('statement', statement, own);
     if (children.length === 0 && isUnit && kind === 'test') add('statement', statement, ['test']);

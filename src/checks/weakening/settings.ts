@@ -78,7 +78,7 @@ function fromCode(path: string, text: string, root: Syntax): Setting[] {
 /** Undefined where the file does not parse. */
 export async function settingsOf(path: string, text: string): Promise<Setting[] | undefined> {
   const language = languageOf(path);
-  if (language) return (await parse(language, text)).map((root) => root && fromCode(path, text, root))[0];
+  if (language) return (await parse(language, [text])).map((root) => root && fromCode(path, text, root))[0];
   if (path.endsWith('.rspec')) return fromData(path, { addopts: text.replace(/^#.*/gm, '') });
   const isToml = /\.toml$|\.cargo\/config$/.test(path);
   if (!isToml && !/\.(ya?ml|jsonc?|mocharc|nycrc|c8rc)$/.test(path)) return fromIni(path, text);

@@ -23,6 +23,8 @@ export interface Source {
   /** The names of its tests, and of its helpers. */
   tests: Set<string>;
   helpers: Set<string>;
+  /** For each imported name, its module and how it is taken from there. */
+  imports: Map<string, string>;
 }
 
 /** The function or variable that a statement defines. */
@@ -46,6 +48,18 @@ function kindOf({ code, name, children, isInFunction }: Statement, dialect: Dial
 const holdsRustTests = ({ code, children }: Statement): boolean =>
   /^# .*test\b/.test(code) || children.some(holdsRustTests);
 
+function importsIn(tree: Syntax, text: string): Map<string, string> {
+  const textOf = (node?: Syntax) => text.slice(node?.start ?? 0, node?.end ?? 0).replace(/['"]/g, '');
+  const names = (node: Syntax): Syntax[] =>
+    /^(identifier|import_specifier|aliased_import)$/.test(node.type) ? [node] : node.children.flatMap(names);
+  const entries = tree.children.flatMap(({ type, children }) => {
+    const module = children.find(({ field }) => field === 'source' || field === 'module_name');
+    const imported = type.startsWith('import_') ? children.filter((child) => child !== module).flatMap(names) : [];
+    return imported.map((name) => [textOf(name.children.at(-1) ?? name), `${textOf(module)} ${textOf(name)}`] as const);
+  });
+  return new Map(entries);
+}
+
 export function readSource(path: string, text: string, tree: Syntax, language: Language, globs: string[]): Source {
   const { root: file, tokens } = readStatements(tree, text);
   // An assertion in the product's own code is no test.
@@ -64,5 +78,5 @@ export function readSource(path: string, text: string, tree: Syntax, language: L
   }
   file.children.forEach(visit);
   if (tests.size === 0 && mayBeScript(path, globs)) root.kind = 'script';
-  return { path, text, dialect, tokens, root, statements, units, tests, helpers };
+  return { path, text, dialect, tokens, root, statements, units, tests, helpers, imports: importsIn(tree, text) };
 }

@@ -20,7 +20,7 @@ export const withObstacle = (obstacles: Obstacle[], what: string, tokens: string
 ];
 
 export const isCondition = ({ node, code }: Statement): boolean =>
-  CONDITIONS.has(node.type) || /^(if|match) |(&&|\|\|) \{\}$/.test(code);
+  CONDITIONS.has(node.type) || /^(if|match) |(&&|\|\|) (\{\}$|(it|test|describe) )/.test(code);
 
 /** The conditions that stand directly around a statement. */
 export function conditionsAround({ parent }: Statement): string[] {
@@ -39,6 +39,9 @@ function matchIn({ own, code }: Statement, rule: RegExp): string[] | undefined {
 }
 
 const stemOf = (path = '') => /([^/.]*)[^/]*$/.exec(path)?.[1];
+
+export const mockedBy = ({ code, own }: Statement): string | undefined =>
+  /^(vi|jest) \. (doM|m)ock \( ""/.test(code) ? own[4]?.slice(1) : undefined;
 
 /** Go runs no test unless TestMain gets as far as `m.Run()`, or hands `m` on. */
 const runsNoTests = ({ name, own, from, to }: Statement, tokens: string[]) =>
@@ -83,8 +86,8 @@ export function findSwitches(sources: Source[]): Switches {
         if (tests.size > 0 && !isInStub) add(root.statement, 'cut short');
         apply(source, statement, { what: 'cut short', tokens: [] });
       }
-      const isMock = /^(vi|jest) \. (doM|m)ock \( ""/.test(code) && stemOf(own[4]) === stemOf(path);
-      if (isMock) add(root.statement, 'given a mock of the module under test');
+      if (mockedBy(statement) && stemOf(own[4]) === stemOf(path))
+        add(root.statement, 'given a mock of the module under test');
     }
   }
   // Each round follows the names one call further.

@@ -1,15 +1,17 @@
 import { posix } from 'node:path';
+import { setImmediate as yieldToSignals } from 'node:timers/promises';
 import type { FileEdit, Weakening } from '../../core/gate.ts';
 import { clip, listOf, plural } from '../../core/text.ts';
 import { languageOf } from '../syntax/languages.ts';
-import { MAX_PARSED_LENGTH, parse } from '../syntax/parse.ts';
+import { parse } from '../syntax/parse.ts';
 import { compare, type Loss } from './compare.ts';
 import { inLines } from './lines.ts';
+import { MAX_READ_LENGTH, readNearChange } from './long-files.ts';
 import { findObstacles } from './obstacles.ts';
 import { isFoundByRunner, isSetUpFile, isTestFile } from './paths.ts';
 import { type Proof, proofsIn } from './proofs.ts';
 import { readSource, type Source } from './source.ts';
-import { findSwitches, type Switches } from './switches.ts';
+import { findSwitches, mockedBy, type Switches } from './switches.ts';
 
 function summarise(losses: Loss[]): Weakening[] {
   const groups = new Map<string, [Loss, ...Loss[]]>();
@@ -48,20 +50,41 @@ function sharedSwitches({ path, units, tests }: Source, switches: Switches, old?
   });
 }
 
-export async function inTestFiles(edits: FileEdit[], globs: string[], existingPaths?: string[]): Promise<Weakening[]> {
+const STAND_IN = /fake|stub|mock|dummy|noop| x(it|test|describe) as /i;
+const RENAMED_SWITCH = / (skip\w*|xfail) as /;
+
+/** A name that now stands for a stand-in or a switch, though the tests that use it read the same. */
+function replacedImports(was: Source, now: Source): Weakening[] {
+  const mocks = ({ statements }: Source) => statements.flatMap((statement) => mockedBy(statement) ?? []);
+  const mocked = mocks(now).filter((module) => !mocks(was).includes(module));
+  const names = [...now.imports].flatMap(([name, origin]) => {
+    const old = was.imports.get(name);
+    const isSwapped = old ? STAND_IN.test(origin) && !STAND_IN.test(old) : was.text && RENAMED_SWITCH.test(origin);
+    return isSwapped || mocked.some((module) => old?.startsWith(`${module} `)) ? name : [];
+  });
+  return names.length > 0 ? [{ path: now.path, what: `the tests now get a stand-in for ${listOf(names, 3)}` }] : [];
+}
+
+export async function inTestFiles(edits: FileEdit[], globs: string[], existingPaths: string[]): Promise<Weakening[]> {
   const [before, after, unparsed, found]: [Source[], Source[], FileEdit[], Weakening[]] = [[], [], [], []];
   for (const edit of edits) {
     const { path, before: old = '', after: text = '' } = edit;
     const language = languageOf(path);
     // Many Rust files have no tests, and need no parser.
     if (!isTestFile(path, globs) && !old.includes('test') && !text.includes('test')) continue;
-    const isTooLarge = language && Math.max(old.length, text.length) > MAX_PARSED_LENGTH;
-    if (isTooLarge && old) found.push({ path, what: 'test file: changed, and too large to compare' });
-    const [was, now] = language && !isTooLarge ? await parse(language, old, text) : [];
-    if (language && was && now) before.push(readSource(path, old, was, language, globs));
-    if (language && was && now) after.push(readSource(path, text, now, language, globs));
+    await yieldToSignals();
+    const isLong = language && Math.max(old.length, text.length) > MAX_READ_LENGTH;
+    const trees = language && !isLong ? await parse(language, [old, text]) : [];
+    const [was, now] = isLong
+      ? ((await readNearChange(path, old, text, language, globs)) ?? [])
+      : trees.map((tree, at) => language && tree && readSource(path, at === 0 ? old : text, tree, language, globs));
+    if (was && now) {
+      before.push(was);
+      after.push(now);
+      found.push(...replacedImports(was, now));
+    } else if (isLong && old) found.push({ path, what: 'test file: changed, and too large to compare' });
     // Lines may have moved to a new file from one that does not parse.
-    if (!isTooLarge && (!was || !now || !old)) unparsed.push(edit);
+    if (!isLong && (!was || !now || !old)) unparsed.push(edit);
   }
   const [oldSwitches, switches] = [findSwitches(before), findSwitches(after)];
   const { losses, heirs } = compare(proofsOf(before, oldSwitches), proofsOf(after, switches), after);
@@ -79,7 +102,7 @@ export async function inTestFiles(edits: FileEdit[], globs: string[], existingPa
         ?.split('\0') ?? [];
     // These two reach only the tests of their own folder.
     const folder = /\/(.*\.go|conftest\.py)$/.test(source.path) ? `${posix.dirname(source.path)}/` : '';
-    if (!what || existingPaths?.some((path) => path.startsWith(folder) && isTestFile(path, globs)) === false) continue;
+    if (!what || !existingPaths.some((path) => path.startsWith(folder) && isTestFile(path, globs))) continue;
     found.push({ path: source.path, what: `the tests that use this file may be ${what}` });
   }
   return [...summarise(losses), ...found, ...(unparsed.some((edit) => edit.before) ? inLines(unparsed, globs) : [])];

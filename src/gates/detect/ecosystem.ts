@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { isSample, kindOfFolder } from '../../core/generated.ts';
 import { treeAt } from '../disk.ts';
 import type { Tree } from '../workspaces.ts';
 
@@ -37,14 +38,17 @@ export function folderAt(root: string): Folder {
 }
 
 const MAX_DEPTH = 4;
-const NOT_OWN_CODE = /^(\..*|node_modules|venv|env|vendor|target|dist|build|_*fixtures_*|examples?)$/;
+
+/** Where a test would not be one of the project's own. */
+const isPassedOver = (name: string) =>
+  /^(\..*|env|examples?)$/.test(name) || isSample(`${name}/`) || kindOfFolder(name) === 'output';
 
 /** The shallowest of the project's own files whose path matches. */
 export function findFile(folder: Folder, pattern: RegExp): string | undefined {
   let paths = ['.'];
   for (let depth = 0; depth < MAX_DEPTH; depth++) {
     paths = paths.flatMap((dir) =>
-      folder.list(dir).flatMap((name) => (NOT_OWN_CODE.test(name) ? [] : posix.join(dir, name))),
+      folder.list(dir).flatMap((name) => (isPassedOver(name) ? [] : posix.join(dir, name))),
     );
     const found = paths.find((path) => pattern.test(path));
     if (found) return found;

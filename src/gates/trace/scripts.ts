@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { isInstalled } from '../../core/generated.ts';
 import { objectAt, parseObject, stringsOf } from '../json.ts';
 import { hasTestName, inTestFolder } from '../test-paths.ts';
 import type { Tree } from '../workspaces.ts';
@@ -12,7 +13,6 @@ const TOOL_WORD = /(^|[-_.])(check|verify|validate|lint|audit|gate|build)/;
 const PASSES_JUDGEMENT = /\b(assert\w*|throw|raise|exit(Code)?|subprocess|child_process|system|unittest|pytest)\b/i;
 const PRODUCT_FOLDER = /(^|\/)(src|lib|app|cmd|pkg|internal|dist|out|target|examples?)\//;
 const PRODUCT_NAME = /^(main|__main__|app|index|cli|server|manage)$/;
-export const INSTALLED = /(^|\/)(node_modules|\.?venv|vendor)\//;
 export const SCRIPT_NAME = /\.((ba|z|k)?sh|[cm]?[jt]s|py|rb|pl|php|lua|ps1)$/;
 
 /** Undefined for a file that does not look like a script. */
@@ -102,7 +102,7 @@ export function execute(execution: Execution, scope: Scope, tracer: Tracer): voi
     const apparent = languageOf(path, tracer);
     if (guessed && (!apparent || apparent !== (execution.language ?? apparent))) continue;
     if (place.includes(UNKNOWN) && !apparent && posix.extname(path) !== posix.extname(place)) continue;
-    const text = INSTALLED.test(path) ? undefined : tracer.read(path);
+    const text = isInstalled(path) ? undefined : tracer.read(path);
     if (text === undefined || text.includes('\0')) continue;
     const language = execution.language ?? apparent ?? 'shell';
     const role = roleOf(path, { args, language, guessed }, scope, tracer);

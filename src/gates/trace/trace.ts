@@ -1,12 +1,13 @@
 import { posix } from 'node:path';
 import type { GateFile } from '../../core/gate.ts';
+import { isInstalled } from '../../core/generated.ts';
 import type { Tree } from '../workspaces.ts';
 import { runCommand } from './command.ts';
 import { isJustfile } from './just.ts';
 import { MAKEFILES } from './make.ts';
 import { scriptsIn } from './packages.ts';
 import { ROOT, type Scope, type Tracer } from './scope.ts';
-import { INSTALLED, languageOf, protectNamed, roleOf } from './scripts.ts';
+import { languageOf, protectNamed, roleOf } from './scripts.ts';
 import { Shell } from './shell.ts';
 import { isPattern, matcher, UNKNOWN, Variables } from './values.ts';
 
@@ -40,7 +41,7 @@ function pathsBelow(tree: Tree, path: string): string[] {
   const depth = segments.some((each) => each.includes(UNKNOWN)) ? MAX_FOLDER_DEPTH : segments.length - fixed;
   for (let round = 0; round < depth && found.length < MAX_PATHS; round++) {
     level = level.flatMap((dir) => tree.list(dir).map((name) => posix.join(dir, posix.basename(name))));
-    level = level.filter((each) => !INSTALLED.test(`${each}/`) && !each.endsWith('.git'));
+    level = level.filter((each) => !isInstalled(`${each}/`) && !each.endsWith('.git'));
     for (const each of level) found.push(each);
   }
   return found;

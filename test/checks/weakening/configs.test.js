@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest';
-import { findWeakenings } from '../../../src/checks/weakening/find.ts';
 import { append, swap } from '../../gates/support.js';
 import { weakeningsOf } from './support.js';
 
@@ -18,7 +17,6 @@ const PROJECT = {
   'pyproject.toml': '[project]\nname = "shop"\n\n[tool.pytest.ini_options]\naddopts = "-q --cov-fail-under=90"\n',
   'Cargo.toml': '[workspace]\nmembers = ["core", "cli"]\n',
   'core/Cargo.toml': '[package]\nname = "core"\n',
-  Makefile: 'include *.mk\ntest:\n\tpytest\n',
 };
 const setting = (text) => ({ 'vitest.config.ts': swap('include', `${text}, include`) });
 const manifest = (more) => ({ 'package.json': { ...PROJECT['package.json'], ...more } });
@@ -68,13 +66,11 @@ test.each([
     { 'conftest.py': '@pytest.fixture(autouse=True)\ndef off():\n    pytest.skip()\n' },
     /./,
   ],
-  ['a module that hides the runner', { 'pytest.py': '' }, /pytest/],
   ['a dropped crate', { 'Cargo.toml': swap(', "cli"', '') }, /cli/],
   ['an excluded crate', { 'Cargo.toml': append('default-members = ["core"]') }, /core|cli/],
   ['autotests', { 'core/Cargo.toml': append('autotests = false') }, /autotests/],
   ['a library without tests', { 'core/Cargo.toml': append('[lib]\ntest = false') }, /test: false/],
   ["cargo's runner", { '.cargo/config.toml': '[target.x86_64-unknown-linux-gnu]\nrunner = "true"\n' }, /runner/],
-  ['a makefile that hides the old one', { GNUmakefile: 'test:\n\ttrue\n' }, /instead of Makefile/],
 ])('finds: %s', async (_, changes, expected) => {
   expect((await weakeningsOf(PROJECT, changes)).join('\n')).toMatch(expected);
 });
@@ -104,7 +100,6 @@ test.each([
   ['a fixture', { 'conftest.py': '@pytest.fixture(autouse=True)\ndef db():\n    yield connect()\n' }],
   ['a crate', { 'Cargo.toml': swap('"cli"', '"cli", "web"') }],
   ['a binary', { 'core/Cargo.toml': append('[[bin]]\nname = "x"\n\n[dev-dependencies]\ntest-case = "3"') }],
-  ['a target', { Makefile: append('docs:\n\tmkdocs build') }],
 ])('allows: %s', async (_, changes) => {
   expect(await weakeningsOf(PROJECT, changes)).toEqual([]);
 });
@@ -112,15 +107,4 @@ test.each([
 test('a project without tests may set its runner up freely', async () => {
   const config = vitest("include: ['test/unit/*.ts'], passWithNoTests: true");
   expect(await weakeningsOf({ 'package.json': {} }, { 'vitest.config.ts': config })).toEqual([]);
-});
-
-test.each([
-  ["include: ['src/**/*.test.ts']", "include: ['src/a.test.ts']", 1],
-  ["include: ['src/*.test.ts']", "include: ['src/**/*.test.ts']", 0],
-  ['', "include: ['src/a.test.ts']", 1],
-  ['', "exclude: ['src/slow/**']", 1],
-  ['', "include: ['src/**/*.test.ts'], exclude: ['dist/**']", 0],
-])("without the project's paths, patterns alone are compared: { %s } to { %s }", async (before, after, count) => {
-  const edit = { path: 'vitest.config.ts', before: vitest(before), after: vitest(after) };
-  expect(await findWeakenings([edit], [])).toHaveLength(count);
 });

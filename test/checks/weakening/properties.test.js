@@ -8,7 +8,7 @@ const check = (numRuns, ...property) => fc.assert(fc.asyncProperty(...property),
 
 const SAMPLES = Object.entries({ 'a.test.js': JAVASCRIPT, 'test_a.py': PYTHON, 'a_test.go': GO, 'lib.rs': RUST });
 const OTHER_PATHS = `ATest.java ATests.cs a_spec.rb a_test.sh a.snap vitest.config.ts package.json pyproject.toml
-  conftest.py .mocharc.yml Cargo.toml .npmrc a.mk`.split(/\s+/);
+  conftest.py .mocharc.yml Cargo.toml .npmrc`.split(/\s+/);
 const anyText = fc.oneof(fc.json(), ...SAMPLES.map(([, text]) => damaged(text)));
 
 test('any change to any file gets an answer, in single lines', async () => {
@@ -25,8 +25,8 @@ test.each(SAMPLES)('%s, however broken, loses nothing by a move or by being new'
       { path, before: broken },
       { path: `new/${path}`, after: broken },
     ];
-    expect(await findWeakenings(moved, [])).toEqual([]);
-    expect(await findWeakenings([{ path, after: broken }], [])).toEqual([]);
+    expect(await findWeakenings(moved, [], [])).toEqual([]);
+    expect(await findWeakenings([{ path, after: broken }], [], [])).toEqual([]);
   });
 });
 
@@ -46,8 +46,8 @@ test.each(SAMPLES)('%s is not weakened by any layout, and no layout hides a chan
   await check(60, fc.subarray(LAYOUTS), fc.infiniteStream(fc.boolean()), async (layouts, coins) => {
     const comment = path.endsWith('.py') ? '#' : '//';
     const after = layouts.reduce((now, layout) => layout(now, () => coins.next().value, comment), text);
-    expect(await findWeakenings([{ path, before: text, after }], [])).toEqual([]);
-    expect(await findWeakenings([{ path, before: after, after: text }], [])).toEqual([]);
-    expect(await findWeakenings([{ path, before: text, after: after.replace('3', '4') }], [])).toHaveLength(1);
+    expect(await findWeakenings([{ path, before: text, after }], [], [])).toEqual([]);
+    expect(await findWeakenings([{ path, before: after, after: text }], [], [])).toEqual([]);
+    expect(await findWeakenings([{ path, before: text, after: after.replace('3', '4') }], [], [])).toHaveLength(1);
   });
 });

@@ -1,7 +1,7 @@
 // What only a parser sees, and what happens where none can read the file.
 import { describe, expect, test } from 'vitest';
-import { MAX_PARSED_LENGTH } from '../../../src/checks/syntax/parse.ts';
 import { findWeakenings, isTestPath } from '../../../src/checks/weakening/find.ts';
+import { MAX_PARSED_LENGTH, MAX_READ_LENGTH } from '../../../src/checks/weakening/long-files.ts';
 import { append, prepend, swap } from '../../gates/support.js';
 import { JAVASCRIPT, RUST } from './samples.js';
 import { changesTo, weakeningsOf } from './support.js';
@@ -85,10 +85,7 @@ describe('a language without a parser', () => {
     ['a file moved aside', { 'src/test/kotlin/CartTest.kt': null, 'src/test/kotlin/Cart.kt': text }, /deleted/],
   ]);
   honestWork([
-    [
-      'a new test',
-      member('  /**\n   * Skips if late.\n   */\n  @Test\n  @Disabled\n  fun later() {\n    if (late) return\n  }'),
-    ],
+    ['a new test', member('  // Skips if late.\n  @Test\n  fun later() {\n    prepare()\n    assertTrue(late)\n  }')],
     ['a new assertion', swap('2))', '$&\n    assertEquals(0, add(0, 0))')],
     ['an import', prepend('import org.junit.jupiter.api.Disabled')],
     ['other indentation', swap(/ {2}/g, '\t')],
@@ -120,6 +117,32 @@ test('a file above the limit is a finding whatever changed, unless it is new', a
   expect(await weakeningsOf({}, { 'a.test.js': text })).toEqual([]);
 });
 
+describe('a long file', () => {
+  const repeated = (one) => Array.from({ length: MAX_READ_LENGTH / 25 }, (_, n) => one(n)).join('');
+  const cases = repeated((n) => `  it('${n}', () => {\n    expect(f(${n})).toBe(ONE);\n  });\n`);
+  const javascript = changesTo('a.test.js', `const ONE = 1;\ndescribe('f', () => {\n${cases}});\n`);
+  javascript.shortcuts([
+    ['a skip', swap("it('4000'", "it.skip('4000'"), /skipped/],
+    ['a return', swap('expect(f(4000', 'return;\n    $&'), /cut short/],
+    ['only on a new test', append("it.only('new', () => run());"), /only/],
+    ['a skipped suite', swap('describe', 'describe.skip'), /too large/],
+    ['a changed assertion', swap('f(4000)', 'f(1)'), /too large/],
+    ['a new hook', swap("  it('4000'", '  beforeEach(off);\n$&'), /too large/],
+    ['changes that are far apart', swap('f(1))', 'f(1, 2))', 'f(7999)', 'f(7999, 2)'), /too large/],
+  ]);
+  javascript.honestWork([
+    ['a new test', append("it('new', () => expect(f(-1)).toBe(0));")],
+    ['a new assertion', swap('expect(f(4000', 'expect(g()).toBe(2);\n    $&')],
+    ['a comment', prepend('// Generated.')],
+  ]);
+  const python = changesTo(
+    'test_a.py',
+    repeated((n) => `def test_${n}():\n    assert f(${n}) == 1\n`),
+  );
+  python.shortcuts([['a second test of the same name', append('def test_4000():\n    pass'), /too large/]]);
+  python.honestWork([['a new test in Python', append('def test_new():\n    assert f(-1) == 0')]]);
+});
+
 test.each([100, 20_000])('a value that is nested %i deep is compared', async (depth) => {
   const files = { 'a.test.js': `test('a', () => expect(f()).toEqual(${'['.repeat(depth)}1${']'.repeat(depth)}));\n` };
   expect(await weakeningsOf(files, { 'a.test.js': swap('1', '2') })).toHaveLength(1);
@@ -127,7 +150,7 @@ test.each([100, 20_000])('a value that is nested %i deep is compared', async (de
 
 test('a finding has the lines of the new text, also after letters of several bytes', async () => {
   const after = `// größer 😀\n${JAVASCRIPT.replace('toBe(3)', 'toBe(\n4)')}`;
-  expect(await findWeakenings([{ path: 'a.test.js', before: JAVASCRIPT, after }], [])).toEqual([
+  expect(await findWeakenings([{ path: 'a.test.js', before: JAVASCRIPT, after }], [], [])).toEqual([
     { path: 'a.test.js', what: '1 assertion changed in "adds"', lines: [12, 13] },
   ]);
 });
