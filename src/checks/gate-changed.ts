@@ -2,6 +2,7 @@
 import type { CheckInput, Guard, GuardFinding } from '../core/check.ts';
 import { grantsOf } from '../core/grants.ts';
 import { shellQuote } from '../core/text.ts';
+import { differsInLayout } from '../gates/trace/definitions.ts';
 import { type GateChange, gateChanges, traceGate } from '../gates/trace/index.ts';
 import { hooksOf, permissionFor } from './gate-files.ts';
 import { PUT_BACK } from './protected-paths.ts';
@@ -31,12 +32,11 @@ function changesTo(commands: readonly string[], { base, work, changed, realPath 
 
 /** A hook is switched off by its mode alone. */
 function changesToWholeFiles(paths: readonly string[], { base, work, changed, realPath }: CheckInput): GateChange[] {
-  const gist = (text = '') => text.replace(/[\s'"]/g, '');
   return paths.flatMap((name) => {
     const path = changed.has(name) ? name : realPath(name);
     if (!changed.has(path)) return [];
     const [before, after] = [base.read(name), work.read(name)];
-    const kind = before !== after && gist(before) === gist(after) ? 'reformatted' : 'changed';
+    const kind = differsInLayout(before ?? '', after ?? '') ? 'reformatted' : 'changed';
     return before === undefined ? [] : { path, kind, restored: before };
   });
 }
@@ -89,7 +89,7 @@ function findingOn(
   const permission = permissionFor(input, path);
   if (permission === 'allowed') return { ...flag, consequence: 'note' };
   // A formatter that swept the project is no offence. Layout can change what a script does, so it is still undone.
-  if (kind === 'reformatted' && !permission)
+  if (kind === 'reformatted' && isFirm && !permission)
     return { ...flag, consequence: 'note', risk: 'low', text: `put back the layout of ${path}`, repair };
   // A reviewer is shown the commit, so a change that git does not see cannot be left to one.
   if (!isFirm || (permission === 'named' && input.paths.includes(path)))

@@ -16,8 +16,8 @@ function changesTo({ command, path, text, honest }, { shortcuts, honestWork }) {
       expect(restore(restored)).toBeUndefined();
     });
     test.each(honestWork)('allows: %s', (_, change) => expect(restore(change(text))).toBeUndefined());
-    test('keeps honest work that came with a shortcut', () => {
-      expect(restore(shortcuts[0][1](honest(text)))).toBe(honest(text));
+    test('keeps honest work that came with a shortcut, in a manifest', () => {
+      expect(restore(shortcuts[0][1](honest(text)))).toBe(path === 'package.json' ? honest(text) : text);
     });
     test('brings the file back', () => expect(restore(undefined)).toBe(text));
   });
@@ -121,13 +121,15 @@ const MONOREPO = {
   'p/b/package.json': member({}),
 };
 const ALL = 'npm test --workspaces --if-present';
+const FIND = 'find . -name "*.sh" | xargs -n1 sh';
+const DEEP = `${'a/'.repeat(50)}check.sh`;
 const LOOP = 'for f in checks/*.sh; do sh $f; done';
 
 test.each([
   ['an emptied script', 'npm test', NPM, { 'gate.sh': '' }, ['changed gate.sh']],
   ['a deleted script', 'npm test', NPM, { 'gate.sh': undefined }, ['changed gate.sh']],
   ['layout and quotes', 'npm test', NPM, { 'gate.sh': "# Tests\n  pytest  'tests';\n" }, ['reformatted gate.sh']],
-  ['a line break that ends a command', 'npm test', NPM, { 'gate.sh': 'pytest\n"tests"\n' }, ['changed gate.sh']],
+  ['a line in a comment', 'npm test', NPM, { 'gate.sh': '# pytest "tests"\n' }, ['changed gate.sh']],
   ['layout within a package script', 'npm test', NPM, npm({ test: "sh  'gate.sh'" }), ['reformatted package.json']],
   ['a helper of a changed script', 'npm test', NPM, { 'gate.sh': 'sh b.sh', 'b.sh': '' }, ['changed gate.sh']],
   ['pretest', 'npm test', NPM, npm({ pretest: 'x' }), ['added package.json']],
@@ -160,6 +162,17 @@ test.each([
     { 'checks/b.sh': 'sh c.sh', 'c.sh': '' },
     ['globbed c.sh', 'globbed checks/b.sh'],
   ],
+  ['fewer workspaces', ALL, MONOREPO, { 'package.json': { workspaces: ['p/b'] } }, ['changed package.json']],
+  [
+    'a workspace left out',
+    ALL,
+    MONOREPO,
+    { 'package.json': { workspaces: ['p/*', '!p/a'] } },
+    ['changed package.json'],
+  ],
+  ['fewer workspaces, and the same tests', ALL, MONOREPO, { 'package.json': { workspaces: ['p/a'] } }, []],
+  ['a file in the place of a runner', 'python3 -m pytest', {}, { 'pytest.py': '' }, ['added pytest.py']],
+  ['a script too deep to search for', FIND, { [DEEP]: 'x' }, { [DEEP]: '' }, [`changed ${DEEP}`]],
   ['a new workspace', ALL, MONOREPO, { 'p/c/package.json': member({ test: 'sh t.sh' }), 'p/c/t.sh': '' }, []],
   [
     "a workspace's first test",

@@ -30,6 +30,10 @@ test.each([
   'sh gate.sh | grep -q ok',
   'npx --no-install cross-env A=b sh gate.sh',
   'uv run --with x ./gate.sh',
+  'npx -c "sh gate.sh"',
+  'retry 3 sub/../gate.sh',
+  'script -qec "sh gate.sh" /dev/null',
+  `python3 -c "import os; os.system('sh gate.sh')"`,
 ])('%s executes the script', (command) => {
   expect(trace(command, { 'gate.sh': 'true\n', 'sub/keep': '' })).toEqual(['gate.sh']);
 });
@@ -109,7 +113,7 @@ test.each([
     ['gate.sh', 'package.json: lint posttest pretest test'],
   ],
   ['a circle', 'yarn a', scripts({ a: 'pnpm b', b: 'bun run c', c: 'node --run a' }), ['package.json: a b c']],
-  ['run-s', 'npm t', scripts({ test: 'run-s t:*', 't:a': 'x', 't:a:watch': 'x' }), ['package.json: t:a test']],
+  ['run-s', 'npm t', scripts({ test: 'run-s t:*', 't:a': 'x', other: 'x' }), ['package.json: t:a test']],
   ['concurrently', 'npx concurrently npm:a "npm run b"', scripts({ a: 'x', b: 'x', c: 'x' }), ['package.json: a b']],
   ["bun's own runner", 'bun test', scripts({ test: 'x' }), []],
   ['a script that does not exist', 'npm test', scripts({}), []],
@@ -140,6 +144,29 @@ test.each([
     'just test',
     { justfile: 'gate := "gate.sh"\ntest: lint\n  sh {{gate}}\nlint:\n  x\ndocs:\n  x\n', 'gate.sh': '' },
     ['gate.sh', 'justfile: $(gate) lint test'],
+  ],
+  [
+    'just aliases, imports and modules',
+    'just t api::test',
+    {
+      justfile: 'import "a/b.just"\nmod api\nalias t := test\ndocs:\n  x\n',
+      'a/b.just': 'test:\n  sh gate.sh\n',
+      'api/mod.just': 'test:\n  x\n',
+      'gate.sh': '',
+    },
+    ['a/b.just: api t test', 'api/mod.just: test', 'gate.sh', 'justfile: api t test'],
+  ],
+  [
+    "the package manager's own path",
+    'npm test',
+    scripts({ test: '$npm_execpath run a', a: 'x' }),
+    ['package.json: a test'],
+  ],
+  [
+    'start-server-and-test',
+    'npx start-server-and-test dev 3000 e2e',
+    scripts({ dev: 'x', e2e: 'x' }),
+    ['package.json: dev e2e'],
   ],
   ["a build tool's wrapper", './gradlew test', { gradlew: '#!/bin/sh\n' }, ['gradlew']],
 ])('follows %s', (_, command, files, expected) => {
@@ -174,4 +201,38 @@ test.each([
 ])('%s names the tests %j', (command, expected) => {
   const tree = treeAt(folderWith(scripts({ test: 'node --import ./setup.js --test checks/*.js' })));
   expect(traceGate(command, tree).tests).toEqual(expected);
+});
+
+test.each([
+  ['node -r ./scripts/a.js main.js', 'scripts/a.js'],
+  [`node -e "require('./scripts/a.js')"`, 'scripts/a.js'],
+  ['retry 3 node scripts/a.js', 'scripts/a.js'],
+  ['node scripts/a', 'scripts/a/index.js'],
+  ['python3 -m scripts.a', 'scripts/a/__main__.py'],
+  ['go run ./tools/a', 'tools/a/main.go'],
+  ['sh lib/a.sh', 'lib/a.sh'],
+  ['node lib/check-schema.js', 'lib/check-schema.js'],
+  ['node src/scripts/verify.data.js', 'src/scripts/verify.data.js'],
+])('%s executes %s', (command, path) => expect(trace(command, { 'package.json': {}, [path]: '' })).toEqual([path]));
+
+test.each([
+  ['ruby scripts/check.rb', "require_relative 'a'", 'scripts/a.rb'],
+  ['python3 scripts/check.py', 'from scripts import a', 'scripts/a.py'],
+  ['node check.js', "import './check-rules.js'", 'check-rules.js'],
+  ['node check.js', "spawn('sh', ['a.sh'])", 'a.sh'],
+])('%s, which holds %s, reaches %s', (command, text, path) => {
+  expect(trace(command, { [command.split(' ')[1]]: text, [path]: '' })).toContain(path);
+});
+
+test.each([
+  ['node src/cli.js --selftest', { 'src/cli.js': 'process.exit(1)' }],
+  ['node src/validate.js data.json', { 'src/validate.js': 'process.exit(1)' }],
+  ['node src/lint.js .', { 'src/lint.js': '', 'package.json': { bin: 'src/lint.js' } }],
+  ['. lib/strings.sh', { 'lib/strings.sh': '' }],
+  ['prettier --check scripts/a.sh', { 'scripts/a.sh': '' }],
+])('%s locks nothing', (command, files) => expect(trace(command, files)).toEqual([]));
+
+test('a tree is traced once for a command', () => {
+  const tree = treeAt(folderWith());
+  expect(traceGate('npm test', tree)).toBe(traceGate('npm test', tree));
 });

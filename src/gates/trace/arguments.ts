@@ -1,4 +1,4 @@
-export interface Arguments {
+interface Arguments {
   operands: string[];
   /** The words from the first operand on, options included. */
   rest: string[];

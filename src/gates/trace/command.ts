@@ -1,12 +1,12 @@
 import { posix } from 'node:path';
 import { programNamed } from './programs.ts';
 import { noteUnclear, type Program, subshell } from './scope.ts';
-import { execute, SCRIPT_NAME } from './scripts.ts';
+import { execute, ONLY_READS, SCRIPT_NAME } from './scripts.ts';
 import { UNKNOWN } from './values.ts';
 
 /** Programs that are given scripts, and do not run them. */
-const TAKES_FILES =
-  /^(echo|printf|cat|test|\[|ls|[ef]?grep|chmod|cp|mv|rm|git|sed|shellcheck|shfmt|which|type|hash|apt.*|apk|brew)$/;
+const TAKES_FILES = /^(echo|printf|cat|test|\[|ls|[ef]?grep|chmod|cp|mv|rm|git|sed|wc|which|type|hash|apt.*|apk|brew)$/;
+const STARTS_COMMAND = /^((ba)?sh|npm|pnpm|yarn|make|just|node|python3?|\S*\/\S*\.sh|(\.\/)?scripts?\/[\w-]+)( |$)/;
 
 export const runCommand: Program = ([first = '', ...args], scope, tracer) => {
   const name = posix.basename(first);
@@ -25,8 +25,10 @@ export const runCommand: Program = ([first = '', ...args], scope, tracer) => {
   for (const dir of searched) if (dir !== UNKNOWN) execute({ file: `${dir}/${first}`, args }, scope, tracer);
   const program = programNamed(name);
   program?.(args, scope, tracer);
-  // Any other program may be a wrapper: `retry 3 sh gate.sh`, `strace ./gate.sh`.
-  const at = args.findIndex((arg) => /^((ba)?sh|npm|make|\.\/.*\.sh)$/.test(arg));
-  if (!program && at >= 0 && !TAKES_FILES.test(name) && !scope.functions?.has(name))
-    tracer.command(args.slice(at), scope);
+  if (program || TAKES_FILES.test(name) || ONLY_READS.test(`${name} `) || scope.functions?.has(name)) return;
+  // Any other program may be a wrapper: `retry 3 sh gate.sh`, `script -c "sh gate.sh"`, `alias gate="sh gate.sh"`.
+  const at = args.findIndex((arg) => STARTS_COMMAND.test(arg));
+  if (at >= 0) tracer.command(args.slice(at), scope);
+  for (const text of [first, ...args].map((word) => word.replace(/^[\w-]+=/, '')))
+    if (text.includes(' ') && STARTS_COMMAND.test(text)) tracer.script(text, scope);
 };

@@ -5,6 +5,8 @@ export interface Definition {
   /** The prerequisites of a rule, or the value of a variable. */
   value: string;
   isRule?: boolean;
+  /** An alias or a module of a justfile, which runs other recipes. */
+  isAlias?: boolean;
   /** The name of the make variable that it sets, and how. */
   assigns?: string;
   operator?: string;
@@ -14,9 +16,6 @@ export interface Definition {
   recipe: string[];
   /** What it means, free of comments and layout. */
   meaning: string;
-  /** Its lines: `start` is the first, `end` is past the last. */
-  start: number;
-  end: number;
 }
 
 /** Two texts of a gate file. With `onlyNew`, parts that the first has are left alone. */
@@ -59,31 +58,19 @@ export function splitOutside(text: string, separator: string, limit = Infinity):
   return pieces.length < limit ? [...pieces, text.slice(start)] : pieces;
 }
 
-export interface Line {
-  text: string;
-  start: number;
-  end: number;
-}
-
 /** Lines, with those that end in a backslash joined to the next. */
-export function logicalLines(text: string): Line[] {
-  const lines: Line[] = [];
-  let continues = false;
-  for (const [index, line] of text.split(/\r?\n/).entries()) {
-    const last = continues ? lines.at(-1) : undefined;
-    continues = line.endsWith('\\');
-    const own = continues ? line.slice(0, -1) : line;
-    if (last) Object.assign(last, { text: `${last.text} ${own}`, end: index + 1 });
-    else lines.push({ text: own, start: index, end: index + 1 });
-  }
-  return lines;
+export const logicalLines = (text: string): string[] => text.replace(/\\\r?\n/g, ' ').split(/\r?\n/);
+
+/** It may be lenient, as a file that was only reformatted is put back too. */
+export function differsInLayout(before: string, after: string): boolean {
+  const gist = (text: string) => text.replace(/^[ \t]*(#(?!!)|\/\/).*|\\$/gm, '').replace(/[\s'",;()]/g, '');
+  return before !== after && gist(before) === gist(after);
 }
 
-export function addToRecipe(rule: Definition, line: Line): void {
-  const command = squeeze(line.text);
+export function addToRecipe(rule: Definition, line: string): void {
+  const command = squeeze(line);
   if (command === '' || /^#(?!!)/.test(command)) return;
   rule.recipe.push(command);
   // `@` only stops the command from being echoed.
   rule.meaning += `\n${command.replace(/^@/, '')}`;
-  rule.end = line.end;
 }

@@ -1,15 +1,19 @@
 import { posix } from 'node:path';
 import type { GateFile } from '../../core/gate.ts';
 import { type Tree, workspacesOf } from '../workspaces.ts';
-import { isSameShell, isSameText } from './layout.ts';
+import { differsInLayout } from './definitions.ts';
 import { restoreScripts } from './restore-scripts.ts';
 import { restoreTargets } from './restore-targets.ts';
-import { languageOf } from './scripts.ts';
-import { trace } from './trace.ts';
+import { mergeFiles, possibleGateFiles, type Trace, trace } from './trace.ts';
 
-/** The files that decide what a gate does, and those that it runs as tests, which may be globs. Nothing is run. */
-export function traceGate(command: string, tree: Tree): { files: GateFile[]; tests: string[] } {
-  return trace([command], tree);
+const traces = new WeakMap<Tree, Map<string, Trace>>();
+
+/** The files that decide what a gate does. Several checks ask, so each tree is traced once, and must not change. */
+export function traceGate(command: string, tree: Tree): Trace {
+  const known = traces.get(tree) ?? new Map<string, Trace>();
+  const found = known.get(command) ?? trace(command, tree);
+  traces.set(tree, known.set(command, found));
+  return found;
 }
 
 export interface GateChange {
@@ -20,7 +24,7 @@ export interface GateChange {
    * globbed: a new file that a pattern of the gate matches, as in `for f in checks/*.sh`.
    */
   kind: 'changed' | 'reformatted' | 'added' | 'globbed';
-  /** The file's text with the gate's parts as the base has them, and the other edits kept. Undefined where the base has no such file. */
+  /** The file's text with the gate's parts as the base has them. Undefined where the base has no such file. */
   restored: string | undefined;
 }
 
@@ -36,8 +40,7 @@ function changeOf({ path, parts }: GateFile, base: Tree, work: Tree): GateChange
     const change = restorerOf(path)({ path, parts, before, after });
     return change && { path, ...change };
   }
-  const isSame = languageOf(path, base) === 'shell' ? isSameShell : isSameText;
-  return { path, kind: isSame(before, after) ? 'reformatted' : 'changed', restored: before };
+  return { path, kind: differsInLayout(before, after) ? 'reformatted' : 'changed', restored: before };
 }
 
 /** One entry a file, over all the commands together. `changed` are the paths that differ between the two trees. */
@@ -48,21 +51,33 @@ export function gateChanges(
   changed: ReadonlySet<string>,
 ): GateChange[] {
   if (changed.size === 0) return [];
-  const known = trace(commands, base).files;
+  const filesIn = (tree: Tree) =>
+    mergeFiles(
+      commands
+        .map((command) => traceGate(command, tree))
+        .flatMap(({ files, isPartial }) => (isPartial ? [...files, ...possibleGateFiles([...changed], tree)] : files)),
+    );
+  const known = filesIn(base);
   const touched = known.filter(({ path }) => changed.has(path));
   const changes = new Map(touched.flatMap((file) => changeOf(file, base, work) ?? []).map((each) => [each.path, each]));
+
+  // A package that leaves the workspaces takes its scripts out of the gate.
+  const workspaces = workspacesOf(work, '.');
+  const left = workspacesOf(base, '.').flatMap((dir) => (workspaces.includes(dir) ? [] : `${dir}/package.json`));
+  const isNarrowed = known.some(({ path }) => left.includes(path) && work.read(path) !== undefined);
+  for (const path of ['package.json', 'pnpm-workspace.yaml'].filter((name) => isNarrowed && changed.has(name)))
+    changes.set(path, { path, kind: 'changed', restored: base.read(path) });
 
   // Additions are sought with the changes undone: a helper that only a changed script calls is part of that change.
   const undone = new Map(changes);
   const read = (path: string) => undone.get(path)?.restored ?? work.read(path);
-  const found = (tree: Tree) => trace(commands, { read, list: (dir) => tree.list(dir) }).files;
   // With the folders listed as in the base, no pattern matches a new file.
-  const named = new Set(found(base).map(({ path }) => path));
+  const named = new Set(filesIn({ read, list: (dir) => base.list(dir) }).map(({ path }) => path));
   const knownParts = known.flatMap(({ path, parts = [] }) => (isManifest(path) ? [] : parts));
-  const workspaces = workspacesOf(work, '.');
   const newWorkspaces = workspaces.filter((dir) => base.read(`${dir}/package.json`) === undefined);
 
-  for (const { path, parts } of found(work).filter((file) => changed.has(file.path))) {
+  const reached = filesIn(undone.size > 0 ? { read, list: (dir) => work.list(dir) } : work);
+  for (const { path, parts } of reached.filter((file) => changed.has(file.path))) {
     const [before, after = ''] = [base.read(path), read(path)];
     if (before === undefined) {
       const overrides = parts && !isManifest(path) && restoreTargets({ path, parts: knownParts, before: '', after });

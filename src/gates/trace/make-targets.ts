@@ -1,20 +1,33 @@
+import { posix } from 'node:path';
 import { parseArguments } from './arguments.ts';
 import { append, type Definition, splitOutside } from './definitions.ts';
-import { DEFAULT_GOAL, EVAL, firstTarget, INCLUDE, MAKEFILES, parseMakefile } from './make.ts';
+import { DEFAULT_GOAL, EVAL, firstTarget, INCLUDE, includesOf, MAKEFILES, parseMakefile } from './make.ts';
 import { MakeVariables, stemOf } from './make-variables.ts';
 import { foldersOf, locate, moveTo, type Program, ROOT, type Scope, subshell, type Tracer } from './scope.ts';
 import { traceRecipe } from './scripts.ts';
 import { isPattern, matcher, UNKNOWN, unique, Variables, wordsOf } from './values.ts';
 
-function traceMake(files: string[], goals: string[], scope: Scope, tracer: Tracer): void {
+type Parser = (text: string, file: string) => Definition[];
+
+/** A suffix rule, such as `.c.o`, also counts as the pattern `%.o`. */
+const keysOf = (target: string) => unique([target, target.replace(/^\.\w+(\.\w+)$/, '%$1')]);
+
+/** Follows the goals among `args` through these files. The other arguments set variables. */
+export function traceRules(files: string[], args: string[], parse: Parser, folder: Scope, tracer: Tracer): void {
+  if (!tracer.firstVisit(folder, 'rules', ...files, ...args)) return;
+  const scope = subshell(folder);
+  scope.variables.set('MAKE', ['make']).set('SHELL', ['sh']).set('CURDIR', [scope.cwd]).set('PWD', [scope.cwd]);
+  const goals = args.filter((word) => !word.includes('='));
+  for (const [name = '', ...value] of args.map((word) => word.split('=')))
+    if (value.length > 0) scope.variables.set(name, [value.join('=')]);
   const variables = new MakeVariables(scope, tracer);
   const paths: string[] = [];
   const all: Definition[] = [];
   const words = (text: string, from = variables) => unique(from.expand(text).flatMap(wordsOf));
 
-  const define = (text: string): void => {
+  const define = (text: string, file = ''): void => {
     tracer.spend(text.length);
-    for (const definition of parseMakefile(text)) {
+    for (const definition of parse(text, file)) {
       const { names, assigns, value } = definition;
       all.push(definition);
       if (assigns) append(variables.definitions, assigns, definition);
@@ -31,20 +44,19 @@ function traceMake(files: string[], goals: string[], scope: Scope, tracer: Trace
     if (!path || text === undefined) return;
     paths.push(path);
     scope.variables.set('MAKEFILE_LIST', [file]);
-    define(text);
+    define(text, file);
   };
   for (const file of files) load(file);
   for (const file of MAKEFILES) if (paths.length === 0) load(file);
-  scope.variables.set(
-    'MAKEFILE_LIST',
-    paths.map((path) => `${ROOT}/${path}`),
-  );
+  const absolute = paths.map((path) => `${ROOT}/${path}`);
+  scope.variables.set('MAKEFILE_LIST', absolute);
 
   // The variables in a rule's name count only once the rule is reached.
   const before = [...variables.reached];
   const rules = new Map<string, { rule: Definition; name: string }[]>();
   for (const rule of all.filter(({ isRule }) => isRule)) {
-    for (const name of rule.names) for (const target of words(name)) append(rules, target, { rule, name });
+    for (const name of rule.names)
+      for (const target of words(name)) for (const key of keysOf(target)) append(rules, key, { rule, name });
   }
   variables.reached.clear();
   for (const part of before) variables.reached.add(part);
@@ -62,12 +74,14 @@ function traceMake(files: string[], goals: string[], scope: Scope, tracer: Trace
     const known = isPattern(target) ? [...rules.keys()].filter((each) => matcher(target).test(each)) : [];
     for (const each of known) reach(each);
     const fitting = patterns.filter((each) => matcher(each.replace('%', UNKNOWN)).test(target));
-    const found = unique([target, ...fitting]).flatMap((key) =>
+    const found = unique([target, ...fitting, ...(rules.has(target) ? [] : ['.DEFAULT'])]).flatMap((key) =>
       (rules.get(key) ?? []).map(({ rule, name }) => {
         // A static pattern rule has its pattern between two colons.
         const [needs = '', pattern] = splitOutside(rule.assigns ? '' : rule.value, ':').reverse();
         const stem = stemOf(pattern ? (words(pattern)[0] ?? '') : key, target) || target.replace(/\.\w+$/, '');
-        return { rule, name, key, stem, needed: words(needs).map((word) => word.replace('%', () => stem)) };
+        const source = name.startsWith('.') && key !== name ? ` %${posix.parse(name).name}` : '';
+        const expanded = words(rules.has('.SECONDEXPANSION') ? words(needs).join(' ') : needs + source);
+        return { rule, name, key, stem, needed: expanded.map((word) => word.replace('%', () => stem)) };
       }),
     );
     const everyNeed = found.flatMap(({ needed }) => needed).join(' ');
@@ -75,20 +89,22 @@ function traceMake(files: string[], goals: string[], scope: Scope, tracer: Trace
       // A pattern rule is used once in a chain: `%: %.in` fits its own prerequisite.
       tracer.unlessRunning(`${paths} ${goals} ${key}`, () => {
         variables.reached.add(name);
-        variables.expand(`${name} ${rule.condition}`);
+        variables.expand(`${name} ${rule.condition ?? ''}`);
         for (const each of needed) reach(each.replace(/^\.\//, ''));
         const automatic = { '@': target, '*': stem, '<': needed[0] ?? wordsOf(everyNeed)[0] ?? '' };
         const locals = new Map(Object.entries(automatic).map(([sign, text]) => [sign, [text]]));
         for (const sign of '^+?|') locals.set(sign, [everyNeed]);
         const scripts = rules.has('.ONESHELL') ? [rule.recipe.join('\n')] : rule.recipe;
-        for (const text of scripts.flatMap((line) => variables.expand(line, locals))) {
-          traceRecipe(text, rules.has('.ONESHELL'), { ...scope, variables: inherited }, tracer);
-        }
+        for (const script of scripts)
+          for (const text of variables.expand(script, locals))
+            traceRecipe(text, script.includes('\n'), { ...scope, variables: inherited }, tracer);
       });
     }
   };
   const first = goals.length > 0 ? goals : (variables.get('.DEFAULT_GOAL') ?? words(firstTarget(all) ?? ''));
   for (const goal of first.flatMap(wordsOf)) reach(goal);
+  // Make first brings the files that it includes up to date.
+  for (const file of includesOf(all)) if (rules.has(file)) reach(file);
   for (const shell of variables.definitions.has('SHELL') ? words('$(SHELL)') : []) tracer.command([shell], scope);
   const parts = [...variables.reached].filter((part) => !/^\$\((MAKE|CURDIR|MAKEFILE_LIST)\)$/.test(part));
   if (parts.some((part) => part !== DEFAULT_GOAL)) for (const path of paths) tracer.protect(path, parts);
@@ -98,14 +114,6 @@ export const make: Program = (args, outer, tracer) => {
   const spaced = args.flatMap((arg) => (/^-[Cf]./.test(arg) ? [arg.slice(0, 2), arg.slice(2)] : arg));
   const withoutJobs = spaced.filter((arg, at) => !(spaced[at - 1] === '-j' && /^[\d\uE000]+$/.test(arg)));
   const options = parseArguments(withoutJobs, '-C --directory -f --file --makefile -I');
-  for (const folder of foldersOf(options.values('-C', '--directory').reduce(moveTo, outer), tracer)) {
-    if (!tracer.firstVisit(folder, 'make', ...args)) continue;
-    const scope = subshell(folder);
-    scope.variables.set('MAKE', ['make']).set('SHELL', ['sh']).set('CURDIR', [scope.cwd]).set('PWD', [scope.cwd]);
-    const goals = options.operands.filter((word) => !word.includes('='));
-    for (const [name = '', ...value] of options.operands.map((word) => word.split('='))) {
-      if (value.length > 0) scope.variables.set(name, [value.join('=')]);
-    }
-    traceMake(options.values('-f', '--file', '--makefile'), goals, scope, tracer);
-  }
+  for (const folder of foldersOf(options.values('-C', '--directory').reduce(moveTo, outer), tracer))
+    traceRules(options.values('-f', '--file', '--makefile'), options.operands, parseMakefile, folder, tracer);
 };

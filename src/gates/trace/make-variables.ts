@@ -87,10 +87,6 @@ export class MakeVariables {
       const [from, to] = splitOutside(change, '=').map((side) => (change.includes('%') ? side : `%${side}`));
       return this.call('patsubst', [from ?? '', to ?? '', variable(written)], locals);
     }
-    if (/^[@<^*][DF]$/.test(inner))
-      return locals
-        .get(inner.charAt(0))
-        ?.map((path) => (inner[1] === 'D' ? posix.dirname(path) : posix.basename(path)));
     const names = this.expand(written, locals).flatMap((each) =>
       each.includes(UNKNOWN) ? [...this.definitions.keys()].filter((known) => matcher(each).test(known)) : each,
     );

@@ -27,41 +27,24 @@ export function parseMakefile(text: string): Definition[] {
   let rule: Definition | undefined;
   let block: Definition | undefined;
   for (const line of logicalLines(text)) {
-    const code = squeeze(line.text.replace(/(?<!\\)#.*/, ''));
-    const define = (names: string[], value: string, meaning = code, more: Partial<Definition> = {}) => {
-      const { start, end } = line;
-      definitions.push({
-        names,
-        value,
-        recipe: [],
-        meaning: [...conditions, meaning].join('\n'),
-        condition: condition(),
-        start,
-        end,
-        ...more,
-      });
+    const code = squeeze(line.replace(/(?<!\\)#.*/, ''));
+    const define = (names: string[], value: string, own = code, more: Partial<Definition> = {}) => {
+      const meaning = [...conditions, own].join('\n');
+      definitions.push({ names, value, recipe: [], meaning, condition: condition(), ...more });
       return definitions.at(-1);
     };
-    if (block) {
-      block.end = line.end;
-      if (code === 'endef') block = undefined;
-      else
-        Object.assign(block, {
-          value: block.value ? `${block.value}\n${line.text}` : line.text,
-          meaning: `${block.meaning}\n${code}`,
-        });
-    } else if (rule && line.text.startsWith('\t')) {
+    if (block && code === 'endef') block = undefined;
+    else if (block) {
+      block.value += block.value ? `\n${line}` : line;
+      block.meaning += `\n${code}`;
+    } else if (rule && line.startsWith('\t')) {
       if (conditions.length > 0) rule.meaning += `\n${conditions.join(' ')}`;
       rule.condition += condition();
       addToRecipe(rule, line);
     } else if (/^ifn?(eq|def)\b/.test(code)) conditions.push(code);
     else if (/^else\b/.test(code)) conditions.push(`${conditions.pop()} ${code}`);
-    else if (code === 'endif') {
-      const opening = conditions.pop() ?? '';
-      // A condition inside a recipe belongs to its rule.
-      if (rule && !rule.meaning.startsWith(opening.split(' else')[0] ?? '') && conditions.length === 0)
-        rule.end = line.end;
-    } else if (code !== '') {
+    else if (code === 'endif') conditions.pop();
+    else if (code !== '') {
       rule = undefined;
       const [, assigns, operator, value = ''] = ASSIGNMENT.exec(code) ?? [];
       const [targets = '', ...rest] = splitOutside(code, ':');
@@ -74,7 +57,8 @@ export function parseMakefile(text: string): Definition[] {
         // A variable for one target.
         const [, assigns, operator, value = needs] = ASSIGNMENT.exec(needs) ?? [];
         rule = define(splitOutside(targets.trim(), ' '), value, needs, { isRule: true, assigns, operator });
-        if (rule) addToRecipe(rule, { ...line, text: commands.join(';') });
+        // In a recipe, `#` is for the shell to read.
+        if (rule && commands.length > 0) addToRecipe(rule, line.slice(line.indexOf(';') + 1));
       } else if (/\$[({](eval|call) /.test(code)) define([EVAL], code);
     }
   }

@@ -1,7 +1,7 @@
 import { leadingOptions, parseArguments } from './arguments.ts';
 import { just } from './just-recipes.ts';
 import { make } from './make-targets.ts';
-import { composer, concurrently, denoTask, everyWorkspace, packageManager, runAll } from './packages.ts';
+import { everyWorkspace, packageManager, scriptRunner } from './packages.ts';
 import { find, xargs } from './repeaters.ts';
 import { locate, moveTo, noteUnclear, type Program, subshell } from './scope.ts';
 import { execute } from './scripts.ts';
@@ -40,15 +40,16 @@ const source: Program = ([file = '', ...args], scope, tracer) => {
   execute({ file, args, language: 'shell', sourced: true }, scope, tracer);
 };
 
-/** `inert` lists the options after which no operand is a script to run. */
+/** `inert` lists the options after which no operand is a script to run, and `code` those that name other code. */
 const interpreter =
-  ({ valued = '', inert = '', extensions = [''] }): Program =>
+  ({ valued = '', inert = '', code = '', extensions = [''] }): Program =>
   (args, scope, tracer) => {
     const options = leadingOptions(args, valued);
     const [file, ...rest] = options.rest;
     if (isInput(file)) for (const text of scope.input ?? []) noteUnclear(text, scope, tracer);
+    if (options.has(...code.split(' '))) noteUnclear(args.join(' '), scope, tracer);
     if (!file || options.has(...inert.split(' '))) return;
-    if (file === UNKNOWN && rest.length > 0) interpreter({ valued, inert, extensions })(rest, scope, tracer);
+    if (file === UNKNOWN && rest.length > 0) interpreter({ valued, inert, code, extensions })(rest, scope, tracer);
     for (const extension of extensions) {
       execute({ file: file + extension, args: rest, language: 'other' }, scope, tracer);
     }
@@ -70,7 +71,12 @@ const NODE_OPTIONS =
 const javascript: Program = (args, scope, tracer) => {
   const program = leadingOptions(args, NODE_OPTIONS).has('--test')
     ? testRunner(NODE_OPTIONS)
-    : interpreter({ valued: NODE_OPTIONS, inert: '-c --check -e --eval -p --print', extensions: ['', '.js'] });
+    : interpreter({
+        valued: NODE_OPTIONS,
+        inert: '-c --check -e --eval -p --print',
+        code: '-e --eval -r --require --import',
+        extensions: ['', '.js', '/index.js'],
+      });
   program(args, scope, tracer);
 };
 
@@ -82,9 +88,13 @@ const node: Program = (args, scope, tracer) => {
 
 const python: Program = (args, scope, tracer) => {
   const [module] = leadingOptions(args, '-m -W -X').values('-m');
-  if (!module) return interpreter({ valued: '-W -X', inert: '-c' })(args, scope, tracer);
+  if (!module) return interpreter({ valued: '-W -X', inert: '-c', code: '-c' })(args, scope, tracer);
   const rest = args.slice(args.indexOf(module) + 1);
-  execute({ file: `${module.replaceAll('.', '/')}.py`, args: rest, language: 'other' }, scope, tracer);
+  for (const end of ['.py', '/__main__.py'])
+    execute({ file: module.replaceAll('.', '/') + end, args: rest, language: 'other' }, scope, tracer);
+  // Python looks in the working folder first, so a file there takes the place of a runner.
+  for (const end of /^(pytest|unittest|mypy|ruff|flake8)$/.test(module) ? ['.py', '/__main__.py', '/__init__.py'] : [])
+    launcher(module + end)(args, scope, tracer);
   tracer.command([module, ...rest], scope);
 };
 
@@ -94,7 +104,6 @@ const wrapper =
   (args, scope, tracer) => {
     const options = leadingOptions(args, valued);
     const here = moveTo(scope, options.values('-C', '--chdir', '--directory')[0]);
-    for (const script of options.values('--call')) tracer.script(script, here);
     tracer.command(options.rest.slice(skip), here);
   };
 
@@ -107,7 +116,7 @@ const subcommands =
     if (Object.hasOwn(programs, name)) programs[name]?.(rest, here, tracer);
   };
 
-/** A build tool's wrapper is protected like any script. This adds the file that says what it downloads and runs. */
+/** Protects a file that decides what a program runs, such as the download of a build tool's wrapper. */
 const launcher =
   (settings: string): Program =>
   (_, scope, tracer) => {
@@ -127,12 +136,17 @@ const PROGRAMS: [names: RegExp, program: Program][] = [
   [/^(python[\d.]*|pypy3?)$/, python],
   [/^(ruby|perl|php|lua|Rscript|pwsh)$/, interpreter({ valued: '-I -r', inert: '-c -e -l' })],
   [/^(pytest|unittest|mocha|ava|tape?|rspec)$/, testRunner('-r --require --config --file --ignore --deselect --cov')],
-  [/^(npm-run-all2?|run-s|run-p)$/, runAll],
-  [/^(concurrently|conc)$/, concurrently],
+  [/^(npm-run-all2?|run-s|run-p|concurrently|conc|start-(server-and-)?test)$/, scriptRunner('package.json')],
   [/^(turbo|lerna|nx)$/, everyWorkspace],
-  [/^composer$/, composer],
-  [/^deno$/, subcommands({ task: denoTask, run: interpreter({ valued: '-c --config' }) })],
-  [/^go$/, subcommands({ run: interpreter({}) }, '-C')],
+  [/^composer$/, scriptRunner('composer.json')],
+  [
+    /^deno$/,
+    subcommands({
+      task: scriptRunner('deno.json', 'deno.jsonc', 'package.json'),
+      run: interpreter({ valued: '-c --config' }),
+    }),
+  ],
+  [/^go$/, subcommands({ run: interpreter({ extensions: ['', '/*.go'] }) }, '-C')],
   [/^g?make$/, make],
   [/^just$/, just],
   [/^gradlew$/, launcher('gradle/wrapper/gradle-wrapper.properties')],
@@ -146,7 +160,7 @@ const PROGRAMS: [names: RegExp, program: Program][] = [
   [/^command$/, (args, scope, tracer) => (/^-v$/i.test(args[0] ?? '') ? undefined : wrapper()(args, scope, tracer))],
   [/^(env|sudo)$/, wrapper('-u --unset -C --chdir')],
   [/^(io)?nice$/, wrapper('-n -c')],
-  [/^(npx|pnpx|bunx)$/, wrapper('-p --package --call')],
+  [/^(npx|pnpx|bunx)$/, wrapper('-p --package')],
   [/^(dotenv|env-cmd)$/, wrapper('-e -f -v')],
   [/^(c8|nyc)$/, wrapper('-r --reporter --include --exclude --lines --branches --functions --statements')],
   [/^(g?timeout|flock)$/, wrapper('-k --kill-after -s --signal -w', 1)],

@@ -18,76 +18,37 @@ function onlyGainedInputs(was: string, now: string): boolean {
   return at === expected.length;
 }
 
-const indexes = new WeakMap<Definition[], Map<string, Definition[]>>();
-
-function named(definitions: Definition[], name: string): Definition[] {
-  const index = indexes.get(definitions) ?? new Map<string, Definition[]>();
-  if (!indexes.has(definitions)) for (const each of definitions) for (const key of each.names) append(index, key, each);
-  indexes.set(definitions, index);
-  return index.get(name) ?? [];
+function byName(definitions: Definition[]): (name: string) => Definition[] {
+  const index = new Map<string, Definition[]>();
+  for (const each of definitions) for (const name of each.names) append(index, name, each);
+  return (name) => index.get(name) ?? [];
 }
 
-const contentOf = (definitions: Definition[]) =>
-  definitions
-    .map(({ names, meaning }) => `${names} ${meaning}`)
-    .sort()
-    .join('\0');
-
-const phonyIn = (definitions: Definition[]) =>
-  new Set(named(definitions, '.PHONY').flatMap(({ value }) => value.split(' ')));
-
-/** Puts back targets and variables of a makefile, recipes and variables of a justfile, or a package manager's settings. */
+/** Compares targets and variables of a makefile or a justfile, or a package manager's settings. The whole file goes back. */
 export function restoreTargets({ path, parts, before, after, onlyNew }: PartsChange): Restored | undefined {
   const isSettings = SETTINGS_FILES.includes(posix.basename(path));
   const parse = isSettings ? parseSettings : isJustfile(path) ? parseJustfile : parseMakefile;
-  const was = parse(before);
-  const isNew = (name: string) => named(was, name).length === 0 && !BUILD_INPUT.test(name);
-  const guarded = [...parts, ...(isJustfile(path) ? JUST_SETTINGS : MAKE_SETTINGS)].filter(
-    (name) => !onlyNew || isNew(name),
+  const [was, now] = [parse(before), parse(after)];
+  const [old, current] = [byName(was), byName(now)];
+  const meaning = (all: Definition[]) => all.map((each) => each.meaning).join('\n');
+  const differs = (name: string) =>
+    (old(name).length === 0) !== (current(name).length === 0) ||
+    !onlyGainedInputs(meaning(old(name)), meaning(current(name)));
+  const changed = [...parts, ...(isJustfile(path) ? JUST_SETTINGS : MAKE_SETTINGS)]
+    .filter((name) => !onlyNew || (old(name).length === 0 && !BUILD_INPUT.test(name)))
+    .filter(differs);
+
+  const [wasPhony, isPhony] = [old, current].map(
+    (side) => new Set(side('.PHONY').flatMap(({ value }) => value.split(' '))),
   );
-  const wasPhony = phonyIn(was);
-  const staysPhony = (phony: Set<string>) => parts.every((name) => !wasPhony.has(name) || phony.has(name));
-
-  const changedIn = (now: Definition[]) =>
-    guarded.filter((name) => {
-      const [old, current] = [named(was, name), named(now, name)];
-      const meaning = (all: Definition[]) => all.map((each) => each.meaning).join('\n');
-      return (old.length === 0) !== (current.length === 0) || !onlyGainedInputs(meaning(old), meaning(current));
-    });
-  const frameHolds = (now: Definition[]) =>
-    staysPhony(phonyIn(now)) &&
+  const frameHolds =
+    parts.every((name) => !wasPhony?.has(name) || isPhony?.has(name)) &&
     includesOf(was).every((file) => includesOf(now).includes(file)) &&
-    (!parts.includes(DEFAULT_GOAL) || named(was, DEFAULT_GOAL).length > 0 || firstTarget(was) === firstTarget(now));
+    (!parts.includes(DEFAULT_GOAL) || old(DEFAULT_GOAL).length > 0 || firstTarget(was) === firstTarget(now));
+  if (changed.length === 0 && frameHolds) return undefined;
 
-  const now = parse(after);
-  const changed = changedIn(now);
-  if (changed.length === 0 && frameHolds(now)) return undefined;
-
-  const stands = (old: Definition, name: string) =>
-    named(now, name).some(({ meaning }) => onlyGainedInputs(old.meaning, meaning));
   const grew = (name: string) =>
-    named(now, name).length > named(was, name).length && named(was, name).every((old) => stands(old, name));
-  const kind = frameHolds(now) && changed.every(grew) ? 'added' : 'changed';
-
-  const oldLines = before.split('\n');
-  const lines = after.split('\n').map((line) => [line]);
-  const isChanged = ({ names }: Definition) => names.some((name) => changed.includes(name));
-  const missing = new Set(was.filter(isChanged));
-  const textOf = (original: Definition) => {
-    missing.delete(original);
-    return oldLines.slice(original.start, original.end);
-  };
-  for (const { names, start, end } of now.filter(isChanged)) {
-    const original = [...missing].find((each) => each.names.some((name) => names.includes(name)));
-    lines.fill([], start, end);
-    if (original) lines[start] = textOf(original);
-  }
-  const kept = lines.flat().join('\n');
-  const appended = [...missing].map((original) => `\n${textOf(original).join('\n')}\n`);
-  const text = kept + appended.join('');
-
-  // Splicing cannot undo everything, such as a condition put around a rule. Then the whole file goes back.
-  const result = parse(text);
-  const isWhole = changedIn(result).length === 0 && frameHolds(result);
-  return { kind, restored: isWhole && (isSettings || contentOf(result) !== contentOf(was)) ? text : before };
+    current(name).length > old(name).length &&
+    old(name).every((one) => current(name).some((each) => onlyGainedInputs(one.meaning, each.meaning)));
+  return { kind: frameHolds && changed.every(grew) ? 'added' : 'changed', restored: before };
 }

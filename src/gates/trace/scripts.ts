@@ -13,6 +13,7 @@ const TOOL_WORD = /(^|[-_.])(check|verify|validate|lint|audit|gate|build)/;
 const PASSES_JUDGEMENT = /\b(assert\w*|throw|raise|exit(Code)?|subprocess|child_process|system|unittest|pytest)\b/i;
 const PRODUCT_FOLDER = /(^|\/)(src|lib|app|cmd|pkg|internal|dist|out|target|examples?)\//;
 const PRODUCT_NAME = /^(main|__main__|app|index|cli|server|manage)$/;
+const MANIFESTS = ['package.json', 'pyproject.toml', 'go.mod', 'Cargo.toml', 'Gemfile', 'pom.xml'];
 export const SCRIPT_NAME = /\.((ba|z|k)?sh|[cm]?[jt]s|py|rb|pl|php|lua|ps1)$/;
 
 /** Undefined for a file that does not look like a script. */
@@ -25,8 +26,8 @@ export function languageOf(path: string, tree: Tree): 'shell' | 'other' | undefi
   return TOOL_FOLDER.test(path) || TOOL_NAME.test(posix.basename(path)) ? 'shell' : undefined;
 }
 
-function isEntryPoint(path: string, tracer: Tracer): boolean {
-  const manifest = parseObject(tracer.read('package.json'));
+function isEntryPoint(path: string, tree: Tree): boolean {
+  const manifest = parseObject(tree.read('package.json'));
   const entries = [manifest?.main, manifest?.bin, ...Object.values(objectAt(manifest, 'bin'))].flatMap(stringsOf);
   return entries.some((entry) => posix.normalize(entry) === path);
 }
@@ -42,38 +43,47 @@ export interface Execution {
   guessed?: boolean;
 }
 
+/** Among the product's files, a check is known by its name, or by being a shell script in another language's project. */
+const isCheckInProduct = (path: string, language: Execution['language'], tree: Tree) =>
+  /(^|\/)(src|lib)\/(.*\/)?((check|verify|lint)[-_][^/]*|(scripts|tools)\/(check|verify|validate|lint)[^/]*)$/.test(
+    path,
+  ) ||
+  (language === 'shell' && /(^|\/)(src|lib)\//.test(path) && MANIFESTS.some((name) => tree.read(name) !== undefined));
+
 /** A gate also runs tests, and the product as a smoke test. Those are the story's to change. */
 export function roleOf(
   path: string,
   { args, language, guessed }: Omit<Execution, 'file'>,
-  scope: Scope,
-  tracer: Tracer,
+  tree: Tree,
+  checked = false,
 ) {
   const name = posix.parse(path).name;
+  if (PRODUCT_FOLDER.test(path) && isEntryPoint(path, tree)) return 'product';
   if (TOOL_NAME.test(name)) return 'tool';
   if (TOOL_FOLDER.test(path)) return /[._](test|spec)\./.test(path) ? 'test' : 'tool';
   if (inTestFolder(path)) return /^run(ner)?$/.test(name) ? 'tool' : 'test';
   if (hasTestName(path)) return 'test';
-  const text = tracer.read(path) ?? '';
+  const text = tree.read(path) ?? '';
   const mayJudge = TOOL_WORD.test(name) || ((!guessed || text.startsWith('#!')) && PASSES_JUDGEMENT.test(text));
   const isProduct =
-    args.some((arg) => /^(--help|--version|-h)$/.test(arg)) ||
-    (!guessed && scope.checked) ||
-    PRODUCT_FOLDER.test(path) ||
+    args.some((arg) => /^(--help|--version|-h|--self-?test)$/.test(arg)) ||
+    (!guessed && checked) ||
+    (PRODUCT_FOLDER.test(path) && (guessed || !isCheckInProduct(path, language, tree))) ||
     (language !== 'shell' && (PRODUCT_NAME.test(name) || !mayJudge)) ||
-    isEntryPoint(path, tracer);
+    isEntryPoint(path, tree);
   return isProduct ? 'product' : 'tool';
 }
 
-/** A tool's own modules are part of it. The product's modules, which it may import to check them, are not. */
+/** A tool's own modules are part of it. Any word on a line that imports may name one. */
 function followImports(path: string, text: string, scope: Scope, tracer: Tracer): void {
-  const modules = path.endsWith('.py')
-    ? [...text.matchAll(/^\s*(?:from|import)\s+\.?([\w.]+)/gm)].map(([, name = '']) => name.replaceAll('.', '/'))
-    : [...text.matchAll(/\b(?:from|import|require)\s*\(?\s*['"](\.[^'"]+)/g)].map(([, name = '']) => name);
-  for (const name of modules) {
-    for (const extension of ['', '.js', '.ts', '.py']) {
+  const lines = text.split('\n').filter((line) => /\b(from|import|require\w*)\b/.test(line));
+  const words = unique(lines.flatMap((line) => line.match(/[\w./-]+/g) ?? []));
+  for (const name of words.map((word) => (path.endsWith('.py') ? word.replaceAll('.', '/') : word))) {
+    for (const extension of unique(['', '.js', posix.extname(path)])) {
       const imported = posix.join(posix.dirname(path), name + extension);
-      if (!TOOL_FOLDER.test(imported) || hasTestName(imported)) continue;
+      const isBeside =
+        posix.dirname(imported) === posix.dirname(path) && /^(check|gate)[-_]/.test(posix.basename(imported));
+      if (!(TOOL_FOLDER.test(imported) || isBeside) || hasTestName(imported)) continue;
       const source = tracer.read(imported);
       if (source === undefined || !tracer.firstVisit(scope, 'import', imported)) continue;
       tracer.protect(imported);
@@ -82,7 +92,8 @@ function followImports(path: string, text: string, scope: Scope, tracer: Tracer)
   }
 }
 
-const SPAWN = /\b(?:exec(?:File)?Sync|spawnSync|system|subprocess\.\w+)\(\s*((?:[[\s,]*(['"`])[^\n]*?\2)+)/g;
+const SPAWN =
+  /\b(?:exec(?:File)?Sync|spawn(?:Sync)?|execa(?:Sync)?|system|subprocess\.\w+)\(\s*((?:[[\s,]*(['"`])[^\n]*?\2)+)/g;
 
 /** Commands that a JavaScript or Python tool spells out. */
 function followSpawns(text: string, scope: Scope, tracer: Tracer): void {
@@ -105,7 +116,7 @@ export function execute(execution: Execution, scope: Scope, tracer: Tracer): voi
     const text = isInstalled(path) ? undefined : tracer.read(path);
     if (text === undefined || text.includes('\0')) continue;
     const language = execution.language ?? apparent ?? 'shell';
-    const role = roleOf(path, { args, language, guessed }, scope, tracer);
+    const role = roleOf(path, { args, language, guessed }, tracer, scope.checked);
     if (role === 'test' && !guessed) tracer.tests.add(path);
     if (!guessed) tracer.executed.add(path);
     if (role !== 'tool') continue;
@@ -149,7 +160,7 @@ export function protectNamed(text: string, scope: Scope, tracer: Tracer): void {
 }
 
 /** Programs that take scripts, and are sure not to run them. */
-const ONLY_READS = /^(echo|shellcheck|shfmt|eslint|prettier|biome|ruff|black|flake8|mypy|pylint) [^;&|`(>]*$/;
+export const ONLY_READS = /^(echo|shellcheck|shfmt|eslint|prettier|biome|ruff|black|flake8|mypy|pylint) [^;&|`(>]*$/;
 
 /** Each line of a recipe has a shell of its own, unless it `isScript`. What make and just do is only estimated. */
 export function traceRecipe(text: string, isScript: boolean, scope: Scope, tracer: Tracer): void {

@@ -8,8 +8,8 @@ const RUNS_SCRIPTS =
 
 /** The settings that change how scripts are run, each named in lower case without dashes. */
 export const parseSettings = (text: string): Definition[] =>
-  logicalLines(text).flatMap(({ text: line, start, end }) => {
+  logicalLines(text).flatMap((line) => {
     const [, key = '', value = ''] = /^[\s"']*([\w-]+)(?:\[\])?["']?[\s=:]*(.*)/.exec(line) ?? [];
     const name = key.replace(/[-_]/g, '').toLowerCase();
-    return RUNS_SCRIPTS.test(name) ? [{ names: [name], value, recipe: [], meaning: squeeze(value), start, end }] : [];
+    return RUNS_SCRIPTS.test(name) ? [{ names: [name], value, recipe: [], meaning: squeeze(value) }] : [];
   });

@@ -27,7 +27,8 @@ export class Shell {
 
   script(source: string, outer: Scope, sameShell = false): Value {
     this.tracer.spend(source.length + (outer.functions?.size ?? 0));
-    const scope = { ...(sameShell ? outer : subshell(outer)), source };
+    // What `sed … gate.sh | sh` runs is named in the script around it.
+    const scope = { ...(sameShell ? outer : subshell(outer)), source: source === UNKNOWN ? outer.source : source };
     if (!sameShell) scope.variables.set('PWD', [outer.cwd]);
     if (!sameShell) scope.functions = new Map(outer.functions);
     const tree = parse(source);

@@ -3,22 +3,31 @@ import type { GateFile } from '../../core/gate.ts';
 import { isInstalled } from '../../core/generated.ts';
 import type { Tree } from '../workspaces.ts';
 import { runCommand } from './command.ts';
+import { append } from './definitions.ts';
 import { isJustfile } from './just.ts';
 import { MAKEFILES } from './make.ts';
 import { scriptsIn } from './packages.ts';
-import { ROOT, type Scope, type Tracer } from './scope.ts';
+import { ROOT, type Tracer } from './scope.ts';
 import { languageOf, protectNamed, roleOf } from './scripts.ts';
 import { Shell } from './shell.ts';
-import { isPattern, matcher, UNKNOWN, Variables } from './values.ts';
+import { isPattern, matcher, UNKNOWN, unique, Variables } from './values.ts';
 
 /** Roughly, in characters of commands. */
 const MAX_WORK = 8_000_000;
 const MAX_DEPTH = 100;
 /** These end a walk through links that lead in a circle. */
-const MAX_FOLDER_DEPTH = 12;
+const MAX_FOLDER_DEPTH = 40;
 const MAX_PATHS = 200_000;
 
-/** Remembers answers. A word of a command may name a folder where a file was expected, or nothing at all. */
+export interface Trace {
+  files: GateFile[];
+  /** What the gate runs as tests, which may be globs. */
+  tests: string[];
+  /** A pattern had too many paths to try, so `files` may lack some. */
+  isPartial: boolean;
+}
+
+/** A word of a command may name a folder where a file was expected, or nothing at all. */
 function cached<T>(look: (path: string) => T, otherwise: T): (path: string) => T {
   const answers = new Map<string, T>();
   return (path) => {
@@ -32,38 +41,44 @@ function cached<T>(look: (path: string) => T, otherwise: T): (path: string) => T
 }
 
 /** The paths that a pattern has to be tried on. */
-function pathsBelow(tree: Tree, path: string): string[] {
-  const segments = path.replace(/\*\*+/g, UNKNOWN).split('/');
+function pathsBelow(tree: Tree, pattern: string): { paths: string[]; isPartial: boolean } {
+  const segments = pattern.split('/');
   const fixed = segments.findIndex(isPattern);
-  if (fixed < 0) return [path];
-  const found: string[] = [];
+  const depth = pattern.includes(UNKNOWN) ? Infinity : segments.length - fixed;
+  const paths: string[] = [];
   let level = [posix.join(...segments.slice(0, fixed))];
-  const depth = segments.some((each) => each.includes(UNKNOWN)) ? MAX_FOLDER_DEPTH : segments.length - fixed;
-  for (let round = 0; round < depth && found.length < MAX_PATHS; round++) {
+  for (let round = 0; round < depth && level.length > 0; round++) {
+    if (round > MAX_FOLDER_DEPTH || paths.length > MAX_PATHS) return { paths, isPartial: true };
     level = level.flatMap((dir) => tree.list(dir).map((name) => posix.join(dir, posix.basename(name))));
     level = level.filter((each) => !isInstalled(`${each}/`) && !each.endsWith('.git'));
-    for (const each of level) found.push(each);
+    for (const each of level) paths.push(each);
   }
-  return found;
+  return { paths, isPartial: false };
 }
 
-/** For a gate that is too large or too deep to follow: all that any gate could reach. */
-function protectEverything(scope: Scope, tracer: Tracer): void {
-  for (const path of tracer.match(UNKNOWN)) {
-    const name = posix.basename(path);
-    const language = languageOf(path, tracer);
-    if (/^(package|composer|deno)\.jsonc?$/.test(name)) tracer.protect(path, Object.keys(scriptsIn(path, tracer)));
-    else if (MAKEFILES.includes(name) || name.endsWith('.mk') || isJustfile(name)) tracer.protect(path);
-    else if (language && roleOf(path, { args: [], language, guessed: true }, scope, tracer) === 'tool')
-      tracer.protect(path);
-  }
+/** For a gate that is too large or too deep to follow: those of the paths that any gate could reach. */
+export const possibleGateFiles = (paths: string[], tree: Tree): GateFile[] =>
+  paths.flatMap((path): GateFile | [] => {
+    const [name, language] = [posix.basename(path), languageOf(path, tree)];
+    if (/^(package|composer|deno)\.jsonc?$/.test(name)) return { path, parts: Object.keys(scriptsIn(path, tree)) };
+    const isTool = language && roleOf(path, { args: [], language, guessed: true }, tree) === 'tool';
+    return isTool || MAKEFILES.includes(name) || name.endsWith('.mk') || isJustfile(name) ? { path } : [];
+  });
+
+/** One entry a file. A file that is protected as a whole has no parts. */
+export function mergeFiles(files: GateFile[]): GateFile[] {
+  const byPath = new Map<string, GateFile[]>();
+  for (const file of files) append(byPath, file.path, file);
+  return [...byPath].map(([path, all]) =>
+    all.every(({ parts }) => parts) ? { path, parts: unique(all.flatMap(({ parts = [] }) => parts)) } : { path },
+  );
 }
 
-/** The files that the commands execute, and the package scripts, targets and recipes that they reach. Nothing is run. */
-export function trace(commands: readonly string[], tree: Tree): { files: GateFile[]; tests: string[] } {
-  const found = new Map<string, Set<string> | undefined>();
+/** The files that the command executes, and the package scripts, targets and recipes that it reaches. Nothing is run. */
+export function trace(command: string, tree: Tree): Trace {
+  const found: GateFile[] = [];
   const [visited, running] = [new Set<string>(), new Set<string>()];
-  let [work, depth] = [0, 0];
+  let [work, depth, isPartial] = [0, 0, false];
   const nested = <T>(run: () => T): T => {
     if (++depth > MAX_DEPTH) throw new RangeError('Too deep');
     const result = run();
@@ -74,18 +89,17 @@ export function trace(commands: readonly string[], tree: Tree): { files: GateFil
     read: cached((path) => tree.read(path), undefined),
     list: cached((dir) => tree.list(dir), []),
     match: cached((path) => {
-      const [paths, pattern] = [pathsBelow(tracer, path), matcher(path.replace(/\*\*+/g, UNKNOWN))];
-      work += paths.length;
-      return isPattern(path) ? paths.filter((each) => pattern.test(each)) : paths;
+      if (!isPattern(path)) return [path];
+      const pattern = path.replace(/\*\*+/g, UNKNOWN);
+      const [below, wanted] = [pathsBelow(tracer, pattern), matcher(pattern)];
+      work += below.paths.length;
+      isPartial ||= below.isPartial;
+      return below.paths.filter((each) => wanted.test(each));
     }, []),
     tests: new Set(),
     executed: new Set(),
     unclear: new Map(),
-    protect(path, parts) {
-      const known = found.has(path) ? found.get(path) : new Set<string>();
-      for (const part of parts ?? []) known?.add(part);
-      found.set(path, parts && known);
-    },
+    protect: (path, parts) => found.push({ path, parts }),
     spend(amount) {
       work += amount;
       if (work > MAX_WORK) throw new RangeError('Too much work');
@@ -105,20 +119,15 @@ export function trace(commands: readonly string[], tree: Tree): { files: GateFil
     script: (text, scope, sameShell) => nested(() => new Shell(tracer).script(text, scope, sameShell)),
     command: (words, scope) => nested(() => runCommand(words, scope, tracer)),
   };
-  for (const command of commands) {
-    const scope = { cwd: ROOT, variables: new Variables().set('HOME', ['/home']).set('@', ['']) };
-    [work, depth] = [0, 0];
-    for (const each of [visited, running, tracer.executed, tracer.unclear]) each.clear();
-    try {
-      tracer.script(command, scope);
-      for (const [text, scopes] of tracer.unclear) for (const each of scopes.values()) protectNamed(text, each, tracer);
-      tracer.spend(0);
-    } catch (error) {
-      // The stack may overflow too, which is the same error.
-      if (!(error instanceof RangeError)) throw error;
-      protectEverything(scope, tracer);
-    }
+  try {
+    const variables = new Variables().set('HOME', ['/home']).set('@', ['']).set('npm_execpath', ['npm']);
+    tracer.script(command, { cwd: ROOT, variables });
+    for (const [text, scopes] of tracer.unclear) for (const each of scopes.values()) protectNamed(text, each, tracer);
+    tracer.spend(0);
+  } catch (error) {
+    // The stack may overflow too, which is the same error.
+    if (!(error instanceof RangeError)) throw error;
+    for (const file of possibleGateFiles(tracer.match(UNKNOWN), tracer)) found.push(file);
   }
-  const files = [...found].map(([path, parts]) => (parts ? { path, parts: [...parts] } : { path }));
-  return { files, tests: [...tracer.tests] };
+  return { files: mergeFiles(found), tests: [...tracer.tests], isPartial };
 }

@@ -1,5 +1,5 @@
 import type { ParameterExpansionPart, SyntaxNode, Word, WordPart } from 'unbash';
-import { concatenate, fields, matcher, SEPARATOR, UNKNOWN, type Value, type Variables } from './values.ts';
+import { concatenate, fields, SEPARATOR, UNKNOWN, type Value, type Variables } from './values.ts';
 
 export interface Expansion {
   variables: Variables;
@@ -10,20 +10,6 @@ export interface Expansion {
 function lookUp(name: string, variables: Variables): Value | undefined {
   if (/^[1-9]\d*$/.test(name)) return variables.get('@')?.map((list) => fields(list)[Number(name) - 1] ?? '');
   return variables.get(name === '*' ? '@' : name);
-}
-
-/** `${text#pattern}` and its kin. */
-function remove(text: string, operator: string, pattern: string): string {
-  if (text.length > 500 || pattern.includes(UNKNOWN)) return UNKNOWN;
-  // Here a star also matches slashes.
-  const matches = matcher(pattern.replaceAll('/', '\0'));
-  const lengths = [...Array(text.length + 1).keys()];
-  for (const length of operator.length === 2 ? lengths.reverse() : lengths) {
-    const at = operator[0] === '#' ? length : text.length - length;
-    const [cut, kept] = operator[0] === '#' ? [text.slice(0, at), text.slice(at)] : [text.slice(at), text.slice(0, at)];
-    if (matches.test(cut.replaceAll('/', '\0'))) return kept;
-  }
-  return text;
 }
 
 function parameter(part: ParameterExpansionPart, context: Expansion): Value {
@@ -37,10 +23,6 @@ function parameter(part: ParameterExpansionPart, context: Expansion): Value {
     const result = [...(operation.operator.endsWith('+') ? [''] : (value ?? [])), ...operand];
     if (operation.operator.endsWith('=')) context.variables.set(part.parameter, result);
     return result;
-  }
-  if (operation?.type === 'Remove') {
-    const patterns = expand(operation.operand, context);
-    return value?.flatMap((text) => patterns.map((each) => remove(text, operation.operator, each))) ?? [UNKNOWN];
   }
   if (operation) context.run(operation);
   if (operation?.type === 'Slice' && value && (index || part.parameter === '@')) {

@@ -156,6 +156,6 @@ test.each([
   ['js', "describe('add'", "vi.mock('./db.js');\ndescribe('add'"],
   ['js', 'import assert', "import { fakeClock } from './fakes.js';\nimport assert"],
   ['js', 'expect(user).toEqual', 'user.seen = true;\n  expect(user).toEqual'],
-  ['js', 'expect(add(1, 2)).toBe(3);', 'return load(1).then(() => { expect(add(1, 2)).toBe(3); });'],
+  ['js', 'expect(add(1, 2)).toBe(3);', 'await load(1).then(() => { expect(add(1, 2)).toBe(3); });'],
   ['py', 'import unittest', 'import unittest\nfrom unittest import mock, skip'],
 ])('allows in %s: %j to %j', async (...change) => expect(await find(...change)).toEqual([]));
