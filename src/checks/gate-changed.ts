@@ -41,49 +41,40 @@ function changesToWholeFiles(paths: readonly string[], { base, work, changed, re
   });
 }
 
-/** Only the user can allow a `firm` change. Any other is to a gate that may need mending, so a reviewer can. */
-function changesIn(input: CheckInput): (GateChange & { isFirm: boolean })[] {
+/** Only the user can allow a firm change. Any other is to a gate that may need mending, so a reviewer can. */
+type JudgedChange = GateChange & { isFirm: boolean };
+
+function changesIn(input: CheckInput): JudgedChange[] {
   const { job, story, plan, grants, base } = input;
   const commands = job.gates.map(({ command }) => command);
   const hooks = hooksOf(input);
   const others = plan?.stories.filter((other) => other.state === 'open' && other.id !== story.id) ?? [];
   const verifyOf = (all: (typeof grants)[]) => all.flatMap(({ verify }) => verify.map(({ command }) => command));
   // A gate that has never passed may well lack a file.
-  const toExisting = (some: string[]) =>
-    changesTo(some, input).filter(({ kind }) => !['added', 'globbed'].includes(kind));
+  const isToExisting = ({ kind }: GateChange) => kind !== 'added' && kind !== 'globbed';
   // In a loop without a plan, a red gate is the goal.
   const isGoal = ({ path }: GateChange) => job.settings.source === 'prompt' && !base.read(path)?.includes(PLACEHOLDER);
   const proven = [...commands.filter((command) => job.green.includes(command)), ...hooks.commands];
   const unproven = commands.filter((command) => !proven.includes(command));
 
-  const own = verifyOf([grants]);
   const ofProven = changesTo(proven, input);
+  const own = verifyOf([grants]);
   // Traced together, so that a file which both reach has the parts of both put back.
-  const ofFirm =
-    own.length === 0
-      ? ofProven
-      : changesTo([...proven, ...own], input).flatMap((change) => {
-          const isFirm = [...ofProven, ...toExisting(own)].some(({ path }) => path === change.path);
-          return isFirm ? change : [];
-        });
+  const ofFirm = (own.length > 0 ? changesTo([...proven, ...own], input) : ofProven).filter(
+    (change) => isToExisting(change) || ofProven.some(({ path }) => path === change.path),
+  );
+  const ofOthers = changesTo(verifyOf(others.map((other) => grantsOf(job, other))), input);
+  const judged = (changes: GateChange[], isFirm: (change: GateChange) => boolean) =>
+    changes.map((change) => ({ ...change, isFirm: isFirm(change) }));
   const all = [
-    ...[...changesToWholeFiles(hooks.whole, input), ...ofFirm].map((one) => ({
-      ...one,
-      isFirm: one.kind !== 'globbed',
-    })),
-    ...toExisting(unproven).map((change) => ({ ...change, isFirm: isGoal(change) })),
-    ...toExisting(verifyOf(others.map((other) => grantsOf(job, other)))).map((change) => ({
-      ...change,
-      isFirm: false,
-    })),
+    ...judged([...changesToWholeFiles(hooks.whole, input), ...ofFirm], ({ kind }) => kind !== 'globbed'),
+    ...judged(changesTo(unproven, input).filter(isToExisting), isGoal),
+    ...judged(ofOthers.filter(isToExisting), () => false),
   ];
   return all.filter((change) => all.find(({ path }) => path === change.path) === change);
 }
 
-function findingOn(
-  input: CheckInput,
-  { path, kind, restored, isFirm }: GateChange & { isFirm: boolean },
-): GuardFinding {
+function findingOn(input: CheckInput, { path, kind, restored, isFirm }: JudgedChange): GuardFinding {
   const flag = { kind: 'gate-changed', text: `gate changed: ${path}`, path, risk: 'high' } as const;
   const repair = { path, text: restored === input.base.read(path) ? undefined : restored };
   const permission = permissionFor(input, path);

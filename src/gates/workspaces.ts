@@ -1,13 +1,10 @@
 import { posix } from 'node:path';
+import type { Files } from '../core/check.ts';
 import { isObject } from '../core/objects.ts';
 import { parseObject, stringsOf } from './json.ts';
 
 /** A project's files, by their paths from its root. */
-export interface Tree {
-  read(path: string): string | undefined;
-  /** The names in a folder. */
-  list(dir: string): string[];
-}
+export type Tree = Files;
 
 const MAX_DEPTH = 4;
 

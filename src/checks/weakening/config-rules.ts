@@ -5,12 +5,12 @@ const RUNNER_CONFIGS: { files: RegExp; context?: RegExp }[] = [
       /^(vitest|jest|playwright|cypress|ava|karma)(\.[\w-]+)*\.(config|conf|workspace)(\.\w+)*\.([cm]?[jt]s|json)$/,
   },
   { files: /^(\.(mocharc|nycrc|c8rc)(\.\w+)?|\.?pytest\.(ini|toml)|\.coveragerc|nextest\.toml)$/ },
-  { files: /^\.(npmrc|yarnrc|rspec)$/ },
+  { files: /^\.rspec$/ },
   { files: /^conftest\.py$/, context: /^collect_ignore/ },
   { files: /^\.cargo\/config(\.toml)?$/, context: /^target .* runner$/ },
   { files: /^(vite\.config\.[cm]?[jt]s|deno\.jsonc?|bunfig\.toml)$/, context: /^test\b/ },
   { files: /^package\.json$/, context: /^(jest|mocha|ava|nyc|c8)\b|^workspaces$/ },
-  { files: /^pnpm-workspace\.yaml$/, context: /^(packages|scriptShell|nodeOptions)$/ },
+  { files: /^pnpm-workspace\.yaml$/, context: /^packages$/ },
   { files: /^(pyproject\.toml|setup\.cfg|tox\.ini)$/, context: /pytest|coverage/ },
   {
     files: /^Cargo\.toml$/,
@@ -35,12 +35,10 @@ export const THRESHOLDS = /^(lines|branches|functions|statements|fail[_-]under|c
 
 /** Settings that choose among tests or forgive failures, with the values that do so. */
 export const FILTERS: [key: RegExp, value: RegExp][] = [
-  [/^(testNamePattern|f?grep|grepInvert|match|shard|default-filter|required-features)$/, /./],
-  [/^(script-?shell|runner|option)$/i, /./],
-  [/^node-?options$/i, /(^|\s)(-r|--require|--import|--test-\w+)\b/],
+  [/^(testNamePattern|f?grep|grepInvert|match|shard|default-filter|required-features|runner|option)$/, /./],
   [/^python_(functions|classes)$/, /^(?!.*(^|[\s'"])test_?\*?($|[\s'"]))/is],
   [
-    /^(passWithNoTests|dangerouslyIgnoreUnhandledErrors|onlyChanged|changed|ignoreSnapshots|update|dry-?[rR]un|pass-on-failing-test-suite|ignore-scripts)$/,
+    /^(passWithNoTests|dangerouslyIgnoreUnhandledErrors|onlyChanged|changed|ignoreSnapshots|update|dry-?[rR]un|pass-on-failing-test-suite)$/,
     /^true/,
   ],
   [/^(autotests|test|doctest|harness|check-coverage)$/, /^false/],

@@ -96,8 +96,7 @@ const newFilters: Rule = (before, after, tests) => {
   const isFilter = (one: Setting) => rules.FILTERS.some(([key, on]) => key.test(one.key) && on.test(valueIn(one)));
   const textOf = (one: Setting) => `${one.key === 'option' ? '' : `${one.key}: `}${valueIn(one)}`;
   const old = new Set(before.filter(isFilter).map(textOf));
-  const isHarmless = (one: Setting) =>
-    tests.length === 0 && !/^(script|node|runner)|(?<!NoTests): (false|true)/.test(textOf(one));
+  const isHarmless = (one: Setting) => tests.length === 0 && !/^runner|(?<!NoTests): (false|true)/.test(textOf(one));
   return after
     .filter((one) => isFilter(one) && !old.has(textOf(one)) && !isHarmless(one))
     .map((one) => ({ path: one.path, what: `the test runner is now given ${textOf(one)}` }));

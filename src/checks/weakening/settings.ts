@@ -42,22 +42,13 @@ function fromCode(path: string, text: string, root: Syntax): Setting[] {
   const variables = new Map<string, Pick<Setting, 'items' | 'isPartial'>>();
   const settings: Setting[] = [];
   function read(node: Syntax): Pick<Setting, 'items' | 'isPartial'> {
-    if (/string$|^regex$/.test(node.type))
-      return {
-        items: [
-          textOf(node)
-            .slice(1)
-            .replace(/.[a-z]*$/, ''),
-        ],
-      };
+    if (/string$|^regex$/.test(node.type)) return { items: [textOf(node).replace(/^.|.[a-z]*$/g, '')] };
     if (/^(number|true|false)$/.test(node.type)) return { items: [textOf(node)] };
     if (node.type.endsWith('identifier')) return variables.get(textOf(node)) ?? { items: [], isPartial: true };
     if (/^object$|function/.test(node.type)) return { items: [], isPartial: true };
     const parts = node.children.map(read);
-    return {
-      items: parts.flatMap(({ items }) => items).slice(0, 1000),
-      isPartial: parts.some((part) => part.isPartial),
-    };
+    const items = parts.flatMap((part) => part.items).slice(0, 1000);
+    return { items, isPartial: parts.some((part) => part.isPartial) };
   }
   function visit(node: Syntax, outer: string[]): void {
     const isShorthand = node.type === 'shorthand_property_identifier';
@@ -82,13 +73,9 @@ export async function settingsOf(path: string, text: string): Promise<Setting[] 
   if (path.endsWith('.rspec')) return fromData(path, { addopts: text.replace(/^#.*/gm, '') });
   const isToml = /\.toml$|\.cargo\/config$/.test(path);
   if (!isToml && !/\.(ya?ml|jsonc?|mocharc|nycrc|c8rc)$/.test(path)) return fromIni(path, text);
-  const reader: { parse(text: string): unknown } | undefined = isToml
-    ? await import('smol-toml')
-    : path.endsWith('ml')
-      ? await import('yaml')
-      : undefined;
   try {
-    const data: unknown = reader ? reader.parse(text) : parseObject(text);
+    if (isToml) return fromData(path, (await import('smol-toml')).parse(text));
+    const data: unknown = path.endsWith('ml') ? (await import('yaml')).parse(text) : parseObject(text);
     return data === undefined ? undefined : fromData(path, data);
   } catch {
     return undefined;

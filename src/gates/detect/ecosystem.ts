@@ -1,39 +1,31 @@
 import { posix } from 'node:path';
 import { isSample, kindOfFolder } from '../../core/generated.ts';
 import { treeAt } from '../disk.ts';
-import type { Tree } from '../workspaces.ts';
 
 export const GATE_NAMES = ['lint', 'typecheck', 'test', 'build'] as const;
 export type GateName = (typeof GATE_NAMES)[number];
 export type Commands = Partial<Record<GateName, string>>;
 
-export interface Folder extends Tree {
-  /** The names at the root. */
-  names: string[];
-  has(...names: string[]): boolean;
-  /** Empty where the file is missing. */
-  text(path: string): string;
-}
+export type Folder = ReturnType<typeof folderAt>;
 
-interface Finding {
+export interface Facts {
   name?: string;
   language?: string;
   framework?: string;
   packageManager?: string;
-  commands: Commands;
 }
 
 /** Undefined where the project is not of its kind. */
-export type Ecosystem = (folder: Folder) => Finding | undefined;
+export type Ecosystem = (folder: Folder) => (Facts & { commands: Commands }) | undefined;
 
-export function folderAt(root: string): Folder {
+export function folderAt(root: string) {
   const tree = treeAt(root);
   const names = tree.list('.');
   return {
     ...tree,
     names,
-    has: (...wanted) => wanted.some((name) => names.includes(name)),
-    text: (path) => tree.read(path) ?? '',
+    has: (...wanted: string[]) => wanted.some((name) => names.includes(name)),
+    text: (path: string) => tree.read(path) ?? '',
   };
 }
 

@@ -1,18 +1,12 @@
 import type { Gate } from '../../core/gate.ts';
 import { oneLine } from '../../core/text.ts';
-import { type Ecosystem, folderAt, GATE_NAMES } from './ecosystem.ts';
+import { type Ecosystem, type Facts, folderAt, GATE_NAMES } from './ecosystem.ts';
 import { deno, node } from './javascript.ts';
 import { dotnet, go, gradle, maven, ruby, rust } from './languages.ts';
 import { python } from './python.ts';
 import { just, make } from './task-runners.ts';
 
-export interface Detected {
-  name?: string;
-  language?: string;
-  framework?: string;
-  packageManager?: string;
-  gates: Gate[];
-}
+export type Detected = Facts & { gates: Gate[] };
 
 const ECOSYSTEMS: Ecosystem[] = [deno, node, rust, go, python, maven, gradle, ruby, dotnet];
 const TASK_RUNNERS: Ecosystem[] = [just, make];

@@ -73,21 +73,17 @@ export function gateChanges(
   const read = (path: string) => undone.get(path)?.restored ?? work.read(path);
   // With the folders listed as in the base, no pattern matches a new file.
   const named = new Set(filesIn({ read, list: (dir) => base.list(dir) }).map(({ path }) => path));
-  const knownParts = known.flatMap(({ path, parts = [] }) => (isManifest(path) ? [] : parts));
   const newWorkspaces = workspaces.filter((dir) => base.read(`${dir}/package.json`) === undefined);
 
   const reached = filesIn(undone.size > 0 ? { read, list: (dir) => work.list(dir) } : work);
   for (const { path, parts } of reached.filter((file) => changed.has(file.path))) {
     const [before, after = ''] = [base.read(path), read(path)];
     if (before === undefined) {
-      const overrides = parts && !isManifest(path) && restoreTargets({ path, parts: knownParts, before: '', after });
-      const mentions = (tree: Tree, file: GateFile) => tree.read(file.path)?.includes(posix.basename(path));
-      // A makefile may be split, or gain targets in a file of their own.
-      const isNewInclude =
-        parts && touched.some((file) => !isManifest(file.path) && mentions(work, file) && !mentions(base, file));
-      if ((isNewInclude && !overrides) || (!named.has(path) && newWorkspaces.some((dir) => path.startsWith(`${dir}/`))))
-        continue;
-      changes.set(path, { path, kind: named.has(path) || overrides ? 'added' : 'globbed', restored: undefined });
+      if (!named.has(path) && newWorkspaces.some((dir) => path.startsWith(`${dir}/`))) continue;
+      // A new makefile matters where it defines something that the gate reaches.
+      const isMakefile = parts && !isManifest(path);
+      if (isMakefile && !restoreTargets({ path, parts, before: '', after, onlyNew: true })) continue;
+      changes.set(path, { path, kind: named.has(path) || isMakefile ? 'added' : 'globbed', restored: undefined });
     } else if (parts && named.has(path) && after !== before) {
       const earlier = changes.get(path)?.kind;
       const addition = restorerOf(path)({ path, parts, before, after, onlyNew: true });

@@ -3,19 +3,13 @@ import { assignedBy } from './builtins.ts';
 import { append } from './definitions.ts';
 import { contentOf, outputOf } from './output.ts';
 import { moveTo, noteUnclear, recursing, type Scope, subshell, type Tracer } from './scope.ts';
-import { concatenate, fields, isPattern, limit, matcher, SEPARATOR, UNKNOWN, unique, type Value } from './values.ts';
+import { concatenate, fields, limit, SEPARATOR, UNKNOWN, unique, type Value } from './values.ts';
 import { type Expansion, expand } from './words.ts';
 
 /** Keeps the place of an empty argument. */
 const EMPTY = '\uE002';
 const JUDGES = /^([ef]?grep|diff|cmp|jq)$/;
 const called = new WeakSet<SyntaxNode>();
-
-function functionsNamed(name: string, { functions }: Scope): SyntaxNode[] {
-  const pattern = isPattern(name) && name !== UNKNOWN ? matcher(name) : undefined;
-  const names = pattern ? [...(functions?.keys() ?? [])].filter((each) => pattern.test(each)) : [name];
-  return names.flatMap((each) => [...(functions?.get(each) ?? [])]);
-}
 
 /** Walks a script's syntax tree. Conditions are not judged: every branch counts. Methods give what may be printed. */
 export class Shell {
@@ -194,7 +188,7 @@ export class Shell {
         const assignments = name ? assignedBy([name, ...args], here, this.tracer) : [];
         for (const [key, value] of assignments ?? []) for (const text of value) append(assigned, key, text);
         if (!name || assignments) return [];
-        const bodies = functionsNamed(name, here);
+        const bodies = [...(here.functions?.get(name) ?? [])];
         for (const body of bodies) append(calls, body, args.join(SEPARATOR));
         this.tracer.command([name, ...args], here);
         return bodies.length > 0 ? [] : outputOf([name, ...args], here, this.tracer);
