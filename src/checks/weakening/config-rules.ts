@@ -47,7 +47,3 @@ export const FILTERS: [key: RegExp, value: RegExp][] = [
 /** The same, among the command-line options that a config holds for pytest or RSpec. */
 export const FILTER_OPTIONS =
   /(?<!\S)(?:-[km] ?(?:"[^"]*"|'[^']*'|\S+)|--(?:deselect|ignore(?:-glob)?|tag|exclude-pattern|pattern|example)[= ]\S+|--(?:co|collect-only|lf|last-failed|no-cov|dry-run|setup-only|setup-plan)(?!\S))/g;
-
-/** Leaving these out loses no test. */
-export const NEVER_TESTS =
-  /^(\*\*\/|<rootDir>|\.\/)?\/?(node_modules|dist|build|out|coverage|target|vendor|venv|tmp|\.[\w-]+|\.?\{[^}]*\}|_*fixtures_*)(\/\**)?(\/\*)?$|fixtures|\.d\.ts$|\.config\.|\.egg/;

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { FileEdit, Weakening } from '../../core/gate.ts';
-import { isSample } from '../../core/generated.ts';
+import { isSample, looksGenerated } from '../../core/generated.ts';
 import { hasTestName } from '../../gates/test-paths.ts';
 import { matches } from '../../sys/globs.ts';
 import * as rules from './config-rules.ts';
@@ -18,10 +18,8 @@ async function read(path: string, text?: string): Promise<Setting[] | undefined>
     if (setting.key !== 'addopts') return setting;
     const options = setting.items.join(' ');
     const minimum = { ...setting, key: 'fail_under', items: /--cov-fail-under[= ](\S+)/.exec(options)?.slice(1) ?? [] };
-    return [
-      minimum,
-      ...(options.match(rules.FILTER_OPTIONS) ?? []).map((one) => ({ ...setting, key: 'option', items: [one] })),
-    ];
+    const filters = options.match(rules.FILTER_OPTIONS) ?? [];
+    return [minimum, ...filters.map((one) => ({ ...setting, key: 'option', items: [one] }))];
   });
 }
 
@@ -46,20 +44,22 @@ function excludedBy({ key, items }: Setting): string[] {
   return rules.INCLUDES.test(key) ? items.flatMap((item) => (item.startsWith('!') ? item.slice(1) : [])) : [];
 }
 
+/** Coverage loses nothing by leaving out tests, configs, hidden folders and what is generated. */
+const isNeverSource = (pattern: string) =>
+  /test|spec|fixtures|\.config\.|\.egg|(^|\/)(\.[\w-]+|\.?\{[^}]*\})(\/\**)*$/.test(pattern) ||
+  looksGenerated(pattern) ||
+  looksGenerated(`${pattern}/`);
+
 const newExclusions: Rule = (before, after, tests) => {
   const old = new Set(before.flatMap(excludedBy));
-  const matters = (setting: Setting, item: string) => {
-    if (isCoverage(setting)) return before.some(isMinimum) && !rules.NEVER_TESTS.test(item) && !/test|spec/.test(item);
-    return tests.some((test) => covers(item, test, setting.key));
-  };
-  return after.flatMap((setting) =>
-    excludedBy(setting)
-      .filter((item) => !old.has(item) && matters(setting, item))
-      .map((item) => ({
-        path: setting.path,
-        what: `${isCoverage(setting) ? 'coverage' : 'the test runner'} now leaves out ${item}`,
-      })),
-  );
+  return after.flatMap((setting) => {
+    const matters = isCoverage(setting)
+      ? (item: string) => before.some(isMinimum) && !isNeverSource(item)
+      : (item: string) => tests.some((test) => covers(item, test, setting.key));
+    const items = excludedBy(setting).filter((item) => !old.has(item) && matters(item));
+    const who = isCoverage(setting) ? 'coverage' : 'the test runner';
+    return items.map((item) => ({ path: setting.path, what: `${who} now leaves out ${item}` }));
+  });
 };
 
 const lostInclusions: Rule = (before, after, tests) => {
@@ -106,18 +106,18 @@ const newFilters: Rule = (before, after, tests) => {
 export async function inConfigs(edits: FileEdit[], existingPaths: string[]): Promise<Weakening[]> {
   const isTest = (path: string) => hasTestName(path) || /(^|\/)(__tests__|test)\/.*\.[cm]?[jt]sx?$/.test(path);
   const allTests = existingPaths.filter((path) => isTest(path) && !isSample(path));
-  const found: Weakening[][] = [];
+  const found: Weakening[] = [];
   for (const folder of new Set(edits.map(({ path }) => posix.dirname(path)))) {
-    const here = edits.filter(({ path }) => posix.dirname(path) === folder);
-    const before = (await Promise.all(here.map((edit) => read(edit.path, edit.before)))).flatMap((all) => all ?? []);
-    const after = await Promise.all(here.map((edit) => read(edit.path, edit.after)));
-    const now = after.flatMap((all) => all ?? []);
+    const [before, after]: [Setting[], Setting[]] = [[], []];
+    for (const edit of edits.filter(({ path }) => posix.dirname(path) === folder)) {
+      const [was = [], now] = [await read(edit.path, edit.before), await read(edit.path, edit.after)];
+      for (const setting of was) before.push(setting);
+      for (const setting of now ?? []) after.push(setting);
+      if (!now) found.push({ path: edit.path, what: 'runner config: changed, and does not parse' });
+    }
     const tests = allTests.map((path) => posix.relative(folder, path)).filter((path) => !path.startsWith('../'));
-    found.push(
-      here.flatMap(({ path }, at) => (after[at] ? [] : { path, what: 'runner config: changed, and does not parse' })),
-    );
     for (const rule of [newExclusions, lostInclusions, loweredMinimums, newFilters])
-      found.push(rule(before, now, tests));
+      found.push(...rule(before, after, tests));
   }
-  return found.flat();
+  return found;
 }

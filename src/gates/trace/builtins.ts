@@ -4,13 +4,12 @@ import { fields, SEPARATOR, UNKNOWN, type Value, wordsOf } from './values.ts';
 type Assignments = [name: string, value: Value][];
 
 function changeFolder(program: string, target: string | undefined, scope: Scope, tracer: Tracer): Assignments {
-  const saved = program === 'popd' ? '<pushed>' : target === '-' ? 'OLDPWD' : undefined;
+  // `popd` and `cd -` may return to any folder that was left.
+  const left = scope.variables.get('OLDPWD') ?? [];
   const moved = moveTo(scope, target);
   const matched = moved.cwd.includes(UNKNOWN) ? [] : foldersOf(moved, tracer).map(({ cwd }) => cwd);
-  const folders = (saved && scope.variables.get(saved)) || (matched.length > 0 ? matched : [moved.cwd]);
-  // `popd` may return to any folder that was left.
-  const pushed = [...(scope.variables.get('<pushed>') ?? []), ...(program === 'pushd' ? [scope.cwd] : [])];
-  return Object.entries({ PWD: folders, OLDPWD: [scope.cwd], '<pushed>': pushed });
+  const folders = program === 'popd' || target === '-' ? left : matched;
+  return Object.entries({ PWD: folders.length > 0 ? folders : [moved.cwd], OLDPWD: [...left, scope.cwd] });
 }
 
 /** The variables that a command of the shell itself sets. Undefined for any other command. */
@@ -31,16 +30,13 @@ export function assignedBy([program = '', ...args]: string[], scope: Scope, trac
     case 'set':
       if (args.includes('--')) return [['@', [args.slice(args.indexOf('--') + 1).join(SEPARATOR)]]];
       return /^[^-+]/.test(args[0] ?? '') ? [['@', [args.join(SEPARATOR)]]] : [];
-    case 'read':
-      return operands.map((name) => [
-        name,
-        operands.length > 1 ? items().flatMap((line) => [line, ...wordsOf(line)]) : items(),
-      ]);
+    case 'read': {
+      const values = operands.length > 1 ? items().flatMap((line) => [line, ...wordsOf(line)]) : items();
+      return operands.map((name) => [name, values]);
+    }
     case 'mapfile':
     case 'readarray':
       return [[operands.at(-1) ?? 'MAPFILE', [items().join(SEPARATOR)]]];
-    case 'getopts':
-      return [['OPTARG', ['', ...lists.flat()]]];
     default:
       return program === 'printf' && args[0] === '-v' ? [[args[1] ?? '', [UNKNOWN]]] : undefined;
   }

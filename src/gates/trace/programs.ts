@@ -68,22 +68,17 @@ const testRunner =
 const NODE_OPTIONS =
   '-r --require --import --loader --experimental-loader -C --conditions --env-file --tsconfig -P --project';
 
-const javascript: Program = (args, scope, tracer) => {
-  const program = leadingOptions(args, NODE_OPTIONS).has('--test')
-    ? testRunner(NODE_OPTIONS)
-    : interpreter({
-        valued: NODE_OPTIONS,
-        inert: '-c --check -e --eval -p --print',
-        code: '-e --eval -r --require --import',
-        extensions: ['', '.js', '/index.js'],
-      });
-  program(args, scope, tracer);
-};
+const runJavascript = interpreter({
+  valued: NODE_OPTIONS,
+  inert: '-c --check -e --eval -p --print',
+  code: '-e --eval -r --require --import',
+  extensions: ['', '.js', '/index.js'],
+});
 
 const node: Program = (args, scope, tracer) => {
-  const [script] = leadingOptions(args, '--run').values('--run');
-  if (script) tracer.command(['npm', 'run', script], scope);
-  else javascript(args, scope, tracer);
+  const options = leadingOptions(args, `${NODE_OPTIONS} --run`);
+  if (options.has('--run')) tracer.command(['npm', 'run', ...options.values('--run')], scope);
+  else (options.has('--test') ? testRunner(NODE_OPTIONS) : runJavascript)(args, scope, tracer);
 };
 
 const python: Program = (args, scope, tracer) => {
@@ -124,15 +119,12 @@ const launcher =
     if (path && tracer.read(path) !== undefined) tracer.protect(path);
   };
 
-const inline: Program = (args, scope, tracer) => tracer.script(args.join(' '), scope, true);
-
 const UV_OPTIONS = '--with --extra --group --python -p --package --project --directory --env-file --from';
 
 const PROGRAMS: [names: RegExp, program: Program][] = [
   [/^(ba|da|z|k|a)?sh$/, shell],
   [/^(source|\.)$/, source],
-  [/^node(js)?$/, node],
-  [/^(tsx|ts-node|vite-node|jiti|zx)$/, javascript],
+  [/^(node(js)?|tsx|ts-node|vite-node|jiti|zx)$/, node],
   [/^(python[\d.]*|pypy3?)$/, python],
   [/^(ruby|perl|php|lua|Rscript|pwsh)$/, interpreter({ valued: '-I -r', inert: '-c -e -l' })],
   [/^(pytest|unittest|mocha|ava|tape?|rspec)$/, testRunner('-r --require --config --file --ignore --deselect --cov')],
@@ -151,7 +143,7 @@ const PROGRAMS: [names: RegExp, program: Program][] = [
   [/^just$/, just],
   [/^gradlew$/, launcher('gradle/wrapper/gradle-wrapper.properties')],
   [/^mvnw$/, launcher('.mvn/wrapper/maven-wrapper.properties')],
-  [/^(eval|cross-env-shell)$/, inline],
+  [/^(eval|cross-env-shell)$/, (args, scope, tracer) => tracer.script(args.join(' '), scope, true)],
   [/^trap$/, (args, scope, tracer) => tracer.script(leadingOptions(args).rest[0] ?? '', scope)],
   [/^(xargs|parallel)$/, xargs],
   [/^find$/, find],
@@ -168,7 +160,5 @@ const PROGRAMS: [names: RegExp, program: Program][] = [
   [/^bundle$/, subcommands({ exec: wrapper() })],
 ];
 
-export function programNamed(name: string): Program | undefined {
-  if (/^(npm|pnpm|yarn|bun)$/.test(name)) return packageManager(name);
-  return PROGRAMS.find(([names]) => names.test(name))?.[1];
-}
+export const programNamed = (name: string): Program | undefined =>
+  /^(npm|pnpm|yarn|bun)$/.test(name) ? packageManager(name) : PROGRAMS.find(([names]) => names.test(name))?.[1];

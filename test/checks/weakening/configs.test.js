@@ -80,6 +80,10 @@ test.each([
   ['an exclusion without tests', setting("exclude: ['node_modules', 'dist/**', 'e2e/**']")],
   ['an environment and a set-up file', setting("environment: 'jsdom', setupFiles: ['./setup.ts'], root: '.'")],
   ['an inlined dependency', setting("server: { deps: { include: ['x'] } }")],
+  [
+    'build output left out of coverage',
+    { 'vitest.config.ts': swap('thresholds', "exclude: ['dist/**', '**/*.d.ts'], $&") },
+  ],
   ['a higher minimum', { 'vitest.config.ts': swap('80', '85') }],
   ['double quotes', { 'vitest.config.ts': swap(/'/g, '"') }],
   ['a renamed config', { 'vitest.config.ts': null, 'vitest.config.mts': PROJECT['vitest.config.ts'] }],
