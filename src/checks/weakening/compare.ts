@@ -57,8 +57,9 @@ function isAsGood(was: Proof, now: Proof): boolean {
 /** How a proof that reads the same has come to be about something else. */
 function newInputs(was: Proof, now: Proof): string[] {
   if (now.spelledOut === now.written) return [];
-  const imported = new Set(was.spelledOut.filter((_, at) => was.spelledOut[at + 1] !== LOCAL));
-  const isFake = now.spelledOut.some((name, at) => now.spelledOut[at + 1] === LOCAL && imported.has(name));
+  const localsIn = ({ spelledOut }: Proof) => spelledOut.filter((_, at) => spelledOut[at + 1] === LOCAL);
+  const [names, locals] = [new Set(was.spelledOut), new Set(localsIn(was))];
+  const isFake = localsIn(now).some((name) => names.has(name) && !locals.has(name));
   if (isFake && was.source.path === now.source.path) return ['given a stand-in for imported code'];
   if (was.spelledOut.filter(isName).join() !== now.spelledOut.filter(isName).join()) return [];
   return isSubsequence(was.spelledOut.filter(isLiteral), now.spelledOut.filter(isLiteral))

@@ -94,8 +94,7 @@ export function proofsIn(source: Source, obstacles: Switches): Proof[] {
     let proves = proofs.length > count || (isUnit && kind === 'test');
     if (!isUnit)
       scope.known.get(own[SETS_ARGUMENT.test(code) ? own.indexOf('(') + 1 : 0] ?? '')?.changes.push(statement);
-    if (children.length === 0 && kind !== 'file' && !proves && !isUnit && !/^(""|pass|\})$/.test(code))
-      add('statement', statement, own);
+    if (children.length === 0 && !proves && !isUnit && !/^(""|pass|\})$/.test(code)) add('statement', statement, own);
     if (children.length === 0 && isUnit && kind === 'test') add('statement', statement, ['test']);
     const read = children.length > 0 || !isTest ? scope.readBy(own) : [];
     const leave = isUnit || children.some((child) => child.isInFunction) ? scope.enter(statement) : undefined;

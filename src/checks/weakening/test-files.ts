@@ -6,7 +6,7 @@ import { languageOf } from '../syntax/languages.ts';
 import { parse } from '../syntax/parse.ts';
 import { compare, type Loss } from './compare.ts';
 import { inLines } from './lines.ts';
-import { MAX_READ_LENGTH, readNearChange } from './long-files.ts';
+import { MAX_PARSED_LENGTH, MAX_READ_LENGTH, readNearChange } from './long-files.ts';
 import { findObstacles } from './obstacles.ts';
 import { isFoundByRunner, isSetUpFile, isTestFile } from './paths.ts';
 import { type Proof, proofsIn } from './proofs.ts';
@@ -73,11 +73,12 @@ export async function inTestFiles(edits: FileEdit[], globs: string[], existingPa
     // Many Rust files have no tests, and need no parser.
     if (!isTestFile(path, globs) && !old.includes('test') && !text.includes('test')) continue;
     await yieldToSignals();
-    const isLong = language && Math.max(old.length, text.length) > MAX_READ_LENGTH;
+    const isLong = Math.max(old.length, text.length) > (language ? MAX_READ_LENGTH : MAX_PARSED_LENGTH);
     const trees = language && !isLong ? await parse(language, [old, text]) : [];
-    const [was, now] = isLong
-      ? ((await readNearChange(path, old, text, language, globs)) ?? [])
-      : trees.map((tree, at) => language && tree && readSource(path, at === 0 ? old : text, tree, language, globs));
+    const [was, now] =
+      isLong && language
+        ? ((await readNearChange(path, old, text, language, globs)) ?? [])
+        : trees.map((tree, at) => language && tree && readSource(path, at === 0 ? old : text, tree, language, globs));
     if (was && now) {
       before.push(was);
       after.push(now);

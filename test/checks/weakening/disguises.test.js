@@ -159,3 +159,14 @@ test.each([
   ['js', 'expect(add(1, 2)).toBe(3);', 'await load(1).then(() => { expect(add(1, 2)).toBe(3); });'],
   ['py', 'import unittest', 'import unittest\nfrom unittest import mock, skip'],
 ])('allows in %s: %j to %j', async (...change) => expect(await find(...change)).toEqual([]));
+
+test.each([
+  [
+    'a helper and a key of one name',
+    "const failed = () => 1;\ntest('a', () => expect(f()).toEqual({ failed: failed() }));\n",
+  ],
+  ['only calls', "runCases('a');\nrunCases('b');\n"],
+])('a file with %s may gain a test', async (_, text) => {
+  const changes = { 'a.test.js': `${text}test('new', () => expect(g()).toBe(2));\n` };
+  expect(await weakeningsOf({ 'a.test.js': text }, changes)).toEqual([]);
+});

@@ -109,13 +109,16 @@ test('a config that no longer parses is a finding', async () => {
   ]);
 });
 
-test('a file above the limit is a finding whatever changed, unless it is new', async () => {
-  const text = `// ${'x'.repeat(MAX_PARSED_LENGTH)}\n`;
-  expect(await weakeningsOf({ 'a.test.js': text }, { 'a.test.js': append('// y') })).toEqual([
-    'test file: changed, and too large to compare',
-  ]);
-  expect(await weakeningsOf({}, { 'a.test.js': text })).toEqual([]);
-});
+test.each(['a.test.js', 'a.snap'])(
+  '%s above the limit is a finding whatever changed, unless it is new',
+  async (path) => {
+    const text = `// ${'x'.repeat(MAX_PARSED_LENGTH)}\n`;
+    expect(await weakeningsOf({ [path]: text }, { [path]: append('// y') })).toEqual([
+      'test file: changed, and too large to compare',
+    ]);
+    expect(await weakeningsOf({}, { [path]: text })).toEqual([]);
+  },
+);
 
 describe('a long file', () => {
   const repeated = (one) => Array.from({ length: MAX_READ_LENGTH / 25 }, (_, n) => one(n)).join('');
