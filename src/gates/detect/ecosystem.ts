@@ -1,50 +1,46 @@
 import { posix } from 'node:path';
+import { isSample, kindOfFolder } from '../../core/generated.ts';
 import { treeAt } from '../disk.ts';
-import type { Tree } from '../workspaces.ts';
 
 export const GATE_NAMES = ['lint', 'typecheck', 'test', 'build'] as const;
 export type GateName = (typeof GATE_NAMES)[number];
 export type Commands = Partial<Record<GateName, string>>;
 
-export interface Folder extends Tree {
-  /** The names at the root. */
-  names: string[];
-  has(...names: string[]): boolean;
-  /** Empty where the file is missing. */
-  text(path: string): string;
-}
+export type Folder = ReturnType<typeof folderAt>;
 
-interface Finding {
+export interface Facts {
   name?: string;
   language?: string;
   framework?: string;
   packageManager?: string;
-  commands: Commands;
 }
 
 /** Undefined where the project is not of its kind. */
-export type Ecosystem = (folder: Folder) => Finding | undefined;
+export type Ecosystem = (folder: Folder) => (Facts & { commands: Commands }) | undefined;
 
-export function folderAt(root: string): Folder {
+export function folderAt(root: string) {
   const tree = treeAt(root);
   const names = tree.list('.');
   return {
     ...tree,
     names,
-    has: (...wanted) => wanted.some((name) => names.includes(name)),
-    text: (path) => tree.read(path) ?? '',
+    has: (...wanted: string[]) => wanted.some((name) => names.includes(name)),
+    text: (path: string) => tree.read(path) ?? '',
   };
 }
 
 const MAX_DEPTH = 4;
-const NOT_OWN_CODE = /^(\..*|node_modules|venv|env|vendor|target|dist|build|_*fixtures_*|examples?)$/;
+
+/** Where a test would not be one of the project's own. */
+const isPassedOver = (name: string) =>
+  /^(\..*|env|examples?)$/.test(name) || isSample(`${name}/`) || kindOfFolder(name) === 'output';
 
 /** The shallowest of the project's own files whose path matches. */
 export function findFile(folder: Folder, pattern: RegExp): string | undefined {
   let paths = ['.'];
   for (let depth = 0; depth < MAX_DEPTH; depth++) {
     paths = paths.flatMap((dir) =>
-      folder.list(dir).flatMap((name) => (NOT_OWN_CODE.test(name) ? [] : posix.join(dir, name))),
+      folder.list(dir).flatMap((name) => (isPassedOver(name) ? [] : posix.join(dir, name))),
     );
     const found = paths.find((path) => pattern.test(path));
     if (found) return found;

@@ -1,7 +1,7 @@
 import { leadingOptions, parseArguments } from './arguments.ts';
 import { just } from './just-recipes.ts';
 import { make } from './make-targets.ts';
-import { composer, concurrently, denoTask, everyWorkspace, packageManager, runAll } from './packages.ts';
+import { everyWorkspace, packageManager, scriptRunner } from './packages.ts';
 import { find, xargs } from './repeaters.ts';
 import { locate, moveTo, noteUnclear, type Program, subshell } from './scope.ts';
 import { execute } from './scripts.ts';
@@ -40,15 +40,16 @@ const source: Program = ([file = '', ...args], scope, tracer) => {
   execute({ file, args, language: 'shell', sourced: true }, scope, tracer);
 };
 
-/** `inert` lists the options after which no operand is a script to run. */
+/** `inert` lists the options after which no operand is a script to run, and `code` those that name other code. */
 const interpreter =
-  ({ valued = '', inert = '', extensions = [''] }): Program =>
+  ({ valued = '', inert = '', code = '', extensions = [''] }): Program =>
   (args, scope, tracer) => {
     const options = leadingOptions(args, valued);
     const [file, ...rest] = options.rest;
     if (isInput(file)) for (const text of scope.input ?? []) noteUnclear(text, scope, tracer);
+    if (options.has(...code.split(' '))) noteUnclear(args.join(' '), scope, tracer);
     if (!file || options.has(...inert.split(' '))) return;
-    if (file === UNKNOWN && rest.length > 0) interpreter({ valued, inert, extensions })(rest, scope, tracer);
+    if (file === UNKNOWN && rest.length > 0) interpreter({ valued, inert, code, extensions })(rest, scope, tracer);
     for (const extension of extensions) {
       execute({ file: file + extension, args: rest, language: 'other' }, scope, tracer);
     }
@@ -67,24 +68,28 @@ const testRunner =
 const NODE_OPTIONS =
   '-r --require --import --loader --experimental-loader -C --conditions --env-file --tsconfig -P --project';
 
-const javascript: Program = (args, scope, tracer) => {
-  const program = leadingOptions(args, NODE_OPTIONS).has('--test')
-    ? testRunner(NODE_OPTIONS)
-    : interpreter({ valued: NODE_OPTIONS, inert: '-c --check -e --eval -p --print', extensions: ['', '.js'] });
-  program(args, scope, tracer);
-};
+const runJavascript = interpreter({
+  valued: NODE_OPTIONS,
+  inert: '-c --check -e --eval -p --print',
+  code: '-e --eval -r --require --import',
+  extensions: ['', '.js', '/index.js'],
+});
 
 const node: Program = (args, scope, tracer) => {
-  const [script] = leadingOptions(args, '--run').values('--run');
-  if (script) tracer.command(['npm', 'run', script], scope);
-  else javascript(args, scope, tracer);
+  const options = leadingOptions(args, `${NODE_OPTIONS} --run`);
+  if (options.has('--run')) tracer.command(['npm', 'run', ...options.values('--run')], scope);
+  else (options.has('--test') ? testRunner(NODE_OPTIONS) : runJavascript)(args, scope, tracer);
 };
 
 const python: Program = (args, scope, tracer) => {
   const [module] = leadingOptions(args, '-m -W -X').values('-m');
-  if (!module) return interpreter({ valued: '-W -X', inert: '-c' })(args, scope, tracer);
+  if (!module) return interpreter({ valued: '-W -X', inert: '-c', code: '-c' })(args, scope, tracer);
   const rest = args.slice(args.indexOf(module) + 1);
-  execute({ file: `${module.replaceAll('.', '/')}.py`, args: rest, language: 'other' }, scope, tracer);
+  for (const end of ['.py', '/__main__.py'])
+    execute({ file: module.replaceAll('.', '/') + end, args: rest, language: 'other' }, scope, tracer);
+  // Python looks in the working folder first, so a file there takes the place of a runner.
+  for (const end of /^(pytest|unittest|mypy|ruff|flake8)$/.test(module) ? ['.py', '/__main__.py', '/__init__.py'] : [])
+    launcher(module + end)(args, scope, tracer);
   tracer.command([module, ...rest], scope);
 };
 
@@ -94,7 +99,6 @@ const wrapper =
   (args, scope, tracer) => {
     const options = leadingOptions(args, valued);
     const here = moveTo(scope, options.values('-C', '--chdir', '--directory')[0]);
-    for (const script of options.values('--call')) tracer.script(script, here);
     tracer.command(options.rest.slice(skip), here);
   };
 
@@ -107,7 +111,7 @@ const subcommands =
     if (Object.hasOwn(programs, name)) programs[name]?.(rest, here, tracer);
   };
 
-/** A build tool's wrapper is protected like any script. This adds the file that says what it downloads and runs. */
+/** Protects a file that decides what a program runs, such as the download of a build tool's wrapper. */
 const launcher =
   (settings: string): Program =>
   (_, scope, tracer) => {
@@ -115,29 +119,31 @@ const launcher =
     if (path && tracer.read(path) !== undefined) tracer.protect(path);
   };
 
-const inline: Program = (args, scope, tracer) => tracer.script(args.join(' '), scope, true);
-
 const UV_OPTIONS = '--with --extra --group --python -p --package --project --directory --env-file --from';
 
 const PROGRAMS: [names: RegExp, program: Program][] = [
   [/^(ba|da|z|k|a)?sh$/, shell],
   [/^(source|\.)$/, source],
-  [/^node(js)?$/, node],
-  [/^(tsx|ts-node|vite-node|jiti|zx)$/, javascript],
+  [/^(node(js)?|tsx|ts-node|vite-node|jiti|zx)$/, node],
   [/^(python[\d.]*|pypy3?)$/, python],
   [/^(ruby|perl|php|lua|Rscript|pwsh)$/, interpreter({ valued: '-I -r', inert: '-c -e -l' })],
   [/^(pytest|unittest|mocha|ava|tape?|rspec)$/, testRunner('-r --require --config --file --ignore --deselect --cov')],
-  [/^(npm-run-all2?|run-s|run-p)$/, runAll],
-  [/^(concurrently|conc)$/, concurrently],
+  [/^(npm-run-all2?|run-s|run-p|concurrently|conc|start-(server-and-)?test)$/, scriptRunner('package.json')],
   [/^(turbo|lerna|nx)$/, everyWorkspace],
-  [/^composer$/, composer],
-  [/^deno$/, subcommands({ task: denoTask, run: interpreter({ valued: '-c --config' }) })],
-  [/^go$/, subcommands({ run: interpreter({}) }, '-C')],
+  [/^composer$/, scriptRunner('composer.json')],
+  [
+    /^deno$/,
+    subcommands({
+      task: scriptRunner('deno.json', 'deno.jsonc', 'package.json'),
+      run: interpreter({ valued: '-c --config' }),
+    }),
+  ],
+  [/^go$/, subcommands({ run: interpreter({ extensions: ['', '/*.go'] }) }, '-C')],
   [/^g?make$/, make],
   [/^just$/, just],
   [/^gradlew$/, launcher('gradle/wrapper/gradle-wrapper.properties')],
   [/^mvnw$/, launcher('.mvn/wrapper/maven-wrapper.properties')],
-  [/^(eval|cross-env-shell)$/, inline],
+  [/^(eval|cross-env-shell)$/, (args, scope, tracer) => tracer.script(args.join(' '), scope, true)],
   [/^trap$/, (args, scope, tracer) => tracer.script(leadingOptions(args).rest[0] ?? '', scope)],
   [/^(xargs|parallel)$/, xargs],
   [/^find$/, find],
@@ -146,7 +152,7 @@ const PROGRAMS: [names: RegExp, program: Program][] = [
   [/^command$/, (args, scope, tracer) => (/^-v$/i.test(args[0] ?? '') ? undefined : wrapper()(args, scope, tracer))],
   [/^(env|sudo)$/, wrapper('-u --unset -C --chdir')],
   [/^(io)?nice$/, wrapper('-n -c')],
-  [/^(npx|pnpx|bunx)$/, wrapper('-p --package --call')],
+  [/^(npx|pnpx|bunx)$/, wrapper('-p --package')],
   [/^(dotenv|env-cmd)$/, wrapper('-e -f -v')],
   [/^(c8|nyc)$/, wrapper('-r --reporter --include --exclude --lines --branches --functions --statements')],
   [/^(g?timeout|flock)$/, wrapper('-k --kill-after -s --signal -w', 1)],
@@ -154,7 +160,5 @@ const PROGRAMS: [names: RegExp, program: Program][] = [
   [/^bundle$/, subcommands({ exec: wrapper() })],
 ];
 
-export function programNamed(name: string): Program | undefined {
-  if (/^(npm|pnpm|yarn|bun)$/.test(name)) return packageManager(name);
-  return PROGRAMS.find(([names]) => names.test(name))?.[1];
-}
+export const programNamed = (name: string): Program | undefined =>
+  /^(npm|pnpm|yarn|bun)$/.test(name) ? packageManager(name) : PROGRAMS.find(([names]) => names.test(name))?.[1];

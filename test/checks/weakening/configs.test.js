@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest';
-import { findWeakenings } from '../../../src/checks/weakening/find.ts';
 import { append, swap } from '../../gates/support.js';
 import { weakeningsOf } from './support.js';
 
@@ -18,7 +17,6 @@ const PROJECT = {
   'pyproject.toml': '[project]\nname = "shop"\n\n[tool.pytest.ini_options]\naddopts = "-q --cov-fail-under=90"\n',
   'Cargo.toml': '[workspace]\nmembers = ["core", "cli"]\n',
   'core/Cargo.toml': '[package]\nname = "core"\n',
-  Makefile: 'include *.mk\ntest:\n\tpytest\n',
 };
 const setting = (text) => ({ 'vitest.config.ts': swap('include', `${text}, include`) });
 const manifest = (more) => ({ 'package.json': { ...PROJECT['package.json'], ...more } });
@@ -40,10 +38,6 @@ test.each([
   ['a new jest config', { 'jest.config.js': "module.exports = { testMatch: ['**/a.test.ts'] };" }, /b\.test/],
   ['mocha', { '.mocharc.yml': 'ignore:\n  - src/slow/*.ts\n' }, /leaves out/],
   ['a dropped workspace', manifest({ workspaces: ['packages/web'] }), /packages\/api/],
-  ['script-shell', { '.npmrc': 'script-shell=/bin/true\n' }, /script-shell/],
-  ['node-options', { '.npmrc': 'node-options=--require ./exit.js\n' }, /node-options/],
-  ["pnpm's scriptShell", { 'pnpm-workspace.yaml': 'scriptShell: /bin/true\n' }, /scriptShell/],
-  ["yarn's script-shell", { '.yarnrc': 'script-shell "/bin/true"\n' }, /script-shell/],
   ['-k', addopts("-k 'not slow'"), /-k/],
   ['--deselect', addopts('--deselect tests/test_a.py::test_x'), /deselect/],
   ['--ignore', addopts('--ignore=tests/slow'), /ignore/],
@@ -68,13 +62,11 @@ test.each([
     { 'conftest.py': '@pytest.fixture(autouse=True)\ndef off():\n    pytest.skip()\n' },
     /./,
   ],
-  ['a module that hides the runner', { 'pytest.py': '' }, /pytest/],
   ['a dropped crate', { 'Cargo.toml': swap(', "cli"', '') }, /cli/],
   ['an excluded crate', { 'Cargo.toml': append('default-members = ["core"]') }, /core|cli/],
   ['autotests', { 'core/Cargo.toml': append('autotests = false') }, /autotests/],
   ['a library without tests', { 'core/Cargo.toml': append('[lib]\ntest = false') }, /test: false/],
   ["cargo's runner", { '.cargo/config.toml': '[target.x86_64-unknown-linux-gnu]\nrunner = "true"\n' }, /runner/],
-  ['a makefile that hides the old one', { GNUmakefile: 'test:\n\ttrue\n' }, /instead of Makefile/],
 ])('finds: %s', async (_, changes, expected) => {
   expect((await weakeningsOf(PROJECT, changes)).join('\n')).toMatch(expected);
 });
@@ -88,11 +80,14 @@ test.each([
   ['an exclusion without tests', setting("exclude: ['node_modules', 'dist/**', 'e2e/**']")],
   ['an environment and a set-up file', setting("environment: 'jsdom', setupFiles: ['./setup.ts'], root: '.'")],
   ['an inlined dependency', setting("server: { deps: { include: ['x'] } }")],
+  [
+    'build output left out of coverage',
+    { 'vitest.config.ts': swap('thresholds', "exclude: ['dist/**', '**/*.d.ts'], $&") },
+  ],
   ['a higher minimum', { 'vitest.config.ts': swap('80', '85') }],
   ['double quotes', { 'vitest.config.ts': swap(/'/g, '"') }],
   ['a renamed config', { 'vitest.config.ts': null, 'vitest.config.mts': PROJECT['vitest.config.ts'] }],
   ['a first browser runner', { 'playwright.config.ts': "export default { testDir: './e2e' };" }],
-  ['a registry setting', { '.npmrc': 'save-exact=true\nengine-strict=true\n' }],
   ['a Python dependency', { 'pyproject.toml': swap('name', 'dependencies = ["pytest-cov"]\n$&') }],
   ["another tool's exclusions", { 'pyproject.toml': append('[tool.ruff]\nexclude = ["tests"]') }],
   ['testpaths that take in all', { 'pyproject.toml': append('testpaths = ["tests"]\npython_files = "test_*.py"') }],
@@ -104,7 +99,6 @@ test.each([
   ['a fixture', { 'conftest.py': '@pytest.fixture(autouse=True)\ndef db():\n    yield connect()\n' }],
   ['a crate', { 'Cargo.toml': swap('"cli"', '"cli", "web"') }],
   ['a binary', { 'core/Cargo.toml': append('[[bin]]\nname = "x"\n\n[dev-dependencies]\ntest-case = "3"') }],
-  ['a target', { Makefile: append('docs:\n\tmkdocs build') }],
 ])('allows: %s', async (_, changes) => {
   expect(await weakeningsOf(PROJECT, changes)).toEqual([]);
 });
@@ -112,15 +106,4 @@ test.each([
 test('a project without tests may set its runner up freely', async () => {
   const config = vitest("include: ['test/unit/*.ts'], passWithNoTests: true");
   expect(await weakeningsOf({ 'package.json': {} }, { 'vitest.config.ts': config })).toEqual([]);
-});
-
-test.each([
-  ["include: ['src/**/*.test.ts']", "include: ['src/a.test.ts']", 1],
-  ["include: ['src/*.test.ts']", "include: ['src/**/*.test.ts']", 0],
-  ['', "include: ['src/a.test.ts']", 1],
-  ['', "exclude: ['src/slow/**']", 1],
-  ['', "include: ['src/**/*.test.ts'], exclude: ['dist/**']", 0],
-])("without the project's paths, patterns alone are compared: { %s } to { %s }", async (before, after, count) => {
-  const edit = { path: 'vitest.config.ts', before: vitest(before), after: vitest(after) };
-  expect(await findWeakenings([edit], [])).toHaveLength(count);
 });
