@@ -50,7 +50,7 @@ export async function run({
 /** The latest run's events so far, then those of any run as they happen, until `signal` aborts. */
 export async function* events({ cwd, signal }: Where & { signal?: AbortSignal } = {}): AsyncGenerator<PublicEvent> {
   const { follow } = await import('./app/views/follow.ts');
-  for await (const { event } of follow(await openProject(cwd), { signal })) yield publicEvent(event);
+  for await (const event of follow(await openProject(cwd), { signal })) yield publicEvent(event);
 }
 
 export interface PlanContent {

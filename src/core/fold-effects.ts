@@ -1,6 +1,6 @@
 // What the outcomes of effects do to the state.
 import type { EventOf } from './events.ts';
-import { type Gate, type GateResult, isGreen } from './gate.ts';
+import { type GateResult, gatesBeyond, isGreen } from './gate.ts';
 import { healthOf, noteFailure, noteSuccess } from './health.ts';
 import { gateFailure } from './judge.ts';
 import type { Failure, LandOutcome } from './outcome.ts';
@@ -100,10 +100,8 @@ export function endLanding(state: RunState, { story: id, outcome, at }: EventOf<
 }
 
 function noteLanded(state: RunState, story: StoryRecord, outcome: LandOutcome & { kind: 'landed' }): void {
-  const isNew = (gate: Gate) =>
-    !state.gates.some(({ name, command }) => name === gate.name || command === gate.command);
   accept(state, outcome.evidence.gates);
-  const added = (outcome.gates ?? []).filter(isNew);
+  const added = gatesBeyond(state.gates, outcome.gates ?? []);
   state.gates.push(...added);
   // A new gate is only protected once it has been seen to pass.
   if (added.length > 0) state.hasBaseline = false;

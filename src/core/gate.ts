@@ -10,6 +10,8 @@ export interface Gate {
   junit?: string;
   /** It is one of a story's own `verify` commands. */
   ofStory?: boolean;
+  /** The work itself has brought it, so it has to pass, and yet says nothing for the work. */
+  isNew?: boolean;
 }
 
 /** The outcome of each test in a report, by its full name. */
@@ -31,6 +33,10 @@ export interface GateResult extends Gate {
 }
 
 export const isGreen = ({ status }: Pick<GateResult, 'status'>): boolean => status === 'pass' || status === 'flaky';
+
+/** Those of `found` that none of the `known` gates stands for. */
+export const gatesBeyond = (known: readonly Gate[], found: readonly Gate[]): Gate[] =>
+  found.filter((gate) => !known.some(({ name, command }) => name === gate.name || command === gate.command));
 
 /** A file that decides what a gate does, relative to the project's root. */
 export interface GateFile {

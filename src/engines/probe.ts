@@ -1,5 +1,4 @@
 import { oneLine } from '../core/text.ts';
-import { startTimer } from '../sys/clock.ts';
 import { Excerpt } from '../sys/output.ts';
 import { supervise } from '../sys/supervise.ts';
 import { engineNamed } from './catalog.ts';
@@ -41,15 +40,14 @@ export async function probeEngine(name: string, setup: EngineSetup = {}): Promis
 async function ask(command: string, args: string[], { env }: EngineSetup) {
   const stdout = new Excerpt(MAX_ANSWER);
   const stderr = new Excerpt(MAX_ANSWER);
-  const child = supervise({
+  const { code } = await supervise({
     command,
     args,
     env,
     cwd: process.cwd(),
+    timeoutMs: PATIENCE_MS,
     onStdout: (chunk) => stdout.push(chunk),
     onStderr: (chunk) => stderr.push(chunk),
-  });
-  const timer = startTimer(PATIENCE_MS, child.stop);
-  const { code } = await child.done.finally(timer.cancel);
+  }).done;
   return code === null ? undefined : { code, stdout: stdout.text(), stderr: stderr.text() };
 }

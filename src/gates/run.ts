@@ -1,6 +1,5 @@
 import type { Gate, GateResult, TestReport } from '../core/gate.ts';
 import { clipMiddle, printable } from '../core/text.ts';
-import { startTimer } from '../sys/clock.ts';
 import { Excerpt } from '../sys/output.ts';
 import { type Confinement, type Exit, supervise } from '../sys/supervise.ts';
 import { countOutcomes } from './junit.ts';
@@ -38,7 +37,7 @@ export async function runGate(
   const excerpt = new Excerpt(KEPT_BYTES);
   const collect = (chunk: Buffer) => excerpt.push(chunk);
   const started = performance.now();
-  const child = supervise({
+  const exit = await supervise({
     command: 'sh',
     args: ['-c', gate.command],
     cwd,
@@ -46,23 +45,15 @@ export async function runGate(
     env: { CI: process.env.CI ?? 'true', ...env },
     logFile,
     sandbox,
+    timeoutMs,
+    signal,
     onStdout: collect,
     onStderr: collect,
-  });
-  let timedOut = false;
-  const timer = startTimer(timeoutMs, () => {
-    timedOut = true;
-    child.stop();
-  });
-  signal?.addEventListener('abort', child.stop);
-  const exit = await child.done.finally(() => {
-    timer.cancel();
-    signal?.removeEventListener('abort', child.stop);
-  });
+  }).done;
 
   // A runner that is told to stop may well exit 0, with half of its tests run.
-  const finished = !timedOut && !signal?.aborted;
-  const failure = timedOut ? 'timeout' : 'fail';
+  const finished = !exit.timedOut && !signal?.aborted;
+  const failure = exit.timedOut ? 'timeout' : 'fail';
   const status = finished && exit.code === 0 ? 'pass' : failure;
   const result: GateResult = { ...gate, status, ms: Math.round(performance.now() - started) };
   if (finished && exit.code !== null) result.exitCode = exit.code;

@@ -1,7 +1,5 @@
-// Tells an agent's commits from the user's. Git copies GIT_REFLOG_ACTION into the reflog, and agents inherit a mark.
-import fs from 'node:fs';
 import path from 'node:path';
-import { readText } from '../sys/files.ts';
+import { namesIn, readText } from '../sys/files.ts';
 import type { Git } from './git.ts';
 import { tipOf } from './refs.ts';
 import type { Trees } from './trees.ts';
@@ -30,9 +28,7 @@ export function readReflog(gitDir: string, ref: string): Move[] | undefined {
 /** Whether an agent has had this commit checked out in a worktree. */
 export function isFromWorktreeAgent(commonDir: string, commit: string): boolean {
   const dir = path.join(commonDir, 'worktrees');
-  const moves = (fs.existsSync(dir) ? fs.readdirSync(dir) : []).flatMap(
-    (name) => readReflog(path.join(dir, name), 'HEAD') ?? [],
-  );
+  const moves = namesIn(dir).flatMap((name) => readReflog(path.join(dir, name), 'HEAD') ?? []);
   return moves.some((move) => move.commit === commit && isAgents(move));
 }
 

@@ -49,7 +49,9 @@ export async function runGates(run: RunInLoop, gates: readonly Gate[], tree: str
     // A loop may be waiting for something outside the tree, such as a server.
     const known = job.settings.source === 'prompt' ? undefined : services.passes.get(gate.command);
     const result =
-      known?.tree === tree ? { ...known.result, name: gate.name, ofStory: gate.ofStory } : await runGate(run, gate);
+      known?.tree === tree
+        ? { ...known.result, name: gate.name, ofStory: gate.ofStory, isNew: gate.isNew }
+        : await runGate(run, gate);
     const broken = await brokenTests(run, result);
     if (!isGreen(result) && mayBeRed(run, gate) && broken.length === 0) result.tolerated = true;
     if (known?.tree !== tree) announce(run, result, tree);
@@ -62,7 +64,7 @@ export async function runGates(run: RunInLoop, gates: readonly Gate[], tree: str
 /** Only a gate that every story has to pass can be to blame instead of this story, so only that is named as `gate`. */
 function failureOf(run: GateRun, gate: Gate, result: GateResult, broken: string[]): Failure {
   const failure = gateFailure(result);
-  if (!mayBeRed(run, gate)) return gate.ofStory ? { ...failure, gate: undefined } : failure;
+  if (!mayBeRed(run, gate)) return gate.ofStory || gate.isNew ? { ...failure, gate: undefined } : failure;
   const reason = `${plural(broken.length, 'new failure')} in the ${gate.name} gate: ${listOf(broken, 5)}`;
   return { ...failure, reason, gate: undefined };
 }

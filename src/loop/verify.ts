@@ -1,7 +1,7 @@
 // Guards, gates and checks, on the work that is in the workspace.
 import type { CheckInput, Snapshot } from '../core/check.ts';
 import type { Finding } from '../core/finding.ts';
-import type { GateResult } from '../core/gate.ts';
+import { type GateResult, gatesBeyond } from '../core/gate.ts';
 import { failureOf, stillFlaky } from '../core/judge.ts';
 import type { Claim, Evidence, Failure } from '../core/outcome.ts';
 import { namesFile } from '../core/permission.ts';
@@ -34,7 +34,9 @@ export async function guard(context: StoryContext): Promise<Finding[]> {
 function gate(context: StoryContext, { work, tree }: Snapshot): Promise<Gated> | Gated {
   const { services, workspace, job, signal } = context;
   const { texts, verify } = grantsIn(context);
-  const gates = [...job.gates, ...verify];
+  const found = job.settings.detectGates ? services.detectGates(workspace.root) : [];
+  const brought = gatesBeyond([...job.gates, ...verify], found).map((one) => ({ ...one, isNew: true }));
+  const gates = [...job.gates, ...brought, ...verify];
   if (gates.length === 0) return { results: [] };
   const commands = gates.map(({ command }) => command);
   const isWanted = (path: string) => namesFile(texts, path, commands);

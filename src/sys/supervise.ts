@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import { Socket } from 'node:net';
 import { type Readable, Writable } from 'node:stream';
 import { errnoOf, messageOf, RalphError } from '../core/errors.ts';
+import { startTimer } from './clock.ts';
 import { openLog } from './log-file.ts';
 import { markedEnvironment } from './marks.ts';
 import { openPipes, openText } from './pipes.ts';
@@ -38,6 +39,9 @@ export interface SuperviseOptions {
   /** Both streams are appended to it. */
   logFile?: string;
   sandbox?: Confinement;
+  /** Either ends it. */
+  timeoutMs?: number;
+  signal?: AbortSignal;
   onStdout?(chunk: Buffer): void;
   onStderr?(chunk: Buffer): void;
 }
@@ -47,6 +51,7 @@ export interface Exit {
   signal: string | null;
   /** Why the process never ran. It holds the system's code, such as `ENOENT`. */
   startError?: string;
+  timedOut?: boolean;
 }
 
 export interface Supervised {
@@ -80,6 +85,12 @@ export function supervise(options: SuperviseOptions): Supervised {
   const reaped = () => child.exitCode !== null || child.signalCode !== null;
   const endFamily = trackFamily({ pid: child.pid, mark, reaped, wraps: launch.wraps });
   const stop = () => void endFamily();
+  let timedOut: true | undefined;
+  const timer = startTimer(options.timeoutMs ?? Infinity, () => {
+    timedOut = true;
+    stop();
+  });
+  options.signal?.addEventListener('abort', stop);
   const log = options.logFile === undefined ? undefined : openLog(options.logFile);
   const faults: unknown[] = [];
 
@@ -105,12 +116,14 @@ export function supervise(options: SuperviseOptions): Supervised {
   async function finish(): Promise<Exit> {
     // Not 'close', which waits for every daemon that inherited a pipe.
     const [code, signal] = await once(child, 'exit');
+    timer.cancel();
+    options.signal?.removeEventListener('abort', stop);
     await endFamily();
     await Promise.all([drain(stdout), drain(stderr)]);
     log?.close();
     launch.release?.();
     if (faults.length > 0) throw faults[0];
-    return { code, signal };
+    return { code, signal, timedOut };
   }
   return { stdin, stop, done: finish() };
 }

@@ -53,7 +53,7 @@ export function stageOutputs(project: Project, stage: Stage): StageOutput[] {
   const outputs = new Map<string | undefined, { at: number; entries: Said[] }>();
   // A new attempt's first words replace those of the last.
   const begun = new Set<string | undefined>();
-  for (const { event } of history(project)) {
+  for (const event of history(project)) {
     const told = narrator.tell(event);
     if (event.type === 'attempt-started') begun.add(event.story);
     const said = stageOf(event) === stage ? saidOf(event, told) : [];

@@ -30,7 +30,7 @@ export async function streamProject(project: Project, stream: SSEStreamingApi): 
   }
 
   async function read(): Promise<void> {
-    for await (const { event } of follow(project, { signal })) {
+    for await (const event of follow(project, { signal })) {
       // A call that worked has been shown already.
       const told = narrator.tell(event).filter(({ tone }) => tone !== 'tool-ok');
       const lines = told.map(({ tone, text }) => ({ tone, text: clip(text, LONGEST_LINE) }));

@@ -6,7 +6,6 @@ import { type Git, gitFault, isDiskFull } from '../git/git.ts';
 import { clearStaleLocks, copyIndex } from '../git/indexes.ts';
 import { moveRef, RALPH_MARK } from '../git/reflog.ts';
 import { type Tip, tipOf } from '../git/refs.ts';
-import { startTimer } from '../sys/clock.ts';
 import { Excerpt } from '../sys/output.ts';
 import { type Confinement, supervise } from '../sys/supervise.ts';
 import type { Checkout } from './checkout.ts';
@@ -43,26 +42,20 @@ async function runCommit(git: Git, message: string, options: CommitOptions): Pro
   const { hasHooks, timeoutMs, env, sandbox, signal } = options;
   const excerpt = new Excerpt(32 * 1024);
   const collect = (chunk: Buffer) => excerpt.push(chunk);
-  const child = supervise({
+  const { code, startError, timedOut } = await supervise({
     command: 'git',
     args: COMMIT,
     cwd: git.dir,
     env: { ...git.env, ...env, GIT_REFLOG_ACTION: RALPH_MARK },
     input: message,
     sandbox: hasHooks ? sandbox : undefined,
+    timeoutMs,
+    // Without hooks it is about to finish by itself.
+    signal: hasHooks ? signal : undefined,
     onStdout: collect,
     onStderr: collect,
-  });
-  const timer = startTimer(timeoutMs, () => {
-    collect(Buffer.from('\nThe commit took longer than --gate-timeout.'));
-    child.stop();
-  });
-  // Without hooks it is about to finish by itself.
-  if (hasHooks) signal?.addEventListener('abort', child.stop);
-  const { code, startError } = await child.done.finally(() => {
-    timer.cancel();
-    signal?.removeEventListener('abort', child.stop);
-  });
+  }).done;
+  if (timedOut) collect(Buffer.from('\nThe commit took longer than --gate-timeout.'));
   if (code === 0) return undefined;
   const output = clipMiddle(printable(startError ?? excerpt.text()).trim(), 6000);
   if (!hasHooks || startError || NOT_A_HOOK.test(output) || isDiskFull(output)) throw gitFault(['commit'], output);

@@ -127,3 +127,13 @@ test('--dry-run prints the prompt, and changes nothing', async () => {
   expect(await p.exits(0, 'run', '--dry-run')).toContain('src/S1.txt says good');
   expect([p.calls(), p.changes(), p.has('.git/ralph')]).toEqual([[], [], false]);
 });
+
+test('the first tests of a project have to pass in the story that brings them, which is still reviewed', async () => {
+  const p = project({ 'prd.json': plan(1), '.ralph/config.yaml': null }).script((a) => {
+    a.write('package.json', '{ "scripts": { "test": "sh check.sh" } }');
+    a.work(a.attempt === 1 ? 'bad' : 'good');
+    a.claim();
+  });
+  expect(await p.exits(0, 'run')).toContain('the test gate failed');
+  expect([p.git('show', 'HEAD:src/S1.txt'), p.calls('review').length]).toEqual(['good', 1]);
+});

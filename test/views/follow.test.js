@@ -26,20 +26,16 @@ const nameOf = (event) => event.activity?.text ?? event.type;
 async function take(stream, count) {
   const names = [];
   for (let step = await stream.next(); !step.done; step = await stream.next()) {
-    if (names.push(nameOf(step.value.event ?? step.value)) === count) break;
+    if (names.push(nameOf(step.value)) === count) break;
   }
   return names;
 }
 
-test('the journal and the activity are merged by time, and any cursor resumes with the next event', async () => {
+test('the journal and the activity are merged by time', () => {
   const { project, record } = recorder();
   record(RUN, started(), attempt('US-001'), says('US-001', 'one'), says('US-001', 'two'), ended);
-  const all = history(project);
-  const names = all.map(({ event }) => nameOf(event));
+  const names = history(project).map(nameOf);
   expect(names).toEqual(['run-started', 'attempt-started', 'step-started', 'one', 'two', 'run-ended']);
-  for (const [index, { cursor }] of all.slice(0, -1).entries()) {
-    expect(await take(follow(project, { after: cursor }), all.length - index - 1)).toEqual(names.slice(index + 1));
-  }
 });
 
 test('a follower misses nothing when the activity is rotated, and goes on to the next run', async () => {
@@ -62,7 +58,7 @@ test('half a line is not read until it is whole', () => {
   fs.appendFileSync(files.activity, text.slice(0, 30));
   expect(history(project)).toHaveLength(1);
   fs.appendFileSync(files.activity, text.slice(30));
-  expect(nameOf(history(project)[1].event)).toBe('支付');
+  expect(nameOf(history(project)[1])).toBe('支付');
 });
 
 test.each([

@@ -56,6 +56,7 @@ async function runCommand(command: string, notification: Notification, { cwd, si
     command: 'sh',
     args: ['-c', command],
     cwd,
+    signal,
     input: `${plainText(notification)}\n`,
     env: {
       RALPH_EVENT: event,
@@ -68,7 +69,6 @@ async function runCommand(command: string, notification: Notification, { cwd, si
       RALPH_NEXT: next,
     },
   });
-  signal.addEventListener('abort', child.stop);
   const { code, signal: killer, startError } = await child.done;
   if (code === 0) return undefined;
   signal.throwIfAborted();

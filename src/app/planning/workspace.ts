@@ -1,11 +1,11 @@
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { openProject, type Project } from '../../config/project.ts';
 import { listOf } from '../../core/text.ts';
 import { Git } from '../../git/git.ts';
 import { findPlans } from '../../plan/index.ts';
 import { progressFileOf } from '../../plan-store/plans.ts';
+import { withScratchDir } from '../../sys/scratch.ts';
 import { discardingEdits } from '../discard.ts';
 import { isBusy, refuseWhileBusy } from './live-run.ts';
 import type { Planner } from './planner.ts';
@@ -29,16 +29,13 @@ export function withoutTrace<T>(
   });
 }
 
-async function inClone<T>({ root }: Project, top: string, work: (where: Project) => Promise<T>): Promise<T> {
-  const clone = fs.mkdtempSync(path.join(os.tmpdir(), 'ralph-plan-'));
-  try {
+function inClone<T>({ root }: Project, top: string, work: (where: Project) => Promise<T>): Promise<T> {
+  return withScratchDir(async (clone) => {
     await new Git(top).bytes(['clone', '--quiet', '--shared', '--origin', 'origin', '--', top, clone]);
     await new Git(clone).bytes(['remote', 'remove', 'origin']);
     const folder = path.join(clone, path.relative(top, root));
     fs.mkdirSync(folder, { recursive: true });
     const project = await openProject(folder);
-    return await work({ ...project, root: project.cwd });
-  } finally {
-    fs.rmSync(clone, { recursive: true, force: true });
-  }
+    return work({ ...project, root: project.cwd });
+  });
 }

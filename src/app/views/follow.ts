@@ -11,12 +11,6 @@ import { BEGINNING, type Position, readAfter, recentPosition } from '../../store
 const POLL_MS = 100;
 const RECENT_BYTES = 256 * 1024;
 
-export interface Followed {
-  event: LiveEvent;
-  /** Opaque. As `after`, it resumes with the next event. */
-  cursor: string;
-}
-
 type Where = Pick<Project, 'stateDir'>;
 
 interface Place {
@@ -36,48 +30,36 @@ export const isAlive = ({ stateDir }: Where, run: string): boolean => readLock(s
 /** The folder with the raw output of a run's agents and gates. */
 export const logFolder = ({ stateDir }: Where, run: string): string => runFiles(stateDir, run).logs;
 
-function placeOf(project: Where, cursor = ''): Place | undefined {
-  const [, run, journal, generation = '', activity] = /^([\w-]+)\.(\d+)\.(\w*)\.(\d+)$/.exec(cursor) ?? [];
-  if (run === undefined || !recordedRuns(project).includes(run)) return undefined;
-  return { run, position: { journal: Number(journal), generation, activity: Number(activity) } };
-}
-
 function recentPlace(project: Where): Place | undefined {
   const run = recordedRuns(project).at(-1);
   return run === undefined ? undefined : { run, position: recentPosition(project.stateDir, run, RECENT_BYTES) };
 }
 
 /** Reads what there is, and moves `place` along. */
-function* advance({ stateDir }: Where, place: Place): Generator<Followed> {
+function* advance({ stateDir }: Where, place: Place): Generator<LiveEvent> {
   for (const { event, position } of readAfter(stateDir, place.run, place.position)) {
     // The store refuses a newer format, and says what to do about it.
     if (event.type === 'run-started' && event.version > JOURNAL_VERSION) readEvents(stateDir, place.run);
     place.position = position;
-    yield { event, cursor: [place.run, position.journal, position.generation, position.activity].join('.') };
+    yield event;
   }
 }
 
 /** The latest run's journal and its recent activity, merged by time. */
-export function history(project: Where): Followed[] {
+export function history(project: Where): LiveEvent[] {
   const place = recentPlace(project);
   return place ? [...advance(project, place)] : [];
 }
 
-/**
- * The latest run's history, then its events as they happen, then those of each later run. It ends only on `signal`.
- * A cursor that this project does not know starts afresh, with a `run-started` event.
- */
-export async function* follow(
-  project: Where,
-  { after, signal }: { after?: string; signal?: AbortSignal } = {},
-): AsyncGenerator<Followed> {
-  let place = placeOf(project, after) ?? recentPlace(project);
+/** The latest run's history, then its events as they happen, then those of each later run. It ends only on `signal`. */
+export async function* follow(project: Where, { signal }: { signal?: AbortSignal } = {}): AsyncGenerator<LiveEvent> {
+  let place = recentPlace(project);
   while (!signal?.aborted) {
     // Asked before reading: once a later run has started, this one has written all it ever will.
     const [later] = recordedRuns(project, place?.run);
-    for (const followed of place ? advance(project, place) : []) {
+    for (const event of place ? advance(project, place) : []) {
       if (signal?.aborted) return;
-      yield followed;
+      yield event;
     }
     if (later) place = { run: later, position: BEGINNING };
     else await sleep(POLL_MS, undefined, { signal }).catch(() => {});
@@ -101,7 +83,7 @@ export async function* eventsOf(project: Where, run: string, reading: Reading): 
   while (!signal?.aborted) {
     // Asked before reading, so that a run's last words are never missed.
     const alive = isAlive(project, run);
-    for (const { event } of advance(project, place)) {
+    for (const event of advance(project, place)) {
       last = event;
       hasEnded ||= event.type === 'run-ended';
       yield event;

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Project } from '../../config/project.ts';
+import { readPart } from '../../store/json-lines.ts';
 import { logFolder } from './follow.ts';
 
 const BYTES = 4000;
@@ -10,12 +11,6 @@ export function logEnd(project: Project, run: string, log: string): string | und
   const file = path.join(logFolder(project, run), path.basename(log));
   const stat = fs.lstatSync(file, { throwIfNoEntry: false });
   if (!stat?.isFile()) return undefined;
-  const end = Buffer.alloc(Math.min(stat.size, BYTES));
-  const fd = fs.openSync(file, 'r');
-  try {
-    fs.readSync(fd, end, 0, end.length, stat.size - end.length);
-  } finally {
-    fs.closeSync(fd);
-  }
+  const end = readPart(file, Math.max(0, stat.size - BYTES), BYTES);
   return end.toString('utf8', stat.size > BYTES ? end.indexOf('\n') + 1 : 0).trimEnd();
 }

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Project } from '../../config/project.ts';
 import { acquireLock, readLock } from '../../store/lock.ts';
-import { makePrivateDir } from '../../sys/files.ts';
+import { makePrivateDir, namesIn } from '../../sys/files.ts';
 import { endOrphans, setOwner } from '../../sys/survivors.ts';
 import { removeWorktrees } from './worktree.ts';
 
@@ -16,7 +16,7 @@ function remove(project: Project, stateDir: string): void {
 
 export async function removeAbandonedState(project: Project): Promise<void> {
   const parent = parentOf(project);
-  for (const name of fs.existsSync(parent) ? fs.readdirSync(parent) : []) {
+  for (const name of namesIn(parent)) {
     const dir = path.join(parent, name);
     // One without slots has no worktree yet, and may be about to take its lock.
     if (readLock(dir) || !fs.existsSync(path.join(dir, 'slots'))) continue;
