@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import { Socket } from 'node:net';
 import { type Readable, Writable } from 'node:stream';
 import { errnoOf, messageOf, RalphError } from '../core/errors.ts';
+import { startTimer } from './clock.ts';
 import { unwatch, watch } from './kill-watcher.ts';
 import { openLog } from './log-file.ts';
 import { markedEnvironment } from './marks.ts';
@@ -39,6 +40,9 @@ export interface SuperviseOptions {
   /** Both streams are appended to it. */
   logFile?: string;
   sandbox?: Confinement;
+  /** Either ends it. */
+  timeoutMs?: number;
+  signal?: AbortSignal;
   onStdout?(chunk: Buffer): void;
   onStderr?(chunk: Buffer): void;
 }
@@ -48,6 +52,7 @@ export interface Exit {
   signal: string | null;
   /** Why the process never ran. It holds the system's code, such as `ENOENT`. */
   startError?: string;
+  timedOut?: boolean;
 }
 
 export interface Supervised {
@@ -88,6 +93,12 @@ export function supervise(options: SuperviseOptions): Supervised {
   const reaped = () => child.exitCode !== null || child.signalCode !== null;
   const endFamily = trackFamily({ pid: child.pid, mark, reaped, wraps: launch.wraps });
   const stop = () => void endFamily();
+  let timedOut: true | undefined;
+  const timer = startTimer(options.timeoutMs ?? Infinity, () => {
+    timedOut = true;
+    stop();
+  });
+  options.signal?.addEventListener('abort', stop);
   const log = options.logFile === undefined ? undefined : openLog(options.logFile);
   const faults: unknown[] = [];
 
@@ -113,12 +124,14 @@ export function supervise(options: SuperviseOptions): Supervised {
   async function finish(): Promise<Exit> {
     // Not 'close', which waits for every daemon that inherited a pipe.
     const [code, signal] = await once(child, 'exit');
+    timer.cancel();
+    options.signal?.removeEventListener('abort', stop);
     await endFamily();
     await Promise.all([drain(stdout), drain(stderr), unwatch(mark)]);
     log?.close();
     launch.release?.();
     if (faults.length > 0) throw faults[0];
-    return { code, signal };
+    return { code, signal, timedOut };
   }
   return { stdin, stop, done: finish() };
 }
