@@ -37,6 +37,16 @@ function againstShell({ stories, files, bar }) {
   return ratio(ours, theirs, bar);
 }
 
+/** How long a run takes to its first agent, and then from one agent to the next. */
+function agentStarts(root) {
+  const began = Date.now();
+  const lines = sh(root, `'${process.execPath}' '${RALPH}' run --json`).trim().split('\n');
+  const starts = lines
+    .map((line) => JSON.parse(line))
+    .flatMap(({ type, at, ms }) => (type === 'agent-ended' ? at - ms : []));
+  return { first: starts[0] - began, perStory: (starts.at(-1) - starts[0]) / (starts.length - 1) };
+}
+
 function afterIterations(count) {
   const root = createProject({ stories: 14 });
   timeRalph(root, 'loop', 'Go on', '--engine-command', 'echo working', '--max-iterations', String(count));
@@ -81,6 +91,19 @@ export const cases = {
   large: {
     what: 'Time per story among 50,000 files, 10 stories, against a shell loop',
     measure: () => againstShell({ stories: 10, files: 50_000, bar: 3 }),
+  },
+  backup: {
+    what: 'Added time per story by 5,000 ignored files of 500 MB in all',
+    measure() {
+      const [bare, full] = [0, 1].map(() => createProject({ stories: 11 }));
+      sh(
+        full,
+        'echo uploads >.git/info/exclude; mkdir uploads; head -c 500000000 /dev/urandom | split -a 3 -b 100000 - uploads/',
+      );
+      const [without, withFiles] = [bare, full].map(agentStarts);
+      const value = (withFiles.perStory - without.perStory) / 1000;
+      return { value, bar: 1, unit: ' s', detail: `after ${ms(withFiles.first - without.first)} once, at the start` };
+    },
   },
   status: {
     what: '`ralph status` on 14 stories, against `node -e 0`',

@@ -17,6 +17,6 @@ console.log(
 console.log('| What | Result | Bar | Measured |\n| --- | --- | --- | --- |');
 for (const name of chosen) {
   const { value, bar, unit, detail } = cases[name].measure();
-  const result = `${value.toFixed(unit === 'x' ? 2 : value < 10 ? 1 : 0)}${unit}${value > bar ? ', missed' : ''}`;
+  const result = `${value.toFixed(unit === 'x' || value < 1 ? 2 : value < 10 ? 1 : 0)}${unit}${value > bar ? ', missed' : ''}`;
   console.log(`| ${cases[name].what} | ${result} | ${bar}${unit} | ${detail} |`);
 }

@@ -19,10 +19,16 @@ export const notCommittable: Guard = ({ leftOut, mixed, story }) => {
       const text = `it cloned a repository into ${path}, whose files no commit here can hold`;
       return cause === 'clone' ? fail(path, text, { attachments, advice }) : [];
     }),
-    ...mixed.map(({ path, isOverlooked }): GuardFinding => {
+    ...mixed.map(({ path, isOverlooked, saved }): GuardFinding => {
       if (!isOverlooked) {
         const text = `committed whole, with your own uncommitted lines: ${path}`;
-        return { kind: 'committed-whole', consequence: 'note', path, text };
+        return {
+          kind: 'committed-whole',
+          consequence: 'note',
+          path,
+          text,
+          attachments: [{ name: 'yours is in', location: saved }],
+        };
       }
       const text = `it changed lines of ${path} that you have changed, and told git to overlook`;
       return fail(path, text, { repair: { path } });

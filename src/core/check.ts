@@ -69,7 +69,7 @@ export interface Snapshot {
   /** Both commits hold uncommitted changes of the user's. */
   dirty: boolean;
   /** Files where the work cannot be told from those changes, so that a commit would hold both. */
-  mixed: { path: string; isOverlooked: boolean }[];
+  mixed: { path: string; isOverlooked: boolean; saved: string }[];
   /** The name under which a change to this file shows, whatever links lead to it. */
   realPath(path: string): string;
   /** The work as a patch, with the files in `first` first. */

@@ -18,6 +18,7 @@ export class SavedWork {
   readonly #scope: RunScope;
   readonly #checkout: Checkout;
   readonly #keep: Keep;
+  #base?: { tree: string; ref: string };
 
   constructor(scope: RunScope, checkout: Checkout, keep: Keep) {
     this.#scope = scope;
@@ -32,6 +33,18 @@ export class SavedWork {
   /** The work as `tree` has it, by default the latest. Returns the ref. */
   async keepWork(tree?: string): Promise<string> {
     return this.#keep(this.ref, await this.#checkout.workAsCommit('The work before part of it was undone', tree));
+  }
+
+  /** The story's base, which has the user's uncommitted changes. Returns the ref. */
+  async keepBase(): Promise<string> {
+    const { git, open } = this.#checkout;
+    if (this.#base?.tree === open.base) return this.#base.ref;
+    const commit = await git.commitTree(open.base, open.refs.head?.commit, 'Uncommitted before the story');
+    this.#base = {
+      tree: open.base,
+      ref: await this.#keep(keptRef('saved', this.job.run, this.job.story ?? ''), commit),
+    };
+    return this.#base.ref;
   }
 
   /** Where the copy of a file goes. An earlier one stays, unless it has the same `content`. */

@@ -105,10 +105,9 @@ export abstract class CheckoutWorkspace implements Workspace {
     if (own.length === 0) return [];
     const merge = { base: open.base, ours: await headTree(), theirs: tree, prefer: 'theirs', only: isWork } as const;
     const { conflicts } = await trees.mergeChanges(merge);
-    return conflicts.map((file) => ({
-      path: this.files.fromTop(file),
-      isOverlooked: open.overlooked?.includes(file) ?? false,
-    }));
+    const saved = conflicts.length > 0 ? await this.#saved.keepBase() : '';
+    const isOverlooked = (file: string) => open.overlooked?.includes(file) ?? false;
+    return conflicts.map((file) => ({ path: this.files.fromTop(file), isOverlooked: isOverlooked(file), saved }));
   }
 
   async withTree<T>(commit: string, options: TreeOptions, use: (tree: Tree) => Promise<T>): Promise<T> {

@@ -1,9 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { fromTop } from '../../config/project.ts';
 import { usageError } from '../../core/errors.ts';
 import { fill } from '../../core/template.ts';
 import { oneLine, plural, printable } from '../../core/text.ts';
 import { lintPlan, parsePlan } from '../../plan/index.ts';
+import { keepAside } from '../../store/kept.ts';
 import { writeAtomic } from '../../sys/files.ts';
 import { template } from '../prompts.ts';
 import type { Reading } from './answer.ts';
@@ -75,14 +77,23 @@ export async function createPrd(
     decisions.length > 0 && `## Decisions\n\n${bullets(decisions)}`,
     assumptions.length > 0 && `## Assumptions\n\nSuggested answers that nobody confirmed.\n\n${bullets(assumptions)}`,
   ];
-  const backup = fs.existsSync(target) ? path.relative(project.root, keepCopy(target)) : undefined;
-  writeAtomic(target, `${[text, ...record].filter(Boolean).join('\n\n')}\n`);
+  // In the checkout, a run would take the file for part of its story.
+  const inRepository = fromTop(project, file) ?? file;
+  const waiting = `The new ${file} waits here, as a run was working in the checkout.`;
+  const aside =
+    isBusy(project) && path.join(keepAside(project.stateDir, { text: waiting, files: [inRepository] }), inRepository);
+  const backup = !aside && fs.existsSync(target) ? path.relative(project.root, keepCopy(target)) : undefined;
+  const written = aside ? path.relative(project.root, aside) : file;
+  writeAtomic(aside || target, `${[text, ...record].filter(Boolean).join('\n\n')}\n`);
   const assumed = assumptions.length > 0 ? ` and ${plural(assumptions.length, 'assumption')}` : '';
-  dialog.say('good', `Wrote ${file}, with ${plural(stories, 'story', 'stories')}${assumed}.`);
+  dialog.say('good', `Wrote ${written}, with ${plural(stories, 'story', 'stories')}${assumed}.`);
   if (backup) dialog.say('info', `The old one is ${backup}.`);
-  if (isBusy(project))
-    dialog.say('warning', 'A run is working in this checkout, and will take the file for part of its story.');
-  return { file, stories, assumptions, backup };
+  if (aside)
+    dialog.say(
+      'info',
+      `A run is working in this checkout. Once it has ended, \`ralph report\` shows how to move the file to ${file}.`,
+    );
+  return { file: written, stories, assumptions, backup };
 }
 
 async function interview(questions: Question[], dialog: Dialog): Promise<Reply> {

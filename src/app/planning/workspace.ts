@@ -22,9 +22,11 @@ export function withoutTrace<T>(
   const plans = ['prd.json', ...findPlans(project.root).flat(), ...(config.defaults.prd ? [config.defaults.prd] : [])];
   return discardingEdits(project, () => work(project), {
     also: [...new Set([...files, ...plans, ...plans.map((plan) => progressFileOf(project, plan))])],
-    onDiscard({ files: changed, saved }) {
-      const kept = saved ? ` If those edits were yours, they are in ${saved}.` : '';
-      dialog.say('warning', `Put back what changed while the agent worked: ${listOf(changed)}.${kept}`);
+    onDiscard({ files: changed, saved, notes }) {
+      const kept = saved.length > 0 ? ` If those edits were yours, they are in ${saved.join(' and ')}.` : '';
+      if (changed.length > 0)
+        dialog.say('warning', `Put back what changed while the agent worked: ${listOf(changed)}.${kept}`);
+      for (const note of notes) dialog.say('warning', `Ralph ${note.text}${note.saved ? `, in ${note.saved}` : ''}.`);
     },
   });
 }

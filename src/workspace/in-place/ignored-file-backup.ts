@@ -43,12 +43,12 @@ export class IgnoredFileBackup {
   readonly #kept = new Set<string>();
   #room?: number;
 
-  /** `name` tells its copies from those of another command. */
-  constructor(git: Git, stateDir: string, name = 'ignored') {
+  /** The copies go in `dir`. */
+  constructor(git: Git, stateDir: string, dir = backupsDir(stateDir)) {
     this.#git = git;
     this.#stateDir = stateDir;
-    this.#backups = new FileBackups(path.join(backupsDir(stateDir), name));
-    this.#file = path.join(backupsDir(stateDir), `${name}.json`);
+    this.#backups = new FileBackups(path.join(dir, 'ignored'));
+    this.#file = path.join(dir, 'ignored.json');
   }
 
   #at = (file: string) => path.resolve(this.#git.dir, file);
@@ -60,13 +60,12 @@ export class IgnoredFileBackup {
   }
 
   #store(stored: Stored): void {
-    makePrivateDir(path.dirname(this.#file));
     writeAtomic(this.#file, JSON.stringify(stored), { mode: PRIVATE_FILE });
   }
 
   /** Copies what has changed since the last time. `began` is when the story's first agent started. */
   async copy(began: number, isGuarded: (absolute: string) => boolean): Promise<void> {
-    this.#room ??= roomIn(makePrivateDir(this.#stateDir));
+    this.#room ??= roomIn(makePrivateDir(path.dirname(this.#file)));
     const { covered } = await unsavedFiles(this.#git, this.#room);
     const manifest = this.#backups.capture(
       covered.map(this.#at).filter((file) => !isGuarded(file)),
