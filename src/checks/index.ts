@@ -1,5 +1,5 @@
 // Every check. A new one is a file of its own, and a line here.
-import type { Check, CheckInput, GatedInput, Guard } from '../core/check.ts';
+import type { Check, CheckInput, GatedInput, Guard, ProofInput } from '../core/check.ts';
 import { gateChanged } from './gate-changed.ts';
 import { leftOut } from './left-out.ts';
 import { lostTests } from './lost-tests.ts';
@@ -22,3 +22,6 @@ export async function runGuards(input: CheckInput) {
 }
 
 export const runChecks = async (input: GatedInput) => (await Promise.all(CHECKS.map((check) => check(input)))).flat();
+
+/** It runs once the checks have let the work through, as it costs the most. */
+export const prove = async (input: ProofInput) => (await import('./proof/index.ts')).prove(input);

@@ -53,6 +53,7 @@ function defaultsOf(values: Values): RunOptions {
     autoCommit: values.auto_commit,
     pick: values.pick,
     review: values.review?.when,
+    proof: values.proof,
     allowRed: values.allow_red,
     timeout: ms(values.timeout),
     idleTimeout: ms(values.idle_timeout),

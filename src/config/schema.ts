@@ -87,6 +87,10 @@ export const configSchema = section({
       }),
     ),
   ),
+  proof: about(
+    "What to do where a story's tests do not show that it works. Default: auto, which asks for tests, then for a review.",
+    choice('auto', 'require', 'off'),
+  ),
   prd: about('The plan. Default: found in the usual places.', text('a path')),
   progress: about('The progress file. Default: progress.txt beside the plan.', text('a path')),
   prompt_file: about('Your own instructions. Default: PROMPT.md beside the plan, if there is one.', text('a path')),

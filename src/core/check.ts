@@ -5,6 +5,7 @@ import type { Grants } from './grants.ts';
 import type { StoryJob } from './job.ts';
 import type { Claim } from './outcome.ts';
 import type { Plan, Story } from './plan.ts';
+import type { Citation } from './proof.ts';
 
 export interface Files {
   read(path: string): string | undefined;
@@ -109,3 +110,25 @@ export type Guard = (input: CheckInput) => GuardFinding[] | Promise<GuardFinding
 
 /** A check that runs once the gates are green. */
 export type Check = (input: GatedInput) => Finding[] | Promise<Finding[]>;
+
+/** The work in a folder of its own, where files may be changed freely. */
+export interface WorkCopy {
+  root: string;
+  run(gate: Gate, options: { env: Record<string, string>; timeoutMs?: number }): Promise<GateResult>;
+}
+
+export interface ProofInput extends Pick<Snapshot, 'base' | 'work' | 'paths'> {
+  testGlobs: string[];
+  criteria: readonly string[];
+  citations: readonly Citation[];
+  /** No test is meant to fail without the work, so the old ones are its evidence. */
+  isRefactoring: boolean;
+  /** Those that are green on the work, or where none has been run, all. */
+  gates: (Gate & Partial<Pick<GateResult, 'status'>>)[];
+  /** How long a round of them takes. */
+  roundMs?: number;
+  /** The copy borrows the workspace's dependencies, unless it `isInstalled` by the setup. */
+  withCopy<T>(isInstalled: boolean, use: (copy: WorkCopy) => Promise<T>): Promise<T>;
+  signal: AbortSignal;
+  onProgress(text: string): void;
+}

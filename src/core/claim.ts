@@ -1,4 +1,5 @@
 // Reads the tags in an agent's final message: its promise, its verdict, its choice of story.
+import type { Citation } from './proof.ts';
 import { clip, oneLine } from './text.ts';
 
 const FENCE = /^\s*(?:(?:[-*+]|\d+[.)])\s+)?(`{3,}|~{3,})(.*)$/;
@@ -111,5 +112,22 @@ export function choiceOf(message: string, prompt: string, ids: readonly string[]
   return marked ?? (mentioned.length === 1 ? mentioned[0] : undefined);
 }
 
+const EVIDENCE = /<evidence criterion=["“']?(\d{1,3})["”']?>([^\n]{1,500}?)<\/evidence>/g;
+
+/** They are checked and not believed, so they count in a code fence too. */
+export function citationsOf(message: string, prompt: string): Citation[] {
+  const own = [...message.matchAll(EVIDENCE)].filter(([tag]) => !prompt.includes(tag)).slice(0, 100);
+  return own.map(([, criterion, text = '']) => ({ criterion: Number(criterion), text: oneLine(text) }));
+}
+
+export const saysRefactoring = (message: string, prompt: string): boolean =>
+  tagsIn('refactoring', message, prompt).some(({ content }) => content !== '` and `') ||
+  citationsOf(message, prompt).some(({ text }) => /^refactor/i.test(text));
+
 /** The message without the tags that were meant for Ralph. */
-export const withoutTags = (message: string): string => message.replace(tagged('promise|verdict|story'), '').trim();
+export const withoutTags = (message: string): string =>
+  message
+    .replace(tagged('promise|verdict|story'), '')
+    .replace(EVIDENCE, '')
+    .replace(/<\/?refactoring>/g, '')
+    .trim();

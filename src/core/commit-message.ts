@@ -26,6 +26,7 @@ export function commitMessage(story: Story, evidence: Evidence, run: string): st
   const trailers = {
     [STORY_TRAILER]: story.id,
     'Ralph-Gates': evidence.gates.map(gateWord).join(' ') || 'none',
+    'Ralph-Proof': evidence.proof?.level,
     'Ralph-Engine': evidence.engine,
     'Ralph-Run': run,
     'Ralph-Review': evidence.review && 'pass',

@@ -1,8 +1,9 @@
 import type { Activity, Quota, Role, Usage } from './agent.ts';
 import type { Amendment, Control } from './control.ts';
 import type { Gate, GateResult } from './gate.ts';
-import type { AttemptOutcome, Ending, FreshCloneOutcome, LandOutcome, ShelveOutcome } from './outcome.ts';
+import type { AttemptOutcome, Claim, Ending, FreshCloneOutcome, LandOutcome, ShelveOutcome } from './outcome.ts';
 import type { Outline } from './plan.ts';
+import type { Proof } from './proof.ts';
 import type { RunStart, Step } from './state.ts';
 
 /** Raised only for a change that an older Ralph would misread. New event types and fields are not such a change. */
@@ -34,6 +35,11 @@ export type EventBody =
   | { type: 'guard-acted'; story?: string; text: string; saved?: string }
   | { type: 'gate-started'; story?: string; gate: Gate; log?: string }
   | { type: 'gate-ended'; story?: string; result: GateResult }
+  /** The gates are green, so the claim outlasts an interruption from here on. */
+  | { type: 'proof-started'; story: string; claim: Claim }
+  | { type: 'proof-ended'; story: string; proof: Proof }
+  /** Its agent is asked for tests. That is an iteration, and no attempt. */
+  | { type: 'sent-back'; story: string }
   | { type: 'review-ended'; story: string; verdict: 'pass' | 'fail' | 'none'; reason?: string }
   /** `stall` describes how an iteration that changed nothing ended. */
   | { type: 'attempt-ended'; story: string; outcome: AttemptOutcome; stall?: string }

@@ -14,6 +14,8 @@ export interface Finding {
   advice?: string;
   /** Where reviews are switched off, the attempt fails. Otherwise the work would land as unproven. */
   requiresReviewer?: boolean;
+  /** Only a reviewer's FAIL stops the work. Without a verdict it lands, and is not unproven for that. */
+  landsWithoutVerdict?: boolean;
   /** Each has a ref or a file as its `location`. */
   attachments?: { name: string; location: string }[];
 }

@@ -51,6 +51,13 @@ export function endCall(state: RunState, event: EventOf<'agent-ended'>): void {
   }
 }
 
+export function sendBack(state: RunState, { story: id }: EventOf<'sent-back'>): void {
+  Object.assign(storyIn(state, id) ?? {}, { sentBack: true });
+  Object.assign(activeIn(state, id) ?? {}, { claim: undefined });
+  state.iterations += 1;
+  state.allowance += 1;
+}
+
 function fail(story: StoryRecord, failure: Failure): void {
   story.attempts += 1;
   story.failure = failure;
@@ -72,7 +79,8 @@ export function endAttempt(state: RunState, { story: id, outcome, stall, at }: E
   }
   if (!story) return;
   story.work = outcome.work;
-  story.claim = outcome.kind === 'deferred' ? outcome.claim : undefined;
+  story.claim =
+    outcome.kind === 'deferred' ? outcome.claim : outcome.kind === 'interrupted' ? active?.claim : undefined;
   if (outcome.kind === 'failed') fail(story, outcome.failure);
   if (outcome.kind === 'blocked') story.blocked = outcome.reason;
 }
@@ -88,7 +96,8 @@ export function endLanding(state: RunState, { story: id, outcome, at }: EventOf<
     noteLanded(state, story, outcome);
     const { commit, evidence, complete } = outcome;
     const landed = { commit, evidence, at, attempts: story.attempts, worker };
-    if (complete) Object.assign(story, { state: 'done', landed, advice: undefined, shelf: undefined });
+    if (complete)
+      Object.assign(story, { state: 'done', landed, advice: undefined, shelf: undefined, sentBack: undefined });
   } else if (outcome.kind === 'returned' && !story.returned) {
     story.returned = true;
     story.failure = outcome.failure;

@@ -1,7 +1,7 @@
 import { readdressAll } from './control.ts';
 import type { EventOf, RunEvent } from './events.ts';
 import { changePlan, endAmendment, takeControl } from './fold-controls.ts';
-import { endAttempt, endBaseline, endCall, endLanding, endShelving, startAttempt } from './fold-effects.ts';
+import { endAttempt, endBaseline, endCall, endLanding, endShelving, sendBack, startAttempt } from './fold-effects.ts';
 import { newIds } from './identity.ts';
 import { recall } from './memory.ts';
 import { activeStartedAs, countOpen, type RunState } from './state.ts';
@@ -74,6 +74,12 @@ export function apply(state: RunState, given: RunEvent): void {
       break;
     case 'step-started':
       if (active) Object.assign(active, { step: event.step, worker: active.worker ?? event.worker });
+      break;
+    case 'proof-started':
+      if (active) Object.assign(active, { step: 'proof', claim: event.claim });
+      break;
+    case 'sent-back':
+      sendBack(state, event);
       break;
     case 'gate-started':
     case 'gate-ended':

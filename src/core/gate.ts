@@ -34,6 +34,9 @@ export interface GateResult extends Gate {
 
 export const isGreen = ({ status }: Pick<GateResult, 'status'>): boolean => status === 'pass' || status === 'flaky';
 
+export const isTestGate = ({ name, command, ofStory }: Gate): boolean =>
+  !ofStory && (/test|spec/i.test(name) || /\b(?:\w*test|r?spec|jest|mocha|ava)s?\b/.test(command));
+
 /** Those of `found` that none of the `known` gates stands for. */
 export const gatesBeyond = (known: readonly Gate[], found: readonly Gate[]): Gate[] =>
   found.filter((gate) => !known.some(({ name, command }) => name === gate.name || command === gate.command));

@@ -36,6 +36,8 @@ export interface AttemptJob extends StoryJob {
   conversation?: string;
   /** An earlier agent made this claim, and only its verification is left. */
   claim?: Claim;
+  /** Absent where it may not be sent back for tests. Otherwise, what is left of the budget. */
+  sendBack?: { costUsd?: number };
   failure?: Failure;
   redAtStart?: Failure;
   /** The ref of work that an earlier run shelved. */
@@ -66,6 +68,9 @@ export function attemptJob(
 ): AttemptJob {
   const { settings } = state;
   const isFirstCall = state.usage.calls === 0 && state.active.length === 0;
+  const { maxIterations = Infinity, maxCostUsd } = settings;
+  // Each story under way may need one too.
+  const maySendBack = !story.sentBack && state.iterations + state.active.length + 2 <= maxIterations;
   return {
     ...storyJob(state, story, assignment.slot),
     ...assignment,
@@ -74,6 +79,7 @@ export function attemptJob(
     attempt: story.attempts + 1,
     conversation: isFirstCall && assignment.engine === settings.engines[0] ? settings.conversation : undefined,
     claim: story.claim,
+    sendBack: maySendBack ? { costUsd: maxCostUsd && maxCostUsd - state.usage.costUsd } : undefined,
     failure: story.failure,
     redAtStart: state.redAtStart,
     shelf: story.shelf?.ref,

@@ -26,9 +26,11 @@ export function stillFlaky(earlier: readonly GateResult[], later: readonly GateR
   return later.map((one) => (one.status === 'pass' && flaky.includes(one.name) ? { ...one, status: 'flaky' } : one));
 }
 
+export const needVerdict = (findings: readonly Finding[]): Finding[] =>
+  withConsequence(findings, 'review').filter(({ landsWithoutVerdict }) => !landsWithoutVerdict);
+
 /** It landed on nothing but the agent's word. */
-export const isUnproven = ({ findings, review }: Evidence): boolean =>
-  !review && withConsequence(findings, 'review').length > 0;
+export const isUnproven = ({ findings, review }: Evidence): boolean => !review && needVerdict(findings).length > 0;
 
 /** Tests that fail now and did not before. */
 export const newFailures = (before: TestReport, after: TestReport): string[] =>

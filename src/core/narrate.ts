@@ -8,6 +8,7 @@ import type { GateResult } from './gate.ts';
 import { type Line, line } from './line.ts';
 import { closing, opening, redAtStart } from './narrate-run.ts';
 import type { AttemptOutcome, LandOutcome } from './outcome.ts';
+import { describeProof, type Proof, shortcomingsOf } from './proof.ts';
 import { flagsOf, restoreCommand } from './report.ts';
 import { type RunState, storyIn } from './state.ts';
 import { clip, listOf, oneLine, plural, printable } from './text.ts';
@@ -59,6 +60,10 @@ function wordsFor(event: LiveEvent, state: RunState | undefined, call: ToolCall 
       return [line('tool', `${event.gate.name}: ${event.gate.command}`)];
     case 'gate-ended':
       return gateLines(event.result);
+    case 'proof-ended':
+      return proofLines(event.proof);
+    case 'sent-back':
+      return [line('info', 'Sent back for tests, at no cost in attempts')];
     case 'review-ended':
       if (event.verdict === 'pass') return [line('good', 'Review passed')];
       return [line('bad', event.verdict === 'none' ? 'The review gave no verdict' : 'Review failed')];
@@ -149,6 +154,14 @@ export function gateLines({ name, command, status, ms, exitCode, output, log, te
     ...end.map((text): Line => ({ tone: 'output', text: clip(text.trimEnd(), 400) })),
     ...when(log && end.length === OUTPUT_LINES, 'quiet', `All of it: ${log}`),
   ];
+}
+
+function proofLines(proof: Proof): Line[] {
+  if (proof.level === 'exempt') return [];
+  const time = `(${formatDuration(proof.ms)})`;
+  if (proof.level === 'shown') return [line('good', `Proof: ${describeProof(proof)}`)];
+  const missing = shortcomingsOf(proof).slice(0, OUTPUT_LINES);
+  return [line('warning', `Proof: ${proof.level} ${time}`), ...missing.map((text) => line('output', text))];
 }
 
 function attemptEnd(outcome: AttemptOutcome, now: number, state: RunState | undefined): Line[] {

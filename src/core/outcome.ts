@@ -1,11 +1,14 @@
 import type { EngineFailure } from './agent.ts';
 import type { Finding } from './finding.ts';
 import type { Gate, GateResult } from './gate.ts';
+import type { Citation, Proof } from './proof.ts';
 
 /** What is known about a piece of work. */
 export interface Evidence {
   gates: GateResult[];
   findings: Finding[];
+  /** Absent where the proof is off. */
+  proof?: Proof;
   /** Present when a reviewer passed it. */
   review?: { engine: string; summary: string };
   /** The gates also saw the user's uncommitted files. */
@@ -27,6 +30,9 @@ export interface Claim {
   complete: boolean;
   /** It had a choice of stories, and did not say which it took. */
   unnamed?: boolean;
+  citations?: Citation[];
+  /** The agent says that no behaviour has changed. */
+  isRefactoring?: boolean;
 }
 
 /** Verified work, ready to land. */

@@ -39,6 +39,7 @@ const STEPS: Record<Step, string> = {
   agent: 'working',
   guard: 'checking the changes',
   gates: 'running the gates',
+  proof: 'testing its evidence',
   review: 'in review',
   queue: 'waiting to land',
   land: 'landing',

@@ -1,6 +1,8 @@
 import { describeFinding } from './finding.ts';
 import { isGreen } from './gate.ts';
+import { needVerdict } from './judge.ts';
 import type { Evidence } from './outcome.ts';
+import { describeProof, type Proof } from './proof.ts';
 import { restingState, type StoryRecord } from './state.ts';
 import { listOf, plural } from './text.ts';
 import type { RunStatus } from './views.ts';
@@ -31,6 +33,8 @@ export interface LandedStory {
   risk: 'high' | 'medium' | 'low';
   /** What speaks for the work. */
   proof: string[];
+  /** Absent where the proof was off. */
+  shown?: Proof;
   /** What to look at. */
   flags: string[];
   attempts: number;
@@ -59,11 +63,12 @@ export interface Report {
 
 export const restoreCommand = (ref: string): string => `git cherry-pick -n ${ref}`;
 
-export function proofOf({ gates, review }: Evidence): string[] {
+export function proofOf({ gates, review, proof }: Evidence): string[] {
   const green = gates.filter(isGreen);
   const shared = green.filter(({ ofStory }) => !ofStory);
   const names = shared.map(({ name, tests }) => (tests ? `${name} (${plural(tests.passed, 'test')})` : name));
   return [
+    proof && describeProof(proof),
     green.length > shared.length && 'story check passed',
     names.length > 0 && `gates passed: ${names.join(', ')}`,
     review && `review passed (${review.engine})`,
@@ -79,7 +84,7 @@ function weighedFlags(evidence: Evidence): [weight: number, text: string][] {
     listOf(gates.filter(wanted).map(({ name }) => name));
   const [red, flaky] = [named(({ tolerated }) => tolerated), named(({ status }) => status === 'flaky')];
   // The reasons for a review share one flag, but for grave ones that a reviewer has let through.
-  const doubts = findings.filter(({ consequence, risk }) => consequence === 'review' && !(review && risk === 'high'));
+  const doubts = needVerdict(findings).filter(({ risk }) => !(review && risk === 'high'));
   const why = doubts.map(describeFinding).join('; ');
   const flags: ([number, string] | false)[] = [
     doubts.length > 0 && (review ? [WEIGHTS.medium, `review only: ${why}`] : [WEIGHTS.unproven, `unproven: ${why}`]),
@@ -107,7 +112,19 @@ function landedStories(stories: readonly StoryRecord[]): LandedStory[] {
     const weight = weighedFlags(evidence).reduce((sum, [one]) => sum + one, 0);
     const risk = riskOf(weight);
     const [proof, flags] = [proofOf(evidence), flagsOf(evidence)];
-    const story: LandedStory = { id, title, commit, risk, proof, flags, attempts, costUsd, worker, evidence };
+    const story: LandedStory = {
+      id,
+      title,
+      commit,
+      risk,
+      proof,
+      shown: evidence.proof,
+      flags,
+      attempts,
+      costUsd,
+      worker,
+      evidence,
+    };
     // Among equals, less proof and more struggle go first.
     return [{ story, score: weight - proof.length + Math.min(attempts, 5) / 10 }];
   });

@@ -24,6 +24,7 @@ export interface RunOptions {
   resume?: boolean;
   pick?: 'priority' | 'agent';
   review?: 'auto' | 'always' | 'never';
+  proof?: 'auto' | 'require' | 'off';
   allowRed?: boolean;
   timeout?: number;
   idleTimeout?: number;
@@ -68,6 +69,8 @@ export interface Settings {
   autoCommit: boolean;
   pick: 'priority' | 'agent';
   review: 'auto' | 'always' | 'never';
+  /** Absent in format 1, which had none. */
+  proof?: RunOptions['proof'];
   allowRed: boolean;
   timeoutMs: number;
   idleTimeoutMs: number;

@@ -26,6 +26,8 @@ export interface StoryMemory extends Identity {
   work?: string;
   /** A claim whose review is still to do. */
   claim?: Claim;
+  /** It has been asked once for tests. */
+  sentBack?: boolean;
   shelf?: Shelf;
   landed?: { commit?: string; evidence: Evidence; at: number; attempts: number; worker?: string };
   costUsd?: number;
@@ -94,7 +96,7 @@ export interface RunStart {
   memory: Memory;
 }
 
-export type Step = 'prepare' | 'agent' | 'guard' | 'gates' | 'review' | 'queue' | 'land' | 'shelve';
+export type Step = 'prepare' | 'agent' | 'guard' | 'gates' | 'proof' | 'review' | 'queue' | 'land' | 'shelve';
 
 /** A story that occupies a slot. */
 export interface Active {
@@ -111,6 +113,8 @@ export interface Active {
   /** The gate that is running. */
   gate?: string;
   worker?: string;
+  /** Present while its evidence is tested. */
+  claim?: Claim;
   /** Present from the `queue` step on. */
   candidate?: Candidate;
 }

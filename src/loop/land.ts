@@ -94,7 +94,7 @@ async function verifyAgain(landing: Landing, rounds?: number): Promise<Refusal |
     return { kind: 'returned', failure: { cause: 'guard', reason }, claim };
   }
   const [gates, findings] = [stillFlaky(earlier.gates, evidence.gates), [...earlier.findings, ...found]];
-  landing.evidence = { ...evidence, gates, findings, review: earlier.review };
+  landing.evidence = { ...evidence, gates, findings, proof: earlier.proof, review: earlier.review };
   return undefined;
 }
 

@@ -1,12 +1,22 @@
 // All that the loop knows of the world. Paths are relative to the project's root.
 import type { AgentCall, AgentResult } from '../core/agent.ts';
-import type { CheckInput, GatedInput, GuardFinding, LocalFiles, Repair, Snapshot } from '../core/check.ts';
+import type {
+  CheckInput,
+  GatedInput,
+  GuardFinding,
+  LocalFiles,
+  ProofInput,
+  Repair,
+  Snapshot,
+  WorkCopy,
+} from '../core/check.ts';
 import type { ActivityEvent, EventBody } from '../core/events.ts';
 import type { Finding } from '../core/finding.ts';
 import type { Gate, GateFile, GateResult, TestReport } from '../core/gate.ts';
 import type { Context, StoryJob } from '../core/job.ts';
 import type { Shelf } from '../core/outcome.ts';
 import type { Plan, PlanEdits, PlanFiles } from '../core/plan.ts';
+import type { Proof } from '../core/proof.ts';
 
 /** A job with or without a story. `work` is a commit that holds the story's changes so far. */
 export type OpenJob = Context & { story?: string; work?: string };
@@ -70,7 +80,7 @@ export interface Tree {
   /** Where the setup has just been run on it. */
   setup?: GateResult;
   /** The result's `tests.report` is a key for `Services.readReport`. */
-  runGate(gate: Gate, log: string): Promise<GateResult>;
+  runGate(gate: Gate, log: string, options?: Partial<Parameters<WorkCopy['run']>[1]>): Promise<GateResult>;
 }
 
 export interface TreeOptions {
@@ -80,6 +90,8 @@ export interface TreeOptions {
   isWanted?(path: string): boolean;
   /** Asks for a clean checkout, with only these of the workspace's local files added. */
   local?: readonly string[];
+  /** The setup does not run: the workspace's own dependencies and build output are brought in with `local`. */
+  borrows?: boolean;
 }
 
 export interface CommitRequest {
@@ -142,6 +154,7 @@ export interface GateFileList {
 export interface Checks {
   runGuards(input: CheckInput): Promise<GuardFinding[]>;
   runChecks(input: GatedInput): Promise<Finding[]>;
+  prove(input: ProofInput): Promise<Proof>;
   listGateFiles(input: Pick<CheckInput, 'base' | 'hooks' | 'realPath' | 'job' | 'grants'>): GateFileList;
 }
 

@@ -9,6 +9,7 @@ import type { AttemptJob } from '../core/job.ts';
 import type { Claim, Evidence, Failure } from '../core/outcome.ts';
 import type { Story } from '../core/plan.ts';
 import { latestEntries, patternsOf } from '../core/progress.ts';
+import { shortcomingsOf } from '../core/proof.ts';
 import { fill, type Values } from '../core/template.ts';
 import { clip, clipMiddle, listOf, oneLine } from '../core/text.ts';
 import type { Clash } from './ports.ts';
@@ -23,6 +24,8 @@ const MOST_FINDINGS = 60;
 type PromptContext = Omit<StoryContext<AttemptJob>, 'signal'>;
 
 const bullets = (lines: readonly string[]) => lines.map((line) => `- ${line.replaceAll('\n', '\n  ')}`).join('\n');
+const numbered = (lines: readonly string[]) =>
+  lines.map((line, at) => `${at + 1}. ${line.replaceAll('\n', '\n   ')}`).join('\n');
 const commandsOf = (gates: readonly Gate[]) => bullets(gates.map(({ name, command }) => `${name}: \`${command}\``));
 const byteLength = (text: string) => new TextEncoder().encode(text).length;
 
@@ -41,7 +44,7 @@ function describe(context: PromptContext, story: Story, max: number): string {
   const parts = [
     source === 'plan' ? `### ${story.id}: ${story.title}` : !story.description && story.title,
     story.description,
-    story.criteria.length > 0 && `Acceptance criteria:\n${bullets(story.criteria)}`,
+    story.criteria.length > 0 && `Acceptance criteria:\n${numbered(story.criteria)}`,
     checks.length > 0 && `This story must also pass:\n${commandsOf(checks)}`,
     story.notes && `Notes: ${clipMiddle(story.notes, Math.floor(max / 5))}`,
   ];
@@ -128,6 +131,7 @@ export async function implementPrompt(
       (paths.includes('AGENTS.md') || base.list('.').includes('AGENTS.md')) &&
       'AGENTS.md',
     gates: commandsOf(job.gates),
+    proof: settings.proof !== 'off' && 'yes',
     allowRed: settings.allowRed && 'yes',
     protected: (hasGoal(job) || settings.neverTouch.length > 0) && protectedList(context, files),
     allowed: listOf(allowed),
@@ -148,6 +152,14 @@ export async function implementPrompt(
   }
   const users = [services.userPrompt().current, settings.source === 'task' ? undefined : settings.text];
   return `${[...users.map((text) => text?.trim()), own].filter(Boolean).join('\n\n')}\n`;
+}
+
+/** It repeats the whole prompt, since not every engine can go on with a conversation. */
+export async function sendBackPrompt(context: PromptContext, { proof }: Evidence): Promise<string> {
+  const job = { ...context.job, failure: undefined };
+  const missing = bullets(proof ? shortcomingsOf(proof) : []);
+  const request = fill(context.services.template('send-back'), { missing });
+  return `${await implementPrompt({ ...context, job }, await context.workspace.snapshot())}\n${request}`;
 }
 
 export async function reviewPrompt(context: PromptContext, claim: Claim, evidence: Evidence): Promise<string> {

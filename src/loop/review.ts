@@ -1,6 +1,7 @@
 import { type EngineFailure, engineLabel } from '../core/agent.ts';
 import { verdictOf, withoutTags } from '../core/claim.ts';
 import type { AttemptJob } from '../core/job.ts';
+import { needVerdict } from '../core/judge.ts';
 import type { Claim, Evidence, Failure } from '../core/outcome.ts';
 import { clip, clipMiddle, oneLine, printable } from '../core/text.ts';
 import { callAgent, outageOf } from './call-agent.ts';
@@ -11,7 +12,7 @@ import { enter, type StoryContext, tell } from './story-context.ts';
 const REVIEWERS = 2;
 
 export type Review =
-  | { kind: 'passed'; review: NonNullable<Evidence['review']> }
+  | { kind: 'passed'; review: Evidence['review'] }
   | { kind: 'failed'; failure: Failure }
   | { kind: 'deferred'; engine: string; failure: EngineFailure }
   | { kind: 'interrupted' };
@@ -50,5 +51,7 @@ export async function review(context: StoryContext<AttemptJob>, claim: Claim, ev
       return { kind: 'failed', failure: { cause: 'review', reason: `the review failed: ${reason}`, detail } };
     }
   }
+  if (job.settings.review === 'auto' && needVerdict(evidence.findings).length === 0)
+    return { kind: 'passed', review: undefined };
   return { kind: 'failed', failure: { cause: 'review', reason: 'the reviewers gave no verdict' } };
 }

@@ -8,11 +8,11 @@ export function treeIn(scope: RunScope, place: Place, { job, signal }: TreeOptio
   const root = path.join(place.git.dir, scope.prefix);
   return {
     root,
-    async runGate(gate, log) {
+    async runGate(gate, log, { env, timeoutMs = Infinity } = {}) {
       const { result, report } = await runGate(gate, {
         cwd: root,
-        env: scope.environment(job.slot),
-        timeoutMs: job.settings.gateTimeoutMs,
+        env: { ...scope.environment(job.slot), ...env },
+        timeoutMs: Math.min(timeoutMs, job.settings.gateTimeoutMs),
         logFile: log,
         sandbox: scope.confine('gate', place),
         signal,

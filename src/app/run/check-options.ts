@@ -42,6 +42,7 @@ const RULES: Record<keyof RunOptions, Rule> = {
   resume: flag,
   pick: oneOf('priority', 'agent'),
   review: oneOf('auto', 'always', 'never'),
+  proof: oneOf('auto', 'require', 'off'),
   allowRed: flag,
   timeout: duration,
   idleTimeout: duration,

@@ -149,6 +149,8 @@ export function settle(
     autoCommit,
     pick: all.pick ?? 'priority',
     review: all.review ?? 'auto',
+    // For a loop without a plan, the user has said what counts as finished.
+    proof: source === 'prompt' ? 'off' : (all.proof ?? 'auto'),
     allowRed: source !== 'prompt' && (all.allowRed ?? false),
     timeoutMs: all.timeout ?? 2 * HOUR,
     idleTimeoutMs: all.idleTimeout ?? 20 * MINUTE,

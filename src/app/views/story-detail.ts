@@ -86,7 +86,8 @@ function checkoutWith({ repo, stateDir }: Project, { last, alive, current }: Ove
   if (!repo || !last || !current || story.state === 'done') return undefined;
   if (last.held === story.id) return new Git(repo.top);
   const active = alive ? activeIn(last, story.id) : undefined;
-  if (!active || active.worker || !['agent', 'guard', 'gates', 'review'].includes(active.step)) return undefined;
+  if (!active || active.worker || !['agent', 'guard', 'gates', 'proof', 'review'].includes(active.step))
+    return undefined;
   const dir = worktreeDir({ stateDir, home: repo.top }, String(active.slot + 1));
   const gitDir = path.join(repo.commonDir, 'worktrees', path.basename(dir));
   // The worktree's own link to its git folder is the agent's to rewrite.

@@ -41,6 +41,13 @@ function withRunOptions(command: Command): Command {
         'never',
       ]),
     )
+    .addOption(
+      new Option('--proof <mode>', "what to do where a story's tests do not show it (default: auto)").choices([
+        'auto',
+        'require',
+        'off',
+      ]),
+    )
     .option('--allow-red', 'let a gate that has never passed stay red until the end')
 
     .optionsGroup('Limits:')

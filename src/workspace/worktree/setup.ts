@@ -101,6 +101,11 @@ export class WorktreeSetup {
     if (this.#stamp !== undefined && this.#stamp !== (await this.#setup())?.stamp) this.#stamp = undefined;
   }
 
+  /** Something else has taken the place of what the setup made. */
+  forget(): void {
+    this.#supplied = undefined;
+  }
+
   /** Removes what is neither in the commit, nor from the copies and the setup. */
   async removeStrays(): Promise<void> {
     const { git } = this.#checkout;

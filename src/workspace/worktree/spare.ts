@@ -1,16 +1,16 @@
 // A clean checkout of any commit, beside a workspace.
-import fs from 'node:fs';
+
 import path from 'node:path';
 import { RalphError } from '../../core/errors.ts';
 import { isGreen } from '../../core/gate.ts';
-import { folderOf } from '../../core/generated.ts';
-import { statIn } from '../../git/disk.ts';
 import { tipOf } from '../../git/refs.ts';
+import { declaredSubmodules } from '../../git/submodules.ts';
 import type { Tree, TreeOptions } from '../../loop/ports.ts';
 import { oneAtATime } from '../../sys/queue.ts';
 import { GateOutput } from '../gate-output.ts';
 import { type Place, type RunScope, slotDir } from '../run-scope.ts';
 import { treeIn } from '../tree.ts';
+import { bringIn } from './bring-in.ts';
 import { Worktree, worktreePlace } from './worktree.ts';
 
 export class SpareWorktree {
@@ -35,22 +35,13 @@ export class SpareWorktree {
       if (!tip) throw new RalphError('git', `The commit ${commit} is gone.`, { next: 'Start Ralph again.' });
       await this.#worktree.resetTo(tip);
       await this.#worktree.setup.removeStrays();
-      const setup = await this.#worktree.setup.supply(options.job, options.signal);
-      for (const name of options.local ?? []) this.#bringIn(name, setup !== undefined && !isGreen(setup));
+      const setup = options.borrows ? undefined : await this.#worktree.setup.supply(options.job, options.signal);
+      const submodules = options.borrows ? await declaredSubmodules(this.#owner.git.dir) : [];
+      const names = [...(options.local ?? []).map((file) => path.join(this.#scope.prefix, file)), ...submodules];
+      const isBare = options.borrows || (setup !== undefined && !isGreen(setup));
+      if (isBare) this.#worktree.setup.forget();
+      bringIn(this.#owner.git.dir, this.#place.git.dir, names, { isBare, withOutput: options.borrows === true });
       return use({ ...treeIn(this.#scope, this.#place, options), setup });
     });
-  }
-
-  /** Dependencies are too large to copy, so they are linked where the setup has not made them. Build output stays away. */
-  #bringIn(file: string, hasSetupFailed: boolean): void {
-    const name = path.join(this.#scope.prefix, file).replace(/\/$/, '');
-    const [from, to] = [path.join(this.#owner.git.dir, name), path.join(this.#place.git.dir, name)];
-    const stat = statIn(this.#owner.git.dir, name);
-    const isLinked = stat?.isDirectory() === true;
-    if (isLinked && (folderOf(file, 'output') || (fs.existsSync(to) && !hasSetupFailed))) return;
-    fs.rmSync(to, { recursive: true, force: true });
-    fs.mkdirSync(path.dirname(to), { recursive: true });
-    if (isLinked || stat?.isSymbolicLink()) fs.symlinkSync(from, to);
-    else if (stat?.isFile()) fs.copyFileSync(from, to, fs.constants.COPYFILE_FICLONE);
   }
 }

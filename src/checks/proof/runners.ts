@@ -1,0 +1,127 @@
+// Makes a gate run only some tests, by its environment. So it does not matter what stands between the gate and its runner.
+import fs from 'node:fs';
+import path from 'node:path';
+import { shellQuote } from '../../core/text.ts';
+import { hasTestName } from '../../gates/test-paths.ts';
+import { readText } from '../../sys/files.ts';
+import { which } from '../../sys/which.ts';
+
+/** Paths are from the project's root. */
+export interface Selection {
+  files: string[];
+  /** Go and Rust choose tests by name. Absent where some have none that is known. */
+  names?: string[];
+}
+
+/** It is loaded into every Node process of a gate, as text, so it uses nothing but its arguments. */
+function inNode(process: NodeJS.Process, files: string[] | undefined, realPath: (file: string) => string): void {
+  const { argv, env } = process;
+  if (env.RALPH_IN_TEST) return;
+  const [script = '', ...args] = argv.slice(1);
+  const program = script.includes('/node_modules/') ? (script.split('/').at(-1) ?? '').replace(/\.[cm]?js$/, '') : '';
+  const onlyChecks = /^(?:vue-)?tsc$/.test(program) && args.includes('--noEmit');
+  if (onlyChecks || /^(?:eslint|prettier|biome|oxlint|xo|standard|stylelint|tsd|knip|publint)$/.test(program))
+    process.exit(0);
+  // Neither some of the tests nor probed code reach a threshold of coverage.
+  if (/^(?:c8|nyc)$/.test(program))
+    argv.splice(2, Infinity, '--no-check-coverage', ...args.filter((arg) => !/^--(?:100|check-coverage)$/.test(arg)));
+
+  // Node's own runner starts a process for each file.
+  if (env.NODE_TEST_CONTEXT) {
+    if (files && !files.includes(realPath(script))) process.exit(0);
+    env.RALPH_IN_TEST = '1';
+  } else if (program === 'vitest' || program === 'jest') {
+    env.RALPH_IN_TEST = '1';
+    const takesValue =
+      /^(?:-[crt]|--(?:config|root|rootDir|dir|project|selectProjects|reporters?|environment|env|pool|mode|exclude|shard|maxWorkers|testNamePattern|outputFile\S*|\S*[tT]imeout))$/;
+    const isFilter = (arg: string, at: number) =>
+      !/^-|^(?:run|watch|true|false)$/.test(arg) && !takesValue.test(args[at - 1] ?? '');
+    const filters = args.filter(isFilter).map((filter) => filter.replace(/^\.\//, ''));
+    const wanted = files?.filter((file) => filters.length === 0 || filters.some((filter) => file.includes(filter)));
+    if (wanted?.length === 0) process.exit(0);
+    const options = args.filter(
+      (arg, at) =>
+        !/^--coverage(?:\.enabled)?(?:=true)?$|^--passWithNoTests$/.test(arg) && !(wanted && isFilter(arg, at)),
+    );
+    const patterns = (wanted ?? []).map((file) => (program === 'jest' ? file.replace(/[^\w/]/g, '\\$&') : file));
+    const command = options[0] === 'run' ? options.splice(0, 1) : [];
+    const noCoverage = program === 'jest' ? '--coverage=false' : '--coverage.enabled=false';
+    argv.splice(2, Infinity, ...command, ...patterns, ...options, noCoverage, '--passWithNoTests');
+  }
+}
+
+/** The outermost folders and files that have Python tests, and none of the selected ones. */
+function otherPythonTests(all: readonly string[], selected: readonly string[]): string[] {
+  const outermost = (file: string) => {
+    const folders = [...file.matchAll(/\//g)].map(({ index }) => file.slice(0, index + 1));
+    return folders.find((folder) => !selected.some((one) => one.startsWith(folder))) ?? file;
+  };
+  return [
+    ...new Set(
+      all.filter((file) => file.endsWith('.py') && hasTestName(file) && !selected.includes(file)).map(outermost),
+    ),
+  ];
+}
+
+/** An editable install points at the user's checkout, so the folder from which a changed file is imported goes first. */
+function importRootOf(root: string, file: string): string | undefined {
+  let dir = path.dirname(path.join(root, file));
+  if (!fs.existsSync(path.join(dir, '__init__.py'))) return /^(.*\/src)(?:\/|$)/.exec(dir)?.[1] ?? root;
+  while (dir !== root && fs.existsSync(path.join(dir, '__init__.py'))) dir = path.dirname(dir);
+  return dir;
+}
+
+export interface Project {
+  root: string;
+  /** For the files that are written here. */
+  dir: string;
+  paths: readonly string[];
+  changed: readonly string[];
+}
+
+/** Without a selection, all tests run. */
+export function environmentFor(
+  { root, dir, paths, changed }: Project,
+  selection: Selection | undefined,
+): Record<string, string> {
+  const { env } = process;
+  const joined = (separator: string, ...parts: (string | false | undefined)[]) => parts.filter(Boolean).join(separator);
+  const files = selection?.files.map((file) => path.join(root, file));
+  const preload = path.join(dir, 'preload.cjs');
+  fs.writeFileSync(preload, `(${inNode})(process, ${JSON.stringify(files)}, require('fs').realpathSync);`);
+
+  const [cargo, names] = [which('cargo'), selection?.names];
+  const filter = names?.map(shellQuote).join(' ');
+  const shim = `[ "$1" = test ] && case " $* " in *" -- "*) set -- "$@" ${filter};; *) set -- "$@" -- ${filter};; esac`;
+  fs.mkdirSync(path.join(dir, 'bin'), { recursive: true });
+  if (cargo)
+    fs.writeFileSync(
+      path.join(dir, 'bin/cargo'),
+      `#!/bin/sh\n${filter ? shim : ''}\nexec ${shellQuote(cargo)} "$@"\n`,
+      { mode: 0o755 },
+    );
+
+  const settings = ['pyproject.toml', 'setup.cfg', 'pytest.ini', 'tox.ini'].map((file) =>
+    readText(path.join(root, file)),
+  );
+  const others = selection ? otherPythonTests(paths, selection.files) : [];
+  const roots = changed.flatMap((file) => (file.endsWith('.py') && importRootOf(root, file)) || []);
+  return {
+    PATH: joined(':', path.join(dir, 'bin'), env.PATH),
+    NODE_OPTIONS: joined(' ', `--require ${JSON.stringify(preload)}`, env.NODE_OPTIONS),
+    GOFLAGS: joined(' ', env.GOFLAGS, '-vet=off', names && `-run=^(${names.join('|')})$`),
+    PYTEST_ADDOPTS: joined(
+      ' ',
+      env.PYTEST_ADDOPTS,
+      settings.join().includes('--cov') && '--no-cov',
+      ...others.map((file) => shellQuote(`--ignore=${path.join(root, file)}`)),
+    ),
+    PYTHONPATH: joined(':', ...new Set(roots), env.PYTHONPATH),
+    // A cache could hold other code than the files do, and a sync would point the user's own environment here.
+    PYTHONDONTWRITEBYTECODE: '1',
+    UV_NO_SYNC: '1',
+    TURBO_FORCE: 'true',
+    NX_SKIP_NX_CACHE: 'true',
+    npm_config_verify_deps_before_run: 'false',
+  };
+}

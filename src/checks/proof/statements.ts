@@ -1,0 +1,122 @@
+// The places in a file that can run: statements, and the expressions that only run sometimes.
+import type { Syntax } from '../syntax/parse.ts';
+import { type Family, familyOf, type Spot } from './probes.ts';
+import { fieldOf, isComment, type Parsed, partsOf, textOf } from './syntax.ts';
+
+export interface Statement extends Spot {
+  source: Parsed;
+  outer?: Statement;
+  /** Its nodes, without those of the statements inside it. */
+  own: Syntax[];
+  /** It only logs or prints. */
+  isQuiet: boolean;
+  /** In Go and Rust, the type of the function's result, where this statement gives it. */
+  resultType?: Syntax;
+}
+
+const STATEMENTS: Record<Family, RegExp> = {
+  javascript:
+    /^(?:(?:expression|return|throw|if|for|for_in|while|do|switch|break|continue)_statement|(?:lexical|variable)_declaration)$/,
+  python: /^(?:expression|return|raise|if|for|while|with|delete|break|continue|match)_statement$/,
+  go: /^(?:(?:expression|assignment|inc|dec|return|if|for|expression_switch|type_switch|send|go|defer|break|continue)_statement|short_var_declaration)$/,
+  rust: /^(?:expression_statement|let_declaration)$/,
+};
+const LISTS = /^(?:program|module|block|statement_block|statement_list|switch_case|switch_default|\w+_case)$/;
+const FUNCTIONS = /^(?:function_(?:declaration|item)|method_declaration|func_literal|closure_expression)$/;
+
+const LOGGING =
+  /^(?:await )?(?:(?:this|self|\w{1,3})\.)?_?(?:console|s?log|logger|logging|debug|warnings|tracing|metrics|klog|print|fmt\.F?[Pp]rint|process\.(?:std(?:out|err)|emitWarning)|sys\.std(?:out|err)|click\.s?echo|(?:e?print(?:ln)?|trace|debug|info|warn|error|dbg|debug_assert\w*)!)(?:f|ln)?(?!\w)/i;
+/** Code that is not meant to run in tests, or on this system. */
+const NOT_FOR_TESTS =
+  /^(?:unreachable|unimplemented)!|^raise NotImplementedError|^if (?:\w+\.)?TYPE_CHECKING|^if __name__ ==|^[^\n]*pragma: no cover/;
+const RUST_LEFT_OUT = /^#\[(?:cfg\((?!not\(test|not\(windows).*\b(?:test|windows|wasm\w*|macos|doc)\b|[\w:]*test\b)/;
+
+/** In Rust, the attributes of the node at `index` are the nodes before it. */
+export function attributesAt(source: Parsed, siblings: readonly Syntax[], index: number): string[] {
+  const found: string[] = [];
+  for (
+    let at = index - 1;
+    siblings[at]?.type === 'attribute_item' || (siblings[at] && isComment(siblings[at] as Syntax));
+    at--
+  )
+    if (siblings[at]?.type === 'attribute_item') found.push(textOf(source, siblings[at]));
+  return found;
+}
+
+/** Go's `if err != nil { return err }`, which few projects test. */
+const forwardsError = (source: Parsed, node: Syntax) =>
+  node.type === 'if_statement' &&
+  /^\w*err != nil$/i.test(textOf(source, fieldOf(node, 'condition'))) &&
+  /^\{\s*(?:return\b|panic\(|log\.Fatal)[^\n]*\s*\}$/.test(textOf(source, fieldOf(node, 'consequence')));
+
+function formOf(family: Family, node: Syntax, parent: Syntax): Spot['form'] | undefined {
+  const isListed = LISTS.test(parent.type) && (node.field === null || node.field === 'body');
+  if (family === 'javascript' && node.type === 'export_statement') {
+    const exported = fieldOf(node, 'value') ?? fieldOf(node, 'declaration');
+    return exported && !/function|class|interface|type_alias|enum|module/.test(exported.type) ? 'listed' : undefined;
+  }
+  if (STATEMENTS[family].test(node.type)) {
+    if (node.type === 'expression_statement' && partsOf(node)[0]?.type === 'string') return undefined;
+    const isBody = parent.type === 'else_clause' || node.field === 'body' || node.field === 'consequence';
+    return isListed ? 'listed' : family === 'javascript' && isBody ? 'alone' : undefined;
+  }
+  if (!node.isNamed || /block$|^(?:identifier|null|undefined|none|unit_expression)$/.test(node.type)) return undefined;
+  if (family === 'rust') {
+    if (parent.type === 'match_arm') return node.field === 'value' ? 'value' : undefined;
+    return isListed && node === partsOf(parent).at(-1) && !/_(?:item|declaration|statement)$/.test(node.type)
+      ? 'listed'
+      : undefined;
+  }
+  const isBranch =
+    parent.type === 'ternary_expression'
+      ? node.field !== 'condition'
+      : parent.type === 'conditional_expression' && node !== partsOf(parent)[1];
+  const isShown =
+    node.field === 'right' &&
+    parent.type === 'binary_expression' &&
+    /jsx_/.test((partsOf(node)[0] ?? node).type + node.type);
+  return isBranch || isShown || (parent.type === 'arrow_function' && node.field === 'body') ? 'value' : undefined;
+}
+
+/** In the order of the text. */
+export function statementsIn(source: Parsed): Statement[] {
+  const family = familyOf(source.path) ?? 'javascript';
+  const found: Statement[] = [];
+
+  function visit(parent: Syntax, outer: Statement | undefined, result: { type?: Syntax; isTail: boolean }): void {
+    for (const [index, node] of parent.children.entries()) {
+      const attributes = family === 'rust' && node.isNamed ? attributesAt(source, parent.children, index) : [];
+      const start = source.text.slice(node.start, Math.min(node.end + 40, node.start + 200));
+      const isConstant =
+        family === 'rust' &&
+        (/^(?:const_item|static_item|macro_definition)$/.test(node.type) ||
+          (node.type === 'function_item' && /^[^(]*\bconst (?:unsafe )?fn /.test(start.replace(/^pub\(\w+\)/, ''))));
+      if (isComment(node) || isConstant || attributes.some((one) => RUST_LEFT_OUT.test(one))) continue;
+      const form = attributes.length > 0 ? undefined : formOf(family, node, parent);
+      if (form && NOT_FOR_TESTS.test(start)) continue;
+      if (node.field === 'consequence' && forwardsError(source, parent)) continue;
+
+      const isLast =
+        !LISTS.test(parent.type) || (node === partsOf(parent).at(-1) && !textOf(source, node).endsWith(';'));
+      const inner = FUNCTIONS.test(node.type)
+        ? { type: fieldOf(node, 'result') ?? fieldOf(node, 'return_type'), isTail: true }
+        : { type: result.type, isTail: result.isTail && isLast && node.field !== 'condition' };
+      const resultType = inner.isTail || /^return\b/.test(start) ? inner.type : undefined;
+      const isQuiet =
+        outer?.isQuiet === true || (form !== undefined && LOGGING.test(start) && /^[^=\n]*\(/.test(start));
+      const statement = form && { source, node, form, outer, own: [], isQuiet, resultType };
+      if (statement) found.push(statement);
+      (statement ?? outer)?.own.push(node);
+      visit(node, statement ?? outer, inner);
+    }
+  }
+  visit(source.tree, undefined, { isTail: false });
+
+  // A condition around nothing but logging is logging.
+  const inner = new Map<Statement, boolean>();
+  for (const statement of found.toReversed()) {
+    if (/^if\b/.test(textOf(source, statement.node).slice(0, 3)) && inner.get(statement)) statement.isQuiet = true;
+    if (statement.outer) inner.set(statement.outer, (inner.get(statement.outer) ?? true) && statement.isQuiet);
+  }
+  return found;
+}

@@ -1,0 +1,77 @@
+// Work that no test shows goes back to its agent once. That can only make it better: otherwise the green work goes on.
+import type { AgentResult } from '../core/agent.ts';
+import { isTestGate } from '../core/gate.ts';
+import type { AttemptJob } from '../core/job.ts';
+import { judge, needVerdict } from '../core/judge.ts';
+import type { Claim, Evidence } from '../core/outcome.ts';
+import { guardPlanFromGates } from './guard-plan.ts';
+import { claimOf, implement } from './implement.ts';
+import { sendBackPrompt } from './prompts.ts';
+import { withProof } from './proof.ts';
+import { enter, type StoryContext, tell } from './story-context.ts';
+import { verify } from './verify.ts';
+
+interface Weighed {
+  claim: Claim;
+  evidence: Evidence;
+}
+
+export function isWorthSendingBack(
+  { services, job, signal }: StoryContext<AttemptJob>,
+  { proof, gates, findings }: Evidence,
+  call?: AgentResult,
+): boolean {
+  const { costUsd = Infinity } = job.sendBack ?? {};
+  const isAffordable = (call?.usage.costUsd ?? 0) < costUsd && services.now() < (job.settings.deadline ?? Infinity);
+  const isRefused =
+    judge(
+      findings.filter(({ landsWithoutVerdict }) => !landsWithoutVerdict),
+      job.settings.review,
+    ).kind === 'refuse';
+  const lacksTests = proof?.level === 'none' && !proof.couldNotRun && gates.some(isTestGate);
+  return lacksTests && job.sendBack !== undefined && isAffordable && !isRefused && !signal.aborted;
+}
+
+export async function sendBack(
+  context: StoryContext<AttemptJob>,
+  first: Weighed,
+  call?: AgentResult,
+): Promise<Weighed> {
+  const { services, workspace, job, signal } = context;
+  const green = await workspace.snapshot();
+  services.emit({ type: 'sent-back', story: job.story });
+  // Its agent has made its choice of story.
+  const again = { ...context, job: { ...job, choices: undefined, iteration: job.iteration + 1 } };
+  const said = claimOf(again, await implement(again, await sendBackPrompt(again, first.evidence), call?.conversation));
+  context.planFiles = again.planFiles;
+
+  if (said.kind === 'claimed') {
+    const { summary, wroteProgress, unnamed } = first.claim;
+    const citations = [...(said.claim.citations ?? []), ...(first.claim.citations ?? [])];
+    const claim = {
+      ...said.claim,
+      summary,
+      unnamed,
+      citations,
+      wroteProgress: wroteProgress || said.claim.wroteProgress,
+    };
+    enter(context, 'gates');
+    const { evidence } = await verify(context, claim);
+    await guardPlanFromGates(context);
+    const isWorse =
+      !evidence ||
+      judge(evidence.findings, 'auto').kind === 'refuse' ||
+      needVerdict(evidence.findings).length > needVerdict(first.evidence.findings).length;
+    if (!isWorse && !signal.aborted) return { claim, evidence: await withProof(context, claim, evidence) };
+  }
+
+  const changed = await (await workspace.snapshot()).changedSince(green);
+  if (changed.length > 0) {
+    const saved = await workspace.guard.putBack(
+      changed.map((path) => ({ path })),
+      green.work.commit,
+    );
+    tell(context, { text: 'went back to the work as it was before the request for tests', saved });
+  }
+  return first;
+}
