@@ -12,6 +12,7 @@ import type { Story } from '../core/plan.ts';
 import type { RunOptions } from '../core/settings.ts';
 import type { Git } from '../git/git.ts';
 import { type Logged, ralphCommits } from '../git/log.ts';
+import { defaultBranches } from '../git/refs.ts';
 import { runGate } from '../loop/gates.ts';
 import { defaultPlanFile, readPlanFile } from '../plan-store/plans.ts';
 import { readLatestRun } from '../store/journal.ts';
@@ -48,14 +49,7 @@ async function storyCommits(git: Git, range: string | undefined, runBranch: stri
       return within(range);
     throw usageError(`Git does not know the range "${range}".`, 'Give one such as main..HEAD.');
   }
-  const defaults = await git.lines([
-    'for-each-ref',
-    '--format=%(refname)',
-    'refs/heads/main',
-    'refs/heads/master',
-    'refs/remotes/*/main',
-    'refs/remotes/*/master',
-  ]);
+  const defaults = await defaultBranches(git);
   for (const tip of ['HEAD', ...(runBranch ? [runBranch] : [])]) {
     const unmerged = (await git.resolve(tip)) ? await within(tip, '--not', ...defaults) : [];
     if (unmerged.length > 0) return unmerged;

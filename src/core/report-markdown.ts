@@ -1,25 +1,7 @@
+import { code, text } from './markdown.ts';
 import { progressOf } from './narrate-run.ts';
 import type { Concern, KeptAside, LandedStory, Report } from './report.ts';
 import { answerCommand, effortOf, factsOf, isOfLoop, outcomeOf, remainders } from './report-words.ts';
-import { oneLine } from './text.ts';
-
-/**
- * Text that GitHub shows as it is: no markup, and no mention, emoji or reference that could close an issue.
- * Those are found after escapes are resolved, so only a word joiner keeps them from being read.
- */
-const text = (raw: string): string =>
-  oneLine(raw)
-    .replace(/[\\`*_[\]<>|~&$#]/g, '\\$&')
-    .replace(/^[-+=]|(?<=^\d+)[.)]/, '\\$&')
-    .replace(/@(?=\w)|#(?=\d)|\bGH-(?=\d)|:(?=\/\/|[\w\\+-]+:)|\bwww(?=\.)/gi, '$&&#8288;');
-
-const fenceFor = (raw: string, least: number): string =>
-  '`'.repeat(Math.max(least, ...(raw.match(/`+/g) ?? []).map((run) => run.length + 1)));
-
-function code(raw: string): string {
-  const [fence, padding] = [fenceFor(raw, 1), raw.includes('`') ? ' ' : ''];
-  return fence + padding + oneLine(raw) + padding + fence;
-}
 
 function concern({ id, title, state, reason, restore }: Concern): string {
   const lines = [

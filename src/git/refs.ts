@@ -88,3 +88,12 @@ export async function holdWork(
   ];
   await git.bytes(['update-ref', '--stdin'], { input: commands.join('') });
 }
+
+/** The refs that work is merged into, here and on remotes. */
+export const defaultBranches = (git: Git): Promise<string[]> =>
+  git.lines([
+    'for-each-ref',
+    '--format=%(refname)',
+    ...['main', 'master'].flatMap((name) => [`refs/heads/${name}`, `refs/remotes/*/${name}`]),
+    'refs/remotes/origin/HEAD',
+  ]);

@@ -114,6 +114,18 @@ export function addRunningCommands(program: Command): void {
     .action(lazy(async () => (await import('../commands/check.ts')).runChecks));
 
   program
+    .command('prove')
+    .description('test the tests: do they fail without the work, run it, and notice when it is broken?')
+    .argument('[range]', 'the work (default: what the default branch does not have, and what is uncommitted)')
+    .option('--refactoring', 'no behaviour has changed, so try the existing tests')
+    .option('--test-command <command>', "how to run the tests (default: the project's gates)", text)
+    .option('--markdown', 'print Markdown, for a pull request')
+    .addOption(gateTimeoutOption())
+    .option('--sandbox', 'confine the tests with bubblewrap')
+    .addHelpText('after', examples('ralph prove', 'ralph prove HEAD', 'ralph prove main..feature --markdown'))
+    .action(lazy(async () => (await import('../commands/prove.ts')).prove));
+
+  program
     .command('audit')
     .description("run the gates again on each story's commit, in a throwaway worktree")
     .argument('[range]', 'the commits (default: those that the default branch does not have)')
