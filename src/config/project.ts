@@ -5,6 +5,12 @@ import { RalphError, usageError } from '../core/errors.ts';
 import { oneLine } from '../core/text.ts';
 import { Git } from '../git/git.ts';
 
+export interface Repo {
+  top: string;
+  gitDir: string;
+  commonDir: string;
+}
+
 /** Where a project is. All paths are absolute. */
 export interface Project {
   /** Defaults are found, and agents and gates run, from here. */
@@ -14,7 +20,7 @@ export interface Project {
   /** The journal, the logs and the lock. */
   stateDir: string;
   /** Absent outside git. */
-  repo?: { top: string; gitDir: string; commonDir: string };
+  repo?: Repo;
 }
 
 /** The project that `folder` is in: the nearest folder with a config, else the repository's root. */
