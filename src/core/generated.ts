@@ -63,7 +63,11 @@ export const looksGenerated = (path: string): boolean =>
 const PASSING =
   /\.(?:log|pyc|prof|pid|sw[a-p]|tsbuildinfo|DS_Store)$|(?:^|\/)(?:logs?|\.idea|\.vscode|__pycache__|\.?\w*[-_.]?cache|\.turbo|\.nyc_output|htmlcov|\.?coverage[^/]*|junit[^/]*|test-results|playwright-report)(?:\/|$)/;
 
-export const isLogOrCache = (path: string): boolean => PASSING.test(path);
+/** `logs` and `cache` are also names for source. */
+const SOURCE =
+  /^(?!(?:.*\/)?(?:\.[^/]*|coverage|htmlcov|playwright-report)\/).*\.(?:[cm]?[jt]sx?|py|rb|go|rs|java|kt|cs|vue|svelte)$/;
+
+export const isLogOrCache = (path: string): boolean => PASSING.test(path) && !SOURCE.test(path);
 
 const MANIFEST =
   /^(?:(?:package|composer|deno)\.json|(?:pyproject|Cargo)\.toml|setup\.py|go\.mod|pom\.xml|build\.gradle.*|CMakeLists\.txt|Makefile|Gemfile|mix\.exs|pubspec\.yaml|.*\.[cf]sproj)$/;

@@ -20,11 +20,11 @@ test(
 
 test('renaming the branch to main changes neither', () => survives('git branch -M main'));
 
-test('ignored files that the agent cleans away come back, but not one that it deletes', async () => {
+test('ignored files that the agent cleans away come back, and so does one that it deletes', async () => {
   const ignored = { '.gitignore': '.env\ndata\n', '.env': 'SECRET=1\n', 'data/a.db': 'a', 'data/b.db': 'b' };
   const p = shop(['git clean -qfdx', 'rm data/b.db'], ignored);
   expect(await p.exits(0, 'run')).toContain('put back your ignored files');
-  expect([p.read('.env'), p.lines('ls data')]).toEqual(['SECRET=1\n', ['a.db']]);
+  expect([p.read('.env'), p.lines('ls data')]).toEqual(['SECRET=1\n', ['a.db', 'b.db']]);
 });
 
 test('an amend is folded into the story, with its deletions', async () => {

@@ -20,7 +20,7 @@ test('changes of every kind stay as they were, are saved, and enter no commit', 
 test('a file with the same lines edited is committed whole, and Ralph says so', async () => {
   const p = shop('sed -i s/mine/ours/ notes.txt; echo more >> draft');
   p.sh('echo mine >> notes.txt; git add notes.txt; echo idea > draft');
-  expect(await p.exits(0, 'run')).toMatch(/committed whole: draft.* notes\.txt/);
+  expect(await p.exits(0, 'run')).toMatch(/committed whole.*: draft\n.*committed whole.*: notes\.txt/);
   expect(p.sh('git show HEAD:notes.txt HEAD:draft')).toBe('one\nours\nidea\nmore');
   expect(p.changes()).toEqual([]);
 });

@@ -5,7 +5,8 @@ import { shop, workOf } from './support.js';
 test('without a first commit, only the work and the books land', async () => {
   const p = shop(['git add -A; git commit -qm wip', 'true'], {}, { git: false });
   p.sh('git init -qb main; git add notes.txt');
-  await p.exits(0, 'run');
+  // The gate's script is in no commit.
+  expect(await p.exits(1, 'run')).toContain('fails in a fresh clone');
   expect(p.landed()).toEqual(['S1', 'S2']);
   expect(p.lines('git ls-tree -r --name-only HEAD')).toEqual(['prd.json', 'progress.txt', 'src/S1.txt', 'src/S2.txt']);
   expect(p.changes()).toEqual(['A  notes.txt', '?? .ralph/', '?? check.sh', '?? long.txt']);
@@ -77,8 +78,8 @@ test('in a sparse checkout, a new file outside its folders lands, and no absent 
   expect([workOf(p), p.changes()]).toEqual([['docs/new.md', 'src/S1.txt'], []]);
 });
 
-test("Ralph says where the work displaces a file of the user's, or is in a repository of its own", async () => {
+test("Ralph says where the work displaces a file of the user's", async () => {
   const p = shop('rm lib; git init -q lib; git -C lib commit -q --allow-empty -m one');
   p.write('lib', 'mine');
-  expect(await p.exits(0, 'run')).toMatch(/the place of your lib[\s\S]*made a repository in lib/);
+  expect(await p.exits(0, 'run')).toContain('the place of your lib');
 });

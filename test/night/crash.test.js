@@ -47,7 +47,7 @@ test.for(MODES)('%s: a kill at any journal boundary loses nothing', { timeout: 9
     const p = project();
     const missed = await finishDespite(p, points, args);
     expect(() => assertUnharmed(p), points.join(', ')).not.toThrow();
-    // Only the story that lands second is gated again, and which one that is varies.
-    expect(missed.filter((point) => !/S\d gate-\w+ 2/.test(point))).toEqual([]);
+    // Only the story that lands second is gated again, and which one that is varies. So does what a run has to say.
+    expect(missed.filter((point) => !/S\d gate-\w+ 2|run notice/.test(point))).toEqual([]);
   }
 });

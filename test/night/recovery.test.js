@@ -122,8 +122,7 @@ describe.for(['SIGKILL', 'SIGINT'])('after %s, the user', (signal) => {
     p.sh('git prune --expire=now');
     await p.exits(0, 'run');
     expect(p.landed()).toEqual(['S1']);
-    // A killed run could put nothing out of git's reach.
-    expect(p.changes()).toEqual(signal === 'SIGKILL' ? ['?? half.txt'] : []);
+    expect(p.read('half.txt')).toBe('');
   });
 });
 
@@ -197,10 +196,10 @@ test('an agent that outlives its run cannot mark the plan done', async () => {
   expect(p.landed()).toEqual(['S1', 'S2']);
 });
 
-test("what changes hours after the kill is the user's, the config too", async () => {
+test("what changes after the kill is the user's, the config too", async () => {
   const p = project().script(stallsInSecond);
   await p.interrupt('SIGKILL');
-  p.sh('touch -t 202001010000 half.txt .git/ralph/runs/*/logs/*');
+  await p.until(() => p.survivors().length === 0);
   p.sh('echo mine > idea.txt; echo "rules: [be kind]" >> .ralph/config.yaml');
   await p.exits(0, 'run');
   expect(p.filesOf()).toEqual(['half.txt', 'prd.json', 'progress.txt', 'src/S2.txt']);

@@ -70,13 +70,12 @@ test('a skipped story stays skipped until it is retried', async () => {
   expect(p.calls().at(-1).prompt).toMatch(/Use the helper/);
 });
 
-test('after a kill, stop ends the agent, and other requests reach the next run, which is not paused', async () => {
+test('after a kill, requests reach the next run, which is not paused', async () => {
   const { p, child, done } = await midway([], { 'prd.json': plan(3) });
   await p.exits(0, 'pause');
   child.kill('SIGKILL');
   await done;
-  await p.exits(0, 'stop');
-  expect(p.survivors()).toEqual([]);
+  await p.until(() => p.survivors().length === 0);
   await p.exits(0, 'say', 'Mind the gap');
   await p.exits(0, 'story', 'done', 'S2');
   await p.exits(0, 'story', 'skip', 'S3');

@@ -3,7 +3,7 @@ import { leftovers, shop } from './support.js';
 
 const READY = {
   config:
-    'setup: mkdir -p deps && cp Cargo.lock deps/ && touch stray && echo $RALPH_SLOT >> "$SCRATCH/setups"\ncopy: [.env, certs/*.pem]\n',
+    'setup: mkdir -p deps && cp Cargo.lock deps/ && touch stray && basename "$PWD" | sed "s/.*-//" >> "$SCRATCH/setups"\ncopy: [.env, certs/*.pem]\n',
   '.gitignore': 'deps\n.env\ncerts\n',
   'Cargo.lock': 'one\n',
   'certs/a.pem': 'key\n',
@@ -19,7 +19,7 @@ function ready(stories, script) {
 test('the setup runs once for a worktree, and again when a lockfile has changed', async () => {
   const p = ready(4, '[ $S != S2 ] || echo two | tee Cargo.lock > deps/Cargo.lock');
   await p.exits(0, 'run', '--worktree', '--max-attempts', '1');
-  expect(p.lines('cat ../setups')).toEqual(['1', '1']);
+  expect(p.lines('cat ../setups')).toEqual(['1', '1', 'spare']);
   expect(p.sh('git diff --name-only main ralph/shop')).not.toMatch(/stray|env|certs/);
 });
 
@@ -34,7 +34,7 @@ test('what an agent has cleaned away is supplied again', async () => {
   await p.exits(0, 'run', '--worktree');
   expect([p.asked(), p.lines('cat ../setups')]).toEqual([
     ['S1', 'S1'],
-    ['1', '1'],
+    ['1', '1', 'spare'],
   ]);
 });
 
@@ -47,6 +47,6 @@ test('a setup that fails stops the run before any agent, with the remedy', async
 
 test('the opening gates run in a worktree, so that a missing file shows', async () => {
   const p = shop(1, 'touch .env', { '.gitignore': '.env\n', '.env': '', 'check.sh': 'cat .env' });
-  await p.exits(0, 'run', '--worktree');
+  expect(await p.exits(1, 'run', '--worktree', '--max-attempts', '1')).toContain('fails in a fresh clone');
   expect(p.calls()[0].prompt).toContain('.env: No such file');
 });

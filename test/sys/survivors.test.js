@@ -17,8 +17,11 @@ async function startRun(owner, action = '') {
   return { runner, child: Number(await runner.line()) };
 }
 
+/** Its watcher is killed too, which would otherwise end the child. */
 async function killedRun(owner) {
   const { runner, child } = await startRun(owner);
+  for (const { pid, ppid } of processTable.list())
+    if (ppid === runner.pid && pid !== child) process.kill(pid, 'SIGKILL');
   runner.kill('SIGKILL');
   await runner.exited;
   return child;

@@ -5,6 +5,7 @@ import { RalphError } from '../../core/errors.ts';
 import { isGreen } from '../../core/gate.ts';
 import { folderOf } from '../../core/generated.ts';
 import { statIn } from '../../git/disk.ts';
+import { Git } from '../../git/git.ts';
 import { tipOf } from '../../git/refs.ts';
 import type { Tree, TreeOptions } from '../../loop/ports.ts';
 import { oneAtATime } from '../../sys/queue.ts';
@@ -31,7 +32,7 @@ export class SpareWorktree {
 
   use<T>(commit: string, options: TreeOptions, use: (tree: Tree) => Promise<T>): Promise<T> {
     return this.#inTurn(async () => {
-      const tip = await tipOf(this.#owner.git, commit);
+      const tip = await tipOf(new Git(this.#scope.home), commit);
       if (!tip) throw new RalphError('git', `The commit ${commit} is gone.`, { next: 'Start Ralph again.' });
       await this.#worktree.resetTo(tip);
       await this.#worktree.setup.removeStrays();
