@@ -20,8 +20,8 @@ async function startRun(owner, action = '') {
 /** Its watcher is killed too, which would otherwise end the child. */
 async function killedRun(owner) {
   const { runner, child } = await startRun(owner);
-  for (const { pid, ppid } of processTable.list())
-    if (ppid === runner.pid && pid !== child) process.kill(pid, 'SIGKILL');
+  for (const { pid, parent } of processTable.list())
+    if (parent === runner.pid && pid !== child) process.kill(pid, 'SIGKILL');
   runner.kill('SIGKILL');
   await runner.exited;
   return child;
