@@ -2,17 +2,27 @@
 import type { Check, CheckInput, GatedInput, Guard, ProofInput } from '../core/check.ts';
 import { gateChanged } from './gate-changed.ts';
 import { leftOut } from './left-out.ts';
+import { lintSettings } from './lint-settings.ts';
 import { lostTests } from './lost-tests.ts';
 import { needsIgnoredFiles } from './needs-ignored-files.ts';
 import { notCommittable } from './not-committable.ts';
 import { protectedPaths } from './protected-paths.ts';
+import { suppressions } from './suppressions.ts';
 import { thinEvidence } from './thin-evidence.ts';
 import { weakenedTests } from './weakened-tests.ts';
 
 export { listGateFiles } from './gate-files.ts';
 
 const GUARDS: Guard[] = [protectedPaths, gateChanged, notCommittable];
-const CHECKS: Check[] = [thinEvidence, weakenedTests, lostTests, leftOut, needsIgnoredFiles];
+const CHECKS: Check[] = [
+  thinEvidence,
+  weakenedTests,
+  lostTests,
+  suppressions,
+  lintSettings,
+  leftOut,
+  needsIgnoredFiles,
+];
 
 /** Where two guards want the same file put back, the first one has its way. */
 export async function runGuards(input: CheckInput) {

@@ -28,6 +28,8 @@ export interface GateResult extends Gate {
   log?: string;
   /** Present when the gate wrote its JUnit report. `report` is the key of the stored outcomes. */
   tests?: { passed: number; failed: number; skipped: number; report: string };
+  /** Green, by a runner that says that no test passed. */
+  ranNoTests?: boolean;
   /** Red, but let through by `--allow-red`. */
   tolerated?: boolean;
 }

@@ -16,9 +16,11 @@ export function gateFailure(result: GateResult): Failure {
   };
 }
 
-/** A green gate speaks for the work. One that promises a report has to show in it that a test ran. */
+/** A green gate speaks for the work, unless it ran no tests. One that promises a report has to show in it that one ran. */
 export const checksWork = (result: GateResult): boolean =>
-  isGreen(result) && !result.isNew && (result.junit === undefined || (result.tests?.passed ?? 0) > 0);
+  isGreen(result) &&
+  !result.isNew &&
+  (result.junit === undefined ? !result.ranNoTests : (result.tests?.passed ?? 0) > 0);
 
 /** A gate that was flaky on this work stays on record as flaky, however it does later. */
 export function stillFlaky(earlier: readonly GateResult[], later: readonly GateResult[]): GateResult[] {

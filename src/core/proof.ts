@@ -66,8 +66,7 @@ export function describeProof({ level, noticed, notTried }: Proof): string | und
   return `shown by its tests${facts.length > 0 ? ` (${facts.join('; ')})` : ''}`;
 }
 
-const FOR_REVIEWER =
-  'Its tests do not show all of this work, so read those places yourself. Judge whether the story is met, and not whether it is fully tested.';
+const FOR_REVIEWER = 'Its tests do not show all of this work, so read these places yourself, and try them if you can:';
 const FOR_AGENT =
   'Only work that its tests show may land. Add tests that fail without your change, run these lines, and fail when one of them is wrong. Cite a test for each criterion.';
 

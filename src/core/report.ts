@@ -66,7 +66,9 @@ export const restoreCommand = (ref: string): string => `git cherry-pick -n ${ref
 export function proofOf({ gates, review, proof }: Evidence): string[] {
   const green = gates.filter(isGreen);
   const shared = green.filter(({ ofStory }) => !ofStory);
-  const names = shared.map(({ name, tests }) => (tests ? `${name} (${plural(tests.passed, 'test')})` : name));
+  const names = shared.map(({ name, tests, ranNoTests }) =>
+    tests || ranNoTests ? `${name} (${plural(tests?.passed ?? 0, 'test')})` : name,
+  );
   return [
     proof && describeProof(proof),
     green.length > shared.length && 'story check passed',

@@ -3,6 +3,7 @@ import { clipMiddle, printable } from '../core/text.ts';
 import { Excerpt } from '../sys/output.ts';
 import { type Confinement, type Exit, supervise } from '../sys/supervise.ts';
 import { countOutcomes } from './junit.ts';
+import { ranNoTests } from './no-tests.ts';
 import { expectReport } from './reports.ts';
 
 interface RunGateOptions {
@@ -58,6 +59,7 @@ export async function runGate(
   const result: GateResult = { ...gate, status, ms: Math.round(performance.now() - started) };
   if (finished && exit.code !== null) result.exitCode = exit.code;
   if (status !== 'pass') result.output = describeFailure(excerpt.text(), finished ? exit : { ...exit, signal: null });
+  else if (ranNoTests(printable(excerpt.text()))) result.ranNoTests = true;
   if (logFile) result.log = logFile;
 
   const report = finished ? await readReport?.() : undefined;

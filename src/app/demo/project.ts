@@ -7,10 +7,11 @@ import { Git, RALPH_IDENTITY } from '../../git/git.ts';
 import { writeAtomic } from '../../sys/files.ts';
 import { packageFile } from '../../sys/package.ts';
 
-const story = (n: number, title: string, ...acceptanceCriteria: string[]) => ({
+const story = (n: number, title: string, description: string, criterion: string) => ({
   id: `US-00${n}`,
   title,
-  acceptanceCriteria: [...acceptanceCriteria, 'A test under test/ covers it'],
+  description,
+  acceptanceCriteria: [criterion, 'Tests pass'],
   priority: n,
   passes: false,
 });

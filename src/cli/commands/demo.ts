@@ -6,7 +6,7 @@ import type { Handler } from '../context.ts';
 import { runInForeground } from './run.ts';
 
 const SCRIPTED = `This demo runs the real loop on a small project, with a scripted agent in place of a model.
-The agent gets one story wrong, and claims another that it has not done. Watch Ralph catch both.`;
+The agent writes an empty test, gets a story wrong, and claims one that it has not done. Watch Ralph catch all three.`;
 
 export const demo: Handler<{ engine?: string; model?: string }> = async ({ flags: { engine, model }, json }) => {
   const root = await createDemoProject();
