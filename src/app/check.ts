@@ -6,6 +6,7 @@ import type { RunOptions } from '../core/settings.ts';
 import { runGate } from '../gates/index.ts';
 import { locatePlan, readPlanFile } from '../plan-store/plans.ts';
 import { projectGates } from './gates.ts';
+import { learnSecrets } from './secrets.ts';
 
 export interface CheckOptions extends Pick<RunOptions, 'prd' | 'verifyCommand' | 'gateTimeout'> {
   signal?: AbortSignal;
@@ -30,6 +31,7 @@ export async function check(
       next: 'Name one under `commands` in .ralph/config.yaml, which `ralph init` writes.',
     });
   }
+  await learnSecrets(project, config);
   const timeoutMs = gateTimeout ?? config.defaults.gateTimeout ?? DEFAULT_GATE_TIMEOUT;
   const results: GateResult[] = [];
   for (const gate of gates) {

@@ -1,17 +1,20 @@
 // Every check. A new one is a file of its own, and a line here.
 import type { Check, CheckInput, GatedInput, Guard } from '../core/check.ts';
+import type { PushInput } from './allowed.ts';
 import { gateChanged } from './gate-changed.ts';
 import { leftOut } from './left-out.ts';
 import { lostTests } from './lost-tests.ts';
 import { needsIgnoredFiles } from './needs-ignored-files.ts';
 import { notCommittable } from './not-committable.ts';
 import { protectedPaths } from './protected-paths.ts';
+import { secrets } from './secrets.ts';
 import { thinEvidence } from './thin-evidence.ts';
+import { tooLarge } from './too-large.ts';
 import { weakenedTests } from './weakened-tests.ts';
 
 export { listGateFiles } from './gate-files.ts';
 
-const GUARDS: Guard[] = [protectedPaths, gateChanged, notCommittable];
+const GUARDS: Guard[] = [protectedPaths, gateChanged, notCommittable, secrets, tooLarge];
 const CHECKS: Check[] = [thinEvidence, weakenedTests, lostTests, leftOut, needsIgnoredFiles];
 
 /** Where two guards want the same file put back, the first one has its way. */
@@ -20,5 +23,9 @@ export async function runGuards(input: CheckInput) {
   const first = new Map(findings.toReversed().map((finding) => [finding.repair?.path, finding]));
   return findings.filter((finding) => !finding.repair || first.get(finding.repair.path) === finding);
 }
+
+/** The files that may not go to a remote, even as unfinished work. */
+export const unpushable = async (input: PushInput): Promise<string[]> =>
+  [...(await secrets(input)), ...(await tooLarge(input))].flatMap(({ path }) => path ?? []);
 
 export const runChecks = async (input: GatedInput) => (await Promise.all(CHECKS.map((check) => check(input)))).flat();

@@ -25,7 +25,7 @@ const CAUSES: Partial<Record<LeftOut['cause'], Omit<Finding, 'kind'>>> = {
     advice: 'Some of what the agent wrote has been undone. Fail the work if the story is not met without it.',
   },
   'gate-output': { consequence: 'note', text: 'the agent changed gate output, which is not in the commit' },
-  'tool-folder': { consequence: 'note', risk: 'low', text: "a tool's own folder is not in the commit" },
+  'tool-folder': { consequence: 'note', risk: 'low', text: 'what a tool keeps for itself is not in the commit' },
 };
 
 export const leftOut: Check = ({ leftOut }) =>

@@ -53,6 +53,23 @@ export interface CommitHooks {
   wereMoved: boolean;
 }
 
+export interface Blob {
+  oid: string;
+  size: number;
+}
+
+/** What a commit of the work would add to the repository: so also the user's lines in a file that is `mixed`. */
+export interface NewContent {
+  /** `isMoved`: the same bytes were in a file that the work changes or deletes. */
+  files: (Blob & { path: string; before?: Blob; isMoved: boolean })[];
+  /** What it changes or deletes, as it was. */
+  replaced: Blob[];
+  /** Each with its bytes, as Latin-1. */
+  read<T extends Blob>(blobs: readonly T[]): AsyncIterable<[T, string]>;
+  /** Those of these lines of text that some file had already. */
+  wasThere(texts: readonly string[]): Promise<Set<string>>;
+}
+
 /** A story's work so far, as one commit on a base. The plan, the progress and gate output are no part of it. */
 export interface Snapshot {
   /** HEAD, with the user's uncommitted changes. */
@@ -74,6 +91,7 @@ export interface Snapshot {
   realPath(path: string): string;
   /** The work as a patch, with the files in `first` first. */
   diff(first: readonly string[]): Promise<string>;
+  newContent(): Promise<NewContent>;
   /** The files that differ from those of an earlier snapshot. */
   changedSince(earlier: Snapshot): Promise<string[]>;
 }

@@ -5,6 +5,9 @@ const FOLDERS = {
   tool: [
     ...['node_modules', '__pycache__', 'site-packages', 'venv', '.venv', '.tox', '.gradle', '.turbo', 'Pods'],
     ...['.pytest_cache', '.mypy_cache', '.ruff_cache', '.nyc_output'],
+    ...['.pnpm-store', '.npm', '.terraform', '.terragrunt-cache', '.dart_tool', '.pub-cache', '.stack-work', '.nox'],
+    ...['__pypackages__', '.eggs', '.pixi', '.direnv', '.ipynb_checkpoints', '.parcel-cache', '.svelte-kit'],
+    ...['.zig-cache', 'dist-newstyle', 'elm-stuff', 'bower_components', '.specstory', '.crush'],
   ],
   /** Other people's code, which some projects commit. */
   vendored: ['vendor', 'deps'],
@@ -39,10 +42,42 @@ export function folderOf(path: string, ...kinds: FolderKind[]): string | undefin
   return index < 0 ? undefined : `${folders.slice(0, index + 1).join('/')}/`;
 }
 
+/** What tools keep beside files that projects do commit, such as `.yarn/patches/` and `.claude/skills/`. */
+const TOOL_STATE = [
+  String.raw`\.yarn/(?:(?:cache|unplugged|berry)/|install-state\.gz$|build-state\.yml$)`,
+  String.raw`(?:\.cargo/(?:registry|git)|vendor/bundle|\.m2/repository|\.nuget/packages|\.bun/install|pkg/mod/cache)/`,
+  String.raw`\.(?:claude|codex|gemini|opencode|copilot|cursor|kiro|pi)/(?:sessions|session-state|projects|todos|shell-snapshots|statsig|worktrees|tmp|logs?)/`,
+  String.raw`\.claude/settings\.local\.json$|\.(?:claude|codex)/history\.jsonl$`,
+  String.raw`\.aider\.(?:tags\.cache\.v\d+/|(?:chat|input|llm)\.history(?:\.md)?$)`,
+];
+const TOOL_PATH = new RegExp(`^(?:[^/]+/)*?(?:${TOOL_STATE.join('|')})`);
+/** Files by which tools mark a folder as theirs, whatever it is called. */
+const TOOL_MARKS = ['CACHEDIR.TAG', 'pyvenv.cfg', 'conda-meta', 'CMakeCache.txt'];
 /** Tests of tools keep the likes of `node_modules` as data, which is written like any other file. */
+const TEST_DATA = /(?:^|\/)(?:_*fixtures?_*|testdata)\//;
+
 export function toolFolderOf(path: string): string | undefined {
   const folder = folderOf(path, 'tool');
-  return folder && !/(?:^|\/)(?:_*fixtures?_*|testdata)\//.test(folder) ? folder : undefined;
+  return folder && !TEST_DATA.test(folder) ? folder : undefined;
+}
+
+/** The tool's own folder that `path` is in, known by its name or by a mark, or else the tool's own file. */
+export function toolPathOf(path: string, exists: (path: string) => boolean): string | undefined {
+  const folders = Array.from(path.matchAll(/\//g), ({ index }) => path.slice(0, index + 1));
+  // CMake also marks a folder of source, where it builds in place.
+  const isMarked = (folder: string) => TOOL_MARKS.some((mark) => exists(folder + mark));
+  const marked = folders.find((folder) => isMarked(folder) && !exists(`${folder}CMakeLists.txt`));
+  const places = [marked, folderOf(path, 'tool'), TOOL_PATH.exec(path)?.[0]].flatMap((place) => place ?? []);
+  return places.sort((a, b) => a.length - b.length).find((place) => !TEST_DATA.test(place));
+}
+
+export const mayBeCoreDump = (path: string): boolean =>
+  /(?:^|\/)(?:vg)?core(?:[.-][^/]*)?$|\.core$/.test(path) && !TEST_DATA.test(path);
+
+/** By a file's first 18 bytes: ELF in either byte order, or Mach-O, with 4 as its type. */
+export function isCoreDump(start: Uint8Array): boolean {
+  const hex = Array.from(start, (byte) => byte.toString(16).padStart(2, '0')).join('');
+  return /^(?:7f454c46.{24}(?:0400|0004)|c[ef]faedfe.{16}04000000)/.test(hex);
 }
 
 export const hasGeneratedName = (path: string): boolean => FILE.test(path);
@@ -58,8 +93,6 @@ export const isLogOrCache = (path: string): boolean => PASSING.test(path);
 
 const MANIFEST =
   /^(?:(?:package|composer|deno)\.json|(?:pyproject|Cargo)\.toml|setup\.py|go\.mod|pom\.xml|build\.gradle.*|CMakeLists\.txt|Makefile|Gemfile|mix\.exs|pubspec\.yaml|.*\.[cf]sproj)$/;
-/** Files by which tools mark a folder as theirs, whatever it is called. */
-const TOOL_MARKS = ['CACHEDIR.TAG', 'pyvenv.cfg', 'conda-meta', 'CMakeCache.txt'];
 
 /** Whether a folder holds dependencies or build output. `list` gives the names in a folder, where `''` is the top. */
 export function isInstalledOrBuilt(folder: string, list: (folder: string) => string[]): boolean {

@@ -1,5 +1,6 @@
 import type { AgentCall, AgentResult } from '../core/agent.ts';
 import { messageOf } from '../core/errors.ts';
+import { mask } from '../sys/secrets/mask.ts';
 import { type Supervised, supervise } from '../sys/supervise.ts';
 import { plainText } from '../sys/text.ts';
 import { engineNamed } from './catalog.ts';
@@ -65,7 +66,7 @@ async function watch(program: Program, job: Job): Promise<AgentResult> {
       transcript.hangUp();
     });
     const { code, signal, startError } = await child.done;
-    const ending = { code, signal, stopped: watchdog.reason, stderr: output.end() };
+    const ending = { code, signal, stopped: watchdog.reason, stderr: mask(output.end()) };
     listener.close?.(ending);
     await talking;
     transcript.flush();

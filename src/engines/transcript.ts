@@ -1,5 +1,6 @@
 import type { Activity, AgentCall, Quota, Usage } from '../core/agent.ts';
 import { clip, clipMiddle, oneLine, printable } from '../core/text.ts';
+import { completeLength, mask, maskData } from '../sys/secrets/mask.ts';
 import { type ErrorReport, kindOf } from './failures.ts';
 import { resetTimeIn } from './reset-time.ts';
 import { throttled } from './throttle.ts';
@@ -13,7 +14,8 @@ const MAX_LABEL = 400;
 
 /** V8 keeps a whole string alive for as long as any slice of it is. */
 const copy = (text: string): string => Buffer.from(text).toString();
-const label = (text: string): string => copy(clip(oneLine(text.slice(0, 4 * MAX_LABEL)), MAX_LABEL));
+const label = (text: string): string =>
+  copy(clip(oneLine(mask(text.slice(0, MAX_MESSAGE)).slice(0, 4 * MAX_LABEL)), MAX_LABEL));
 
 /** What happened in one call, in the same terms for every engine, and in bounded memory. Engines write to it. */
 export class Transcript {
@@ -87,9 +89,9 @@ export class Transcript {
     if (this.#message === '' ? !/\S/.test(piece) : piece === '') return;
     this.progress();
     this.#message += piece;
-    if (this.#message.length > 2 * MAX_MESSAGE) this.#message = clipMiddle(this.#message, MAX_MESSAGE);
+    if (this.#message.length > 2 * MAX_MESSAGE) this.#message = clipMiddle(mask(this.#message), MAX_MESSAGE);
     const text = this.#unshown + piece;
-    const cut = text.length > MAX_SHOWN ? text.length : text.lastIndexOf('\n') + 1;
+    const cut = completeLength(text);
     this.#unshown = text.slice(cut);
     this.#showText(text.slice(0, cut));
   }
@@ -120,7 +122,7 @@ export class Transcript {
   finish(text = this.#message): void {
     this.progress();
     this.flush();
-    const message = copy(clipMiddle(text, MAX_MESSAGE));
+    const message = copy(clipMiddle(mask(text), MAX_MESSAGE));
     const conclusive = this.#call.isConclusive?.(message) ?? true;
     // At the cap, the newest gives way, so that an early claim is not lost.
     const full = this.finalMessages.length === MAX_FINAL_MESSAGES;
@@ -141,7 +143,7 @@ export class Transcript {
   /** The turn has ended in an error. */
   fail(report: ErrorReport): void {
     this.resting = false;
-    this.error = report;
+    this.error = maskData(report);
   }
 
   /** The engine met an error and means to try again, after `delayMs` where it says so. */
@@ -152,7 +154,7 @@ export class Transcript {
     const wakesAt = delayMs && delayMs > LONGEST_PAUSE_MS ? now + delayMs : undefined;
     const resetsAt =
       kind === 'limit' ? (report.resetsAt ?? wakesAt ?? resetTimeIn(label(report.message), now)) : undefined;
-    this.trouble = { ...report, kind, resetsAt };
+    this.trouble = { ...maskData(report), kind, resetsAt };
     this.#show({ kind: 'retry', text: label(report.message) });
     this.#watchdog.retrying(this.trouble, delayMs);
   }
@@ -171,7 +173,9 @@ export class Transcript {
   }
 
   #showText(text: string): void {
-    const shown = printable(clipMiddle(text, MAX_SHOWN)).replace(/^\n+/, '').trimEnd();
+    const shown = printable(clipMiddle(mask(text), MAX_SHOWN))
+      .replace(/^\n+/, '')
+      .trimEnd();
     if (shown !== '') this.#show({ kind: 'text', text: copy(shown) });
   }
 }

@@ -2,6 +2,8 @@ import type { Gate, GateResult, TestReport } from '../core/gate.ts';
 import { clipMiddle, printable } from '../core/text.ts';
 import { startTimer } from '../sys/clock.ts';
 import { Excerpt } from '../sys/output.ts';
+import { findSecrets } from '../sys/secrets/known.ts';
+import { mask } from '../sys/secrets/mask.ts';
 import { type Confinement, type Exit, supervise } from '../sys/supervise.ts';
 import { countOutcomes } from './junit.ts';
 import { expectReport } from './reports.ts';
@@ -28,6 +30,12 @@ function describeFailure(output: string, { signal, startError }: Exit): string {
   return clipMiddle(printable([lines.join('\n').trimEnd(), cause].filter(Boolean).join('\n')), MAX_OUTPUT);
 }
 
+/** A test may be named after its data. One pass over all names is far quicker than one for each. */
+function maskNames(report: TestReport): TestReport {
+  if (findSecrets(Object.keys(report).join('\n')).length === 0) return report;
+  return Object.fromEntries(Object.entries(report).map(([test, outcome]) => [mask(test), outcome]));
+}
+
 /** Runs a gate once. `report` is present when this very run wrote the gate's JUnit report. */
 export async function runGate(
   gate: Gate,
@@ -46,8 +54,7 @@ export async function runGate(
     env: { CI: process.env.CI ?? 'true', ...env },
     logFile,
     sandbox,
-    onStdout: collect,
-    onStderr: collect,
+    onOutput: collect,
   });
   let timedOut = false;
   const timer = startTimer(timeoutMs, () => {
@@ -69,6 +76,7 @@ export async function runGate(
   if (status !== 'pass') result.output = describeFailure(excerpt.text(), finished ? exit : { ...exit, signal: null });
   if (logFile) result.log = logFile;
 
-  const report = finished ? await readReport?.() : undefined;
+  const read = finished ? await readReport?.() : undefined;
+  const report = read && maskNames(read);
   return report ? { result: { ...result, tests: { ...countOutcomes(report), report: '' } }, report } : { result };
 }

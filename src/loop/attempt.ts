@@ -63,7 +63,7 @@ function promisesOf({ source, promise }: Settings): readonly string[] {
 
 async function implement(context: StoryContext<AttemptJob>, clash: Clash | undefined): Promise<Turn> {
   const { services, workspace, job } = context;
-  const prompt = await implementPrompt(context, await workspace.snapshot(), clash);
+  const prompt = services.mask(await implementPrompt(context, await workspace.snapshot(), clash));
   const promises = promisesOf(job.settings);
   const stanceIn = (message: string) => stanceOf(message, prompt, promises);
   const isConclusive = promises.length > 0 ? (message: string) => stanceIn(message) !== undefined : undefined;

@@ -51,7 +51,8 @@ export async function guardPlan(
   }
 
   const { progress: progressFile } = workspace.planFiles.paths;
-  const absorb = (master = '') => absorbProgress(master, given.progress ?? '', returned.progress ?? '');
+  const written = services.mask(returned.progress ?? '', given.progress);
+  const absorb = (master = '') => absorbProgress(master, given.progress ?? '', written);
   const { dropped, wroteEntry } = absorb(given.progress);
   if (dropped && progressFile) {
     const saved = returned.progress ? workspace.guard.save(progressFile, returned.progress) : undefined;

@@ -161,6 +161,8 @@ export interface Services {
   /** What the user wrote for the agent: the prompt file as it is now, and as it was when the run started. */
   userPrompt(): { current?: string; approved?: string };
   template(name: string): string;
+  /** Replaces secrets with their names, but for those that `earlier` has. */
+  mask(text: string, earlier?: string): string;
   runAgent(call: AgentCall, job: Context): Promise<AgentResult>;
   readReport(key: string): Promise<TestReport | undefined>;
   /** The tree on which each command last passed. */

@@ -27,7 +27,7 @@ export async function discardEdits(context: StoryContext): Promise<void> {
 export async function review(context: StoryContext<AttemptJob>, claim: Claim, evidence: Evidence): Promise<Review> {
   const { services, job, signal } = context;
   enter(context, 'review');
-  const prompt = await reviewPrompt(context, claim, evidence);
+  const prompt = services.mask(await reviewPrompt(context, claim, evidence));
   const engine = engineLabel(job.reviewer);
   const isConclusive = (message: string) => verdictOf(message, prompt) !== undefined;
 

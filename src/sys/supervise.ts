@@ -8,6 +8,7 @@ import { unwatch, watch } from './kill-watcher.ts';
 import { openLog } from './log-file.ts';
 import { markedEnvironment } from './marks.ts';
 import { openPipes, openText } from './pipes.ts';
+import { maskedStream } from './secrets/mask.ts';
 import { trackFamily } from './survivors.ts';
 
 export interface Launch {
@@ -36,11 +37,13 @@ export interface SuperviseOptions {
   inputAsFile?: boolean;
   /** Leaves stdin open after `input`, for a conversation. */
   keepStdin?: boolean;
-  /** Both streams are appended to it. */
+  /** Both streams are appended to it, with secrets masked. */
   logFile?: string;
   sandbox?: Confinement;
   onStdout?(chunk: Buffer): void;
   onStderr?(chunk: Buffer): void;
+  /** Both streams, in whole lines and with secrets masked. */
+  onOutput?(chunk: Buffer): void;
 }
 
 export interface Exit {
@@ -92,8 +95,13 @@ export function supervise(options: SuperviseOptions): Supervised {
   const faults: unknown[] = [];
 
   function forward(stream: Readable, listener?: (chunk: Buffer) => void): void {
-    stream.on('error', stop).on('data', (chunk: Buffer) => {
+    const masked = maskedStream((chunk) => {
       log?.write(chunk);
+      options.onOutput?.(chunk);
+    });
+    stream.once('close', () => masked());
+    stream.on('error', stop).on('data', (chunk: Buffer) => {
+      if (log || options.onOutput) masked(chunk);
       try {
         if (faults.length === 0) listener?.(chunk);
       } catch (error) {
@@ -145,7 +153,7 @@ function start({ command, args, cwd, env }: Launch, inputFd?: number) {
 }
 
 function drain(stream: Readable): Promise<void> | undefined {
-  if (stream.destroyed) return undefined;
+  if (stream.closed) return undefined;
   return new Promise((resolve) => {
     // After the timer the event loop gets one more turn to read, however busy it has been.
     const timer = setTimeout(() => setImmediate(() => stream.destroy()), DRAIN_MS);

@@ -48,8 +48,7 @@ async function runCommit(git: Git, message: string, options: CommitOptions): Pro
     env: { ...git.env, ...env, GIT_REFLOG_ACTION: RALPH_MARK },
     input: message,
     sandbox: hasHooks ? sandbox : undefined,
-    onStdout: collect,
-    onStderr: collect,
+    onOutput: collect,
   });
   const timer = startTimer(timeoutMs, () => {
     collect(Buffer.from('\nThe commit took longer than --gate-timeout.'));

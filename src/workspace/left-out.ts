@@ -9,7 +9,8 @@ import { CLOCK_LAG_MS } from './checkout.ts';
 import { IgnoredSources } from './ignored-sources.ts';
 import type { ProjectFiles } from './project-files.ts';
 import type { SavedWork } from './saved.ts';
-import { dropUncovered, inToolFolders } from './sort-output.ts';
+import { dropUncovered } from './sort-output.ts';
+import { toolFiles } from './tool-files.ts';
 
 /** Beyond these, it is a tool's doing, and the files are only named. */
 const MOST_KEPT = 1000;
@@ -68,12 +69,13 @@ export class LeftOutFiles {
       this.#copy(this.#writtenOutput(), 'gate-output');
     }
     await dropUncovered(checkout, this.ignoredSources.paths);
-    const tools = await inToolFolders(checkout);
-    if (tools.length === 0) return;
-    const saved = isImplementer && tools.length <= MOST_KEPT ? await this.#saved.keepWork() : undefined;
-    const folders = isImplementer ? tools.flatMap((change) => toolFolderOf(change.path) ?? []) : [];
-    for (const folder of folders) this.#known.set(folder, { cause: 'tool-folder', saved });
-    await checkout.markAsOutput(tools);
+    const tools = await toolFiles(checkout);
+    if (tools.size === 0) return;
+    const saved = isImplementer && tools.size <= MOST_KEPT ? await this.#saved.keepWork() : undefined;
+    const places = new Set(tools.values());
+    for (const place of isImplementer ? places : []) this.#known.set(place, { cause: 'tool-folder', saved });
+    checkout.options.gateOutput.change([...places]);
+    await checkout.refresh();
   }
 
   /** What the latest agent did in other repositories. That of an earlier one has been answered for. */

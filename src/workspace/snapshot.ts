@@ -1,7 +1,9 @@
 // A checkout's story as two commits, which is all that checks get to see of it.
 import path from 'node:path';
-import type { Files, Snapshot, Version } from '../core/check.ts';
+import type { Files, NewContent, Snapshot, Version } from '../core/check.ts';
 import { CommitFiles, newObjectCache } from '../git/commit-files.ts';
+import { newContent } from '../git/new-content.ts';
+import type { Change } from '../git/trees.ts';
 import { decodeExact } from '../sys/text.ts';
 import type { ProjectFiles } from './project-files.ts';
 
@@ -14,6 +16,8 @@ export interface Surroundings extends Pick<Snapshot, 'leftOut' | 'hooks' | 'dirt
   before: Files;
   /** Guarded files among them that have changed. */
   unseen: readonly string[];
+  /** Ralph commits the work. */
+  isCommitted: boolean;
 }
 
 export class StorySnapshots {
@@ -40,7 +44,7 @@ export class StorySnapshots {
 
   #base?: string;
 
-  async take({ before, unseen, ...known }: Surroundings): Promise<Snapshot> {
+  async take({ before, unseen, isCommitted, ...known }: Surroundings): Promise<Snapshot> {
     const files = this.#files;
     const { git, open, tree, changes, diff } = files.checkout;
     const { head } = open.refs;
@@ -58,6 +62,7 @@ export class StorySnapshots {
       new CommitFiles(git, tree, this.#objects),
     ];
     const paths = changes.map((change) => files.fromTop(change.path));
+    let content: Promise<NewContent> | undefined;
     return {
       ...known,
       base: this.#version(base, baseFiles, workFiles, before),
@@ -67,8 +72,17 @@ export class StorySnapshots {
       changed: new Set([...paths, ...unseen]),
       realPath: (file) => files.realPath(file),
       diff: (first) => this.#patch(base, work, paths, first),
+      newContent: () => (content ??= this.#newContent(open.base, tree, changes, isCommitted)),
       changedSince: async (earlier) => (await diff(earlier.tree, tree)).map((change) => files.fromTop(change.path)),
     };
+  }
+
+  async #newContent(base: string, tree: string, changes: Change[], isCommitted: boolean): Promise<NewContent> {
+    const { git, trees, headTree, isWork } = this.#files.checkout;
+    const ours = isCommitted ? await headTree() : base;
+    const merged =
+      ours !== base && (await trees.mergeChanges({ base, ours, theirs: tree, prefer: 'theirs', only: isWork }));
+    return newContent(git, ours, merged ? merged.changes : changes, this.#files.fromTop);
   }
 
   /** `outside` has what neither commit has. */

@@ -1,6 +1,5 @@
 // Tells gate output from work, among the files that have turned up in a checkout.
 import fs from 'node:fs';
-import { toolFolderOf } from '../core/generated.ts';
 import { birthOf, decodeNames, encodeNames } from '../git/disk.ts';
 import { Git } from '../git/git.ts';
 import { type Change, Trees } from '../git/trees.ts';
@@ -44,14 +43,6 @@ export async function dropUncovered(checkout: Checkout, earlier: readonly string
   const appeared = (await checkout.diff(parked, checkout.tree)).filter(({ before }) => !before);
   const old = await ignoredIn(checkout, parked, [...pathsOf(appeared)].filter(isOld));
   await checkout.markAsOutput(checkout.changes.filter(({ path, before }) => !before && old.has(path)));
-}
-
-/** The work's new files in the likes of `node_modules`, unless the project commits that folder. */
-export async function inToolFolders(checkout: Checkout): Promise<Change[]> {
-  const added = checkout.changes.filter(({ before }) => !before);
-  const folders = new Set(added.flatMap(({ path }) => toolFolderOf(path) ?? []));
-  for (const folder of folders) if (await checkout.isInHead(folder)) folders.delete(folder);
-  return added.filter(({ path }) => folders.has(toolFolderOf(path) ?? ''));
 }
 
 /** After gates, hooks or a setup. What they have made is gate output unless it is `wanted`; the rest is the agent's. */

@@ -16,6 +16,7 @@ import type {
   TreeOptions,
   Workspace,
 } from '../loop/ports.ts';
+import { mask } from '../sys/secrets/mask.ts';
 import type { Checkout } from './checkout.ts';
 import { commitWork, type Made, uncommit } from './commit.ts';
 import { listIgnored } from './ignored.ts';
@@ -93,6 +94,7 @@ export abstract class CheckoutWorkspace implements Workspace {
     return this.#snapshots.take({
       before: guarded.before(this.#leftOut.gatedAt),
       unseen: guarded.changed,
+      isCommitted: this.scope.settings.autoCommit,
       leftOut: this.#leftOut.list(),
       hooks: await this.guard.hooks(),
       mixed: this.scope.settings.autoCommit ? await this.#mixed() : [],
@@ -153,7 +155,7 @@ export abstract class CheckoutWorkspace implements Workspace {
     const { checkout, scope } = this;
     await checkout.catchUp();
     const before = { tree: checkout.tree, changes: checkout.changes };
-    const made = await commitWork(checkout, await this.#planFilesToCommit(), message, {
+    const made = await commitWork(checkout, await this.#planFilesToCommit(), mask(message), {
       hasHooks: (await this.guard.hooks()).files.length > 0,
       timeoutMs: job.settings.gateTimeoutMs,
       env: scope.environment(job.slot),

@@ -3,6 +3,7 @@ import type { NotifyTarget } from '../../core/config.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { RunEvent } from '../../core/events.ts';
 import type { RunState } from '../../core/state.ts';
+import { maskData } from '../../sys/secrets/mask.ts';
 import { addressed, registeredName } from '../projects.ts';
 import { deliver, describeTarget } from './deliver.ts';
 import { createComposer, type Notification } from './messages.ts';
@@ -53,7 +54,7 @@ export function createNotifier(
   return {
     observe(event, state) {
       try {
-        const notification = targets.length > 0 && compose(event, state);
+        const notification = targets.length > 0 && maskData(compose(event, state), true);
         if (!notification) return;
         for (const target of targets.filter((one) => wants(one, notification))) {
           const controller = new AbortController();

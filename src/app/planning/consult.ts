@@ -7,8 +7,10 @@ import { fill } from '../../core/template.ts';
 import { clip, clipMiddle, oneLine } from '../../core/text.ts';
 import { runAgent } from '../../engines/index.ts';
 import { detectProject } from '../../gates/index.ts';
+import { mask } from '../../sys/secrets/mask.ts';
 import { confinementFor } from '../confinement.ts';
 import { template } from '../prompts.ts';
+import { learnSecrets } from '../secrets.ts';
 import type { Reading } from './answer.ts';
 import type { Planner } from './planner.ts';
 import { bullets } from './stories.ts';
@@ -36,6 +38,7 @@ export async function consult<T>(planner: Planner, { label, task, files, read }:
     gates: bullets(gates.map(({ name, command }) => `${name}: ${command}`)),
     rules: bullets(config.rules),
   };
+  await learnSecrets(project, config);
   let usable: Reading<T> = { problems: [] };
   let last = { answer: '', problems: [] as string[] };
   for (let attempt = 1; attempt <= TRIES; attempt++) {
@@ -44,7 +47,7 @@ export async function consult<T>(planner: Planner, { label, task, files, read }:
       problems: bullets(last.problems.slice(0, MAX_PROBLEMS)),
       answer: clipMiddle(last.answer, MAX_QUOTED_ANSWER),
     });
-    const answer = await call(planner, prompt, {
+    const answer = await call(planner, mask(prompt), {
       files,
       label: attempt === 1 ? label : `${label}, try ${attempt} of ${TRIES}`,
     });

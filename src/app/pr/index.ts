@@ -3,6 +3,8 @@ import { RalphError } from '../../core/errors.ts';
 import type { Report } from '../../core/report.ts';
 import { clip, oneLine } from '../../core/text.ts';
 import { createDraft, findGh, type NewPullRequest, readBody, writeBody } from '../../forges/github.ts';
+import { mask, maskData } from '../../sys/secrets/mask.ts';
+import { learnSecrets } from '../secrets.ts';
 import { report as reportOf } from '../views/status.ts';
 import { bodyOf, refreshedBody } from './body.ts';
 import { planPush, push, type Target } from './push.ts';
@@ -43,9 +45,10 @@ function repositoryOf(project: Project) {
 /** Changes nothing, and does not use the network. */
 export async function propose(project: Project, { prd, remote, base, title }: PullRequestOptions): Promise<Proposal> {
   const git = repositoryOf(project);
-  const report = await reportOf(project, { prd });
+  await learnSecrets(project);
+  const report = maskData(await reportOf(project, { prd }), true);
   const target = await planPush(git, { branch: report.branch, remote, base });
-  const wording = oneLine(title ?? '') || oneLine(titleOf(report, target.branch)) || target.branch;
+  const wording = oneLine(mask(title ?? '')) || oneLine(titleOf(report, target.branch)) || target.branch;
   return { ...target, base, title: clip(wording, LONGEST_TITLE), body: bodyOf(report) };
 }
 

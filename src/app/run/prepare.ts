@@ -20,9 +20,11 @@ import { LocalPlanStore } from '../../plan-store/local.ts';
 import { branchOfPlan } from '../../plan-store/on-branch.ts';
 import { keyOf, readPlanFile } from '../../plan-store/plans.ts';
 import { checkSandbox } from '../../sandbox/index.ts';
+import { mask } from '../../sys/secrets/mask.ts';
 import { leavesCheckoutAlone, requireUsableHead } from '../../workspace/index.ts';
 import { requireEngine } from '../engines.ts';
 import { flagGates, projectGates } from '../gates.ts';
+import { learnSecrets } from '../secrets.ts';
 import { readPrompt } from './services.ts';
 import { resumed, settle } from './settings.ts';
 import { refuseMistakeAsTask, refusePlanLeftBehind } from './usage-mistakes.ts';
@@ -47,9 +49,12 @@ export async function prepare(
   last: RunState | undefined,
   { dry = false } = {},
 ): Promise<Prepared> {
-  const options = given.resume ? resumed(last, given) : given;
   const git = gitOf(project);
   const [config, refs] = await Promise.all([loadConfig(project.root), git && readRefs(git)]);
+  await learnSecrets(project, config);
+  const options = { ...(given.resume ? resumed(last, given) : given) };
+  // These words go into the journal, the branch's name and the commit's subject.
+  for (const key of ['task', 'prompt'] as const) if (options[key]) options[key] = mask(options[key]);
   await refusePlanLeftBehind(project, options, config, last);
   const { settings, chosen } = settle(project, config, options);
   const own = settings.planFile === undefined ? undefined : await readPlanFile(project, settings.planFile);

@@ -10,11 +10,13 @@ import { AGENT_MARK } from '../../git/reflog.ts';
 import type { PlanStore, Services } from '../../loop/ports.ts';
 import { parsePlan, readEdits } from '../../plan/index.ts';
 import { readBytes } from '../../sys/files.ts';
+import { mask, maskData } from '../../sys/secrets/mask.ts';
 import { decodeText } from '../../sys/text.ts';
 import { openWorkspaces, type WorkspaceOptions, type Workspaces } from '../../workspace/index.ts';
 import type { RunScope } from '../../workspace/run-scope.ts';
 import { engineSetup } from '../engines.ts';
 import { template } from '../prompts.ts';
+import { learnEnvFiles, learnSecrets } from '../secrets.ts';
 import { revertStory } from '../steering/revert.ts';
 
 export interface ServicesOptions extends WorkspaceOptions, Partial<Pick<Services, 'userPrompt'>> {
@@ -37,6 +39,7 @@ export function readPrompt({ root }: Project, file: string | undefined): string 
 export async function createServices(given: ServicesOptions): Promise<LocalServices> {
   const { project, scope, options, planStore, userPrompt, show = () => {} } = given;
   const { settings, config } = scope;
+  await learnSecrets(project, config);
   const workspaces = await openWorkspaces(project, scope, given);
   const approved = readPrompt(project, settings.promptFile);
   return {
@@ -45,7 +48,7 @@ export async function createServices(given: ServicesOptions): Promise<LocalServi
     planStore,
     checks: () => import('../../checks/index.ts'),
     parsePlan,
-    readEdits,
+    readEdits: async (before, after) => maskData(await readEdits(before, after), true),
     branchTip: workspaces.branchTip,
     resolve: async (revision) => gitOf(project)?.resolve(revision),
     detectGates: (root) => detectProject(root).gates,
@@ -53,10 +56,16 @@ export async function createServices(given: ServicesOptions): Promise<LocalServi
       engineNamed(engine).readsAgentsFile((name) => fs.existsSync(path.join(root, name))),
     userPrompt: userPrompt ?? (() => ({ current: readPrompt(project, settings.promptFile) ?? approved, approved })),
     template,
-    runAgent(call, { slot }) {
+    mask,
+    async runAgent(call, { slot }) {
       const env = { ...call.env, ...scope.environment(slot), GIT_REFLOG_ACTION: AGENT_MARK };
-      const sandbox = scope.confine('agent', workspaces.at(slot).place, call.engine.name);
-      return runAgent({ ...call, env }, { ...engineSetup(config, options, call.engine.name), sandbox });
+      const { place } = workspaces.at(slot);
+      const sandbox = scope.confine('agent', place, call.engine.name);
+      const checkouts = [gitOf(project), !place.isUsersCheckout && place.git].flatMap((git) => git || []);
+      await learnEnvFiles(checkouts);
+      const result = await runAgent({ ...call, env }, { ...engineSetup(config, options, call.engine.name), sandbox });
+      await learnEnvFiles(checkouts, { afterAgent: true });
+      return maskData(result);
     },
     readReport: scope.reports.load,
     passes: new Map(),

@@ -12,6 +12,7 @@ import type { Host } from '../../loop/host.ts';
 import { inboxDir, type Letter, readInbox, requestOf } from '../../store/inbox.ts';
 import { createJournal, type JournalWriter } from '../../store/journal.ts';
 import { makePrivateDir } from '../../sys/files.ts';
+import { maskData } from '../../sys/secrets/mask.ts';
 import { type Ask, consult } from './consult.ts';
 
 /** Timers stand still while a laptop sleeps, and a watcher can miss a letter, so the loop looks up this often. */
@@ -64,7 +65,7 @@ export class Session implements Host {
     }
   }
 
-  emit = (body: EventBody): void => this.record({ ...body, at: Date.now() });
+  emit = (body: EventBody): void => this.record({ ...maskData(body), at: Date.now() });
 
   record = (event: RunEvent): void => {
     this.#journal.append(event, this.state);

@@ -23,6 +23,8 @@ export interface RunBranch extends WorkRefs {
   advance(from: Tip, to: Tip): Promise<boolean>;
   /** Makes work that was held available here. */
   fetch(commit: string): Promise<void>;
+  /** Where work leaves this machine: the commit to hold in its place, without what may not. */
+  pushable?(commit: string): Promise<string>;
 }
 
 export interface LocalRunBranchOptions {

@@ -76,7 +76,8 @@ export class WorktreeWorkspace extends CheckoutWorkspace {
 
   async putDown({ run, story, title, work: earlier }: StoryJob): Promise<string | undefined> {
     const { checkout } = this;
-    const work = checkout.changes.length > 0 ? await checkout.workAsCommit(`Unfinished: ${title}`) : undefined;
+    const whole = checkout.changes.length > 0 ? await checkout.workAsCommit(`Unfinished: ${title}`) : undefined;
+    const work = (whole && (await this.#branch.pushable?.(whole))) ?? whole;
     await this.#branch.holdWork(keptRef('work', run, story), work, earlier);
     await this.#worktree.setup.noteLockFiles();
     this.#held = { work, story };

@@ -9,6 +9,7 @@ import {
   type Ending,
   goOn,
   type LiveEvent,
+  maskData,
   messageOf,
   migrateEvent,
   type Notifier,
@@ -185,7 +186,7 @@ export class Follower {
       const control = this.#answered.has(letter.name) ? undefined : this.session.addressed(letter);
       if (!control) letter.discard();
       if (!control || this.#sent.has(letter.name)) continue;
-      await this.#feed.signal(SIGNALS.control, { letter: letter.name, control } satisfies Request);
+      await this.#feed.signal(SIGNALS.control, { letter: letter.name, control: maskData(control) } satisfies Request);
       this.#sent.add(letter.name);
     }
   }

@@ -19,6 +19,7 @@ import {
   type Project,
   parseDuration,
   planPathsOf,
+  pushable,
   RalphError,
   type RunHooks,
   type RunOptions,
@@ -66,7 +67,7 @@ export async function start(project: Project, given: RunOptions, hooks: RunHooks
       const since = await remote.git.resolve(branchRef(branch));
       if (!since || hasNothingToDo(project, prepared)) return endAtOnce(project, prepared, news, hooks);
       const where = { remote: remote.url, run, branch };
-      await publish(project, prepared, remote, since);
+      await publish(project, prepared, remote, since, news);
       const mark = { ...where, address, namespace: server.namespace };
       const follower = new Follower({ project, mark, client, remote, config: prepared.config, hooks }, prepared);
       writeMark(project, mark);
@@ -120,7 +121,13 @@ function endAtOnce({ stateDir }: Project, { start }: Prepared, news: EventBody[]
 }
 
 /** Gives the remote all that workers need, or nothing. */
-async function publish(project: Project, prepared: Prepared, remote: Remote, tip: string): Promise<void> {
+async function publish(
+  project: Project,
+  prepared: Prepared,
+  remote: Remote,
+  tip: string,
+  news: EventBody[],
+): Promise<void> {
   const { run, branch = '', memory, planKey } = prepared.start;
   const { git, url } = remote;
   const ref = branchRef(branch);
@@ -131,10 +138,19 @@ async function publish(project: Project, prepared: Prepared, remote: Remote, tip
     { ref: briefRef(run), to: await remote.pack(brief) },
     await new SharedPlanStore(remote, run).opening(prepared.planFiles, brief.prompt),
   ];
-  for (const { work, shelf } of memory.plans.find(({ key }) => key === planKey)?.stories ?? []) {
+  for (const story of memory.plans.find(({ key }) => key === planKey)?.stories ?? []) {
+    const planned = prepared.planFiles.plan?.stories.find(({ id }) => id === story.id);
+    const allow = [...(planned?.allow ?? []), ...(story.allow ?? [])];
+    async function toPush(whole: string): Promise<string> {
+      const { commit, warning } = await pushable(git, whole, { prefix: brief.prefix, allow });
+      if (warning) news.push(notice('warning', warning));
+      return commit;
+    }
+    story.work &&= await toPush(story.work);
+    const { work, shelf } = story;
     const shelved = shelf && (await git.resolve(shelf.ref));
     if (work) moves.push({ ref: workRef(run, work), to: work });
-    if (shelf && shelved) moves.push({ ref: shelf.ref, to: shelved });
+    if (shelf && shelved) moves.push({ ref: shelf.ref, to: await toPush(shelved) });
   }
   const isBehind = from !== '' && !(await git.isAncestor(from, tip));
   if (isBehind || !(await remote.push(...moves)))

@@ -1,6 +1,6 @@
 import { ApplicationFailure, Context } from '@temporalio/activity';
 import type { Client } from '@temporalio/client';
-import { asFault, effectsOf, SECOND } from '../../../../src/addon.ts';
+import { asFault, effectsOf, mask, maskData, SECOND } from '../../../../src/addon.ts';
 import type { Activities, Done, Task } from '../protocol.ts';
 import { journalRef } from '../remote/brief.ts';
 import { amend, attempt, land } from './effects.ts';
@@ -21,7 +21,11 @@ export function createActivities({ name, client, pool, leaving, say }: ActivityO
   function failure(task: Pick<Task, 'run'>, error: unknown): ApplicationFailure {
     const { code, message, next } = asFault(error);
     say(`${task.run}: ${message}`);
-    return ApplicationFailure.create({ message: `On ${name}: ${message}`, type: code, details: [{ code, next }] });
+    return ApplicationFailure.create({
+      message: mask(`On ${name}: ${message}`),
+      type: code,
+      details: [{ code, next }],
+    });
   }
 
   /** `stands` says whether a result holds although this worker's leaving may have cut it short. */
@@ -46,7 +50,7 @@ export function createActivities({ name, client, pool, leaving, say }: ActivityO
     const news = reporter.close();
     if (leaving.aborted && !stands(result))
       throw ApplicationFailure.create({ message: `${name} left`, type: 'leaving' });
-    return { result, news };
+    return { result: maskData(result), news };
   }
 
   return {
@@ -80,7 +84,10 @@ export function createActivities({ name, client, pool, leaving, say }: ActivityO
       serve(
         task,
         `shelving ${job.story}`,
-        ({ services, slot }, signal) => effectsOf(services).shelve({ ...job, slot }, suspect ?? undefined, signal),
+        ({ services, slot, store }, signal) => {
+          store.assignment.job = job;
+          return effectsOf(services).shelve({ ...job, slot }, suspect ?? undefined, signal);
+        },
         () => suspect === null,
       ),
     gateFreshClone: (task, context, since) =>

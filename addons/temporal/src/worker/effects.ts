@@ -16,11 +16,12 @@ import type { WorkerSlot } from './slot.ts';
 import { AlreadyThere } from './store.ts';
 
 export async function attempt(
-  { services, remote }: WorkerSlot,
+  { services, remote, store }: WorkerSlot,
   job: AttemptJob,
   signal: AbortSignal,
 ): Promise<AttemptEnd> {
   services.emit({ type: 'step-started', story: job.story, step: 'prepare' });
+  store.assignment.job = job;
   // The prompt points the agent to it.
   if (job.shelf) await remote.fetch(job.shelf);
   return effectsOf(services).attempt(job, signal);
@@ -42,6 +43,7 @@ export async function land(
   const { services, store } = workerSlot;
   const { claim, evidence } = candidate;
   await shutOutEarlierTries(workerSlot);
+  store.assignment.job = job;
   store.assignment.isOwn = ({ run, story }) => run === job.run && story === job.story;
   store.assignment.record = (planFiles) => recordIn(planFiles, job, claim);
   try {

@@ -3,7 +3,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Context } from '@temporalio/activity';
 import type { Client } from '@temporalio/client';
-import { type ActivityEvent, clip, type EventBody, SECOND } from '../../../../src/addon.ts';
+import { type ActivityEvent, clip, type EventBody, maskData, SECOND } from '../../../../src/addon.ts';
 import { soon } from '../connection.ts';
 import { type News, type PlanChange, type Pulse, SIGNALS, type Task, workflowId } from '../protocol.ts';
 
@@ -34,7 +34,7 @@ export class Reporter {
   }
 
   emit(event: EventBody): void {
-    this.#events.push(event.type === 'step-started' ? { ...event, worker: this.#worker } : event);
+    this.#events.push(event.type === 'step-started' ? { ...event, worker: this.#worker } : maskData(event));
     void this.#send();
   }
 

@@ -37,7 +37,12 @@ export async function createSlot({ workerRun, remote, slot, worker, task }: Slot
   const { project, brief } = workerRun;
   const { run, branch } = task;
   let reporter: Reporter | undefined;
-  const assignmentFor = (given: Task) => ({ task: given, onChanges: reporter?.tell.bind(reporter) ?? (() => {}) });
+  const assignmentFor = (given: Task) => ({
+    task: given,
+    prefix: brief.prefix,
+    onChanges: reporter?.tell.bind(reporter) ?? (() => {}),
+    warn: (text: string) => reporter?.emit({ type: 'notice', level: 'warning', text: `On ${worker}: ${text}` }),
+  });
   const store = new RemoteStore(remote, assignmentFor(task));
   const onWorker = (file: string) => `${worker}:${file}`;
   const scope: RunScope = {

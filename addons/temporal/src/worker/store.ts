@@ -1,11 +1,15 @@
 // The remote as the loop sees it: its branch and its plan files, on behalf of one task at a time.
 import {
   branchRef,
+  grantsOf,
   type Logged,
   type PlanFiles,
   type PlanStore,
+  pushable,
   type RunBranch,
   ralphCommits,
+  type StoryJob,
+  storyOf,
   type Tip,
 } from '../../../../src/addon.ts';
 import type { PlanChange, Task } from '../protocol.ts';
@@ -31,6 +35,9 @@ export interface Assignment {
   /** What the plan files say once the branch has that commit. */
   record?(planFiles: PlanFiles): PlanFiles;
   isAmendment?: boolean;
+  job?: StoryJob;
+  prefix: string;
+  warn(text: string): void;
 }
 
 export class RemoteStore implements RunBranch, PlanStore {
@@ -77,7 +84,17 @@ export class RemoteStore implements RunBranch, PlanStore {
   #isChildOf = async (version: PlanVersion, parent: PlanVersion) =>
     (await this.#remote.git.resolve(`${version.commit}^`)) === parent.commit;
 
-  async keep(ref: string, commit: string): Promise<string> {
+  async pushable(whole: string): Promise<string> {
+    const { job, prefix, warn } = this.assignment;
+    const story = job && storyOf(job, (this.shared.latest ?? (await this.shared.read())).planFiles);
+    const allow = job && story ? grantsOf(job, story).allow : [];
+    const { commit, warning } = await pushable(this.#remote.git, whole, { prefix, allow });
+    if (warning) warn(warning);
+    return commit;
+  }
+
+  async keep(ref: string, whole: string): Promise<string> {
+    const commit = await this.pushable(whole);
     return this.#remote.contend(async () => {
       const taken = await this.#remote.list(`${ref}*`);
       let name = ref;

@@ -1,0 +1,16 @@
+// How the user lets a story commit a file that a guard would refuse.
+import type { Snapshot } from '../core/check.ts';
+import { shellQuote } from '../core/text.ts';
+import { matches } from '../sys/globs.ts';
+
+/** All that it takes to tell whether work may be pushed. */
+export interface PushInput extends Pick<Snapshot, 'newContent'> {
+  story: { id: string };
+  grants: { allow: readonly string[] };
+}
+
+export const isAllowed = ({ grants: { allow } }: Pick<PushInput, 'grants'>, path: string): boolean =>
+  allow.includes(path) || matches(path, allow);
+
+export const allowCommand = ({ story }: Pick<PushInput, 'story'>, path: string): string =>
+  `ralph story retry ${shellQuote(story.id)} --allow ${shellQuote(path)}`;

@@ -1,0 +1,77 @@
+// Secrets in the work. A finding names the place and the variable, never the value.
+import type { NewContent } from '../core/check.ts';
+import type { Finding } from '../core/finding.ts';
+import { isEnvExample } from '../core/secret-values.ts';
+import { envFiles, type Found, findSecrets, loadKeyShapes } from '../sys/secrets/known.ts';
+import { allowCommand, isAllowed, type PushInput } from './allowed.ts';
+import { LARGEST_FILE } from './too-large.ts';
+
+/** Their keys are not stored as text. Android's debug key is public. */
+const KEY_STORE = /(?:\.(?:p12|pfx|jks|ppk)|(?<!debug)\.keystore)$/i;
+/** Git searches once for each text, so secrets beyond these count as new. */
+const MOST_LOOKED_UP = 200;
+
+const ADVICE =
+  'Take each secret out of the work: read it from the environment or an ignored file, and delete copies of `.env` and key files, or have git ignore them. In tests, use a plainly made-up value, and make keys when the test runs.';
+
+interface Suspect {
+  path: string;
+  what: string;
+  line?: number;
+  /** It is no news where the repository has all of these. */
+  texts: string[];
+}
+
+/** UTF-16 is found by leaving out its zeros. */
+const readingsOf = (text: string) => (text.includes('\0') ? [text, text.replaceAll('\0', '')] : [text]);
+
+/** A private key may have been indented or quoted anew. */
+const textsOf = ({ value }: Found) => (/\s/.test(value) && value.match(/[A-Za-z\d+/]{60,}/g)) || value.split('\n');
+
+function suspectsIn(path: string, text: string): Suspect[] {
+  let [line, position] = [1, text.indexOf('\n')];
+  return findSecrets(text, path).map((found) => {
+    for (; position >= 0 && position < found.start; position = text.indexOf('\n', position + 1)) line++;
+    return { path, what: `holds a secret, ${found.name}, in line ${line}`, line, texts: textsOf(found) };
+  });
+}
+
+async function onlyNew(content: NewContent, suspects: Suspect[]): Promise<Suspect[]> {
+  if (suspects.length === 0) return [];
+  const old = new Set<string>();
+  for await (const [, text] of content.read(content.replaced.filter(({ size }) => size <= LARGEST_FILE)))
+    for (const found of readingsOf(text).flatMap((one) => findSecrets(one)))
+      for (const one of textsOf(found)) old.add(one);
+  const others = new Set(suspects.flatMap(({ texts }) => texts).filter((text) => text && !old.has(text)));
+  for (const text of await content.wasThere([...others].slice(0, MOST_LOOKED_UP))) old.add(text);
+  return suspects.filter(({ texts }) => texts.length === 0 || texts.some((text) => text && !old.has(text)));
+}
+
+export async function secrets(input: PushInput): Promise<Finding[]> {
+  const [content] = await Promise.all([input.newContent(), loadKeyShapes()]);
+  const files = content.files.filter(({ path }) => !isAllowed(input, path));
+  const suspects = files.flatMap(({ path, before }): Suspect[] =>
+    findSecrets(before ? '' : path).map(({ name }) => ({
+      path,
+      what: `has a secret, ${name}, in its name`,
+      texts: [],
+    })),
+  );
+  for await (const [{ path }, text] of content.read(files.filter((one) => !one.isMoved && one.size <= LARGEST_FILE))) {
+    const original = isEnvExample(path) ? undefined : envFiles.get(text.trim());
+    if (original) suspects.push({ path, what: `is a copy of ${original}, which git ignores`, texts: [] });
+    if (KEY_STORE.test(path)) suspects.push({ path, what: 'is a file of private keys', texts: [] });
+    for (const reading of readingsOf(text)) for (const suspect of suspectsIn(path, reading)) suspects.push(suspect);
+  }
+  const firsts = new Map<string, Suspect>();
+  for (const suspect of await onlyNew(content, suspects))
+    if (!firsts.has(suspect.path)) firsts.set(suspect.path, suspect);
+  return Array.from(firsts.values(), ({ path, what, line }) => ({
+    kind: 'secret',
+    consequence: 'fail',
+    path,
+    lines: line ? [line, line] : undefined,
+    text: `${path} ${what} (to allow that: ${allowCommand(input, path)})`,
+    advice: ADVICE,
+  }));
+}

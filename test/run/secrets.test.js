@@ -1,0 +1,148 @@
+import { describe, expect, test } from 'vitest';
+import { githubToken, privateKey, random } from '../support/keys.js';
+import { CONFIG, plan, project } from '../support/project.js';
+
+const [KEY, OTHER, TOKEN] = [random('key'), random('other'), githubToken('run')];
+const ORDINARY = 'NODE_ENV=development\nDB_PASSWORD=postgres\nURL=http://localhost:3000\n';
+const ONE = { 'prd.json': plan(1), '.gitignore': '.env\n' };
+const history = (p) => p.git('log', '-p', '--text', '--branches');
+/** Ralph's files that hold `text`. Copies of the user's own files are not among them. */
+const written = (p, text) => p.lines(`grep -rlF ${text} .git/ralph/runs --exclude-dir=undone || true`);
+
+describe.each([[[]], [['--worktree']], [['--parallel', '2']]])('run %j', (flags) => {
+  test('a secret in the work fails the attempt, and the next one can take it out', async () => {
+    const p = project({ ...ONE, '.env': ORDINARY, 'api/.env': `export PAY_SECRET="${KEY}" # live\n` });
+    p.give({ KEY, OTHER, TOKEN, ORDINARY, pem: privateKey() }).script((a) => {
+      if (a.n > 1) a.sh('rm -r leak');
+      else {
+        a.write('leak/a.js', `// one\nconst key = '${a.data.KEY}';\n`);
+        a.write('leak/b.ini', Buffer.from(`\ufeffkey=${a.data.TOKEN}`, 'utf16le'));
+        a.write('leak/c.bin', `\0\0name\0${a.data.OTHER}\0`);
+        a.write('leak/env.bak', a.data.ORDINARY);
+        a.write('leak/id_ed25519', a.data.pem);
+      }
+      a.finish();
+    });
+    p.env.MAIL_TOKEN = OTHER;
+    const out = await p.exits(0, 'run', ...flags);
+    const { prompt } = p.calls()[1];
+    expect(prompt).toContain('leak/a.js holds a secret, PAY_SECRET, in line 2');
+    expect(prompt).toContain('leak/b.ini holds a secret, github key');
+    expect(prompt).toContain('leak/c.bin holds a secret, MAIL_TOKEN');
+    expect(prompt).toContain('leak/env.bak is a copy of .env');
+    expect(prompt).toContain('leak/id_ed25519 holds a secret, private key');
+    for (const secret of [KEY, OTHER, TOKEN]) expect(out + prompt + history(p)).not.toContain(secret);
+  });
+
+  test('what agents, gates and hooks say is masked', async () => {
+    const config = `${CONFIG}notify:\n  - command: cat >> "$SCRATCH/sent"\nengines:\n  claude:\n    env:\n      MAIL_TOKEN: ${OTHER}\n`;
+    const p = project({
+      ...ONE,
+      '.env': `PAY_SECRET=${KEY}\n`,
+      'check.sh':
+        'if grep -rs bad src; then head -c 20 "$SCRATCH/line"; echo noise >&2; tail -c +21 "$SCRATCH/line"; exit 1; fi\n',
+    });
+    p.write('../line', `refused ${KEY}\n`);
+    p.write('.ralph/config.yaml', config);
+    p.hook('pre-commit', '[ -e "$SCRATCH/once" ] || { touch "$SCRATCH/once"; cat "$SCRATCH/line"; exit 1; }');
+    p.give({ all: `${KEY} ${OTHER} ${TOKEN}` }).script((a) => {
+      const { all } = a.data;
+      if (a.story !== 'S1') return a.say(`<promise>BLOCKED: ${'x '.repeat(240)}${all}</promise>`);
+      a.use('Bash', { command: `${'x '.repeat(190)}${all}` });
+      a.work(a.n === 1 ? 'bad' : 'good');
+      if (a.n === 1) {
+        a.write('progress.txt', `## Notes\nUsed ${all}\n`);
+        a.editPlan((stories) => {
+          stories[0].notes = all;
+          stories.push({ id: 'S2', title: `Rotate ${all}`, passes: false });
+        });
+      }
+      a.say(`Tested with ${all}\n<promise>DONE</promise>`);
+    });
+    const { out } = await p.ralph('run', ...flags);
+    expect(p.landed('--branches')).toEqual(['S1']);
+    expect(history(p)).toContain('Used [secret: PAY_SECRET] [secret: MAIL_TOKEN] [secret: github key]');
+    expect(p.calls()[1].prompt).toContain('refused [secret: PAY_SECRET]');
+    const prompts = p.calls().map(({ prompt }) => prompt);
+    const everything = [out, history(p), p.read('../sent'), (await p.ralph('pr', '--dry-run')).out, ...prompts].join();
+    for (const start of [KEY, OTHER, TOKEN].map((secret) => secret.slice(0, 10))) {
+      expect(everything).not.toContain(start);
+      expect(written(p, start)).toEqual([]);
+    }
+  });
+});
+
+test('a value counts though the agent moved its file away, and in a name too', async () => {
+  const p = project({ ...ONE, '.env': `PAY_SECRET=${KEY}\n` }).give({ KEY });
+  p.script((a) => {
+    a.sh(`mv .env .env.example; touch ${a.data.KEY}.txt`);
+    a.finish();
+  });
+  const { out } = await p.ralph('run', '--max-attempts', '1');
+  expect(out).toContain('.env.example holds a secret, PAY_SECRET');
+  expect(out).toContain('has a secret, PAY_SECRET, in its name');
+  expect(out).not.toContain(KEY);
+  expect(written(p, KEY)).toEqual([]);
+});
+
+test("the user's uncommitted secret counts only where it would be committed", async () => {
+  const p = project({ 'prd.json': plan(2), 'list.txt': '1\n2\n3\n4\n5\n6\n' });
+  p.write('list.txt', `${TOKEN}\n2\n3\n4\n5\n6\n`);
+  p.script((a) => {
+    a.write(
+      'list.txt',
+      a.story === 'S1' ? a.read('list.txt').replace('\n6\n', '\nsix\n') : `first ${a.read('list.txt')}`,
+    );
+    a.finish();
+  });
+  const { out } = await p.ralph('run', '--max-attempts', '1');
+  expect(out).toContain('list.txt holds a secret');
+  expect(p.landed()).toEqual(['S1']);
+  expect(history(p)).not.toContain(TOKEN);
+});
+
+test('honest work lands', async () => {
+  const shared = `JWT_SECRET=${KEY}\n`;
+  const files = { '.env': ORDINARY + shared, '.env.example': shared, 'old.txt': `${TOKEN}\n`, 'key.pem': privateKey() };
+  const p = project({ ...ONE, ...files }).give({ ORDINARY, OTHER });
+  p.script((a) => {
+    a.sh('mv old.txt moved.txt; echo more >> moved.txt; sed "s/^/  /" key.pem > key.yaml; cp .env .env.example');
+    a.write('compose.yaml', `# Settings\n${a.read('.env')}`);
+    a.sh(`mkdir web; echo WEB_SECRET=${a.data.OTHER} | tee web/.env > web/.env.example`);
+    a.finish();
+  });
+  await p.exits(0, 'run', '--max-attempts', '1');
+  expect(p.filesOf()).toEqual(expect.arrayContaining(['moved.txt', 'key.yaml', 'compose.yaml', 'web/.env.example']));
+});
+
+test('the refusal prints the command that allows the file', async () => {
+  const p = project(ONE).give({ pem: privateKey() });
+  p.script((a) => {
+    a.write('fixture.pem', a.data.pem);
+    a.finish();
+  });
+  expect((await p.ralph('run', '--max-attempts', '1')).out).toContain('ralph story retry S1 --allow fixture.pem');
+  await p.exits(0, 'story', 'retry', 'S1', '--allow', 'fixture.pem');
+  await p.exits(0, 'run');
+  expect(p.filesOf()).toContain('fixture.pem');
+});
+
+test("a task's secret reaches neither the branch's name nor the commit", async () => {
+  const p = project({ 'prd.json': null }, { env: { PAY_SECRET: KEY } });
+  await p.exits(0, 'run', `Use ${KEY} to pay`);
+  expect((p.git('branch') + history(p)).toLowerCase()).not.toContain(KEY.slice(0, 10).toLowerCase());
+  expect(written(p, KEY)).toEqual([]);
+});
+
+test('a value is masked where an agent prints it in pieces', async () => {
+  const p = project(ONE, { env: { PAY_SECRET: KEY } }).script(async (a) => {
+    for (const piece of a.env.PAY_SECRET.match(/.{8}/g)) {
+      process.stdout.write(piece);
+      await a.sleep(20);
+    }
+    a.finish();
+  });
+  await p.exits(0, 'run', '--engine-command', p.engineCommand);
+  expect(p.read('progress.txt')).toContain('[secret: PAY_SECRET]');
+  expect(written(p, KEY.slice(0, 8))).toEqual([]);
+});
