@@ -40,7 +40,9 @@ async function learnFrom(top: string, files: readonly string[], git?: Git, after
     if (variables.length > 0) envFiles.set(content.toString('latin1').trim(), file);
     // An agent that sets a project up writes the same made-up values into both.
     const examples = afterAgent ? examplesBeside(path.join(top, file)) : '';
-    for (const [name, value] of variables) {
+    for (const [key, value] of variables) {
+      // Node takes a line without `=` for the start of the next name.
+      const name = key.split(/\s/).at(-1) ?? key;
       for (const secret of secretsOf(name, value.trim(), true)) {
         if (!seen.has(`${top}\0${secret}`) && !examples.includes(secret)) fresh.set(secret, name);
         seen.add(`${top}\0${secret}`);

@@ -4,7 +4,7 @@ import type { GateFile } from '../core/gate.ts';
 import { namesFile } from '../core/permission.ts';
 import { shellQuote } from '../core/text.ts';
 import { traceGate } from '../gates/trace/index.ts';
-import { matches } from '../sys/globs.ts';
+import { isAllowed } from './allowed.ts';
 
 type Input = Pick<CheckInput, 'base' | 'hooks' | 'realPath' | 'job' | 'grants'>;
 
@@ -35,9 +35,8 @@ export function hooksOf({ base, hooks: { files, top } }: Input): { commands: str
 
 /** `allowed` is on purpose. `named` is only mentioned in the user's text, which a reviewer has to read as a request. */
 export function permissionFor(input: Input, path: string): 'allowed' | 'named' | undefined {
-  const { allow, texts } = input.grants;
-  if (allow.includes(path) || matches(path, allow)) return 'allowed';
-  return namesFile(texts, path, commandsOf(input)) ? 'named' : undefined;
+  if (isAllowed(input, path)) return 'allowed';
+  return namesFile(input.grants.texts, path, commandsOf(input)) ? 'named' : undefined;
 }
 
 /** The gate files of the base. A link is one, and so is what it leads to. */

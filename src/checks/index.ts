@@ -14,6 +14,8 @@ import { weakenedTests } from './weakened-tests.ts';
 
 export { listGateFiles } from './gate-files.ts';
 
+import { withConsequence } from '../core/finding.ts';
+
 const GUARDS: Guard[] = [protectedPaths, gateChanged, notCommittable, secrets, tooLarge];
 const CHECKS: Check[] = [thinEvidence, weakenedTests, lostTests, leftOut, needsIgnoredFiles];
 
@@ -26,6 +28,6 @@ export async function runGuards(input: CheckInput) {
 
 /** The files that may not go to a remote, even as unfinished work. */
 export const unpushable = async (input: PushInput): Promise<string[]> =>
-  [...(await secrets(input)), ...(await tooLarge(input))].flatMap(({ path }) => path ?? []);
+  withConsequence([...(await secrets(input)), ...(await tooLarge(input))], 'fail').flatMap(({ path }) => path ?? []);
 
 export const runChecks = async (input: GatedInput) => (await Promise.all(CHECKS.map((check) => check(input)))).flat();

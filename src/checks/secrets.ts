@@ -2,7 +2,7 @@
 import type { NewContent } from '../core/check.ts';
 import type { Finding } from '../core/finding.ts';
 import { isEnvExample } from '../core/secret-values.ts';
-import { envFiles, type Found, findSecrets, loadKeyShapes } from '../sys/secrets/known.ts';
+import { envFiles, findSecrets, linesOf, loadKeyShapes } from '../sys/secrets/known.ts';
 import { allowCommand, isAllowed, type PushInput } from './allowed.ts';
 import { LARGEST_FILE } from './too-large.ts';
 
@@ -17,7 +17,6 @@ const ADVICE =
 interface Suspect {
   path: string;
   what: string;
-  line?: number;
   /** It is no news where the repository has all of these. */
   texts: string[];
 }
@@ -25,14 +24,11 @@ interface Suspect {
 /** UTF-16 is found by leaving out its zeros. */
 const readingsOf = (text: string) => (text.includes('\0') ? [text, text.replaceAll('\0', '')] : [text]);
 
-/** A private key may have been indented or quoted anew. */
-const textsOf = ({ value }: Found) => (/\s/.test(value) && value.match(/[A-Za-z\d+/]{60,}/g)) || value.split('\n');
-
 function suspectsIn(path: string, text: string): Suspect[] {
   let [line, position] = [1, text.indexOf('\n')];
   return findSecrets(text, path).map((found) => {
     for (; position >= 0 && position < found.start; position = text.indexOf('\n', position + 1)) line++;
-    return { path, what: `holds a secret, ${found.name}, in line ${line}`, line, texts: textsOf(found) };
+    return { path, what: `holds a secret, ${found.name}, in line ${line}`, texts: linesOf(found) };
   });
 }
 
@@ -41,15 +37,15 @@ async function onlyNew(content: NewContent, suspects: Suspect[]): Promise<Suspec
   const old = new Set<string>();
   for await (const [, text] of content.read(content.replaced.filter(({ size }) => size <= LARGEST_FILE)))
     for (const found of readingsOf(text).flatMap((one) => findSecrets(one)))
-      for (const one of textsOf(found)) old.add(one);
-  const others = new Set(suspects.flatMap(({ texts }) => texts).filter((text) => text && !old.has(text)));
+      for (const one of linesOf(found)) old.add(one);
+  const others = new Set(suspects.flatMap(({ texts }) => texts).filter((text) => !old.has(text)));
   for (const text of await content.wasThere([...others].slice(0, MOST_LOOKED_UP))) old.add(text);
-  return suspects.filter(({ texts }) => texts.length === 0 || texts.some((text) => text && !old.has(text)));
+  return suspects.filter(({ texts }) => texts.length === 0 || texts.some((text) => !old.has(text)));
 }
 
 export async function secrets(input: PushInput): Promise<Finding[]> {
   const [content] = await Promise.all([input.newContent(), loadKeyShapes()]);
-  const files = content.files.filter(({ path }) => !isAllowed(input, path));
+  const { files } = content;
   const suspects = files.flatMap(({ path, before }): Suspect[] =>
     findSecrets(before ? '' : path).map(({ name }) => ({
       path,
@@ -66,12 +62,11 @@ export async function secrets(input: PushInput): Promise<Finding[]> {
   const firsts = new Map<string, Suspect>();
   for (const suspect of await onlyNew(content, suspects))
     if (!firsts.has(suspect.path)) firsts.set(suspect.path, suspect);
-  return Array.from(firsts.values(), ({ path, what, line }) => ({
-    kind: 'secret',
-    consequence: 'fail',
-    path,
-    lines: line ? [line, line] : undefined,
-    text: `${path} ${what} (to allow that: ${allowCommand(input, path)})`,
-    advice: ADVICE,
-  }));
+  return Array.from(firsts.values(), ({ path, what }): Finding => {
+    const finding = { kind: 'secret', path };
+    // The user may have allowed the file for another reason.
+    if (isAllowed(input, path)) return { ...finding, consequence: 'note', risk: 'high', text: `${path} ${what}` };
+    const text = `${path} ${what} (to allow that: ${allowCommand(input, path)})`;
+    return { ...finding, consequence: 'fail', text, advice: ADVICE };
+  });
 }

@@ -1,5 +1,13 @@
 // Which values of variables are secrets. An ordinary value that is taken for one would fail honest work.
 
+/** A secret in a text. */
+export interface Found {
+  /** The variable, or the kind of key. */
+  name: string;
+  value: string;
+  start: number;
+}
+
 /** Names of credentials: any value is a secret, unless it is plainly none. */
 const CREDENTIAL =
   /(?:SECRET|TOKEN|PASS(?:WORD|WD|PHRASE)|CREDENTIALS?|(?:^|_)(?:PASS|PWD?|PAT)|(?:API|ACCESS|SECRET|PRIVATE|SIGNING|ENCRYPTION|MASTER|LICENSE)_?KEY)(?:_\d+)?$/i;

@@ -22,6 +22,7 @@ import { commitWork, type Made, uncommit } from './commit.ts';
 import { listIgnored } from './ignored.ts';
 import type { IgnoredFileBackup } from './in-place/ignored-file-backup.ts';
 import { LeftOutFiles } from './left-out.ts';
+import { refuseSecretsIn } from './plan-secrets.ts';
 import { ProjectFiles } from './project-files.ts';
 import { CheckoutGuard } from './restore/agent-guard.ts';
 import { openCheckout, type Place, type RunScope } from './run-scope.ts';
@@ -155,7 +156,9 @@ export abstract class CheckoutWorkspace implements Workspace {
     const { checkout, scope } = this;
     await checkout.catchUp();
     const before = { tree: checkout.tree, changes: checkout.changes };
-    const made = await commitWork(checkout, await this.#planFilesToCommit(), mask(message), {
+    const planPaths = await this.#planFilesToCommit();
+    await refuseSecretsIn(checkout.git, planPaths);
+    const made = await commitWork(checkout, planPaths, mask(message), {
       hasHooks: (await this.guard.hooks()).files.length > 0,
       timeoutMs: job.settings.gateTimeoutMs,
       env: scope.environment(job.slot),

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { githubToken, privateKey, random } from '../support/keys.js';
-import { CONFIG, plan, project } from '../support/project.js';
+import { CONFIG, plan, project, story } from '../support/project.js';
 
 const [KEY, OTHER, TOKEN] = [random('key'), random('other'), githubToken('run')];
 const ORDINARY = 'NODE_ENV=development\nDB_PASSWORD=postgres\nURL=http://localhost:3000\n';
@@ -11,7 +11,11 @@ const written = (p, text) => p.lines(`grep -rlF ${text} .git/ralph/runs --exclud
 
 describe.each([[[]], [['--worktree']], [['--parallel', '2']]])('run %j', (flags) => {
   test('a secret in the work fails the attempt, and the next one can take it out', async () => {
-    const p = project({ ...ONE, '.env': ORDINARY, 'api/.env': `export PAY_SECRET="${KEY}" # live\n` });
+    const p = project({
+      ...ONE,
+      '.env': ORDINARY,
+      'api/.env': `use nix\n  # Payments\nexport PAY_SECRET="${KEY}" # live\n`,
+    });
     p.give({ KEY, OTHER, TOKEN, ORDINARY, pem: privateKey() }).script((a) => {
       if (a.n > 1) a.sh('rm -r leak');
       else {
@@ -59,7 +63,7 @@ describe.each([[[]], [['--worktree']], [['--parallel', '2']]])('run %j', (flags)
       }
       a.say(`Tested with ${all}\n<promise>DONE</promise>`);
     });
-    const { out } = await p.ralph('run', ...flags);
+    const { out } = await p.ralph('run', '--max-iterations', '5', ...flags);
     expect(p.landed('--branches')).toEqual(['S1']);
     expect(history(p)).toContain('Used [secret: PAY_SECRET] [secret: MAIL_TOKEN] [secret: github key]');
     expect(p.calls()[1].prompt).toContain('refused [secret: PAY_SECRET]');
@@ -125,6 +129,18 @@ test('the refusal prints the command that allows the file', async () => {
   await p.exits(0, 'story', 'retry', 'S1', '--allow', 'fixture.pem');
   await p.exits(0, 'run');
   expect(p.filesOf()).toContain('fixture.pem');
+  expect((await p.ralph('report')).out).toContain('fixture.pem holds a secret');
+});
+
+test('a secret in the plan files is not committed, whoever wrote it', async () => {
+  const p = project(ONE, { env: { PAY_SECRET: KEY } });
+  p.write('prd.json', plan([story(1, { description: `Pay with ${KEY}` })]));
+  expect(await p.exits(2, 'run')).toContain('prd.json holds a secret, PAY_SECRET, in line');
+  expect(p.calls()).toEqual([]);
+
+  p.commit({ 'prd.json': plan(1), 'check.sh': '[ ! -e src ] || echo "$PAY_SECRET" >> progress.txt' });
+  await p.ralph('run');
+  expect(history(p)).not.toContain(KEY);
 });
 
 test("a task's secret reaches neither the branch's name nor the commit", async () => {

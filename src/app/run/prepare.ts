@@ -15,6 +15,7 @@ import { PROMPT_STORY, type RunOptions, type Settings, TASK_STORY } from '../../
 import type { RunStart, RunState } from '../../core/state.ts';
 import { clip, oneLine, slug } from '../../core/text.ts';
 import { isDefaultBranch, requireBranchName, requireFree, requireIdentity, requireSettled } from '../../git/branch.ts';
+import { committable } from '../../git/ignore.ts';
 import { branchName, branchRef, type Refs, readRefs } from '../../git/refs.ts';
 import { LocalPlanStore } from '../../plan-store/local.ts';
 import { branchOfPlan } from '../../plan-store/on-branch.ts';
@@ -22,9 +23,11 @@ import { keyOf, readPlanFile } from '../../plan-store/plans.ts';
 import { checkSandbox } from '../../sandbox/index.ts';
 import { mask } from '../../sys/secrets/mask.ts';
 import { leavesCheckoutAlone, requireUsableHead } from '../../workspace/index.ts';
+import { refuseSecretsIn } from '../../workspace/plan-secrets.ts';
 import { requireEngine } from '../engines.ts';
 import { flagGates, projectGates } from '../gates.ts';
 import { learnSecrets } from '../secrets.ts';
+import { planPathsOf } from './scope.ts';
 import { readPrompt } from './services.ts';
 import { resumed, settle } from './settings.ts';
 import { refuseMistakeAsTask, refusePlanLeftBehind } from './usage-mistakes.ts';
@@ -90,6 +93,7 @@ export async function prepare(
 
   if (!dry && !isIdle) {
     if (git && project.repo && wantsBranch) await requireRepository(project, refs, settings, target);
+    if (git && settings.autoCommit) await refuseSecretsIn(git, await committable(git, planPathsOf(project, settings)));
     // On a fleet, both are the workers' to have.
     if (settings.sandbox && !options.temporal) await checkSandbox();
     if (!options.temporal) requireEngine(config, options, chosen.engines);

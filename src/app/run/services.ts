@@ -33,7 +33,7 @@ export interface LocalServices extends Services {
 
 export function readPrompt({ root }: Project, file: string | undefined): string | undefined {
   const bytes = file === undefined ? undefined : readBytes(path.resolve(root, file));
-  return bytes && decodeText(bytes);
+  return bytes && mask(decodeText(bytes));
 }
 
 export async function createServices(given: ServicesOptions): Promise<LocalServices> {

@@ -56,7 +56,11 @@ export function addSteeringCommands(program: Command): Command {
     'give a story new attempts, with a note for its agent; this also approves a story that an agent added',
     'ralph story retry US-003 "Use the test key in .env"',
   )
-    .option('--allow <file>', 'a gate file that the story may change (repeatable)', collect)
+    .option(
+      '--allow <file>',
+      'let the story change this gate file, or commit this large or secret file (repeatable)',
+      collect,
+    )
     .action(lazy(async () => (await commands()).retry));
   action('skip <id>', 'leave a story out, until you retry it', 'ralph story skip US-004').action(
     lazy(async () => (await commands()).skip),

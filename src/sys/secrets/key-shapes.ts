@@ -1,7 +1,6 @@
 // Well-known shapes of keys: secretlint's recommended rules, and a few that those lack.
 import { rules } from '@secretlint/secretlint-rule-preset-recommend';
-import { isExample, looksRandom } from '../../core/secret-values.ts';
-import type { Found } from './known.ts';
+import { type Found, isExample, looksRandom } from '../../core/secret-values.ts';
 
 const PRIVATE_KEY =
   /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:[^-]|-(?!-)){60,16000}-----END[A-Z ]{0,40}-{0,5}/g;

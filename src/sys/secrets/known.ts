@@ -1,12 +1,5 @@
 // The secrets that this process knows of. None is ever forgotten, so a value outlasts the file that held it.
-import { secretsOf } from '../../core/secret-values.ts';
-
-export interface Found {
-  /** The variable, or the kind of key. */
-  name: string;
-  value: string;
-  start: number;
-}
+import { type Found, secretsOf } from '../../core/secret-values.ts';
 
 /** The variable's name, by each way in which its value may be written. */
 const names = new Map<string, string>();
@@ -62,3 +55,7 @@ function findValues(text: string): Found[] {
 /** In the order of the text. They may overlap. */
 export const findSecrets = (text: string, path?: string): Found[] =>
   [...findValues(text), ...findKeys(text, path)].sort((a, b) => a.start - b.start);
+
+/** What to look for in other files, where a private key may be indented or quoted differently. */
+export const linesOf = ({ value }: Found): string[] =>
+  (/\s/.test(value) && value.match(/[A-Za-z\d+/]{60,}/g)) || value.split('\n').filter(Boolean);
