@@ -66,8 +66,8 @@ describe.each([[[]], [['--worktree']], [['--parallel', '2']]])('run %j', (flags)
     const { out } = await p.ralph('run', '--max-iterations', '5', ...flags);
     expect(p.landed('--branches')).toEqual(['S1']);
     expect(history(p)).toContain('Used [secret: PAY_SECRET] [secret: MAIL_TOKEN] [secret: github key]');
-    expect(p.calls()[1].prompt).toContain('refused [secret: PAY_SECRET]');
     const prompts = p.calls().map(({ prompt }) => prompt);
+    expect(prompts.join()).toContain('refused [secret: PAY_SECRET]');
     const everything = [out, history(p), p.read('../sent'), (await p.ralph('pr', '--dry-run')).out, ...prompts].join();
     for (const start of [KEY, OTHER, TOKEN].map((secret) => secret.slice(0, 10))) {
       expect(everything).not.toContain(start);
