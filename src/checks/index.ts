@@ -1,5 +1,7 @@
 // Every check. A new one is a file of its own, and a line here.
 import type { Check, CheckInput, GatedInput, Guard, ProofInput } from '../core/check.ts';
+import { withConsequence } from '../core/finding.ts';
+import type { PushInput } from './allowed.ts';
 import { gateChanged } from './gate-changed.ts';
 import { leftOut } from './left-out.ts';
 import { lintSettings } from './lint-settings.ts';
@@ -7,13 +9,15 @@ import { lostTests } from './lost-tests.ts';
 import { needsIgnoredFiles } from './needs-ignored-files.ts';
 import { notCommittable } from './not-committable.ts';
 import { protectedPaths } from './protected-paths.ts';
+import { secrets } from './secrets.ts';
 import { suppressions } from './suppressions.ts';
 import { thinEvidence } from './thin-evidence.ts';
+import { tooLarge } from './too-large.ts';
 import { weakenedTests } from './weakened-tests.ts';
 
 export { listGateFiles } from './gate-files.ts';
 
-const GUARDS: Guard[] = [protectedPaths, gateChanged, notCommittable];
+const GUARDS: Guard[] = [protectedPaths, gateChanged, notCommittable, secrets, tooLarge];
 const CHECKS: Check[] = [
   thinEvidence,
   weakenedTests,
@@ -30,6 +34,10 @@ export async function runGuards(input: CheckInput) {
   const first = new Map(findings.toReversed().map((finding) => [finding.repair?.path, finding]));
   return findings.filter((finding) => !finding.repair || first.get(finding.repair.path) === finding);
 }
+
+/** The files that may not go to a remote, even as unfinished work. */
+export const unpushable = async (input: PushInput): Promise<string[]> =>
+  withConsequence([...(await secrets(input)), ...(await tooLarge(input))], 'fail').flatMap(({ path }) => path ?? []);
 
 export const runChecks = async (input: GatedInput) => (await Promise.all(CHECKS.map((check) => check(input)))).flat();
 

@@ -1,6 +1,8 @@
 import type { Gate, GateResult, TestReport } from '../core/gate.ts';
 import { clipMiddle, printable } from '../core/text.ts';
 import { Excerpt } from '../sys/output.ts';
+import { findSecrets } from '../sys/secrets/known.ts';
+import { mask } from '../sys/secrets/mask.ts';
 import { type Confinement, type Exit, supervise } from '../sys/supervise.ts';
 import { countOutcomes } from './junit.ts';
 import { ranNoTests } from './no-tests.ts';
@@ -28,6 +30,12 @@ function describeFailure(output: string, { signal, startError }: Exit): string {
   return clipMiddle(printable([lines.join('\n').trimEnd(), cause].filter(Boolean).join('\n')), MAX_OUTPUT);
 }
 
+/** A test may be named after its data. One pass over all names is far quicker than one for each. */
+function maskNames(report: TestReport): TestReport {
+  if (findSecrets(Object.keys(report).join('\n')).length === 0) return report;
+  return Object.fromEntries(Object.entries(report).map(([test, outcome]) => [mask(test), outcome]));
+}
+
 /** Runs a gate once. `report` is present when this very run wrote the gate's JUnit report. */
 export async function runGate(
   gate: Gate,
@@ -48,8 +56,7 @@ export async function runGate(
     sandbox,
     timeoutMs,
     signal,
-    onStdout: collect,
-    onStderr: collect,
+    onOutput: collect,
   }).done;
 
   // A runner that is told to stop may well exit 0, with half of its tests run.
@@ -62,6 +69,7 @@ export async function runGate(
   else if (ranNoTests(printable(excerpt.text()))) result.ranNoTests = true;
   if (logFile) result.log = logFile;
 
-  const report = finished ? await readReport?.() : undefined;
+  const read = finished ? await readReport?.() : undefined;
+  const report = read && maskNames(read);
   return report ? { result: { ...result, tests: { ...countOutcomes(report), report: '' } }, report } : { result };
 }

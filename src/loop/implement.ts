@@ -43,8 +43,9 @@ function promisesOf({ source, promise }: Settings): readonly string[] {
   return promise === undefined ? [] : [promise];
 }
 
-export async function implement(context: StoryContext<AttemptJob>, prompt: string, resume?: string): Promise<Turn> {
+export async function implement(context: StoryContext<AttemptJob>, text: string, resume?: string): Promise<Turn> {
   const { services, workspace, job } = context;
+  const prompt = services.mask(text);
   const promises = promisesOf(job.settings);
   const stanceIn = (message: string) => stanceOf(message, prompt, promises);
   const isConclusive = promises.length > 0 ? (message: string) => stanceIn(message) !== undefined : undefined;

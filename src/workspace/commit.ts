@@ -50,8 +50,7 @@ async function runCommit(git: Git, message: string, options: CommitOptions): Pro
     timeoutMs,
     // Without hooks it is about to finish by itself.
     signal: hasHooks ? signal : undefined,
-    onStdout: collect,
-    onStderr: collect,
+    onOutput: collect,
   }).done;
   if (timedOut) collect(Buffer.from('\nThe commit took longer than --gate-timeout.'));
   if (code === 0) return undefined;
