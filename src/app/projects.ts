@@ -1,4 +1,5 @@
 // The names that `-p` knows. Each list is a file of `NAME=path` lines, and a later line overrides an earlier one.
+
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -6,6 +7,7 @@ import { userConfigDir } from '../config/layers.ts';
 import { openProject, type Project } from '../config/project.ts';
 import { messageOf, RalphError, usageError } from '../core/errors.ts';
 import { listOf, oneLine, shellQuote } from '../core/text.ts';
+import { withEditLock } from '../store/lock.ts';
 import { plainText, readExact, writeExact } from '../sys/text.ts';
 
 export interface RegisteredProject {
@@ -50,6 +52,9 @@ function namesOf(root: string): string[] {
 /** What to give `-p` for the project at `root`. */
 export const registeredName = (root: string): string | undefined => namesOf(root)[0];
 
+/** For whatever reads the list in order to change it. */
+export const editingProjects = <T>(change: () => T): Promise<T> => withEditLock(userConfigDir(), change);
+
 function changeList(change: (file: string) => void): void {
   try {
     fs.mkdirSync(userConfigDir(), { recursive: true });
@@ -62,7 +67,6 @@ function changeList(change: (file: string) => void): void {
   }
 }
 
-/** Appending loses nothing when two projects are registered at the same moment. */
 function append(name: string, root: string): void {
   const value = /\s$/.test(root) ? `"${root}"` : root;
   changeList((file) => fs.appendFileSync(file, `${linesOf(file).at(-1) ? '\n' : ''}${name}=${value}\n`));

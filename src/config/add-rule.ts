@@ -21,7 +21,8 @@ export function addRule(
   const rule = oneLine(text);
   if (!rule) throw usageError('The rule is empty.', 'For example: ralph add-rule "use pnpm"');
   const read = (bytes: Uint8Array) => parseConfig(bytes, { file, lenient: isVaibhav(file) }).values;
-  const before = readBytes(path.resolve(root, file)) ?? Buffer.alloc(0);
+  const old = readBytes(path.resolve(root, file));
+  const before = old ?? Buffer.alloc(0);
   const { rules = [], ...others } = read(before);
   if (rules.includes(rule)) return { rule, added: false };
 
@@ -37,7 +38,7 @@ export function addRule(
       next: 'Add the rule by hand, under `rules:`.',
     });
   }
-  writeAtomic(path.resolve(root, file), after);
+  writeAtomic(path.resolve(root, file), after, { over: old ?? null });
   return { rule, added: true };
 }
 

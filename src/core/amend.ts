@@ -23,7 +23,7 @@ export function refuseCycle({ file, stories }: Plan): void {
   });
 }
 
-export function amendPlan(plan: Plan, amendment: Amendment): Plan {
+export function amendPlan(plan: Plan, amendment: Exclude<Amendment, { kind: 'apply' }>): Plan {
   if (amendment.kind === 'add') return plan.add(amendment.story);
   const { id } = storyNamed(plan.stories, amendment.story);
   if (amendment.kind === 'split') return plan.split(id, amendment.parts);

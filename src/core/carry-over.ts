@@ -14,7 +14,11 @@ function withStory(plan: Plan, { id, idKind, title, description, criteria, prior
 /** The user's plan, with what was finished and added in the run's copy since both were `base`. */
 export function carryOver(users: Plan, runs: Plan, base: Plan | undefined): Plan {
   if (sameBytes(users.bytes, base?.bytes)) return runs;
-  if (users.branchName !== runs.branchName) return users;
+  return users.branchName === runs.branchName ? withProgressOf(users, runs, base) : users;
+}
+
+/** `users`, with the stories that `runs` has finished or added since `base`, and none of its other changes. */
+export function withProgressOf(users: Plan, runs: Plan, base: Plan | undefined): Plan {
   const [inBase, inUsers] = [idsBetween(runs, base), idsBetween(runs, users)];
   const added = runs.stories.filter(({ id }) => base && !inBase.has(id) && !inUsers.has(id));
   const plan = added.reduce(withStory, users);

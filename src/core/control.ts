@@ -7,6 +7,8 @@ export type Amendment = (
   | { kind: 'reopen'; story: string }
   | { kind: 'split'; story: string; parts: NewStory[] }
   | { kind: 'reject'; story: string; reason: string }
+  /** `edit` names an edit of the plan that was kept aside. */
+  | { kind: 'apply'; edit: string }
 ) & {
   /** Its story left the plan while it waited, and that id may now be another's. */
   isGone?: boolean;

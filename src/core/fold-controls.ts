@@ -69,7 +69,8 @@ export function applyToStory(story: StoryRecord, control: Control): void {
 export function endAmendment(state: RunState, { refusal }: EventOf<'amendment-ended'>): void {
   // The queue's copy has followed its story through the change.
   const amendment = state.amendments.shift();
-  const story = amendment && amendment.kind !== 'add' && !amendment.isGone && storyIn(state, amendment.story);
+  if (!amendment || amendment.kind === 'add' || amendment.kind === 'apply') return;
+  const story = !amendment.isGone && storyIn(state, amendment.story);
   if (!story) return;
   story.withdrawn = undefined;
   if (amendment.kind === 'reject' && !refusal) story.advice = rejection(amendment.reason);

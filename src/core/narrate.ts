@@ -232,8 +232,10 @@ function received(control: Control): Line[] {
 }
 
 function amended({ amendment, refusal }: EventOf<'amendment-ended'>): Line[] {
-  const what = amendment.kind === 'add' ? `"${amendment.story.title}"` : amendment.story;
+  const story = amendment.kind === 'apply' ? 'the edit that was kept aside' : amendment.story;
+  const what = typeof story === 'string' ? story : `"${story.title}"`;
   const words: Record<Amendment['kind'], [asked: string, done: string]> = {
+    apply: [`apply ${what}`, `Applied ${what}`],
     add: [`add ${what}`, `Added ${what}`],
     done: [`mark ${what} done`, `Marked ${what} done`],
     reopen: [`reopen ${what}`, `Reopened ${what}`],

@@ -65,6 +65,14 @@ export interface PlanFiles {
   progress?: string;
 }
 
+/** The same, as they are on disk. */
+export interface RawPlanFiles {
+  plan?: Uint8Array;
+  progress?: string;
+}
+
+export const rawOf = ({ plan, progress }: PlanFiles): RawPlanFiles => ({ plan: plan?.bytes, progress });
+
 /** As much of a story as scheduling and the views need. */
 export type Outline = Identity & Pick<Story, 'priority' | 'dependsOn' | 'independent' | 'state'>;
 

@@ -13,7 +13,7 @@ import { guardPlan, guardPlanFromGates, type PlanFileEdits } from './guard-plan.
 import type { Clash, Services } from './ports.ts';
 import { implementPrompt } from './prompts.ts';
 import { review } from './review.ts';
-import { enter, hasGoal, type StoryContext, storyOf, tell } from './story-context.ts';
+import { enter, handOutPlanFiles, hasGoal, type StoryContext, storyOf, tell } from './story-context.ts';
 import { guard, type Verified, verify } from './verify.ts';
 
 export type AttemptEnd = Pick<EventOf<'attempt-ended'>, 'story' | 'outcome' | 'stall'>;
@@ -29,10 +29,9 @@ const claimed = (claim: Claim): Claimed => ({ kind: 'claimed', claim });
 export async function attempt(services: Services, job: AttemptJob, signal: AbortSignal): Promise<AttemptEnd> {
   const workspace = services.workspace(job.slot);
   const clash = await workspace.open(job, signal);
-  const planFiles = await services.planStore.read();
+  const planFiles = await handOutPlanFiles(services, workspace);
   const story = storyOf(job, planFiles);
   if (!story || signal.aborted) return { story: job.story, outcome: { kind: 'interrupted', work: job.work } };
-  workspace.planFiles.write(planFiles);
   const context = { services, workspace, job, story, planFiles, signal };
   const before = await workspace.snapshot();
 
@@ -76,7 +75,7 @@ async function implement(context: StoryContext<AttemptJob>, clash: Clash | undef
 
   enter(context, 'guard');
   for (const note of await workspace.guard.restoreAfterAgent()) tell(context, note);
-  const edits = await guardPlan(context, job.choices ?? [job.story], workspace.planFiles.read());
+  const edits = await guardPlan(context, { own: job.choices ?? [job.story] });
   const choice = job.choices && choiceOf(message, prompt, job.choices, edits.marked[0]);
   if (choice && job.choices?.includes(choice)) turnTo(context, choice);
   const refusal = failureOf(await guard(context));

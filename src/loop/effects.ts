@@ -1,4 +1,5 @@
 // What a run can do. Each effect takes plain data and returns plain data, so it can as well run on another machine.
+
 import { amendPlan } from '../core/amend.ts';
 import { type Amendment, readdress, STORY_GONE } from '../core/control.ts';
 import { RalphError } from '../core/errors.ts';
@@ -12,6 +13,7 @@ import { gateFreshClone } from './fresh-clone.ts';
 import { announce, runGate } from './gates.ts';
 import { land } from './land.ts';
 import type { Services } from './ports.ts';
+import { handOutPlanFiles } from './story-context.ts';
 
 export interface Effects {
   baselineGates(context: Context, signal: AbortSignal): Promise<GateResult[]>;
@@ -41,7 +43,7 @@ async function baselineGates(
 ): Promise<GateResult[]> {
   const workspace = services.workspace(job.slot);
   await workspace.open({ ...job, work: undefined }, signal);
-  workspace.planFiles.write(await services.planStore.read());
+  await handOutPlanFiles(services, workspace);
   const { work, tree } = await workspace.snapshot();
   const results: GateResult[] = [];
   await workspace.withTree(work.commit, { job, signal }, async (folder) => {
@@ -81,7 +83,8 @@ async function amend(services: Services, asked: Amendment, seen?: Identity[]): P
     // A run that was killed may have got this far already.
     if (amendment.kind === 'add' && last?.state === 'open' && wordsOf(last) === wordsOf(amendment.story))
       return undefined;
-    if (amendment.kind === 'reject') await services.reject(amendment.story, amendment.reason);
+    if (amendment.kind === 'apply') await services.applyEdit(amendment.edit);
+    else if (amendment.kind === 'reject') await services.reject(amendment.story, amendment.reason);
     else
       await services.planStore.update(
         ({ plan, progress }) => ({ plan: plan && amendPlan(plan, amendment), progress }),

@@ -1,10 +1,10 @@
 // The plan and the progress are Ralph's. It takes an agent's additions from them, and nothing else.
 import { sameBytes } from '../core/carry-over.ts';
+import { untilWritten } from '../core/changed-meanwhile.ts';
 import { sameStory } from '../core/identity.ts';
-import type { Plan, PlanEdits } from '../core/plan.ts';
+import { type Plan, type PlanEdits, type RawPlanFiles, rawOf } from '../core/plan.ts';
 import { absorbProgress } from '../core/progress.ts';
 import { listOf } from '../core/text.ts';
-import type { RawPlanFiles } from './ports.ts';
 import { type StoryContext, tell } from './story-context.ts';
 
 export interface PlanFileEdits {
@@ -31,24 +31,68 @@ function withAdditions(plan: Plan, given: Plan, { added, notes }: PlanEdits): Pl
   return result;
 }
 
-/** `own` are the stories that the agent was free to mark. */
-export async function guardPlan(
+/** Without the ticks of a task list, which agents set as they go. */
+const wordsIn = (bytes: Uint8Array): string[] =>
+  new TextDecoder()
+    .decode(bytes)
+    .replace(/\[[xX]\]/g, '')
+    .match(/[\p{L}\p{N}]+/gu) ?? [];
+
+/** Whether `edited` says something beside its stories, such as in a heading or a comment, that `taken` does not. */
+function saysMore(edited: Uint8Array, taken: Plan, { marked, added, notes }: PlanEdits): boolean {
+  const [words, known] = [wordsIn(edited), wordsIn(taken.mark(marked, 'done').bytes)];
+  if (marked.length + added.length + Object.keys(notes).length === 0)
+    return words.sort().join() !== known.sort().join();
+  const vocabulary = new Set(known);
+  return (
+    added.some(({ verify, allow }) => verify?.length || allow?.length) || words.some((word) => !vocabulary.has(word))
+  );
+}
+
+/** Keeps an edit of `base` that is about to be undone, and says so. */
+export function putAside(
   context: StoryContext,
-  own: readonly string[],
-  returned: RawPlanFiles,
+  base: Plan,
+  edited: Uint8Array | undefined,
+  during?: string,
+  harm: string[] = [],
+): void {
+  const what = harm.length > 0 ? listOf(harm, 4) : 'changed more than Ralph takes from an agent';
+  const when = during ?? `the agent's work on ${context.job.story}`;
+  const why = `${base.file} was edited during ${when}. That may have been an agent, so Ralph undid it: it ${what}.`;
+  const saved = edited && context.workspace.guard.keepEdit(base, edited, why);
+  tell(context, {
+    text: during ? `put back ${base.file}, which changed during ${during}` : `put back ${base.file}: the agent ${what}`,
+    saved,
+  });
+}
+
+interface Occasion {
+  /** The stories that the agent was free to mark. */
+  own?: readonly string[];
+  /** Default: the agent's turn. */
+  during?: string;
+  /** Default: the files as they are. */
+  returned?: RawPlanFiles;
+}
+
+export const guardPlan = (context: StoryContext, occasion: Occasion): Promise<PlanFileEdits> =>
+  untilWritten(() => takeAdditions(context, context.workspace.planFiles.read(), occasion));
+
+async function takeAdditions(
+  context: StoryContext,
+  left: RawPlanFiles,
+  { own = [], during, returned = left }: Occasion,
 ): Promise<PlanFileEdits> {
   const { services, workspace, planFiles: given } = context;
   const touched = given.plan && !sameBytes(given.plan.bytes, returned.plan) ? given.plan : undefined;
   const edits = touched ? await services.readEdits(touched, returned.plan) : UNTOUCHED;
   const claimed = edits.marked.filter((id) => own.includes(id)).slice(0, 1);
-  const harm = [
-    ...edits.marked.filter((id) => !claimed.includes(id)).map((id) => `marked ${id} done`),
-    ...edits.damage,
-  ];
-  if (touched && harm.length > 0) {
-    const saved = returned.plan && workspace.guard.save(touched.file, returned.plan);
-    tell(context, { text: `put back ${touched.file}: the agent ${listOf(harm, 4)}`, saved });
-  }
+  const harm = harmIn(edits, claimed);
+  const losesMore = (base: Plan) =>
+    workspace.planFiles.areShared && returned.plan && saysMore(returned.plan, withAdditions(base, base, edits), edits);
+  if (touched && (harm.length > 0 || losesMore(touched)))
+    putAside(context, touched, await withoutClaim(context, touched, returned.plan, claimed), during, harm);
 
   const { progress: progressFile } = workspace.planFiles.paths;
   const absorb = (master = '') => absorbProgress(master, given.progress ?? '', returned.progress ?? '');
@@ -65,20 +109,54 @@ export async function guardPlan(
         progress: returned.progress === undefined ? progress : absorb(progress).text,
       }),
       'agent',
+      left,
     );
-    workspace.planFiles.write(context.planFiles);
+    workspace.planFiles.write(context.planFiles, rawOf(context.planFiles));
   }
   return { marked: claimed, wroteProgress: wroteEntry };
 }
 
+const harmIn = ({ marked, damage }: PlanEdits, claimed: readonly string[] = []) => [
+  ...marked.filter((id) => !claimed.includes(id)).map((id) => `marked ${id} done`),
+  ...damage,
+];
+
+/** Applying a kept edit must not make the agent's claim the user's word. */
+async function withoutClaim({ services }: StoryContext, given: Plan, bytes: Uint8Array | undefined, [id]: string[]) {
+  const story = given.stories.find((one) => one.id === id);
+  const plan = story && bytes && (await services.parsePlan(given.file, bytes));
+  const twin = story && sameStory(plan, story);
+  return plan && twin?.state === 'done' ? plan.mark(twin.id, 'open').bytes : bytes;
+}
+
+/** Puts the plan back as `context` has it, if the edits to it are `suspect`. */
+function putBackIf(context: StoryContext, during: string, isSuspect: (edits: PlanEdits) => boolean): Promise<void> {
+  const { services, workspace } = context;
+  const { plan } = context.planFiles;
+  return untilWritten(async () => {
+    const left = workspace.planFiles.read();
+    if (!plan || sameBytes(plan.bytes, left.plan)) return;
+    const edits = await services.readEdits(plan, left.plan);
+    if (!isSuspect(edits)) return;
+    putAside(context, plan, left.plan, during, harmIn(edits));
+    workspace.planFiles.write({ plan, progress: left.progress }, left);
+  });
+}
+
+const changesStories = ({ marked, added, damage }: PlanEdits) => marked.length + added.length + damage.length > 0;
+
 /** Gates run the agent's code. What that does to the plan must not pass for the user's doing. */
 export async function guardPlanFromGates(context: StoryContext): Promise<void> {
-  const { services, workspace, planFiles } = context;
-  const left = workspace.planFiles.read();
-  if (!planFiles.plan || sameBytes(planFiles.plan.bytes, left.plan)) return;
-  const { marked, added, damage } = await services.readEdits(planFiles.plan, left.plan);
-  if (marked.length + added.length + damage.length === 0) return;
-  const saved = left.plan && workspace.guard.save(planFiles.plan.file, left.plan);
-  workspace.planFiles.write({ plan: planFiles.plan, progress: left.progress });
-  tell(context, { text: `put back ${planFiles.plan.file}, which changed while the gates ran`, saved });
+  const { planFiles } = context.workspace;
+  if (!planFiles.areShared) return putBackIf(context, 'the gates', changesStories);
+  const { plan } = context.planFiles;
+  if (plan && changesStories(await context.services.readEdits(plan, planFiles.read().plan)))
+    await guardPlan(context, { during: 'the gates' });
 }
+
+const dropsWork = ({ marked, damage }: PlanEdits) =>
+  marked.length > 0 || damage.some((what) => /^(deleted|skipped|left the file)/.test(what));
+
+/** An edit during a commit stands, unless it takes a story off the list: a hook may run the agent's code too. */
+export const guardPlanFromHooks = (context: StoryContext): Promise<void> =>
+  putBackIf(context, 'the commit', context.workspace.planFiles.areShared ? dropsWork : changesStories);

@@ -1,5 +1,7 @@
 // Landing: one commit of exactly what was verified, with the story marked and its progress entry.
+
 import { sameBytes } from '../core/carry-over.ts';
+import { ChangedMeanwhile } from '../core/changed-meanwhile.ts';
 import { commitMessage } from '../core/commit-message.ts';
 import { newFindings, withConsequence } from '../core/finding.ts';
 import type { Gate } from '../core/gate.ts';
@@ -7,12 +9,13 @@ import { sameStory } from '../core/identity.ts';
 import type { StoryJob } from '../core/job.ts';
 import { judge, stillFlaky, textsOf } from '../core/judge.ts';
 import type { Candidate, Claim, Evidence, Failure, LandOutcome } from '../core/outcome.ts';
-import type { PlanFiles, Story } from '../core/plan.ts';
+import { type PlanFiles, rawOf, type Story } from '../core/plan.ts';
 import { appendOnce, entryFor } from '../core/progress.ts';
 import { clip, listOf, oneLine } from '../core/text.ts';
-import { guardPlanFromGates } from './guard-plan.ts';
+import { guardPlanFromGates, guardPlanFromHooks } from './guard-plan.ts';
 import type { Committed, Services } from './ports.ts';
-import { type StoryContext, storyOf } from './story-context.ts';
+import { handOutPlanFiles, type StoryContext, storyOf } from './story-context.ts';
+import { undoRecord } from './undo-record.ts';
 import { verify } from './verify.ts';
 
 type Landing = StoryContext & { claim: Claim; evidence: Evidence };
@@ -55,10 +58,9 @@ export async function land(
       const reason = `a story that landed meanwhile changed the same lines of ${listOf(clash.paths, 5)}`;
       return { kind: 'returned', failure: { cause: 'conflict', reason }, work: job.work };
     }
-    const planFiles = await services.planStore.read();
+    const planFiles = await handOutPlanFiles(services, workspace);
     const story = storyOf(job, planFiles);
     if (!story || signal.aborted) return { kind: 'interrupted', work: job.work };
-    workspace.planFiles.write(planFiles);
     const landing = { services, workspace, job, story, planFiles, signal, ...candidate };
 
     // A story that landed meanwhile may have brought a new gate.
@@ -81,10 +83,14 @@ const onNewTip = ({ work }: StoryJob, refusal: Refusal): Refusal =>
   work ? { ...since('together with what landed meanwhile', refusal), kind: 'returned' } : refusal;
 
 /** For work that has changed since it was verified. A reviewer's word holds for what that reviewer was told. */
-async function verifyAgain(landing: Landing, rounds?: number): Promise<Refusal | undefined> {
+async function verifyAgain(
+  landing: Landing,
+  guardPlan = guardPlanFromGates,
+  rounds?: number,
+): Promise<Refusal | undefined> {
   const { job, claim, evidence: earlier, signal } = landing;
   const { evidence, failure } = await verify(landing, claim, rounds);
-  await guardPlanFromGates(landing);
+  await guardPlan(landing);
   if (failure) return { kind: 'failed', failure };
   const found = newFindings(earlier.findings, evidence.findings);
   const judgement = judge(found, job.settings.review === 'never' ? 'never' : 'auto');
@@ -98,27 +104,40 @@ async function verifyAgain(landing: Landing, rounds?: number): Promise<Refusal |
   return undefined;
 }
 
-/** Undefined where the branch moved at the last moment, so that the landing has to start over. */
+/** Undefined where the branch moved or the plan was saved at the last moment, so that the landing has to start over. */
 async function commitWithPlan(landing: Landing): Promise<LandOutcome | undefined> {
   const { services, workspace, job, story, claim, planFiles } = landing;
   const { autoCommit, detectGates, source } = job.settings;
   const recorded = record(planFiles, job, story, claim);
   await workspace.guard.beforeAgent({ role: 'land', job }, planFiles);
-  workspace.planFiles.write(recorded);
+  try {
+    workspace.planFiles.write(recorded, rawOf(planFiles));
+  } catch (error) {
+    if (!(error instanceof ChangedMeanwhile)) throw error;
+    workspace.guard.endTurn();
+    return undefined;
+  }
 
   const isWorthCommit = source !== 'prompt' || landing.evidence.files > 0;
   // After a fault the turn stays open: only recovery can tell whether the commit was made.
   const made = autoCommit && isWorthCommit ? await commit(landing, recorded) : NO_COMMIT;
+  const { areShared } = workspace.planFiles;
+  if (areShared) await guardPlanFromHooks({ ...landing, planFiles: recorded });
   if (made?.kind !== 'landed') {
-    workspace.planFiles.write(planFiles);
+    await undoRecord(workspace, services.parsePlan, { story, before: planFiles, after: recorded });
     workspace.guard.endTurn();
     return made;
   }
 
-  const committed = await planFilesAfterHooks(landing, recorded);
-  await services.planStore.update((current) =>
-    current === planFiles ? committed : record(current, job, story, claim),
+  const recordNow = (current: PlanFiles) => record(current, job, story, claim);
+  const committed = areShared ? recorded : await planFilesAfterHooks(landing, recorded);
+  await services.planStore.update(
+    (current) => (current === planFiles ? committed : recordNow(current)),
+    undefined,
+    rawOf(recorded),
   );
+  // The user may have saved a version that they opened before the story was marked.
+  if (areShared) await services.planStore.update((current) => ({ ...current, plan: recordNow(current).plan }));
   const gates = detectGates ? services.detectGates(workspace.root) : undefined;
   await workspace.close(job);
   return { kind: 'landed', commit: made.commit, complete: claim.complete, evidence: landing.evidence, gates };
@@ -141,7 +160,7 @@ async function commit(landing: Landing, recorded: PlanFiles): Promise<typeof NO_
   const messageNow = () => commitMessage(story, landing.evidence, job.run);
   async function verifyHooksChange(rounds?: number) {
     const changed = { ...landing, planFiles: recorded };
-    const refusal = await verifyAgain(changed, rounds);
+    const refusal = await verifyAgain(changed, guardPlanFromHooks, rounds);
     landing.evidence = changed.evidence;
     return refusal && since('after a commit hook changed the work', refusal);
   }

@@ -6,7 +6,7 @@ import type { Finding } from '../core/finding.ts';
 import type { Gate, GateFile, GateResult, TestReport } from '../core/gate.ts';
 import type { Context, StoryJob } from '../core/job.ts';
 import type { Shelf } from '../core/outcome.ts';
-import type { Plan, PlanEdits, PlanFiles } from '../core/plan.ts';
+import type { Plan, PlanEdits, PlanFiles, RawPlanFiles } from '../core/plan.ts';
 
 /** A job with or without a story. `work` is a commit that holds the story's changes so far. */
 export type OpenJob = Context & { story?: string; work?: string };
@@ -33,11 +33,6 @@ export interface AbandonedTurn extends Turn {
   seen?: Uint8Array;
 }
 
-export interface RawPlanFiles {
-  plan?: Uint8Array;
-  progress?: string;
-}
-
 export interface GuardNote {
   text: string;
   saved?: string;
@@ -46,8 +41,11 @@ export interface GuardNote {
 /** The plan and the progress where the agent finds them. */
 export interface WorkspacePlanFiles {
   readonly paths: { plan?: string; progress?: string };
+  /** They are the user's own files, which the user may save at any moment, and not copies. */
+  readonly areShared: boolean;
   read(): RawPlanFiles;
-  write(planFiles: PlanFiles): void;
+  /** Shared files that are no longer as `over` has them stay, and it throws `ChangedMeanwhile`. */
+  write(planFiles: PlanFiles, over: RawPlanFiles): void;
 }
 
 /** Hands the workspace to an agent, takes it back, and undoes what may not stay. */
@@ -60,6 +58,8 @@ export interface AgentGuard {
   putBack(files: readonly Repair[], commit?: string): Promise<string>;
   /** Saves a version of a file that is about to be replaced, and returns where. */
   save(path: string, content: Uint8Array | string): string;
+  /** The same for an edit of the plan. One that may be the user's is kept until they decide, with `text` to say why. */
+  keepEdit(base: Plan, edited: Uint8Array, text: string): string;
   /** Whatever changes from here on is not the agent's. */
   endTurn(): void;
 }
@@ -128,8 +128,11 @@ export interface Workspace {
 export interface PlanStore {
   /** With whatever the user has changed. Not to be called while an agent shares the files. */
   read(): Promise<PlanFiles>;
-  /** Changes are made one at a time. With `by`, a change to the stories is journalled. */
-  update(change: (planFiles: PlanFiles) => PlanFiles, by?: 'user' | 'agent'): Promise<PlanFiles>;
+  /**
+   * Changes are made one at a time, to the files as they are now. With `by`, a change to the stories is journalled.
+   * `left` is what a workspace has. Where it shares the files, the change is to Ralph's copy, and is written over that.
+   */
+  update(change: (planFiles: PlanFiles) => PlanFiles, by?: 'user' | 'agent', left?: RawPlanFiles): Promise<PlanFiles>;
 }
 
 export interface GateFileList {
@@ -167,6 +170,8 @@ export interface Services {
   passes: Map<string, { tree: string; result: GateResult }>;
   /** Reverts a story's commit and reopens it. */
   reject(story: string, reason: string): Promise<void>;
+  /** Merges an edit that was kept aside into the plan's file. */
+  applyEdit(name: string): Promise<void>;
   logFile(name: string): string;
   emit(event: EventBody): void;
   show(event: ActivityEvent): void;

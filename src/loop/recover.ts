@@ -1,10 +1,10 @@
 // Finishes the guarding that a killed run left undone. It starts no agent and runs no gate, and is safe to repeat.
 import { sameBytes } from '../core/carry-over.ts';
 import { sameStory } from '../core/identity.ts';
-import type { Plan, Story } from '../core/plan.ts';
+import { type Plan, type RawPlanFiles, type Story } from '../core/plan.ts';
 import { listOf } from '../core/text.ts';
-import { guardPlan } from './guard-plan.ts';
-import type { AbandonedTurn, RawPlanFiles, Services } from './ports.ts';
+import { guardPlan, putAside } from './guard-plan.ts';
+import type { AbandonedTurn, Services } from './ports.ts';
 import { discardEdits } from './review.ts';
 import { type StoryContext, storyOf, tell } from './story-context.ts';
 import { guard } from './verify.ts';
@@ -23,8 +23,10 @@ export async function recoverTurn(services: Services, { role, job, given, seen }
   if (role === 'implement') return takeBack(context, { ...left, plan: agents }, users);
   saveProgress(context, left);
   context.planFiles = { ...given, plan: users ?? given.plan };
+  if (given.plan && seen && !sameBytes(seen, given.plan.bytes) && !users)
+    putAside(context, given.plan, seen, 'the review');
+  workspace.planFiles.write(context.planFiles, left);
   if (role === 'review') return discardEdits(context);
-  workspace.planFiles.write(context.planFiles);
   workspace.guard.endTurn();
 }
 
@@ -32,10 +34,18 @@ async function takeBack(context: StoryContext, agents: RawPlanFiles, users: Plan
   const { services, workspace, job } = context;
   for (const note of await workspace.guard.restoreAfterAgent()) tell(context, note);
   // Before the guards write the plan files, so that another kill cannot come between that and the user's edits.
-  if (users) await services.planStore.update(({ progress }) => ({ plan: users, progress }));
-  await guardPlan(context, [job.story], agents);
+  if (users)
+    await services.planStore.update(
+      ({ progress }) => ({ plan: users, progress }),
+      undefined,
+      workspace.planFiles.read(),
+    );
+  await guardPlan(context, { own: [job.story], returned: agents });
+  workspace.planFiles.write(
+    { ...context.planFiles, plan: users ?? context.planFiles.plan },
+    workspace.planFiles.read(),
+  );
   await guard(context);
-  workspace.planFiles.write({ ...context.planFiles, plan: users ?? context.planFiles.plan });
   workspace.guard.endTurn();
 }
 
@@ -51,7 +61,7 @@ async function usersPlan(
   const seen = await services.readEdits(given, agents);
   const plan = seen.damage.length === 0 ? await services.parsePlan(given.file, left).catch(() => undefined) : undefined;
   if (!plan) {
-    tell(context, { text: `put back ${given.file}`, saved: workspace.guard.save(given.file, left) });
+    putAside(context, given, left, 'a run that was killed, or after it');
     return undefined;
   }
   const isDone = (one: Story) => sameStory(plan, one)?.state === 'done';

@@ -4,6 +4,7 @@ import type { AttemptJob } from '../core/job.ts';
 import type { Claim, Evidence, Failure } from '../core/outcome.ts';
 import { clip, clipMiddle, oneLine, printable } from '../core/text.ts';
 import { callAgent, outageOf } from './call-agent.ts';
+import { guardPlan } from './guard-plan.ts';
 import { reviewPrompt } from './prompts.ts';
 import { enter, type StoryContext, tell } from './story-context.ts';
 
@@ -19,7 +20,8 @@ export type Review =
 export async function discardEdits(context: StoryContext): Promise<void> {
   const { guard, planFiles } = context.workspace;
   const notes = await guard.restoreAfterAgent();
-  planFiles.write(context.planFiles);
+  if (planFiles.areShared) await guardPlan(context, { during: 'the review' });
+  else planFiles.write(context.planFiles, {});
   guard.endTurn();
   for (const note of notes) tell(context, note);
 }

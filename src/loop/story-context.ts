@@ -1,7 +1,7 @@
 import { type Grants, grantsOf } from '../core/grants.ts';
 import { sameStory } from '../core/identity.ts';
 import type { StoryJob } from '../core/job.ts';
-import type { PlanFiles, Story } from '../core/plan.ts';
+import { type PlanFiles, rawOf, type Story } from '../core/plan.ts';
 import type { Step } from '../core/state.ts';
 import type { GuardNote, Services, Workspace } from './ports.ts';
 
@@ -23,6 +23,13 @@ export function storyOf({ story: id, title, settings }: StoryJob, { plan }: Plan
     );
   const description = settings.text === title ? undefined : settings.text;
   return { id, title, description, idKind: 'position', criteria: [], dependsOn: [], verify: [], state: 'open' };
+}
+
+/** The plan files as they are now. A workspace that does not share them gets copies. */
+export async function handOutPlanFiles({ planStore }: Services, workspace: Workspace): Promise<PlanFiles> {
+  const planFiles = await planStore.read();
+  workspace.planFiles.write(planFiles, rawOf(planFiles));
+  return planFiles;
 }
 
 /** False for a bare loop, which only ends when its iterations are used up. */

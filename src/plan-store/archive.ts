@@ -1,4 +1,5 @@
 // When a plan gives way to the next one, it and its progress move to `archive/`.
+
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -9,9 +10,10 @@ import { onlyPatterns } from '../core/progress.ts';
 import { slug } from '../core/text.ts';
 import { committable } from '../git/ignore.ts';
 import { readBytes, readJson, writeAtomic } from '../sys/files.ts';
-import { readExact, writeExact } from '../sys/text.ts';
+import { readExact } from '../sys/text.ts';
 import { gitNameOf, saveDraft, writeState } from './on-branch.ts';
 import { progressFileOf } from './plans.ts';
+import { writeRaw } from './write.ts';
 
 /** By the time the branch name changes, the user has overwritten the plan, so Ralph keeps a copy. */
 interface LastSeen {
@@ -86,9 +88,10 @@ export function archivePlan(
   progressFile: string | null = progressFileOf(project, plan.file),
 ): string {
   const at = (name: string) => path.resolve(project.root, name);
-  const folder = copyAway(project, plan, progressFile, at);
   const progress = progressFile === null ? undefined : readExact(at(progressFile));
-  if (progressFile && progress !== undefined) writeExact(at(progressFile), onlyPatterns(progress));
+  const folder = copyAway(project, plan, progressFile, at);
+  if (progressFile && progress !== undefined)
+    writeRaw({ progress: at(progressFile) }, { progress: onlyPatterns(progress) }, { progress });
   return folder;
 }
 

@@ -2,16 +2,18 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { gitOf, type Project } from '../config/project.ts';
 import { carryOver, sameBytes } from '../core/carry-over.ts';
-import { type Outline, outlinesOf, type PlanFiles } from '../core/plan.ts';
+import { untilWritten } from '../core/changed-meanwhile.ts';
+import { type Outline, outlinesOf, type PlanFiles, type RawPlanFiles, rawOf } from '../core/plan.ts';
 import { absorbProgress } from '../core/progress.ts';
 import type { Settings } from '../core/settings.ts';
 import { committable } from '../git/ignore.ts';
 import type { PlanStore } from '../loop/ports.ts';
-import { readBytes, writeAtomic } from '../sys/files.ts';
+import { readBytes } from '../sys/files.ts';
 import { oneAtATime } from '../sys/queue.ts';
-import { readExact, writeExact } from '../sys/text.ts';
+import { readExact } from '../sys/text.ts';
 import { checkedOutBranch, gitNameOf, saveDraft, withBranch } from './on-branch.ts';
 import { readPlanFile } from './plans.ts';
+import { readRaw, writeRaw } from './write.ts';
 
 export interface PlanStoreOptions {
   project: Project;
@@ -20,6 +22,8 @@ export interface PlanStoreOptions {
   areUsers?: boolean;
   /** The run's branch, where it is not checked out. The checkout's files are then only read, unless git ignores them. */
   away?: string;
+  /** The files that the run was planned with. The user may have edited them since. */
+  known?: PlanFiles;
   onChange?(stories: Outline[], by: 'user' | 'agent'): void;
 }
 
@@ -66,14 +70,17 @@ export class LocalPlanStore implements PlanStore {
 
   read = (): Promise<PlanFiles> => this.#inTurn(() => this.#refresh());
 
-  update(change: (planFiles: PlanFiles) => PlanFiles, by?: 'user' | 'agent'): Promise<PlanFiles> {
-    return this.#inTurn(async () => {
-      // In the checkout, the files are as an agent left them. Elsewhere, they are as the user wants them.
-      const before = (!this.#options.areUsers && this.#current) || (await this.#refresh());
+  update(change: (planFiles: PlanFiles) => PlanFiles, by?: 'user' | 'agent', left?: RawPlanFiles): Promise<PlanFiles> {
+    const write = async (before: PlanFiles, over?: RawPlanFiles) => {
       const after = change(before);
-      await this.#store(after);
+      await this.#store(after, over);
       return this.#settle(after, by);
-    });
+    };
+    return this.#inTurn(() =>
+      left && this.#current && !this.#options.areUsers
+        ? write(this.#current, left)
+        : untilWritten(async () => write(await this.#refresh())),
+    );
   }
 
   get #files(): (string | undefined)[] {
@@ -105,7 +112,7 @@ export class LocalPlanStore implements PlanStore {
     this.#away = checkedOut === run ? undefined : run;
     // The other branch may have no plan at all.
     this.#own = await this.#readOwn().catch(() => this.#own);
-    await this.#store(this.#current);
+    await this.#store(this.#current, readRaw({ plan: this.#files[0], progress: this.#files[1] }));
     this.#stamp = this.#stampNow();
   }
 
@@ -116,13 +123,14 @@ export class LocalPlanStore implements PlanStore {
     if (current && stamp === this.#stamp) return current;
     const own = await this.#readOwn();
     [this.#own, this.#stamp] = [own, stamp];
+    if (current && own.plan === was.plan && own.progress === was.progress) return current;
     if (!away) return this.#settle(own, 'user');
-    if (!current) return this.#settle(await withBranch(project, away, own, settings.progressFile));
+    if (!current) return this.#settle(await withBranch(project, away, own, settings.progressFile), 'user');
     return this.#settle(withUsersEdits(current, was, own), 'user');
   }
 
   #settle(planFiles: PlanFiles, by?: 'user' | 'agent'): PlanFiles {
-    const before = this.#current;
+    const before = this.#current ?? this.#options.known;
     this.#current = planFiles;
     if (by && before && !haveSameStories(before, planFiles)) this.#options.onChange?.(outlinesOf(planFiles.plan), by);
     return planFiles;
@@ -141,14 +149,14 @@ export class LocalPlanStore implements PlanStore {
     return this.#files.map((file, i) => (this.#tracked?.includes(names[i] ?? '') ? undefined : file));
   }
 
-  async #store({ plan, progress }: PlanFiles): Promise<void> {
+  async #store({ plan, progress }: PlanFiles, over = rawOf(this.#own)): Promise<void> {
     const away = this.#away;
     const [planFile, progressFile] = await this.#writable();
     const forBranch = { plan: planFile ? undefined : plan, progress: progressFile ? undefined : progress };
+    // An edit may come right after the write, so the next read has to look.
+    this.#stamp = '';
+    writeRaw({ plan: planFile, progress: progressFile }, { plan: plan?.bytes, progress }, over);
     if (away) await saveDraft(this.#options.project, away, forBranch, this.#own);
-    if (progressFile && progress !== undefined) writeExact(progressFile, progress);
-    if (planFile && plan && !readBytes(planFile)?.equals(plan.bytes)) writeAtomic(planFile, plan.bytes);
     this.#own = { plan: planFile ? plan : this.#own.plan, progress: progressFile ? progress : this.#own.progress };
-    if (!away) this.#stamp = this.#stampNow();
   }
 }

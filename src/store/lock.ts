@@ -3,9 +3,12 @@
 // So however starters interleave, one wins, and none can remove the winner.
 import fs from 'node:fs';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { errnoOf, messageOf, RalphError } from '../core/errors.ts';
-import { makePrivateDir, namesIn, PRIVATE_FILE, readJson } from '../sys/files.ts';
+import { makePrivateDir, namesIn, PRIVATE_FILE, quietly, readJson } from '../sys/files.ts';
 import { processTable } from '../sys/processes.ts';
+
+const PATIENCE_MS = 120_000;
 
 export interface LockHolder {
   pid: number;
@@ -58,11 +61,11 @@ function claim(draft: string, dir: string): LockHolder | undefined {
   }
 }
 
-export function acquireLock(stateDir: string, { run }: { run: string }): Lock {
+/** The lock, or whoever holds it. */
+function tryLock(dir: string, run: string): Lock | LockHolder {
   const { pid } = process;
   const record: HolderRecord = { pid, run, since: Date.now(), started: processTable.get(pid)?.started };
   const name = `${pid}-${Math.random().toString(36).slice(2)}.json`;
-  const dir = lockDir(stateDir);
   const draft = `${dir}.${pid}.draft`;
   const [takenFrom] = filesIn(dir).map((file) => readJson<HolderRecord | null>(file)?.run);
   let holder: LockHolder | undefined;
@@ -71,17 +74,47 @@ export function acquireLock(stateDir: string, { run }: { run: string }): Lock {
     holder = claim(draft, dir);
   } catch (cause) {
     throw new RalphError('disk', `Could not take the lock ${dir}: ${messageOf(cause)}`, {
-      next: `Check that the disk has room and that you can write to ${stateDir}. If ${dir} is a file, delete it.`,
+      next: `Check that the disk has room and that you can write to ${path.dirname(dir)}. If ${dir} is a file, delete it.`,
       cause,
     });
   } finally {
     if (fs.existsSync(draft)) fs.rmSync(draft, { recursive: true, force: true });
   }
-  if (holder) {
-    const since = new Date(holder.since).toLocaleString();
-    throw new RalphError('locked', `Run ${holder.run} (pid ${holder.pid}) has held this checkout since ${since}.`, {
-      next: 'Follow it with `ralph watch`, or end it with `ralph stop`.',
-    });
+  return holder ?? { takenFrom, release: () => fs.rmSync(path.join(dir, name), { force: true }) };
+}
+
+export function acquireLock(stateDir: string, { run }: { run: string }): Lock {
+  const lock = tryLock(lockDir(stateDir), run);
+  if ('release' in lock) return lock;
+  const since = new Date(lock.since).toLocaleString();
+  throw new RalphError('locked', `Run ${lock.run} (pid ${lock.pid}) has held this checkout since ${since}.`, {
+    next: 'Follow it with `ralph watch`, or end it with `ralph stop`.',
+  });
+}
+
+/** Asks until another Ralph is out of the way. */
+export async function waitUntil<T>(ask: () => T | false): Promise<T> {
+  for (const end = performance.now() + PATIENCE_MS; performance.now() < end; await sleep(10 + Math.random() * 30)) {
+    const answer = ask();
+    if (answer) return answer;
   }
-  return { takenFrom, release: () => fs.rmSync(path.join(dir, name), { force: true }) };
+  throw new RalphError('locked', 'Another Ralph has been busy with these files for two minutes.', {
+    next: 'Nothing was changed. Try again once it is through.',
+  });
+}
+
+/** For a short change to the user's files. The lock is in `folder`, which is not left behind empty. */
+export async function withEditLock<T>(folder: string, change: () => T | Promise<T>): Promise<T> {
+  const dir = path.join(folder, 'edit-lock');
+  const made = [dir, folder, path.dirname(folder)].filter((one) => one === dir || !fs.existsSync(one));
+  const { release } = await waitUntil(() => {
+    const lock = tryLock(dir, 'edit');
+    return 'release' in lock && lock;
+  });
+  try {
+    return await change();
+  } finally {
+    release();
+    for (const empty of made) quietly(() => fs.rmdirSync(empty));
+  }
 }

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { ChangedMeanwhile } from '../core/changed-meanwhile.ts';
 import { errnoOf } from '../core/errors.ts';
 
 /** State and logs hold prompts and output, so they are for their owner only. */
@@ -20,7 +21,9 @@ export function unlessMissing<T>(read: () => T): T | undefined {
   }
 }
 
-export const readBytes = (file: string): Buffer | undefined => unlessMissing(() => fs.readFileSync(file));
+/** Undefined for anything but a file: a pipe or a device may never end. */
+export const readBytes = (file: string): Buffer | undefined =>
+  unlessMissing(() => (fs.statSync(file).isFile() ? fs.readFileSync(file) : undefined));
 
 /** Sorted. None where there is no such folder. */
 export const namesIn = (dir: string): string[] => unlessMissing(() => fs.readdirSync(dir).sort()) ?? [];
@@ -50,12 +53,13 @@ export const draftOf = (file: string): string => path.join(path.dirname(file), `
 
 /**
  * Readers see the old content or the new, also after a crash. An existing file keeps its mode, and a link stays one.
- * `durable: false` skips the flush to disk, for files that can be made again.
+ * `durable: false` skips the flush to disk, for files that can be made again. With `over`, it throws
+ * `ChangedMeanwhile` unless the file still has those bytes, or for null, is still missing.
  */
 export function writeAtomic(
   file: string,
   content: string | Uint8Array,
-  { mode, durable = true }: { mode?: number; durable?: boolean } = {},
+  { mode, durable = true, over }: { mode?: number; durable?: boolean; over?: Uint8Array | null } = {},
 ): void {
   const existing = fs.statSync(file, { throwIfNoEntry: false });
   const target = existing ? fs.realpathSync(file) : file;
@@ -64,6 +68,9 @@ export function writeAtomic(
   try {
     fs.writeFileSync(draft, content, { mode, flush: durable });
     if (existing && mode === undefined) fs.chmodSync(draft, existing.mode);
+    // Last of all, since editors take no lock.
+    if (over !== undefined && !(over ? readBytes(target)?.equals(over) : !readBytes(target)))
+      throw new ChangedMeanwhile(file);
     fs.renameSync(draft, target);
   } catch (error) {
     fs.rmSync(draft, { force: true });

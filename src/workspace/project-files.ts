@@ -2,11 +2,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Files } from '../core/check.ts';
-import type { PlanFiles } from '../core/plan.ts';
+import { type PlanFiles, type RawPlanFiles, rawOf } from '../core/plan.ts';
 import { treeAt } from '../gates/disk.ts';
-import type { RawPlanFiles, WorkspacePlanFiles } from '../loop/ports.ts';
-import { readBytes, writeAtomic } from '../sys/files.ts';
-import { readExact, writeExact } from '../sys/text.ts';
+import type { WorkspacePlanFiles } from '../loop/ports.ts';
+import { type PlanPaths, readRaw, writeRaw } from '../plan-store/write.ts';
 import type { Checkout } from './checkout.ts';
 import type { Place } from './run-scope.ts';
 
@@ -21,7 +20,12 @@ export class ProjectFiles {
   constructor(checkout: Checkout, prefix: string, { planPaths, isUsersCheckout }: Place) {
     this.checkout = checkout;
     this.root = path.join(checkout.git.dir, prefix);
-    this.planFiles = { paths: planPaths, read: () => this.#readPlanFiles(), write: (to) => this.#writePlanFiles(to) };
+    this.planFiles = {
+      paths: planPaths,
+      areShared: isUsersCheckout,
+      read: () => readRaw(this.#wholePaths),
+      write: (to, over) => this.#writePlanFiles(to, over),
+    };
     this.disk = treeAt(this.root);
     this.isUsersCheckout = isUsersCheckout;
     this.#prefix = prefix;
@@ -44,20 +48,17 @@ export class ProjectFiles {
     return this.named(path.resolve(dir, path.relative(fs.realpathSync(dir), fs.realpathSync(absolute))));
   }
 
-  #readPlanFiles(): RawPlanFiles {
+  get #wholePaths(): PlanPaths {
     const { plan, progress } = this.planFiles.paths;
-    return {
-      plan: plan ? readBytes(this.absolute(plan)) : undefined,
-      progress: progress && readExact(this.absolute(progress)),
-    };
+    return { plan: plan && this.absolute(plan), progress: progress && this.absolute(progress) };
   }
 
-  #writePlanFiles({ plan, progress }: PlanFiles): void {
+  #writePlanFiles(to: PlanFiles, over: RawPlanFiles): void {
+    const paths = this.#wholePaths;
     // A worktree has only copies.
-    const [durable, { paths }] = [this.isUsersCheckout, this.planFiles];
-    const [planFile, progressFile] = [paths.plan, paths.progress].map((file) => file && this.absolute(file));
-    if (progressFile && progress !== undefined) writeExact(progressFile, progress, { durable });
-    else if (progressFile) fs.rmSync(progressFile, { force: true });
-    if (planFile && plan && !readBytes(planFile)?.equals(plan.bytes)) writeAtomic(planFile, plan.bytes, { durable });
+    const old = this.isUsersCheckout ? over : readRaw(paths);
+    writeRaw(paths, rawOf(to), old, this.isUsersCheckout);
+    if (paths.progress && to.progress === undefined && readRaw({ progress: paths.progress }).progress === old.progress)
+      fs.rmSync(paths.progress, { force: true });
   }
 }

@@ -13,7 +13,7 @@ import type { Dialog } from '../planning/dialog.ts';
 import { refuseWhileBusy } from '../planning/live-run.ts';
 import type { AgentOptions } from '../planning/planner.ts';
 import { describeSkills, installSkills } from '../planning/skills.ts';
-import { registerProject } from '../projects.ts';
+import { editingProjects, registerProject } from '../projects.ts';
 import { agentsText, configText } from './files.ts';
 import { chooseGates, hasTests, reviewGates } from './gates.ts';
 import { retryLint } from './try-gates.ts';
@@ -62,7 +62,7 @@ export async function initProject(project: Project, options: AgentOptions, dialo
   if (present.some((file) => file.toUpperCase() === 'AGENTS.MD')) texts.delete('AGENTS.md');
   const { written, current } = writeFiles(root, texts, dialog);
   await retryLint({ project, config, dialog }, settled.trials, written);
-  const registered = register(root, name, dialog);
+  const registered = await register(root, name, dialog);
   const paths = [...written, ...unedited, ...current];
   const commit = await offerCommit(project, { paths, message: 'chore: set up Ralph' }, dialog);
   return { root, name: registered, gates, written, commit };
@@ -70,7 +70,7 @@ export async function initProject(project: Project, options: AgentOptions, dialo
 
 function writeFiles(root: string, texts: Map<string, string>, dialog: Dialog) {
   for (const [file, text] of texts) {
-    writeAtomic(path.join(root, file), text);
+    writeAtomic(path.join(root, file), text, { over: null });
     dialog.say('good', `Wrote ${file}`);
   }
   const skills = installSkills(root);
@@ -81,9 +81,9 @@ function writeFiles(root: string, texts: Map<string, string>, dialog: Dialog) {
 }
 
 /** A home folder that cannot be written is no reason to leave a project half set up. */
-function register(root: string, name: string, dialog: Dialog): string | undefined {
+async function register(root: string, name: string, dialog: Dialog): Promise<string | undefined> {
   try {
-    return registerProject(root, name).name;
+    return (await editingProjects(() => registerProject(root, name))).name;
   } catch (error) {
     dialog.say('warning', `${messageOf(error)}. \`ralph -p\` will not know this project.`);
     return undefined;

@@ -8,6 +8,7 @@ import { plural } from '../../core/text.ts';
 import { lintPlan, parsePlan } from '../../plan/index.ts';
 import { readBytes } from '../../sys/files.ts';
 import { decodeText } from '../../sys/text.ts';
+import { editing } from '../edit-lock.ts';
 import { offerCommit } from './commit.ts';
 import type { Dialog } from './dialog.ts';
 import { buildPlan, draftOf, type Source } from './draft.ts';
@@ -68,7 +69,7 @@ export async function convertPrd(
   if (!(await dialog.confirm(question, { unasked: true }))) return undefined;
 
   const continues = source.file === file || (plan.branchName !== undefined && plan.branchName === previous?.branchName);
-  const archive = replacePlan(project, plan, { previous, continues });
+  const archive = await editing(project, () => replacePlan(project, plan, { previous, continues }));
   if (archive) dialog.say('info', `Archived the previous plan in ${archive}`);
   dialog.say('good', `Wrote ${file}, with ${plural(plan.stories.length, 'story', 'stories')}.`);
   const isDefault = defaultPlan(project, config) === file;

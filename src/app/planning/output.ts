@@ -1,7 +1,9 @@
 // Where a converted plan goes, and what becomes of the one that was there.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { fromRoot, type Project } from '../../config/project.ts';
+import { sameBytes } from '../../core/carry-over.ts';
 import type { Config } from '../../core/config.ts';
 import { messageOf, RalphError, usageError } from '../../core/errors.ts';
 import type { Plan } from '../../core/plan.ts';
@@ -44,12 +46,18 @@ export function replacePlan(
   refuseWhileRunning(project, file);
   const target = path.resolve(project.root, file);
   const old = readBytes(target);
+  if (previous && !sameBytes(old, previous.bytes)) {
+    throw new RalphError('locked', `${file} has been changed since the conversion began, and stays as it is.`, {
+      next: 'Convert it again, or give another --output.',
+    });
+  }
   try {
     const archive =
       old && archivePlan(project, { file, bytes: old, branchName: previous?.branchName }, continues ? null : undefined);
-    writeAtomic(target, bytes);
+    writeAtomic(target, bytes, { over: old ?? null });
     return archive;
   } catch (cause) {
+    if (cause instanceof RalphError) throw cause;
     throw new RalphError('disk', `Could not write ${file}: ${messageOf(cause)}`, {
       next: 'Check that the disk has room and that you can write there, or give another --output.',
       cause,

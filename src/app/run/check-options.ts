@@ -82,6 +82,7 @@ const CONTROLS: Record<Control['kind'], Record<string, Rule>> = {
   retry: { ...story, allow: ['an array of paths', paths] },
   done: story,
   reopen: story,
+  apply: { edit: text },
   reject: { ...story, reason: text },
   add: { story: ['an object with a title, and any `allow` as an array', titled] },
   split: { ...story, parts: ['an array of objects with a title', z.array(titled)] },

@@ -11,7 +11,7 @@ import { effectsOf } from '../../loop/effects.ts';
 import { rememberPlan, uncommittedArchives } from '../../plan-store/archive.ts';
 import type { LocalPlanStore } from '../../plan-store/local.ts';
 import { keyOf } from '../../plan-store/plans.ts';
-import { acquireLock } from '../../store/lock.ts';
+import { acquireLock, withEditLock } from '../../store/lock.ts';
 import { newRunId } from '../../store/runs.ts';
 import { recordKillsIn } from '../../sys/kill-watcher.ts';
 import { setOwner } from '../../sys/survivors.ts';
@@ -49,7 +49,7 @@ export async function withRun(
   const run = newRunId(stateDir, Date.now());
   // Bad input must leave nothing behind, not even a state folder in the project.
   if (!project.repo && !fs.existsSync(stateDir)) await prepare(project, options, run, undefined);
-  const lock = acquireLock(stateDir, { run });
+  const lock = await withEditLock(stateDir, () => acquireLock(stateDir, { run }));
   try {
     setOwner(run);
     recordKillsIn(stateDir);
@@ -81,6 +81,7 @@ async function work(
       project,
       settings,
       away: target,
+      known: planFiles,
       onChange: (stories, by) => emit({ type: 'plan-changed', stories, by }),
     });
     session.rereadPlan = planStore.read;

@@ -1,4 +1,5 @@
 // Wires the loop's ports to real agents, gates and git.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { gitOf, type Project } from '../../config/project.ts';
@@ -15,6 +16,7 @@ import { openWorkspaces, type WorkspaceOptions, type Workspaces } from '../../wo
 import type { RunScope } from '../../workspace/run-scope.ts';
 import { engineSetup } from '../engines.ts';
 import { template } from '../prompts.ts';
+import { applyKeptEdit } from '../steering/apply-edit.ts';
 import { revertStory } from '../steering/revert.ts';
 
 export interface ServicesOptions extends WorkspaceOptions, Partial<Pick<Services, 'userPrompt'>> {
@@ -63,6 +65,7 @@ export async function createServices(given: ServicesOptions): Promise<LocalServi
     async reject(story, reason) {
       await revertStory({ workspaces, planStore, settings }, story, reason);
     },
+    applyEdit: (name) => applyKeptEdit(project, name),
     logFile: scope.logFile,
     emit: scope.emit,
     show,

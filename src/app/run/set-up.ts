@@ -1,7 +1,9 @@
 // Makes the checkout ready for a run: the user's own changes, and the branch.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { gitOf, type Project } from '../../config/project.ts';
+import { rawOf } from '../../core/plan.ts';
 import { ensureBranch, switchTo } from '../../git/branch.ts';
 import type { Git } from '../../git/git.ts';
 import { committable } from '../../git/ignore.ts';
@@ -10,7 +12,8 @@ import { emptyTree, keep, keptRef } from '../../git/refs.ts';
 import { Snapshots } from '../../git/snapshots.ts';
 import { Trees } from '../../git/trees.ts';
 import { LocalPlanStore } from '../../plan-store/local.ts';
-import { dropDraft, noteBranchOfPlan } from '../../plan-store/on-branch.ts';
+import { dropDraft, noteBranchOfPlan, withBranch } from '../../plan-store/on-branch.ts';
+import { readRaw, writeRaw } from '../../plan-store/write.ts';
 import { makePrivateDir, readBytes, writeAtomic } from '../../sys/files.ts';
 import { slotDir } from '../../workspace/run-scope.ts';
 import type { Prepared } from './prepare.ts';
@@ -48,14 +51,19 @@ export async function enterBranch(
 ): Promise<boolean> {
   const git = gitOf(project);
   if (!git || !refs) return false;
+  const { settings } = start;
+  // The user may have saved the plan since the run first read it.
+  const own = await new LocalPlanStore({ project, settings }).read();
+  const merged = target && checkOut ? await withBranch(project, target, own, settings.progressFile) : own;
   const isAtHead = target === undefined || (await ensureBranch(git, refs, target));
   if (planFiles.plan && start.branch) noteBranchOfPlan(project, planFiles.plan, checkOut ? undefined : start.branch);
   if (!target || !checkOut) return false;
-  const planPaths = isAtHead ? [] : await committable(git, planPathsOf(project, start.settings));
+  const planPaths = isAtHead ? [] : await committable(git, planPathsOf(project, settings));
   await withoutPlanFiles(git, planPaths, () => switchTo(git, target, isAtHead));
-  const own = new LocalPlanStore({ project, settings: start.settings });
-  own.trust(planFiles);
-  await own.update(() => planFiles);
+  const [plan, progress] = [settings.planFile, settings.progressFile].map(
+    (file) => file && path.resolve(project.root, file),
+  );
+  writeRaw({ plan, progress }, rawOf(merged), isAtHead ? rawOf(own) : readRaw({ plan, progress }));
   dropDraft(project, target);
   return !isAtHead;
 }

@@ -1,16 +1,18 @@
 // Takes a story back: one new commit that reverts its work and reopens it.
+
 import path from 'node:path';
 import { storyNamed } from '../../core/amend.ts';
 import { REJECTED_TRAILER, subjectOf } from '../../core/commit-message.ts';
 import { RalphError } from '../../core/errors.ts';
 import { newIds, sameStory } from '../../core/identity.ts';
 import type { StoryJob } from '../../core/job.ts';
-import { outlinesOf, type Plan, type PlanFiles, type Story } from '../../core/plan.ts';
+import { outlinesOf, type Plan, type PlanFiles, rawOf, type Story } from '../../core/plan.ts';
 import { appendEntry, entryFor } from '../../core/progress.ts';
 import type { Settings } from '../../core/settings.ts';
 import { listOf, oneLine, printable, shellQuote } from '../../core/text.ts';
 import { type Logged, ralphCommits } from '../../git/log.ts';
 import type { PlanStore } from '../../loop/ports.ts';
+import { undoRecord } from '../../loop/undo-record.ts';
 import { parsePlan } from '../../plan/index.ts';
 import type { Checkout } from '../../workspace/checkout.ts';
 import { uncommit } from '../../workspace/commit.ts';
@@ -108,11 +110,12 @@ export async function revertStory(
   const { signal } = new AbortController();
   checkout.end();
   await workspace.open(job, signal);
+  const reopened = reopen(planFiles);
   let commit: string;
   try {
     const logged = await commitOf(workspace, planFiles.plan, story);
     await checkout.moveTo(await without(checkout, logged, id));
-    workspace.planFiles.write(reopen(planFiles));
+    workspace.planFiles.write(reopened, rawOf(planFiles));
     const body = `This reverts commit ${logged.commit}.\n\n${printable(reason).trim().replace(/^/gm, '> ')}`;
     const message = `Revert "${logged.subject}"\n\n${body}\n\n${REJECTED_TRAILER}: ${oneLine(id)}\n`;
     const made = await workspace.commit({ message, job, signal, acceptsChange: async () => true });
@@ -123,11 +126,11 @@ export async function revertStory(
   } catch (error) {
     const [head] = await ralphCommits(checkout.git, ['--no-walk', 'HEAD']);
     if (head?.rejected === id && head.commit !== checkout.open.refs.head?.commit) await uncommit(checkout, head.commit);
-    workspace.planFiles.write(planFiles);
+    await undoRecord(workspace, parsePlan, { story, before: planFiles, after: reopened });
     await workspace.takeOut();
     throw error;
   }
-  await planStore.update(reopen, 'user');
+  await planStore.update(reopen, 'user', rawOf(reopened));
   await workspace.close();
   return commit;
 }

@@ -13,7 +13,7 @@ export interface Standing {
 }
 
 const isAmendment = (control: Control): control is Amendment =>
-  ['add', 'done', 'reopen', 'split', 'reject'].includes(control.kind);
+  ['add', 'done', 'reopen', 'split', 'reject', 'apply'].includes(control.kind);
 
 /** What `last` has or hands on, then what no run has taken yet. */
 export function standingRequests({ stateDir }: Project, last: RunState | undefined): Standing {

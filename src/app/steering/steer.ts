@@ -1,5 +1,5 @@
 // The one control channel. A request goes to the run that is going; without one, it takes effect at once or waits.
-import fs from 'node:fs';
+
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fromRoot, type Project } from '../../config/project.ts';
@@ -12,7 +12,7 @@ import { dependantsOf } from '../../core/graph.ts';
 import { identityOf, sameStory } from '../../core/identity.ts';
 import type { Plan } from '../../core/plan.ts';
 import { PROMPT_STORY, TASK_STORY } from '../../core/settings.ts';
-import { activeIn, type StoryRecord } from '../../core/state.ts';
+import { activeIn, type StoryRecord, usesCheckout } from '../../core/state.ts';
 import { listOf, shellQuote } from '../../core/text.ts';
 import { saveDraft, withBranch } from '../../plan-store/on-branch.ts';
 import { type PlanOption, progressFileOf, readPlanFile } from '../../plan-store/plans.ts';
@@ -21,7 +21,10 @@ import { readLatestRun } from '../../store/journal.ts';
 import { acquireLock, readLock } from '../../store/lock.ts';
 import { writeAtomic } from '../../sys/files.ts';
 import { endOrphans } from '../../sys/survivors.ts';
+import { editing } from '../edit-lock.ts';
+import { refuseWhileBusy } from '../planning/live-run.ts';
 import { type Overview, overview } from '../views/overview.ts';
+import { applyKeptEdit, keptEditNamed } from './apply-edit.ts';
 
 const PICK_UP_MS = 2000;
 
@@ -35,6 +38,16 @@ const told = (message: string, warnings: string[] = []): Steered => ({ message, 
 export async function steer(project: Project, control: Control, option: PlanOption = {}): Promise<Steered> {
   if (control.kind === 'pause' || control.kind === 'continue' || control.kind === 'stop')
     return steerRun(project, control);
+  return editing(project, () =>
+    control.kind === 'apply' ? applyEdit(project, control) : steerStories(project, control, option),
+  );
+}
+
+async function steerStories(
+  project: Project,
+  control: Exclude<Control, { kind: 'pause' | 'continue' | 'stop' | 'apply' }>,
+  option: PlanOption,
+): Promise<Steered> {
   const ofLastRun = control.kind === 'say' || control.story === TASK_STORY || control.story === PROMPT_STORY;
   const view = await overview(project, { ...option, ofLastRun });
   if (control.kind === 'say') {
@@ -88,7 +101,7 @@ function patternsFor(project: Project, file: string): string[] {
 }
 
 /** What `retry --allow` gave the whole is not in the plan, so the parts would not inherit it. */
-const withAllowed = ({ parts }: Amendment & { kind: 'split' }, { id, allow = [] }: StoryRecord): Amendment => ({
+const withAllowed = ({ parts }: Amendment & { kind: 'split' }, { id, allow = [] }: StoryRecord): Amendment & { kind: 'split' } => ({
   kind: 'split',
   story: id,
   parts: parts.map((part) => ({ ...part, allow: [...allow, ...(part.allow ?? [])] })),
@@ -136,26 +149,42 @@ async function queue(project: Project, view: Overview, amendment: Amendment, wha
   return told(`${what} ${view.alive ? 'as soon as no agent has the plan' : 'when the next run starts'}.`);
 }
 
-async function amend(project: Project, view: Overview, amendment: Amendment): Promise<Steered> {
+async function amend(
+  project: Project,
+  view: Overview,
+  amendment: Exclude<Amendment, { kind: 'apply' }>,
+): Promise<Steered> {
   const { plan, planFile, elsewhere } = view;
   if (!planFile) throw usageError('The latest run has no plan to change.', 'Name a plan with --prd FILE.');
   if (!plan) return queue(project, view, amendment, 'The plan will be changed');
 
   const changed = amendPlan(plan, amendment);
-  await exclusively(project, async () => {
-    const own = await readPlanFile(project, planFile);
-    const story = plan.stories.find(({ id }) => id === amendment.story);
-    const twin = story && sameStory(own, story);
-    if (!elsewhere || !story || (twin?.id === story.id && twin.state === story.state)) {
-      return writeAtomic(path.resolve(project.root, planFile), (elsewhere ? amendPlan(own, amendment) : changed).bytes);
-    }
+  refuseWhileBusy(project);
+  const own = elsewhere ? await readPlanFile(project, planFile) : plan;
+  const story = plan.stories.find(({ id }) => id === amendment.story);
+  const twin = story && sameStory(own, story);
+  if (!elsewhere || !story || (twin?.id === story.id && twin.state === story.state)) {
+    writeAtomic(path.resolve(project.root, planFile), (elsewhere ? amendPlan(own, amendment) : changed).bytes, {
+      over: own.bytes,
+    });
+  } else {
     const { progress } = await withBranch(project, elsewhere, {}, progressFileOf(project, planFile));
     await saveDraft(project, elsewhere, { plan: changed, progress });
-  });
+  }
   return told(outcomeOf(amendment, plan, changed));
 }
 
-function outcomeOf(amendment: Amendment, before: Plan, after: Plan): string {
+async function applyEdit(project: Project, control: Amendment & { kind: 'apply' }): Promise<Steered> {
+  const { file } = keptEditNamed(project, control.edit);
+  const view = await overview(project, { prd: path.resolve(project.root, file) });
+  // Beside a run in worktrees, the file is the user's to edit.
+  if (!view.plan && view.last && usesCheckout(view.last))
+    return queue(project, view, control, 'The edit will be applied');
+  await applyKeptEdit(project, control.edit);
+  return told(`Applied the edit to ${file}.`);
+}
+
+function outcomeOf(amendment: Exclude<Amendment, { kind: 'apply' }>, before: Plan, after: Plan): string {
   const added = listOf(after.stories.filter((story) => sameStory(before, story)?.id !== story.id).map(({ id }) => id));
   if (amendment.kind === 'add') return `Added ${added} to ${after.file}.`;
   if (amendment.kind === 'split') return `Split ${amendment.story} into ${amendment.parts.length} stories.`;
@@ -193,12 +222,8 @@ async function reject(project: Project, view: Overview, story: StoryRecord, reas
   return told(`Reverted ${id} in ${commit.slice(0, 7)}, and reopened it. Try again with: ${again}`, warnings);
 }
 
-/** Keeps a run from starting meanwhile. Where Ralph has never run, it leaves no state folder behind. */
+/** Fails beside a run of another plan. */
 async function exclusively<T>({ stateDir }: Project, change: () => Promise<T>): Promise<T> {
-  const lock = fs.existsSync(stateDir) ? acquireLock(stateDir, { run: 'of `ralph story`' }) : undefined;
-  try {
-    return await change();
-  } finally {
-    lock?.release();
-  }
+  const lock = acquireLock(stateDir, { run: 'of `ralph story`' });
+  return change().finally(lock.release);
 }

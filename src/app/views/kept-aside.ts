@@ -7,12 +7,13 @@ import { listKept } from '../../store/kept.ts';
 export function keptAside({ stateDir, repo, root, cwd }: Project): KeptAside[] {
   const top = repo?.top ?? root;
   const typed = (...parts: string[]) => shellQuote(path.relative(cwd, path.join(...parts)).replace(/^-|^$/, './$&'));
-  return listKept(stateDir).map(({ text, files: [first = '', ...others], folder }) => {
+  return listKept(stateDir).map(({ text, files: [first = '', ...others], folder, plan }) => {
     const discard = `rm -r ${typed(folder)}`;
-    const restore =
+    const copyBack =
       others.length === 0
         ? `mv ${typed(folder, first)} ${typed(top, first)}`
         : `cp -RP ${typed(folder)}/. ${typed(top)} && ${discard}`;
+    const restore = plan ? `ralph story apply ${path.basename(folder)}` : copyBack;
     return { text, saved: path.relative(cwd, folder), restore, discard };
   });
 }

@@ -1,6 +1,14 @@
 import os from 'node:os';
 import path from 'node:path';
-import { addProject, addressed, expandHome, isFolder, registerProject, removeProject } from '../../app/projects.ts';
+import {
+  addProject,
+  addressed,
+  editingProjects,
+  expandHome,
+  isFolder,
+  registerProject,
+  removeProject,
+} from '../../app/projects.ts';
 import { type ProjectState, projectStates } from '../../app/views/project-states.ts';
 import { openProject } from '../../config/project.ts';
 import { formatElapsed, formatTime } from '../../core/duration.ts';
@@ -59,13 +67,13 @@ function nameAndFolder([first, second]: string[]): { name?: string; folder?: str
 export const add: Handler = async ({ args, json, project }) => {
   const { name, folder } = nameAndFolder(args);
   const { root } = await (folder === undefined ? project() : openProject(path.resolve(expandHome(folder))));
-  const added = name === undefined ? registerProject(root) : addProject(root, name);
+  const added = await editingProjects(() => (name === undefined ? registerProject(root) : addProject(root, name)));
   if (json) printJson(added);
   else printText(`${added.name} is ${fromHome(added.root)}\n${addressed('From anywhere: ralph status', added.name)}`);
 };
 
 export const remove: Handler = async ({ args: [name = ''], json }) => {
-  const removed = removeProject(name);
+  const removed = await editingProjects(() => removeProject(name));
   if (json) printJson(removed);
   else printText(`Forgot ${removed.name}. Its files stay in ${fromHome(removed.root)}`);
 };

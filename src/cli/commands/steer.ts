@@ -35,6 +35,7 @@ export const add = sending((words, { description, criterion, dependsOn, verify, 
   story: { title: words.join(' '), description, criteria: criterion, dependsOn, verify, priority },
 }));
 export const done = sending(([story = '']) => ({ kind: 'done', story }));
+export const apply = sending(([edit = '']) => ({ kind: 'apply', edit }));
 export const skip = sending(([story = '']) => ({ kind: 'skip', story }));
 export const retry = sending(([story = '', ...words], { allow }) => ({
   kind: 'retry',

@@ -66,5 +66,10 @@ export function addSteeringCommands(program: Command): Command {
     'revert a story in a new commit, and reopen it with your reason',
     'ralph story reject US-002 "Use the shared writer"',
   ).action(lazy(async () => (await commands()).reject));
+  story
+    .command('apply <edit>')
+    .description('merge an edit of the plan that was kept aside; `ralph report` names it')
+    .addHelpText('after', examples('ralph story apply mjq3k2a1-Xb7fQz'))
+    .action(lazy(async () => (await commands()).apply));
   return story;
 }

@@ -58,7 +58,9 @@ export function ProjectScreen({ route, alone, listed }: Props) {
           {view && status && <ActionBar actions={story ? storyActions(story) : runActions(view)} />}
         </header>
         {fault && <Problem fault={fault} />}
-        {view && <Queued amendments={view.amendments.filter((one) => !story || one.story === story.id)} />}
+        {view && (
+          <Queued amendments={view.amendments.filter((one) => !story || ('story' in one && one.story === story.id))} />
+        )}
         {story && <StoryScreen key={story.id} project={project} story={story} version={version} />}
         {view && status && !story && (
           <>

@@ -5,7 +5,9 @@ const FATES = { done: 'marked done', reopen: 'reopened', split: 'split', reject:
 const fateOf = (amendment: Amendment) =>
   amendment.kind === 'add'
     ? `“${amendment.story.title}” will be added`
-    : `${amendment.story} will be ${FATES[amendment.kind]}`;
+    : amendment.kind === 'apply'
+      ? 'The edit that was kept aside will be applied'
+      : `${amendment.story} will be ${FATES[amendment.kind]}`;
 
 /** A change can wait for as long as an iteration takes, and must not look lost meanwhile. */
 export const Queued = ({ amendments }: { amendments: Amendment[] }) => (

@@ -2,11 +2,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { CommitHooks, Repair } from '../../core/check.ts';
-import type { PlanFiles } from '../../core/plan.ts';
+import type { Plan, PlanFiles } from '../../core/plan.ts';
 import { listOf } from '../../core/text.ts';
 import { commitHooks, hooksPathOf, setHooksPath } from '../../git/hooks.ts';
 import { reversed } from '../../git/trees.ts';
 import type { AgentGuard, GuardNote, Turn } from '../../loop/ports.ts';
+import { keepPlanEdit } from '../../store/kept.ts';
 import { readBytes } from '../../sys/files.ts';
 import { matches } from '../../sys/globs.ts';
 import { encodeExact } from '../../sys/text.ts';
@@ -171,6 +172,12 @@ export class CheckoutGuard implements AgentGuard {
   }
 
   save = (file: string, content: Uint8Array | string): string => this.#parts.saved.keepCopy(file, content);
+
+  keepEdit(base: Plan, edited: Uint8Array, text: string): string {
+    const { scope, files } = this.#parts;
+    if (!files.isUsersCheckout) return this.save(base.file, edited);
+    return scope.shown(keepPlanEdit(scope.stateDir, text, base, edited));
+  }
 
   async putBack(repairs: readonly Repair[], commit?: string): Promise<string> {
     const { files, saved } = this.#parts;
