@@ -1,8 +1,8 @@
 import { type EngineChoice, parseEngineChoice } from '../core/agent.ts';
 import type { Config } from '../core/config.ts';
-import { RalphError } from '../core/errors.ts';
-import type { RunOptions } from '../core/settings.ts';
-import { type EngineSetup, engineNamed, engineNames, isInstalled } from '../engines/index.ts';
+import { RalphError, usageError } from '../core/errors.ts';
+import type { RunOptions, Settings } from '../core/settings.ts';
+import { billingOf, type EngineSetup, engineNamed, engineNames, isInstalled } from '../engines/index.ts';
 
 export { engineNames };
 
@@ -15,11 +15,26 @@ export interface ChosenEngines {
   reason?: string;
 }
 
+/** A value such as `$NAME` is that variable's, so that no key has to be written into the config. */
+function expanded(env: Record<string, string>): Record<string, string> {
+  const entries = Object.entries(env).flatMap(([name, typed]) => {
+    const variable = /^\$\{?([A-Za-z_]\w*)\}?$/.exec(typed)?.[1];
+    const value = variable ? process.env[variable] : typed;
+    return value === undefined ? [] : [[name, value]];
+  });
+  return Object.fromEntries(entries);
+}
+
 /** How to start the engine `name`. */
 export function engineSetup(config: Config, options: EngineOptions, name: string): EngineSetup {
   const line = options.engineCommand ?? config.defaults.engineCommand;
   const takesLine = name === 'command' || (name === 'acp' && options.engine === 'acp');
-  return { ...config.engines[name], ...(takesLine && line !== undefined && { command: line }) };
+  const own = config.engines[name];
+  return {
+    ...own,
+    ...(own?.env && { env: expanded(own.env) }),
+    ...(takesLine && line !== undefined && { command: line }),
+  };
 }
 
 /** `ENGINE[:MODEL]`, of an engine that exists. */
@@ -56,4 +71,26 @@ export function requireEngine(config: Config, options: EngineOptions, choices: C
     ? `${name} is not installed${command === name ? '' : `: ${command} was not found`}.`
     : `The ${name} engine has no command.`;
   throw new RalphError('engine', message, { next: `${installHint}\nOr choose another agent with --engine.` });
+}
+
+/** The names of all the engines that a run may call. */
+function enginesOf({ engines, reviewer, review, lastAttemptEngine, source }: Settings): string[] {
+  const choices = [...engines, review !== 'never' && reviewer, source !== 'prompt' && lastAttemptEngine];
+  return [...new Set(choices.flatMap((choice) => (choice ? choice.name : [])))];
+}
+
+export function requireCostReports(settings: Settings): void {
+  const silent = enginesOf(settings).find((name) => !engineNamed(name).reportsCost);
+  if (settings.maxCostUsd === undefined || !silent) return;
+  const able = engineNames.filter((name) => engineNamed(name).reportsCost).join(', ');
+  throw usageError(
+    `--max-cost cannot hold, because the ${silent} engine reports no cost.`,
+    `Limit the run with --max-time or --max-iterations in place of --max-cost (max_cost in the config). Or use only these, also as fallback, reviewer and last_attempt: ${able}.`,
+  );
+}
+
+/** A sentence for each engine of the run of which Ralph can tell. */
+export async function whatPays(config: Config, options: EngineOptions, settings: Settings): Promise<string[]> {
+  const all = enginesOf(settings).map((name) => billingOf(name, engineSetup(config, options, name)));
+  return (await Promise.all(all)).flatMap(({ text }) => text ?? []);
 }

@@ -3,11 +3,12 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { userConfigDir } from '../config/layers.ts';
+import { userConfigDir } from '../config/names.ts';
 import { openProject, type Project } from '../config/project.ts';
 import { messageOf, RalphError, usageError } from '../core/errors.ts';
 import { listOf, oneLine, shellQuote } from '../core/text.ts';
 import { withEditLock } from '../store/lock.ts';
+import { checkInput } from '../sys/input.ts';
 import { plainText, readExact, writeExact } from '../sys/text.ts';
 
 export interface RegisteredProject {
@@ -32,7 +33,11 @@ function parseLine(line: string): RegisteredProject | undefined {
   return { name, root: folder && path.resolve(os.homedir(), folder) };
 }
 
-const linesOf = (file: string): string[] => readExact(file)?.split('\n') ?? [];
+function linesOf(file: string): string[] {
+  checkInput('projects', file);
+  return readExact(file)?.split('\n') ?? [];
+}
+
 const entriesOf = (file: string): RegisteredProject[] => linesOf(file).flatMap((line) => parseLine(line) ?? []);
 
 /** By name. A project whose folder is gone is listed too: its disk may only be unplugged. */

@@ -1,10 +1,12 @@
 // The terminal's side of the commands that ask questions. It works line by line, which suits a phone and a pipe alike.
+
 import { once } from 'node:events';
 import readline from 'node:readline';
 import type { Dialog } from '../app/planning/dialog.ts';
 import { addressed } from '../app/projects.ts';
 import type { Project } from '../config/project.ts';
 import { formatDuration, SECOND } from '../core/duration.ts';
+import { checkSize, INPUT_LIMITS } from '../core/limits.ts';
 import { line } from '../core/line.ts';
 import { oneLine } from '../core/text.ts';
 import { hasColour, printLines } from '../tui/output.ts';
@@ -114,7 +116,16 @@ async function readAnswer({ output, signal, stop }: Terminal): Promise<string> {
   const lines: string[] = [];
   input.on('line', (text) => lines.push(text) === 1 && setImmediate(() => input.close()));
   input.on('SIGINT', () => stop('SIGINT')).prompt();
+  // A pipe may never send a line break.
+  let size = 0;
+  const count = (chunk: Buffer) => {
+    size += chunk.length;
+    if (size > INPUT_LIMITS.text.bytes) input.close();
+  };
+  stdin.on('data', count);
   await once(input, 'close');
+  stdin.off('data', count);
+  checkSize('text', 'The answer', size);
   if (stdin.isTTY && lines.length === 0) {
     output.write('\n');
     // Ctrl+D is a way out, not a yes.

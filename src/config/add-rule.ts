@@ -2,8 +2,10 @@ import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { isMap, isNode, isScalar, isSeq, parseDocument, stringify } from 'yaml';
 import { RalphError, usageError } from '../core/errors.ts';
+import { checkSize, checkText } from '../core/limits.ts';
 import { oneLine } from '../core/text.ts';
-import { readBytes, writeAtomic } from '../sys/files.ts';
+import { writeAtomic } from '../sys/files.ts';
+import { readInput } from '../sys/input.ts';
 import { decodeText, type Splice, spliceText } from '../sys/text.ts';
 import { foldKey } from './fields.ts';
 import { isVaibhav } from './layers.ts';
@@ -20,8 +22,9 @@ export function addRule(
 ): { rule: string; added: boolean } {
   const rule = oneLine(text);
   if (!rule) throw usageError('The rule is empty.', 'For example: ralph add-rule "use pnpm"');
+  checkText('text', 'The rule', rule);
   const read = (bytes: Uint8Array) => parseConfig(bytes, { file, lenient: isVaibhav(file) }).values;
-  const old = readBytes(path.resolve(root, file));
+  const old = readInput('config', path.resolve(root, file), file);
   const before = old ?? Buffer.alloc(0);
   const { rules = [], ...others } = read(before);
   if (rules.includes(rule)) return { rule, added: false };
@@ -33,6 +36,7 @@ export function addRule(
     text: splice.text.replaceAll('\n', eol),
   }));
   const after = spliceText(before, splices);
+  checkSize('config', `With that rule, ${file}`, after.length);
   if (!holds(() => isDeepStrictEqual(read(after), { ...others, rules: [...rules, rule] }))) {
     throw new RalphError('config', `${file} is laid out in a way that Ralph cannot add to safely.`, {
       next: 'Add the rule by hand, under `rules:`.',

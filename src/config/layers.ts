@@ -1,8 +1,9 @@
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
-import { CONFIG_FILES } from '../core/config.ts';
 import { errnoOf, messageOf, RalphError } from '../core/errors.ts';
+import { checkInput } from '../sys/input.ts';
+import { nearMisses, projectConfigFile, userConfigFile } from './names.ts';
+import { settlePaths } from './paths.ts';
 import type { ConfigFile } from './schema.ts';
 
 /** One config file, checked. */
@@ -14,22 +15,15 @@ export interface Layer {
   warnings: string[];
 }
 
-export function userConfigDir(): string {
-  const base = process.env.XDG_CONFIG_HOME;
-  return path.join(base && path.isAbsolute(base) ? base : path.join(os.homedir(), '.config'), 'ralph');
-}
-
-const userConfigFile = (): string => path.join(userConfigDir(), 'config.yaml');
-
-export const projectConfigFile = (root: string): string | undefined =>
-  CONFIG_FILES.find((file) => fs.existsSync(path.join(root, file)));
-
 export const isVaibhav = (file: string): boolean => file.startsWith('.vaibhav/');
 
-/** The config files that exist, the one that wins last. */
+/** The user's config, which may be empty, and then the project's if it has one. */
 export async function loadLayers(root: string): Promise<Layer[]> {
   const own = projectConfigFile(root);
-  const layers = [await loadLayer(root, 'user', userConfigFile()), own && (await loadLayer(root, 'project', own))];
+  const file = userConfigFile();
+  const users: Layer = (await loadLayer(root, 'user', file)) ?? { scope: 'user', file, values: {}, warnings: [] };
+  users.warnings.push(...nearMisses(root));
+  const layers = [users, own && (await loadLayer(root, 'project', own))];
   return layers.filter((layer) => typeof layer === 'object');
 }
 
@@ -44,6 +38,9 @@ async function loadLayer(root: string, scope: Layer['scope'], file: string): Pro
   if (!bytes) return undefined;
   const { parseConfig } = await import('./parse.ts');
   const { values, warnings } = parseConfig(bytes, { file, lenient: isVaibhav(file) });
+  const outside = settlePaths(values, path.resolve(root));
+  if (scope === 'project' && outside.length > 0)
+    warnings.push(`${file}: never_touch protects nothing outside the project: ${outside.join(', ')}. Use --sandbox.`);
   // A cloned repository must not be able to send commands to another machine.
   if (scope === 'project' && values.host) {
     delete values.host;
@@ -53,6 +50,7 @@ async function loadLayer(root: string, scope: Layer['scope'], file: string): Pro
 }
 
 function read(root: string, file: string): Buffer | undefined {
+  checkInput('config', path.resolve(root, file), file);
   try {
     return fs.readFileSync(path.resolve(root, file));
   } catch (cause) {

@@ -1,6 +1,7 @@
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
+import { CST, type Document, isMap, isNode, isScalar, isSeq, Lexer, LineCounter, parseDocument, visit } from 'yaml';
 import type { core } from 'zod/mini';
 import { messageOf, RalphError } from '../core/errors.ts';
+import { CONFIG_LIMITS } from '../core/limits.ts';
 import { isObject } from '../core/objects.ts';
 import { clip, oneLine } from '../core/text.ts';
 import { decodeText } from '../sys/text.ts';
@@ -32,6 +33,7 @@ export function parseConfig(
 ): { values: ConfigFile; warnings: string[] } {
   const lineCounter = new LineCounter();
   const source = decodeText(bytes).replace(/\r\n?/g, '\n');
+  refuseTooMany(file, source);
   const document = parseDocument(source, { lineCounter, prettyErrors: false, merge: true, logLevel: 'error' });
   const at = (offset: number) => `${file}:${lineCounter.linePos(offset).line}`;
   for (const [pattern, what, next] of PASTED) {
@@ -42,7 +44,7 @@ export function parseConfig(
   const warnings: string[] = [];
   for (;;) {
     const result = configSchema.safeParse(data);
-    if (result.success) return { values: result.data, warnings };
+    if (result.success) return { values: refuseMisplaced(file, result.data), warnings };
     const issues = result.error.issues.flatMap(narrow);
     // A mistyped key is often why another is missing.
     const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? (issues[0] as Issue);
@@ -68,6 +70,28 @@ export function parseConfig(
     warnings.push(`${problem} is ignored.${guess ? ` ${guess}` : ''}`);
     delete parent[key];
   }
+}
+
+function refuseTooMany(file: string, source: string): void {
+  const types = Array.from(new Lexer().lex(source), CST.tokenType);
+  const count = (wanted: string) => types.filter((type) => type === wanted).length;
+  const { keys, aliases } = CONFIG_LIMITS;
+  if (count('map-value-ind') <= keys && count('alias') <= aliases) return;
+  throw new RalphError('config', `${file} has more than ${keys} keys, or more than ${aliases} aliases.`, {
+    next: 'Remove what is not a setting of Ralph, and write the values out.',
+  });
+}
+
+/** One indent too many makes `never_touch` a gate or a rule, and then it protects nothing. */
+function refuseMisplaced(file: string, values: ConfigFile): ConfigFile {
+  const keys = [
+    ...Object.keys(values.commands ?? {}),
+    ...(values.rules ?? []).map((rule) => /^\S+(?=:)/.exec(rule)?.[0] ?? ''),
+  ];
+  if (!keys.some((key) => foldKey(key) === 'nevertouch')) return values;
+  throw new RalphError('config', `${file}: \`never_touch\` protects nothing under \`commands\` or \`rules\`.`, {
+    next: 'Move it under `boundaries`.',
+  });
 }
 
 /** The document with every scalar as typed: `test: true` is a command, and `model: 4.10` is not 4.1. */

@@ -26,7 +26,10 @@ const command = either(
 const engine = section({
   command: about('The executable, in place of the usual one.', text()),
   args: about('Extra arguments, one per item.', list(text())),
-  env: about('Extra environment variables.', named(text(), 'a mapping of names to values')),
+  env: about(
+    'Extra environment variables. A value such as $NAME is taken from the environment.',
+    named(text(), 'a mapping of names to values'),
+  ),
 });
 
 const when = () => choice('auto', 'always', 'never');

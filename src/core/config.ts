@@ -2,7 +2,7 @@ import type { Gate } from './gate.ts';
 import type { RunOptions } from './settings.ts';
 
 /** In order of preference. */
-export const CONFIG_FILES = ['.ralph/config.yaml', '.vaibhav/config.yaml'] as const;
+export const CONFIG_FILES = ['.ralph/config.yaml', '.ralph/config.yml', '.vaibhav/config.yaml'] as const;
 
 interface EngineConfig {
   command?: string;

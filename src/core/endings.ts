@@ -79,6 +79,10 @@ function spent(state: RunState, story: StoryRecord, now: number): Ending | undef
   if (costUsd >= maxCostUsd - ROUNDING && !story.claim) {
     return unfinished('budget', `Spent $${costUsd.toFixed(2)} of a budget of $${maxCostUsd.toFixed(2)}.`, goOn(state));
   }
+  if (state.engineWithoutCost && maxCostUsd !== Infinity && !story.claim) {
+    const next = 'Run again with --max-time or --max-iterations in place of --max-cost (max_cost in the config).';
+    return unfinished('budget', `${state.engineWithoutCost} reported no cost, so --max-cost cannot hold.`, next);
+  }
   return now >= deadline ? unfinished('deadline', 'The time is up.', goOn(state)) : undefined;
 }
 

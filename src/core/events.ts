@@ -25,6 +25,8 @@ export type EventBody =
       ms: number;
       /** The engine did its job, whatever the agent made of it. */
       healthy: boolean;
+      /** It finished, and did not say what that cost. */
+      lacksCost?: true;
       usage: Usage;
       quota?: Quota;
       conversation?: string;

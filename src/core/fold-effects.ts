@@ -40,6 +40,7 @@ export function endCall(state: RunState, event: EventOf<'agent-ended'>): void {
   usage.costUsd += costUsd ?? 0;
   if (event.healthy || costUsd) usage.calls += 1;
   if (event.healthy && costUsd === undefined) usage.unpriced += 1;
+  if (event.lacksCost) state.engineWithoutCost = event.engine;
   const story = storyIn(state, event.story);
   if (story && costUsd !== undefined) story.costUsd = (story.costUsd ?? 0) + costUsd;
 

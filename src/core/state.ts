@@ -144,6 +144,8 @@ export interface RunState
   sequence: number;
   /** `unpriced` counts the calls whose engine reported no cost. */
   usage: { costUsd: number; inputTokens: number; outputTokens: number; calls: number; unpriced: number };
+  /** It has finished a call without saying what that cost. */
+  engineWithoutCost?: string;
   engines: EngineHealth[];
   conversation?: { engine: string; id: string };
   /** Stories in a row that used up their attempts. */

@@ -50,6 +50,19 @@ export interface Listener {
   close?(ending: Ending): void;
 }
 
+type Environment = Record<string, string | undefined>;
+
+/** For a CLI that would bill a key in the environment, although the user has a subscription. */
+interface Subscription {
+  keys: string[];
+  /** Whether a variable or a file shows the login. */
+  isStored(env: Environment): boolean;
+  /** A command that tells, for a login that is kept elsewhere. */
+  status?: { args: string[]; read(stdout: string): boolean };
+  /** The variable that sends the CLI to another provider, who is owed the key and must not get the login. */
+  otherProvider?(env: Environment): string | undefined;
+}
+
 /** The adapter for one agent CLI: a command line in, a transcript out. */
 export interface Engine {
   name: string;
@@ -63,6 +76,9 @@ export interface Engine {
   readsAgentsFile(hasFile: (name: string) => boolean): boolean;
   /** The setup's `command` is a line of shell, and gets the prompt exactly as it is. */
   isShellLine?: boolean;
+  /** It may say what a call has cost. */
+  reportsCost?: boolean;
+  subscription?: Subscription;
   args(invocation: Invocation): string[];
   listen(transcript: Transcript, call: AgentCall, setup: EngineSetup): Listener;
   /** A command that tells whether the CLI is logged in, without calling a model. Undefined is "cannot tell". */

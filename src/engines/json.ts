@@ -1,6 +1,6 @@
 // The CLIs change their events from one release to the next, so nothing here trusts a shape.
 import { isObject } from '../core/objects.ts';
-import { parseJson } from '../sys/files.ts';
+import { parseJson, readText } from '../sys/files.ts';
 
 export type Json = Record<string, unknown>;
 
@@ -21,3 +21,12 @@ export function sum(...values: unknown[]): number | undefined {
 }
 
 export const parseObject = (text: string): Json | undefined => (/^\s*\{/.test(text) ? parseJson(text) : undefined);
+
+/** Empty where the file cannot be read. */
+export function objectIn(file: string): Json {
+  try {
+    return parseObject(readText(file) ?? '') ?? {};
+  } catch {
+    return {};
+  }
+}

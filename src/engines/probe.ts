@@ -37,8 +37,14 @@ export async function probeEngine(name: string, setup: EngineSetup = {}): Promis
   return { path, ...(version && { version }), ...(loggedIn !== undefined && { loggedIn }) };
 }
 
+/** Runs one of the CLI's own commands, without the variables in `withheld`. */
+export async function askEngine(name: string, args: string[], setup: EngineSetup, withheld: Record<string, undefined>) {
+  const program = locate(engineNamed(name), setup);
+  return program && ask(program.command, args, { env: { ...setup.env, ...withheld } });
+}
+
 /** Undefined where the CLI gives no answer: some wait for a login instead. */
-async function ask(command: string, args: string[], { env }: EngineSetup) {
+async function ask(command: string, args: string[], { env }: { env?: Record<string, string | undefined> }) {
   const stdout = new Excerpt(MAX_ANSWER);
   const stderr = new Excerpt(MAX_ANSWER);
   const child = supervise({

@@ -2,6 +2,7 @@ import type { AgentCall, AgentResult } from '../core/agent.ts';
 import { messageOf } from '../core/errors.ts';
 import { type Supervised, supervise } from '../sys/supervise.ts';
 import { plainText } from '../sys/text.ts';
+import { type Billing, billingOf } from './billing.ts';
 import { engineNamed } from './catalog.ts';
 import type { Engine, EngineSetup } from './engine.ts';
 import { failureOf } from './failures.ts';
@@ -15,6 +16,7 @@ interface Job {
   engine: Engine;
   call: AgentCall;
   setup: EngineSetup;
+  withheld: Billing['withheld'];
   /** The CLI has turned out to be too old for the listener's `newerArgs`. */
   outdated?: boolean;
 }
@@ -22,7 +24,13 @@ interface Job {
 /** Runs one agent to its end. Whatever the engine does comes back as a value; only an unknown name throws. */
 export async function runAgent(call: AgentCall, setup: EngineSetup = {}): Promise<AgentResult> {
   const engine = engineNamed(call.engine.name);
-  const result = await start({ engine, setup, call: { ...call, prompt: promptFor(engine, plainText(call.prompt)) } });
+  const { withheld } = await billingOf(engine.name, setup);
+  const result = await start({
+    engine,
+    setup,
+    withheld,
+    call: { ...call, prompt: promptFor(engine, plainText(call.prompt)) },
+  });
   if (!call.resume || engine.isShellLine || result.responded || result.failure?.kind !== 'crash') return result;
   // The conversation may have expired, or be another engine's. The prompt stands without it.
   call.onActivity?.({ kind: 'retry', text: 'The last conversation could not be continued. Starting a new one.' });
@@ -53,7 +61,7 @@ async function watch(program: Program, job: Job): Promise<AgentResult> {
       command: program.command,
       args: argumentsFor(program, [...args, ...newerArgs]),
       cwd: call.cwd,
-      env: environmentOf(engine, call, setup),
+      env: { ...environmentOf(engine, call, setup), ...job.withheld },
       ...(listener.talk ? { keepStdin: true } : { input: call.prompt, inputAsFile: engine.isShellLine }),
       logFile: call.logFile,
       sandbox: setup.sandbox,

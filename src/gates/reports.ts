@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { TestReport } from '../core/gate.ts';
+import { INPUT_LIMITS } from '../core/limits.ts';
 import { treeAt } from './disk.ts';
 import { parseJunit } from './junit.ts';
 import { expandGlob } from './workspaces.ts';
@@ -48,8 +49,10 @@ function stampReports(cwd: string, junit: string): Map<string, string> {
 export function expectReport(cwd: string, junit: string): () => Promise<TestReport | undefined> {
   if (junit.startsWith(`${REPORTS_FOLDER}/`)) prepareFolder(cwd);
   const stale = stampReports(cwd, junit);
-  return () => {
+  return async () => {
     const fresh = [...stampReports(cwd, junit)].filter(([file, stamp]) => stale.get(file) !== stamp);
+    const size = fresh.reduce((sum, [file]) => sum + fs.statSync(file).size, 0);
+    if (size > INPUT_LIMITS.junit.bytes) return undefined;
     const opener = (file: string) => () => fs.createReadStream(file, 'utf8');
     return parseJunit(
       fresh.map(([file]) => opener(file)),

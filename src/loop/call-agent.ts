@@ -45,6 +45,8 @@ export async function callAgent(
   const { usage, quota, conversation } = result;
   const healthy = !outageOf(result) && (result.end !== 'aborted' || result.responded);
   const [engine, ms] = [engineLabel(request.engine), services.now() - started];
-  services.emit({ type: 'agent-ended', story, role, engine, ms, healthy, usage, quota, conversation, log });
+  // One that was cut short had no chance to report.
+  const lacksCost = (result.end === 'finished' && usage.costUsd === undefined) || undefined;
+  services.emit({ type: 'agent-ended', story, role, engine, ms, healthy, lacksCost, usage, quota, conversation, log });
   return result;
 }

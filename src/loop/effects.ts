@@ -6,6 +6,7 @@ import { RalphError } from '../core/errors.ts';
 import { type Gate, type GateResult, isGreen } from '../core/gate.ts';
 import { type Identity, newIds } from '../core/identity.ts';
 import type { AttemptJob, Context, StoryJob } from '../core/job.ts';
+import { limitOf } from '../core/limits.ts';
 import type { Candidate, FreshCloneOutcome, LandOutcome, ShelveOutcome } from '../core/outcome.ts';
 import { type NewStory, outlinesOf } from '../core/plan.ts';
 import { type AttemptEnd, attempt } from './attempt.ts';
@@ -52,7 +53,7 @@ async function baselineGates(
       announce({ services, job, signal, folder }, result, tree);
       results.push(result);
       if (gate.junit && isGreen(result) && !result.tests) {
-        const text = `The ${gate.name} gate did not write ${gate.junit}, so it counts as no check. Check its \`junit\` path.`;
+        const text = `The ${gate.name} gate did not write ${gate.junit}, so it counts as no check. Check its \`junit\` path, and that the report is whole and within ${limitOf('junit')}.`;
         services.emit({ type: 'notice', level: 'warning', text });
       }
     }

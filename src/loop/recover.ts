@@ -1,7 +1,7 @@
 // Finishes the guarding that a killed run left undone. It starts no agent and runs no gate, and is safe to repeat.
 import { sameBytes } from '../core/carry-over.ts';
 import { sameStory } from '../core/identity.ts';
-import { type Plan, type RawPlanFiles, type Story } from '../core/plan.ts';
+import type { Plan, RawPlanFiles, Story } from '../core/plan.ts';
 import { listOf } from '../core/text.ts';
 import { guardPlan, putAside } from './guard-plan.ts';
 import type { AbandonedTurn, Services } from './ports.ts';

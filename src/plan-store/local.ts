@@ -9,6 +9,7 @@ import type { Settings } from '../core/settings.ts';
 import { committable } from '../git/ignore.ts';
 import type { PlanStore } from '../loop/ports.ts';
 import { readBytes } from '../sys/files.ts';
+import { checkInput } from '../sys/input.ts';
 import { oneAtATime } from '../sys/queue.ts';
 import { readExact } from '../sys/text.ts';
 import { checkedOutBranch, gitNameOf, saveDraft, withBranch } from './on-branch.ts';
@@ -97,6 +98,10 @@ export class LocalPlanStore implements PlanStore {
     const { project, settings } = this.#options;
     const [planFile, progressFile] = this.#files;
     const known = this.#own.plan;
+    if (planFile) checkInput('plan', planFile, settings.planFile);
+    // A run goes on with progress that outgrows the limit. The next one asks for room.
+    if (progressFile && !this.#current && !this.#options.known)
+      checkInput('progress', progressFile, settings.progressFile);
     const isSame = planFile && known && sameBytes(known.bytes, readBytes(planFile));
     const plan = isSame || !settings.planFile ? known : await readPlanFile(project, settings.planFile);
     return { plan, progress: progressFile && readExact(progressFile) };

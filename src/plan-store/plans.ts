@@ -6,7 +6,7 @@ import type { Plan } from '../core/plan.ts';
 import { shellQuote } from '../core/text.ts';
 import { findPlans } from '../plan/find.ts';
 import { parsePlan } from '../plan/parse.ts';
-import { readBytes } from '../sys/files.ts';
+import { readInput } from '../sys/input.ts';
 
 /** `prd` is relative to the current folder, as on the command line. */
 export interface PlanOption {
@@ -37,7 +37,7 @@ export const noPlan = ({ root }: Project): RalphError =>
 
 /** `file` is a path from the project's root. */
 export async function readPlanFile({ root }: Project, file: string): Promise<Plan> {
-  const bytes = readBytes(path.resolve(root, file));
+  const bytes = readInput('plan', path.resolve(root, file), file);
   if (bytes) return parsePlan(file, bytes);
   throw new RalphError('plan', `There is no plan file ${file}.`, {
     next: 'Check the path. `ralph prd list` shows the plans of this project.',

@@ -36,7 +36,13 @@ function list(folder: string): string[] {
 /** Undefined for what is not a readable file. Enough of it to tell a task list from prose or an editor's settings. */
 function peek(file: string): string | undefined {
   try {
-    return fs.statSync(file).isFile() ? decodeText(fs.readFileSync(file).subarray(0, 256 * 1024)) : undefined;
+    if (!fs.statSync(file).isFile()) return undefined;
+    const [fd, start] = [fs.openSync(file, 'r'), Buffer.alloc(256 * 1024)];
+    try {
+      return decodeText(start.subarray(0, fs.readSync(fd, start)));
+    } finally {
+      fs.closeSync(fd);
+    }
   } catch {
     return undefined;
   }

@@ -1,15 +1,16 @@
 import { RalphError } from '../core/errors.ts';
+import { checkSize } from '../core/limits.ts';
 import type { NewStory, Plan, Story } from '../core/plan.ts';
 import { listOf } from '../core/text.ts';
 import { decodeText, type Splice, spliceText } from '../sys/text.ts';
 import type { Entry, Outline, Reader } from './format.ts';
 import { type Identified, identify, nextId, partId } from './ids.ts';
-import { LIMITS, Source } from './source.ts';
+import { Source } from './source.ts';
 
 /** Decodes a file that is within the size limit. */
 export function open(file: string, bytes: Uint8Array): string {
-  if (bytes.length <= LIMITS.bytes) return decodeText(bytes);
-  throw new RalphError('plan', `${file}: larger than 20 MB`, { next: 'Split it into several plans.' });
+  checkSize('plan', file, bytes.length);
+  return decodeText(bytes);
 }
 
 /** A plan in any format. Each edit is a splice that is read back, so that a wrong one never reaches the disk. */

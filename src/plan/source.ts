@@ -1,12 +1,5 @@
 import { RalphError } from '../core/errors.ts';
-
-export const LIMITS = {
-  bytes: 20 * 1024 * 1024,
-  stories: 20_000,
-  nesting: 100,
-  lines: 500_000,
-  values: 3_000_000,
-} as const;
+import { PLAN_LIMITS } from '../core/limits.ts';
 
 /** The text of a plan file, and what every format needs to know about places in it. */
 export class Source {
@@ -44,17 +37,17 @@ export class Source {
   }
 
   checkNesting(depth: number, offset: number): void {
-    if (depth <= LIMITS.nesting) return;
-    throw this.fault(offset, `nested more than ${LIMITS.nesting} levels deep`, 'Flatten the plan.');
+    if (depth <= PLAN_LIMITS.nesting) return;
+    throw this.fault(offset, `nested more than ${PLAN_LIMITS.nesting} levels deep`, 'Flatten the plan.');
   }
 
   checkCount(stories: number): void {
-    if (stories <= LIMITS.stories) return;
+    if (stories <= PLAN_LIMITS.stories) return;
     throw this.fault(undefined, 'more than 20,000 stories', 'Split it into several plans, or archive what is done.');
   }
 
   checkValues(count: number): void {
-    if (count > LIMITS.values)
+    if (count > PLAN_LIMITS.values)
       throw this.fault(undefined, 'too many values', 'Move data out of the plan, or split it.');
   }
 

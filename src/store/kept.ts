@@ -34,6 +34,11 @@ export function keepPlanEdit(stateDir: string, text: string, base: Plan, edited:
   return copy;
 }
 
+/** Keeps `content`, a version of `file`, which is a path from the top of the repository. */
+export function keepVersion(stateDir: string, text: string, file: string, content: Uint8Array): void {
+  writeAtomic(path.join(keepAside(stateDir, { text, files: [file] }), file), content);
+}
+
 export function dropKept(folder: string): void {
   for (const entry of [folder, `${folder}.json`]) fs.rmSync(entry, { recursive: true, force: true });
 }

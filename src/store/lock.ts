@@ -106,7 +106,7 @@ export async function waitUntil<T>(ask: () => T | false): Promise<T> {
 /** For a short change to the user's files. The lock is in `folder`, which is not left behind empty. */
 export async function withEditLock<T>(folder: string, change: () => T | Promise<T>): Promise<T> {
   const dir = path.join(folder, 'edit-lock');
-  const made = [dir, folder, path.dirname(folder)].filter((one) => one === dir || !fs.existsSync(one));
+  const made = [dir, folder, ...(fs.existsSync(path.dirname(folder)) ? [] : [path.dirname(folder)])];
   const { release } = await waitUntil(() => {
     const lock = tryLock(dir, 'edit');
     return 'release' in lock && lock;

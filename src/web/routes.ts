@@ -5,6 +5,7 @@ import { streamSSE } from 'hono/streaming';
 import { report } from '../app/views/status.ts';
 import { storyDetail } from '../app/views/story-detail.ts';
 import { RalphError, usageError } from '../core/errors.ts';
+import { MOST_REQUEST_BYTES } from '../core/limits.ts';
 import { checkHost, checkOrigin, checkToken, secureHeaders } from './access.ts';
 import { STAGES } from './api.ts';
 import { asset } from './assets.ts';
@@ -14,8 +15,6 @@ import { parseRequest } from './requests.ts';
 import { stageOutputs } from './stage-outputs.ts';
 import { streamProject } from './stream.ts';
 import { faultOf, summarise } from './views.ts';
-
-const MOST_BYTES = 256 * 1024;
 
 const misuse = (message: string, next = 'Reload the page.') => usageError(message, next);
 
@@ -51,7 +50,7 @@ export function createRoutes(options: { token: string; port: number; names: stri
       })
       .post(
         '/api/requests',
-        bodyLimit({ maxSize: MOST_BYTES, onError: (c) => c.json({ error: tooLong }, 413) }),
+        bodyLimit({ maxSize: MOST_REQUEST_BYTES, onError: (c) => c.json({ error: tooLong }, 413) }),
         async (c) => {
           const body = await c.req.json().catch(() => Promise.reject(misuse('The request is not JSON.')));
           return c.json(await perform(await project(c), parseRequest(body)));

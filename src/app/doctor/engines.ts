@@ -1,6 +1,6 @@
 import { parseEngineChoice } from '../../core/agent.ts';
 import type { Config } from '../../core/config.ts';
-import { engineNamed, engineNames, isInstalled, probeEngine } from '../../engines/index.ts';
+import { billingOf, engineNamed, engineNames, isInstalled, probeEngine } from '../../engines/index.ts';
 import { chooseEngines, engineSetup } from '../engines.ts';
 import { type Check, checksOn } from './check.ts';
 
@@ -26,7 +26,8 @@ export function checkEngines(config: Config): Promise<Check[]> {
       const label = isShellLine ? path : [name, version].filter(Boolean).join(' ');
       const role = used.includes(name) ? '' : ' (not in use)';
       if (loggedIn === false) return bad(`${label} is not logged in${role}.`, loginHint);
-      return ok(`${label}, ${loggedIn ? 'logged in' : 'login not checked'}${role}`);
+      const payer = used.includes(name) && (await billingOf(name, engineSetup(config, {}, name))).text;
+      return ok(`${label}, ${loggedIn ? 'logged in' : 'login not checked'}${role}${payer ? `. ${payer}` : ''}`);
     }),
   );
 }

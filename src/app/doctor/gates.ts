@@ -5,6 +5,7 @@ import type { Gate } from '../../core/gate.ts';
 import { detectProject, detectSetup } from '../../gates/index.ts';
 import { exec } from '../../sys/exec.ts';
 import { readJson } from '../../sys/files.ts';
+import { checkInput } from '../../sys/input.ts';
 import { type Check, checksOn } from './check.ts';
 
 const { ok, warning, problem } = checksOn('gates');
@@ -55,6 +56,7 @@ async function checkGate(root: string, { name, command }: Gate, isDetected: bool
 }
 
 function lacksNodeModules(root: string): boolean {
+  checkInput('manifest', path.join(root, 'package.json'), 'package.json');
   const manifest = readJson<{ dependencies?: object; devDependencies?: object }>(path.join(root, 'package.json'));
   if (Object.keys({ ...manifest?.dependencies, ...manifest?.devDependencies }).length === 0) return false;
   for (

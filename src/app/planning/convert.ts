@@ -6,7 +6,7 @@ import { findCycle } from '../../core/graph.ts';
 import type { Plan } from '../../core/plan.ts';
 import { plural } from '../../core/text.ts';
 import { lintPlan, parsePlan } from '../../plan/index.ts';
-import { readBytes } from '../../sys/files.ts';
+import { readInput } from '../../sys/input.ts';
 import { decodeText } from '../../sys/text.ts';
 import { editing } from '../edit-lock.ts';
 import { offerCommit } from './commit.ts';
@@ -17,8 +17,6 @@ import { chooseOutput, replacePlan } from './output.ts';
 import { type AgentOptions, agentFor, openPlanner } from './planner.ts';
 import { refine } from './refine.ts';
 import { type Proposal, showStories } from './stories.ts';
-
-const MAX_DOCUMENT_BYTES = 20 * 1024 * 1024;
 
 export interface ConvertOptions extends AgentOptions {
   file: string;
@@ -44,7 +42,7 @@ export async function convertPrd(
   const source = await readSource(project, options.file);
   const current = defaultPlan(project, config);
   const file = chooseOutput(project, config, options.output);
-  const old = readBytes(path.resolve(project.root, file));
+  const old = readInput('plan', path.resolve(project.root, file), file);
   const previous = old && (await parsePlan(file, old).catch(() => undefined));
 
   const written = draftOf(source, { file, previous, project: config.name });
@@ -84,10 +82,9 @@ export async function convertPrd(
 
 async function readSource(project: Project, given: string): Promise<Source> {
   const file = fromRoot(project, given);
-  const bytes = readBytes(path.resolve(project.root, file));
+  const bytes = readInput('prd', path.resolve(project.root, file), given);
   const refuse = (problem: string, next: string) => new RalphError('plan', `${given} ${problem}.`, { next });
   if (!bytes) throw refuse('is not a file', 'Check the path. `ralph prd list` shows the PRDs that are here.');
-  if (bytes.length > MAX_DOCUMENT_BYTES) throw refuse('is larger than 20 MB', 'Split it into several documents.');
   const text = decodeText(bytes);
   if (text.trim() === '') throw refuse('is empty', 'Describe the feature in it, or use `ralph prd create`.');
   if (text.includes('\0') || text.startsWith('%PDF'))

@@ -3,7 +3,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { type Line, line } from '../../core/line.ts';
 import { plural } from '../../core/text.ts';
-import { readText, writeAtomic } from '../../sys/files.ts';
+import { writeAtomic } from '../../sys/files.ts';
+import { readInput } from '../../sys/input.ts';
 import { packageFile } from '../../sys/package.ts';
 import { keepCopy } from './backup.ts';
 
@@ -45,7 +46,7 @@ export function installSkills(base: string, { force = false } = {}): SkillFile[]
     skills.map((skill): SkillFile => {
       const file = `${home}/${skill}/SKILL.md`;
       const target = path.join(base, file);
-      const outcome = compare(readText(target), shipped(skill));
+      const outcome = compare(readInput('skill', target)?.toString('utf8'), shipped(skill));
       if (outcome === 'current' || (outcome === 'kept' && !force)) return { file, outcome };
       const backup = outcome === 'kept' ? path.relative(base, keepCopy(target)) : undefined;
       writeAtomic(target, stamped(shipped(skill)), { durable: false });

@@ -9,6 +9,7 @@ import { archivedFiles, archiveIfReplaced, rememberPlan } from '../../plan-store
 import { GateOutput } from '../../workspace/gate-output.ts';
 import { settleLeftover } from '../../workspace/in-place/leftover.ts';
 import { adviceOnBackups, leavesCheckoutAlone } from '../../workspace/index.ts';
+import { whatPays } from '../engines.ts';
 import { restoreAdvice } from '../views/status.ts';
 import { notice, openingAdvice } from './advice.ts';
 import { type Prepared, prepare } from './prepare.ts';
@@ -46,6 +47,9 @@ export async function setUp(
 
   const planPaths = [...planPathsOf(project, settings), ...(await archive(project, prepared, news))];
   const mentioned = held ? [] : files.filter((file) => !planPaths.includes(file));
+  // On a fleet, that is each worker's matter.
+  const payers = options.temporal ? [] : await whatPays(prepared.config, prepared.start.options, settings);
+  news.push(...payers.map((text) => notice('info', text)));
   news.push(...openingAdvice(project, prepared, { files: mentioned, ref }));
   const unprotected = await adviceOnBackups(project, settings);
   if (unprotected) news.push(notice('warning', unprotected));

@@ -21,7 +21,7 @@ import { branchOfPlan } from '../../plan-store/on-branch.ts';
 import { keyOf, readPlanFile } from '../../plan-store/plans.ts';
 import { checkSandbox } from '../../sandbox/index.ts';
 import { leavesCheckoutAlone, requireUsableHead } from '../../workspace/index.ts';
-import { requireEngine } from '../engines.ts';
+import { requireCostReports, requireEngine } from '../engines.ts';
 import { flagGates, projectGates } from '../gates.ts';
 import { readPrompt } from './services.ts';
 import { resumed, settle } from './settings.ts';
@@ -84,6 +84,7 @@ export async function prepare(
   const isIdle = stories.every(({ state }) => state !== 'open');
 
   if (!dry && !isIdle) {
+    requireCostReports(settings);
     if (git && project.repo && wantsBranch) await requireRepository(project, refs, settings, target);
     // On a fleet, both are the workers' to have.
     if (settings.sandbox && !options.temporal) await checkSandbox();

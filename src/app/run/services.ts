@@ -10,7 +10,7 @@ import { detectProject } from '../../gates/index.ts';
 import { AGENT_MARK } from '../../git/reflog.ts';
 import type { PlanStore, Services } from '../../loop/ports.ts';
 import { parsePlan, readEdits } from '../../plan/index.ts';
-import { readBytes } from '../../sys/files.ts';
+import { readInput } from '../../sys/input.ts';
 import { decodeText } from '../../sys/text.ts';
 import { openWorkspaces, type WorkspaceOptions, type Workspaces } from '../../workspace/index.ts';
 import type { RunScope } from '../../workspace/run-scope.ts';
@@ -32,7 +32,7 @@ export interface LocalServices extends Services {
 }
 
 export function readPrompt({ root }: Project, file: string | undefined): string | undefined {
-  const bytes = file === undefined ? undefined : readBytes(path.resolve(root, file));
+  const bytes = file === undefined ? undefined : readInput('prompt', path.resolve(root, file), file);
   return bytes && decodeText(bytes);
 }
 

@@ -1,4 +1,5 @@
 // Settles the flags, the config and the defaults.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { fromRoot, type Project } from '../../config/project.ts';
@@ -6,10 +7,12 @@ import { CONFIG_FILES, type Config } from '../../core/config.ts';
 import { HOUR, MINUTE, nextTimeOfDay } from '../../core/duration.ts';
 import { usageError } from '../../core/errors.ts';
 import { DEFAULT_GATE_TIMEOUT } from '../../core/gate.ts';
+import { checkText } from '../../core/limits.ts';
 import { withoutGaps } from '../../core/objects.ts';
 import type { RunOptions, Settings } from '../../core/settings.ts';
 import type { RunState } from '../../core/state.ts';
 import { besidePlan, defaultPlanFile, noPlan, PROGRESS_NAMES, progressFileOf } from '../../plan-store/plans.ts';
+import { checkInput } from '../../sys/input.ts';
 import { type ChosenEngines, checkedChoice, chooseEngines } from '../engines.ts';
 
 const LOOP_ITERATIONS = 50;
@@ -56,6 +59,7 @@ function refuseMisfits(source: Settings['source'], options: RunOptions): void {
       'A task takes the place of a plan, so --prd does not go with it.',
       'To add it to the plan: ralph story add "TASK"',
     );
+  checkText('prompt', task === undefined ? 'The prompt' : 'The task', task ?? prompt);
   if (task?.trim() === '') throw usageError('The task is empty.', 'Say what to do: ralph run "TASK"');
   if (source === 'prompt' && !prompt?.trim() && promptFile === undefined) {
     throw usageError(
@@ -82,6 +86,7 @@ function filesOf(project: Project, source: Settings['source'], options: RunOptio
   const statOf = (file: string) => fs.statSync(path.resolve(project.root, file), { throwIfNoEntry: false });
   if (promptFile && !statOf(promptFile)?.isFile())
     throw usageError(`There is no prompt file ${promptFile}.`, 'Check the path given as --prompt-file.');
+  if (promptFile) checkInput('prompt', path.resolve(project.root, promptFile), promptFile);
   const taken = [planFile, promptFile, ...CONFIG_FILES];
   if (progressFile && (statOf(progressFile)?.isDirectory() || taken.includes(progressFile))) {
     throw usageError(

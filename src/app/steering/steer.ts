@@ -10,6 +10,7 @@ import { usageError } from '../../core/errors.ts';
 import { rejection } from '../../core/fold-controls.ts';
 import { dependantsOf } from '../../core/graph.ts';
 import { identityOf, sameStory } from '../../core/identity.ts';
+import { checkText } from '../../core/limits.ts';
 import type { Plan } from '../../core/plan.ts';
 import { PROMPT_STORY, TASK_STORY } from '../../core/settings.ts';
 import { activeIn, type StoryRecord, usesCheckout } from '../../core/state.ts';
@@ -38,6 +39,7 @@ const told = (message: string, warnings: string[] = []): Steered => ({ message, 
 export async function steer(project: Project, control: Control, option: PlanOption = {}): Promise<Steered> {
   if (control.kind === 'pause' || control.kind === 'continue' || control.kind === 'stop')
     return steerRun(project, control);
+  checkText('text', 'The request', JSON.stringify(control));
   return editing(project, () =>
     control.kind === 'apply' ? applyEdit(project, control) : steerStories(project, control, option),
   );
@@ -101,7 +103,10 @@ function patternsFor(project: Project, file: string): string[] {
 }
 
 /** What `retry --allow` gave the whole is not in the plan, so the parts would not inherit it. */
-const withAllowed = ({ parts }: Amendment & { kind: 'split' }, { id, allow = [] }: StoryRecord): Amendment & { kind: 'split' } => ({
+const withAllowed = (
+  { parts }: Amendment & { kind: 'split' },
+  { id, allow = [] }: StoryRecord,
+): Amendment & { kind: 'split' } => ({
   kind: 'split',
   story: id,
   parts: parts.map((part) => ({ ...part, allow: [...allow, ...(part.allow ?? [])] })),

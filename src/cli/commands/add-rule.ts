@@ -1,7 +1,7 @@
 import { editing } from '../../app/edit-lock.ts';
 import { refuseWhileBusy } from '../../app/planning/live-run.ts';
 import { addRule as append } from '../../config/add-rule.ts';
-import { projectConfigFile } from '../../config/layers.ts';
+import { projectConfigFile } from '../../config/names.ts';
 import { CONFIG_FILES } from '../../core/config.ts';
 import { line } from '../../core/line.ts';
 import { printLines } from '../../tui/output.ts';

@@ -10,6 +10,7 @@ export const acp: Engine = {
   installHint:
     'Name the agent with --engine-command, or in the config: engines: { acp: { command: gemini, args: [--acp] } }',
   loginHint: 'Start the agent by itself once, and log in there.',
+  reportsCost: true,
   stateDirs: [],
   readsAgentsFile: () => false,
   args: ({ extra }) => extra,

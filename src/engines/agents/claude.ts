@@ -1,7 +1,9 @@
+import os from 'node:os';
+import path from 'node:path';
 import type { Quota } from '../../core/agent.ts';
 import { type Engine, option, unlessGiven } from '../engine.ts';
 import type { ErrorReport } from '../failures.ts';
-import { type Json, number, object, objects, parseObject, string, sum } from '../json.ts';
+import { type Json, number, object, objectIn, objects, parseObject, string, sum } from '../json.ts';
 import { readBlocks, readResult, tokensOf } from '../message-stream.ts';
 import type { Transcript } from '../transcript.ts';
 
@@ -12,6 +14,11 @@ const KINDS = new Map<unknown, ErrorReport['kind']>([
   ['server_error', 'outage'],
 ]);
 
+const CLOUDS = ['CLAUDE_CODE_USE_BEDROCK', 'CLAUDE_CODE_USE_VERTEX', 'CLAUDE_CODE_USE_FOUNDRY'];
+const ANTHROPIC = /^https:\/\/api\.anthropic\.com(\/|$)/;
+/** A proxy on this machine most likely passes the key on to Anthropic. */
+const LOOPBACK = /^https?:\/\/(localhost|127\.0\.0\.1)([:/]|$)/;
+
 const ROOT_REMEDY =
   'Run Ralph as an ordinary user (in a container, `docker run --user`), or name the tools that Claude Code may use, ' +
   'in the config: engines: { claude: { args: [--permission-mode, acceptEdits, --allowedTools, Bash] } }';
@@ -21,6 +28,7 @@ export const claude: Engine = {
   executable: 'claude',
   installHint: 'Install Claude Code: npm install -g @anthropic-ai/claude-code',
   loginHint: 'Log in with `claude auth login`, or set ANTHROPIC_API_KEY.',
+  reportsCost: true,
   stateDirs: ['.claude', '.claude.json', '.cache/claude-cli-nodejs', '.local/state/claude'],
   readsAgentsFile: (hasFile) => !hasFile('CLAUDE.md') && !hasFile('.claude/CLAUDE.md'),
   loginCheck: {
@@ -28,6 +36,20 @@ export const claude: Engine = {
     read({ stdout }) {
       const loggedIn = parseObject(stdout)?.loggedIn;
       return typeof loggedIn === 'boolean' ? loggedIn : undefined;
+    },
+  },
+  subscription: {
+    keys: ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN'],
+    isStored({ CLAUDE_CODE_OAUTH_TOKEN, CLAUDE_CONFIG_DIR, HOME = os.homedir() }) {
+      const file = path.join(CLAUDE_CONFIG_DIR || path.join(HOME, '.claude'), '.credentials.json');
+      return Boolean(CLAUDE_CODE_OAUTH_TOKEN || objectIn(file).claudeAiOauth);
+    },
+    status: { args: ['auth', 'status'], read: (stdout) => parseObject(stdout)?.authMethod === 'claude.ai' },
+    otherProvider(env) {
+      const cloud = CLOUDS.find((name) => /^(1|true|yes|on)$/i.test(env[name] ?? ''));
+      const { ANTHROPIC_BASE_URL: url, ANTHROPIC_AUTH_TOKEN: token, ANTHROPIC_API_KEY: key } = env;
+      const isGateway = url && !ANTHROPIC.test(url) && (token || (key && !LOOPBACK.test(url)));
+      return cloud ?? (isGateway ? 'ANTHROPIC_BASE_URL' : undefined);
     },
   },
 

@@ -1,5 +1,7 @@
+import os from 'node:os';
+import path from 'node:path';
 import { type Engine, option, unlessGiven } from '../engine.ts';
-import { type Json, number, object, objects, string } from '../json.ts';
+import { type Json, number, object, objectIn, objects, string } from '../json.ts';
 import { projectPath } from '../tool-target.ts';
 
 export const codex: Engine = {
@@ -11,6 +13,11 @@ export const codex: Engine = {
   readsAgentsFile: (hasFile) => !hasFile('AGENTS.override.md'),
   // It exits 1 also where a custom provider's key would work.
   loginCheck: { args: ['login', 'status'], read: ({ code }) => code === 0 || undefined },
+  subscription: {
+    keys: ['CODEX_API_KEY'],
+    isStored: ({ CODEX_HOME, HOME = os.homedir() }) =>
+      Boolean(objectIn(path.join(CODEX_HOME || path.join(HOME, '.codex'), 'auth.json')).tokens),
+  },
 
   args: ({ model, resume, extra }) => [
     ...['exec', '--json'],

@@ -15,6 +15,7 @@ export const opencode: Engine = {
   executable: 'opencode',
   installHint: 'Install OpenCode: npm install -g opencode-ai',
   loginHint: "Log in with `opencode auth login`, or set your provider's API key.",
+  reportsCost: true,
   stateDirs: ['.config/opencode', '.local/share/opencode', '.local/state/opencode', '.cache/opencode'],
   readsAgentsFile: () => true,
 

@@ -6,6 +6,7 @@ export const pi: Engine = {
   executable: 'pi',
   installHint: 'Install pi: npm install -g @earendil-works/pi-coding-agent',
   loginHint: "Start `pi` and use /login, or set your provider's API key.",
+  reportsCost: true,
   stateDirs: ['.pi'],
   readsAgentsFile: () => true,
 

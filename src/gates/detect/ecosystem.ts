@@ -1,4 +1,5 @@
-import { posix } from 'node:path';
+import { posix, resolve } from 'node:path';
+import { checkInput } from '../../sys/input.ts';
 import { treeAt } from '../disk.ts';
 import type { Tree } from '../workspaces.ts';
 
@@ -28,11 +29,16 @@ export type Ecosystem = (folder: Folder) => Finding | undefined;
 export function folderAt(root: string): Folder {
   const tree = treeAt(root);
   const names = tree.list('.');
+  function read(file: string): string | undefined {
+    checkInput('manifest', resolve(root, file), file);
+    return tree.read(file);
+  }
   return {
     ...tree,
+    read,
     names,
     has: (...wanted) => wanted.some((name) => names.includes(name)),
-    text: (path) => tree.read(path) ?? '',
+    text: (path) => read(path) ?? '',
   };
 }
 

@@ -1,9 +1,10 @@
 import { Composer, type CST, isAlias, isMap, isScalar, isSeq, Lexer, Parser } from 'yaml';
+import { PLAN_LIMITS } from '../../core/limits.ts';
 import { outlineOf } from '../data/outline.ts';
 import { type Field, field, itemsOf, type Node } from '../data/tree.ts';
 import { yamlWriter } from '../data/yaml-writer.ts';
 import type { Outline } from '../format.ts';
-import { LIMITS, type Source } from '../source.ts';
+import type { Source } from '../source.ts';
 import { fold } from '../words.ts';
 
 const FIX = 'Fix that line; text that holds a colon or starts with a symbol needs quotes.';
@@ -58,7 +59,7 @@ function parseTree(source: Source): { root: Node; flow: Set<Node> } {
       size += anchor.size;
       deepest = Math.max(deepest, depth + anchor.height);
       source.checkNesting(deepest, start);
-      if (size > LIMITS.values)
+      if (size > PLAN_LIMITS.values)
         throw source.fault(start, 'its aliases expand to too many values', 'Write them out, or use fewer.');
       const node = { ...anchor.node, start, end };
       flow.add(node);

@@ -1,5 +1,6 @@
 // Markdown's block structure, in one pass. Tree parsers take minutes over a long checklist, and only blocks matter here.
-import { LIMITS, type Source } from '../source.ts';
+import { PLAN_LIMITS } from '../../core/limits.ts';
+import type { Source } from '../source.ts';
 
 export interface Box {
   /** The span between the brackets. */
@@ -158,7 +159,7 @@ export function scan(source: Source): Line[] {
       if (line.kind === 'fence') fence = line;
     }
     for (const part of fieldsIn(line)) lines.push(part);
-    if (lines.length > LIMITS.lines)
+    if (lines.length > PLAN_LIMITS.lines)
       throw source.fault(undefined, 'more than 500,000 lines', 'Split it into several plans.');
   }
   if (

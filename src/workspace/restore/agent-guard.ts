@@ -1,13 +1,15 @@
 // Hands a workspace to an agent, takes it back, and undoes what the guards refuse.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import type { CommitHooks, Repair } from '../../core/check.ts';
+import { CONFIG_FILES } from '../../core/config.ts';
 import type { Plan, PlanFiles } from '../../core/plan.ts';
 import { listOf } from '../../core/text.ts';
 import { commitHooks, hooksPathOf, setHooksPath } from '../../git/hooks.ts';
 import { reversed } from '../../git/trees.ts';
 import type { AgentGuard, GuardNote, Turn } from '../../loop/ports.ts';
-import { keepPlanEdit } from '../../store/kept.ts';
+import { keepPlanEdit, keepVersion } from '../../store/kept.ts';
 import { readBytes } from '../../sys/files.ts';
 import { matches } from '../../sys/globs.ts';
 import { encodeExact } from '../../sys/text.ts';
@@ -179,9 +181,18 @@ export class CheckoutGuard implements AgentGuard {
     return scope.shown(keepPlanEdit(scope.stateDir, text, base, edited));
   }
 
+  #keepIfConfig(file: string): void {
+    const { scope, files } = this.#parts;
+    const content =
+      files.isUsersCheckout && CONFIG_FILES.some((one) => one === file) && readBytes(files.absolute(file));
+    const text = `${file} was edited during an iteration. That may have been an agent, so Ralph undid it.`;
+    if (content) keepVersion(scope.stateDir, text, files.inRepository(file), content);
+  }
+
   async putBack(repairs: readonly Repair[], commit?: string): Promise<string> {
     const { files, saved } = this.#parts;
     const { checkout } = files;
+    for (const { path: file } of repairs) this.#keepIfConfig(file);
     const names = new Set(repairs.map((repair) => files.inRepository(repair.path)));
     const back = (await checkout.diff(checkout.tree, commit ?? checkout.open.base)).filter(({ path }) =>
       names.has(path),
