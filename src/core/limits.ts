@@ -12,7 +12,7 @@ export const INPUT_LIMITS = {
   text: { bytes: 100 * KB, code: 'usage', next: 'Put the details in a file, and name that.' },
   projects: { bytes: MB, code: 'config', next: 'Remove lines from it, or delete it.' },
   skill: { bytes: MB, code: 'config', next: 'Shorten it, or delete it.' },
-  manifest: { bytes: 20 * MB, code: 'config', next: 'Move the data out of it.' },
+  manifest: { bytes: 5 * MB, code: 'config', next: 'Move the data out of it.' },
   junit: { bytes: 200 * MB, code: 'config', next: "Keep the tests' output out of it." },
 } as const;
 

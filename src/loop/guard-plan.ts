@@ -40,10 +40,10 @@ const wordsIn = (bytes: Uint8Array): string[] =>
 
 /** Whether `edited` says something beside its stories, such as in a heading or a comment, that `taken` does not. */
 function saysMore(edited: Uint8Array, taken: Plan, { marked, added, notes }: PlanEdits): boolean {
-  const [words, known] = [wordsIn(edited), wordsIn(taken.mark(marked, 'done').bytes)];
+  const [words, known] = [wordsIn(edited), wordsIn(taken.bytes)];
   if (marked.length + added.length + Object.keys(notes).length === 0)
     return words.sort().join() !== known.sort().join();
-  const vocabulary = new Set(known);
+  const vocabulary = new Set([...known, ...wordsIn(taken.mark(marked, 'done').mark(marked, 'open').bytes)]);
   return (
     added.some(({ verify, allow }) => verify?.length || allow?.length) || words.some((word) => !vocabulary.has(word))
   );
@@ -89,10 +89,12 @@ async function takeAdditions(
   const edits = touched ? await services.readEdits(touched, returned.plan) : UNTOUCHED;
   const claimed = edits.marked.filter((id) => own.includes(id)).slice(0, 1);
   const harm = harmIn(edits, claimed);
-  const losesMore = (base: Plan) =>
-    workspace.planFiles.areShared && returned.plan && saysMore(returned.plan, withAdditions(base, base, edits), edits);
-  if (touched && (harm.length > 0 || losesMore(touched)))
-    putAside(context, touched, await withoutClaim(context, touched, returned.plan, claimed), during, harm);
+  if (touched) {
+    const edited = await withoutClaim(context, touched, returned.plan, claimed);
+    const losesMore = () => edited && saysMore(edited, withAdditions(touched, touched, edits), edits);
+    if (harm.length > 0 || (workspace.planFiles.areShared && losesMore()))
+      putAside(context, touched, edited, during, harm);
+  }
 
   const { progress: progressFile } = workspace.planFiles.paths;
   const absorb = (master = '') => absorbProgress(master, given.progress ?? '', returned.progress ?? '');

@@ -114,6 +114,15 @@ test.each([
   expect(await kept(p)).toEqual([]);
 });
 
+test("nor is a mark in the agent's own word", async () => {
+  const p = oneStory({}, { passes: undefined, status: 'todo' }).script((a) => {
+    a.editPlan((all) => Object.assign(all[0], { status: 'completed' }));
+    a.finish();
+  });
+  await p.exits(0, 'run');
+  expect(await kept(p)).toEqual([]);
+});
+
 test('an edit of config.yml during an iteration is undone, and can be brought back', async () => {
   const p = oneStory({ '.ralph/config.yaml': null, '.ralph/config.yml': CONFIG });
   await p.script(doing('echo "model: mine" >> .ralph/config.yml')).exits(1, ...ONCE);
