@@ -1,11 +1,14 @@
 // The names that `-p` knows. Each list is a file of `NAME=path` lines, and a later line overrides an earlier one.
+
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { userConfigDir } from '../config/layers.ts';
+import { userConfigDir } from '../config/names.ts';
 import { openProject, type Project } from '../config/project.ts';
 import { messageOf, RalphError, usageError } from '../core/errors.ts';
 import { listOf, oneLine, shellQuote } from '../core/text.ts';
+import { withEditLock } from '../store/lock.ts';
+import { checkInput } from '../sys/input.ts';
 import { plainText, readExact, writeExact } from '../sys/text.ts';
 
 export interface RegisteredProject {
@@ -30,7 +33,11 @@ function parseLine(line: string): RegisteredProject | undefined {
   return { name, root: folder && path.resolve(os.homedir(), folder) };
 }
 
-const linesOf = (file: string): string[] => readExact(file)?.split('\n') ?? [];
+function linesOf(file: string): string[] {
+  checkInput('projects', file);
+  return readExact(file)?.split('\n') ?? [];
+}
+
 const entriesOf = (file: string): RegisteredProject[] => linesOf(file).flatMap((line) => parseLine(line) ?? []);
 
 /** By name. A project whose folder is gone is listed too: its disk may only be unplugged. */
@@ -50,6 +57,9 @@ function namesOf(root: string): string[] {
 /** What to give `-p` for the project at `root`. */
 export const registeredName = (root: string): string | undefined => namesOf(root)[0];
 
+/** For whatever reads the list in order to change it. */
+export const editingProjects = <T>(change: () => T): Promise<T> => withEditLock(userConfigDir(), change);
+
 function changeList(change: (file: string) => void): void {
   try {
     fs.mkdirSync(userConfigDir(), { recursive: true });
@@ -62,7 +72,6 @@ function changeList(change: (file: string) => void): void {
   }
 }
 
-/** Appending loses nothing when two projects are registered at the same moment. */
 function append(name: string, root: string): void {
   const value = /\s$/.test(root) ? `"${root}"` : root;
   changeList((file) => fs.appendFileSync(file, `${linesOf(file).at(-1) ? '\n' : ''}${name}=${value}\n`));

@@ -12,7 +12,7 @@ import { implementPrompt } from './prompts.ts';
 import { withProof } from './proof.ts';
 import { review } from './review.ts';
 import { isWorthSendingBack, sendBack } from './send-back.ts';
-import { enter, type StoryContext, storyOf } from './story-context.ts';
+import { enter, handOutPlanFiles, type StoryContext, storyOf } from './story-context.ts';
 import { type Verified, verify } from './verify.ts';
 
 export type AttemptEnd = Pick<EventOf<'attempt-ended'>, 'story' | 'outcome' | 'stall'>;
@@ -22,10 +22,9 @@ const failed = (failure: Failure): AttemptOutcome => ({ kind: 'failed', failure 
 export async function attempt(services: Services, job: AttemptJob, signal: AbortSignal): Promise<AttemptEnd> {
   const workspace = services.workspace(job.slot);
   const clash = await workspace.open(job, signal);
-  const planFiles = await services.planStore.read();
+  const planFiles = await handOutPlanFiles(services, workspace);
   const story = storyOf(job, planFiles);
   if (!story || signal.aborted) return { story: job.story, outcome: { kind: 'interrupted', work: job.work } };
-  workspace.planFiles.write(planFiles);
   const context = { services, workspace, job, story, planFiles, signal };
   const before = await workspace.snapshot();
 

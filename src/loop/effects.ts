@@ -1,10 +1,12 @@
 // What a run can do. Each effect takes plain data and returns plain data, so it can as well run on another machine.
+
 import { amendPlan } from '../core/amend.ts';
 import { type Amendment, readdress, STORY_GONE } from '../core/control.ts';
 import { RalphError } from '../core/errors.ts';
 import { type Gate, type GateResult, isGreen } from '../core/gate.ts';
 import { type Identity, newIds } from '../core/identity.ts';
 import type { AttemptJob, Context, StoryJob } from '../core/job.ts';
+import { limitOf } from '../core/limits.ts';
 import type { Candidate, FreshCloneOutcome, LandOutcome, ShelveOutcome } from '../core/outcome.ts';
 import { type NewStory, outlinesOf } from '../core/plan.ts';
 import { type AttemptEnd, attempt } from './attempt.ts';
@@ -12,6 +14,7 @@ import { gateFreshClone } from './fresh-clone.ts';
 import { announce, runGate } from './gates.ts';
 import { land } from './land.ts';
 import type { Services } from './ports.ts';
+import { handOutPlanFiles } from './story-context.ts';
 
 export interface Effects {
   baselineGates(context: Context, signal: AbortSignal): Promise<GateResult[]>;
@@ -41,7 +44,7 @@ async function baselineGates(
 ): Promise<GateResult[]> {
   const workspace = services.workspace(job.slot);
   await workspace.open({ ...job, work: undefined }, signal);
-  workspace.planFiles.write(await services.planStore.read());
+  await handOutPlanFiles(services, workspace);
   const { work, tree } = await workspace.snapshot();
   const results: GateResult[] = [];
   await workspace.withTree(work.commit, { job, signal }, async (folder) => {
@@ -50,7 +53,7 @@ async function baselineGates(
       announce({ services, job, signal, folder }, result, tree);
       results.push(result);
       if (gate.junit && isGreen(result) && !result.tests) {
-        const text = `The ${gate.name} gate did not write ${gate.junit}, so it counts as no check. Check its \`junit\` path.`;
+        const text = `The ${gate.name} gate did not write ${gate.junit}, so it counts as no check. Check its \`junit\` path, and that the report is whole and within ${limitOf('junit')}.`;
         services.emit({ type: 'notice', level: 'warning', text });
       }
     }
@@ -81,7 +84,8 @@ async function amend(services: Services, asked: Amendment, seen?: Identity[]): P
     // A run that was killed may have got this far already.
     if (amendment.kind === 'add' && last?.state === 'open' && wordsOf(last) === wordsOf(amendment.story))
       return undefined;
-    if (amendment.kind === 'reject') await services.reject(amendment.story, amendment.reason);
+    if (amendment.kind === 'apply') await services.applyEdit(amendment.edit);
+    else if (amendment.kind === 'reject') await services.reject(amendment.story, amendment.reason);
     else
       await services.planStore.update(
         ({ plan, progress }) => ({ plan: plan && amendPlan(plan, amendment), progress }),

@@ -58,7 +58,7 @@ export async function implement(context: StoryContext<AttemptJob>, text: string,
 
   enter(context, 'guard');
   for (const note of await workspace.guard.restoreAfterAgent()) tell(context, note);
-  const edits = await guardPlan(context, job.choices ?? [job.story], workspace.planFiles.read());
+  const edits = await guardPlan(context, { own: job.choices ?? [job.story] });
   const choice = job.choices && choiceOf(message, prompt, job.choices, edits.marked[0]);
   if (choice && job.choices?.includes(choice)) turnTo(context, choice);
   const refusal = failureOf(await guard(context));

@@ -131,7 +131,7 @@ export async function implementPrompt(
       (paths.includes('AGENTS.md') || base.list('.').includes('AGENTS.md')) &&
       'AGENTS.md',
     gates: commandsOf(job.gates),
-    proof: settings.proof !== 'off' && 'yes',
+    prove: settings.proof !== 'off' && `${services.ralphCommand()} prove`,
     allowRed: settings.allowRed && 'yes',
     protected: (hasGoal(job) || settings.neverTouch.length > 0) && protectedList(context, files),
     allowed: listOf(allowed),

@@ -26,7 +26,7 @@ function shop(turns, { criteria = ['10 off from 100', 'Tests pass'], verdict = '
     const turns = ${JSON.stringify(turns)};
     const { say = '', sh = 'true', ...files } = turns[a.n - 1] ?? turns.at(-1);
     for (const [file, text] of Object.entries(files)) a.write(file, text);
-    a.sh(sh);
+    a.sh(sh.replace('PROVE', /\`([^\`]* prove)\`/.exec(a.prompt)?.[1]));
     a.end(say + '\\n<promise>DONE</promise>');
   }`;
   return p.script(agent, verdict ? `(a) => a.verdict('${verdict}')` : (a) => a.say('Hm.'));
@@ -128,9 +128,9 @@ test("the user's uncommitted lines are neither judged nor touched", async () => 
   ]);
 });
 
-test('an agent can check itself with `ralph prove`', async () => {
-  const p = shop([{ ...WORK, ...TEST, sh: 'ralph prove > "$SCRATCH/proved"' }]);
-  const out = await p.exits(0, ...ONCE);
+test.each([[[]], [['--worktree']]])('an agent can check itself as its prompt says: run %j', async (flags) => {
+  const p = shop([{ ...WORK, ...TEST, sh: 'PROVE > "$SCRATCH/proved"' }]);
+  const out = await p.exits(0, ...ONCE, ...flags);
   expect(p.read('../proved')).toContain('Proof: shown');
   expect([level(p), p.changes(), out.includes('Guard')]).toEqual(['shown', [], false]);
 });

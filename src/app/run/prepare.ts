@@ -24,7 +24,7 @@ import { checkSandbox } from '../../sandbox/index.ts';
 import { mask } from '../../sys/secrets/mask.ts';
 import { leavesCheckoutAlone, requireUsableHead } from '../../workspace/index.ts';
 import { refuseSecretsIn } from '../../workspace/plan-secrets.ts';
-import { requireEngine } from '../engines.ts';
+import { requireCostReports, requireEngine } from '../engines.ts';
 import { flagGates, projectGates } from '../gates.ts';
 import { learnSecrets } from '../secrets.ts';
 import { planPathsOf } from './scope.ts';
@@ -92,6 +92,7 @@ export async function prepare(
   const isIdle = stories.every(({ state }) => state !== 'open');
 
   if (!dry && !isIdle) {
+    requireCostReports(settings);
     if (git && project.repo && wantsBranch) await requireRepository(project, refs, settings, target);
     if (git && settings.autoCommit) await refuseSecretsIn(git, await committable(git, planPathsOf(project, settings)));
     // On a fleet, both are the workers' to have.

@@ -1,4 +1,5 @@
 // Wires the loop's ports to real agents, gates and git.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { gitOf, type Project } from '../../config/project.ts';
@@ -9,14 +10,15 @@ import { detectProject } from '../../gates/index.ts';
 import { AGENT_MARK } from '../../git/reflog.ts';
 import type { PlanStore, Services } from '../../loop/ports.ts';
 import { parsePlan, readEdits } from '../../plan/index.ts';
-import { readBytes } from '../../sys/files.ts';
+import { readInput } from '../../sys/input.ts';
 import { mask, maskData } from '../../sys/secrets/mask.ts';
 import { decodeText } from '../../sys/text.ts';
 import { openWorkspaces, type WorkspaceOptions, type Workspaces } from '../../workspace/index.ts';
 import type { RunScope } from '../../workspace/run-scope.ts';
 import { engineSetup } from '../engines.ts';
-import { template } from '../prompts.ts';
+import { ralphCommand, template } from '../prompts.ts';
 import { learnEnvFiles, learnSecrets } from '../secrets.ts';
+import { applyKeptEdit } from '../steering/apply-edit.ts';
 import { revertStory } from '../steering/revert.ts';
 
 export interface ServicesOptions extends WorkspaceOptions, Partial<Pick<Services, 'userPrompt'>> {
@@ -32,7 +34,7 @@ export interface LocalServices extends Services {
 }
 
 export function readPrompt({ root }: Project, file: string | undefined): string | undefined {
-  const bytes = file === undefined ? undefined : readBytes(path.resolve(root, file));
+  const bytes = file === undefined ? undefined : readInput('prompt', path.resolve(root, file), file);
   return bytes && mask(decodeText(bytes));
 }
 
@@ -56,6 +58,7 @@ export async function createServices(given: ServicesOptions): Promise<LocalServi
       engineNamed(engine).readsAgentsFile((name) => fs.existsSync(path.join(root, name))),
     userPrompt: userPrompt ?? (() => ({ current: readPrompt(project, settings.promptFile) ?? approved, approved })),
     template,
+    ralphCommand,
     mask,
     async runAgent(call, { slot }) {
       const env = { ...call.env, ...scope.environment(slot), GIT_REFLOG_ACTION: AGENT_MARK };
@@ -72,6 +75,7 @@ export async function createServices(given: ServicesOptions): Promise<LocalServi
     async reject(story, reason) {
       await revertStory({ workspaces, planStore, settings }, story, reason);
     },
+    applyEdit: (name) => applyKeptEdit(project, name),
     logFile: scope.logFile,
     emit: scope.emit,
     show,

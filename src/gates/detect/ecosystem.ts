@@ -1,5 +1,6 @@
-import { posix } from 'node:path';
+import { posix, resolve } from 'node:path';
 import { isSample, kindOfFolder } from '../../core/generated.ts';
+import { checkInput } from '../../sys/input.ts';
 import { treeAt } from '../disk.ts';
 
 export const GATE_NAMES = ['lint', 'typecheck', 'test', 'build'] as const;
@@ -21,11 +22,16 @@ export type Ecosystem = (folder: Folder) => (Facts & { commands: Commands }) | u
 export function folderAt(root: string) {
   const tree = treeAt(root);
   const names = tree.list('.');
+  function read(file: string): string | undefined {
+    checkInput('manifest', resolve(root, file), file);
+    return tree.read(file);
+  }
   return {
     ...tree,
+    read,
     names,
     has: (...wanted: string[]) => wanted.some((name) => names.includes(name)),
-    text: (path: string) => tree.read(path) ?? '',
+    text: (path: string) => read(path) ?? '',
   };
 }
 
