@@ -16,6 +16,8 @@ const program = await build({
     ralph: 'src/cli/ralph.ts',
     'ralph-loop': 'src/cli/ralph-loop.ts',
     'after-kill': 'src/app/run/after-kill.ts',
+    'browser-session': 'src/browser/session.ts',
+    'browser-visitor': 'src/browser/visitor.ts',
     keeper: 'src/app/detach/keeper.ts',
     'demo-agent': 'src/app/demo/agent.ts',
     index: 'src/index.ts',

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { importsOf } from './imports.js';
 import { root } from './root.js';
 
-const ADAPTERS = ['plan', 'engines', 'gates', 'git', 'forges', 'sandbox', 'store'];
+const ADAPTERS = ['plan', 'engines', 'gates', 'git', 'forges', 'sandbox', 'store', 'browser'];
 const BASE = ['core', 'sys'];
 /** What each part may import, beside itself. */
 const ALLOWED = {
@@ -13,7 +13,7 @@ const ALLOWED = {
   loop: ['core'],
   sys: ['core'],
   ...Object.fromEntries(ADAPTERS.map((adapter) => [adapter, BASE])),
-  checks: [...BASE, 'gates'],
+  checks: [...BASE, 'gates', 'browser'],
   config: [...BASE, 'gates', 'git', 'plan'],
   'plan-store': [...BASE, 'loop', 'config', 'git', 'plan'],
   workspace: [...BASE, 'loop', 'config', 'gates', 'git', 'plan', 'plan-store', 'store'],

@@ -23,6 +23,8 @@ export const nodeBundle = {
   banner: {
     js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",
   },
+  // It finds its own files by their paths.
+  external: ['playwright-core'],
   plugins: [englishOnly],
   logLevel: 'warning',
 };

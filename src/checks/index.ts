@@ -1,5 +1,5 @@
 // Every check. A new one is a file of its own, and a line here.
-import type { Check, CheckInput, GatedInput, Guard, ProofInput } from '../core/check.ts';
+import type { BrowserInput, Check, CheckInput, GatedInput, Guard, ProofInput } from '../core/check.ts';
 import { withConsequence } from '../core/finding.ts';
 import type { PushInput } from './allowed.ts';
 import { gateChanged } from './gate-changed.ts';
@@ -43,3 +43,7 @@ export const runChecks = async (input: GatedInput) => (await Promise.all(CHECKS.
 
 /** It runs once the checks have let the work through, as it costs the most. */
 export const prove = async (input: ProofInput) => (await import('./proof/index.ts')).prove(input);
+
+export const checkInBrowser = async (input: BrowserInput) => (await import('./browser/index.ts')).checkInBrowser(input);
+export const tryApp = async (input: Pick<BrowserInput, 'app' | 'withCopy'>, commit: string) =>
+  (await import('./browser/index.ts')).tryApp(input, commit);

@@ -1,5 +1,7 @@
+import type { App } from '../core/browser.ts';
 import type { Config } from '../core/config.ts';
-import { parseDuration } from '../core/duration.ts';
+import { MINUTE, parseDuration } from '../core/duration.ts';
+import { RalphError } from '../core/errors.ts';
 import type { Gate } from '../core/gate.ts';
 import { withoutGaps } from '../core/objects.ts';
 import type { RunOptions } from '../core/settings.ts';
@@ -26,6 +28,7 @@ export function configOf(layers: Layer[]): Config {
     rules: [...(values.rules ?? []), ...(advisory ? [LOCK_ADVICE] : [])],
     neverTouch: neverTouch.filter((glob) => !(advisory && glob === LOCK_FILES)),
     testGlobs: values.tests ?? [],
+    app: appOf(values),
     engines: values.engines ?? {},
     reviewer: values.review?.engine,
     lastAttemptEngine: values.last_attempt,
@@ -74,4 +77,27 @@ function gatesOf({ commands = {} }: Values): Gate[] | undefined {
     .filter(({ command }) => command !== '')
     .sort((a, b) => rank(a) - rank(b));
   return gates.length > 0 ? gates : undefined;
+}
+
+function appOf({ app }: Values): App | undefined {
+  if (!app) return undefined;
+  const fault = (message: string, next: string) => new RalphError('config', message, { next });
+  const { start, timeout } = app;
+  if (!start)
+    throw fault(
+      '`app` in the config has no `start`.',
+      'Name the command that starts the app, as in: start: npm run dev',
+    );
+  const url = app.url?.replace(/^(?!\w+:\/\/)/, 'http://');
+  const tried = url?.replace(/\$\{?PORT\}?/g, '1');
+  // A check clicks and types, so it must never meet a site that is in use.
+  if (
+    tried &&
+    !(URL.canParse(tried) && /^(?:(?:.+\.)?localhost|127\.[\d.]+|0\.0\.0\.0|\[::1\])$/.test(new URL(tried).hostname))
+  )
+    throw fault(
+      `\`app.url\` is not on this machine: ${app.url}`,
+      'Give the address at which `app.start` listens, such as http://localhost:5173.',
+    );
+  return { start, url, timeoutMs: (timeout && parseDuration(timeout)) || MINUTE };
 }

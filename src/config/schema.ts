@@ -94,6 +94,14 @@ export const configSchema = section({
     "What to do where a story's tests do not show that it works. Default: auto, which asks for tests, then for a review.",
     choice('auto', 'require', 'off'),
   ),
+  app: about(
+    'The app that a browser looks at.',
+    section({
+      start: about('The command that starts it. It gets a free port as PORT.', text('a shell command')),
+      url: about('Its address, where it ignores PORT. Default: http://localhost:$PORT.', text('an address')),
+      timeout: about('How long it may take to start, and a check to run. Default: 1m.', duration()),
+    }),
+  ),
   prd: about('The plan. Default: found in the usual places.', text('a path')),
   progress: about('The progress file. Default: progress.txt beside the plan.', text('a path')),
   prompt_file: about('Your own instructions. Default: PROMPT.md beside the plan, if there is one.', text('a path')),

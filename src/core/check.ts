@@ -1,4 +1,5 @@
 // What a check is given. Paths are relative to the project's root, which in a monorepo makes some start with `../`.
+import type { App, Seen } from './browser.ts';
 import type { Finding } from './finding.ts';
 import type { Gate, GateResult, TestReport } from './gate.ts';
 import type { Grants } from './grants.ts';
@@ -139,6 +140,7 @@ export interface ProofInput extends Pick<Snapshot, 'base' | 'work' | 'paths'> {
   testGlobs: string[];
   criteria: readonly string[];
   citations: readonly Citation[];
+  seen?: Seen;
   /** No test is meant to fail without the work, so the old ones are its evidence. */
   isRefactoring: boolean;
   /** Those that are green on the work, or where none has been run, all. */
@@ -149,4 +151,18 @@ export interface ProofInput extends Pick<Snapshot, 'base' | 'work' | 'paths'> {
   withCopy<T>(isInstalled: boolean, use: (copy: WorkCopy) => Promise<T>): Promise<T>;
   signal: AbortSignal;
   onProgress(text: string): void;
+}
+
+export interface BrowserInput extends Pick<Snapshot, 'base' | 'work' | 'paths'> {
+  app: App;
+  testGlobs: string[];
+  /** The files of the checks that the agent cites, and of those that earlier stories have landed. */
+  cited: readonly string[];
+  landed: readonly string[];
+  /** It looks, and keeps the screenshots, whatever has changed. */
+  isAskedFor?: boolean;
+  /** Where the screenshots go. */
+  folder: string;
+  withCopy<T>(commit: string, isInstalled: boolean, use: (copy: WorkCopy) => Promise<T>): Promise<T>;
+  signal: AbortSignal;
 }

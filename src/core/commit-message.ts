@@ -1,3 +1,4 @@
+import { CHECK_TRAILER } from './browser.ts';
 import type { Gate, GateResult } from './gate.ts';
 import { isUnproven } from './judge.ts';
 import type { Evidence } from './outcome.ts';
@@ -34,5 +35,6 @@ export function commitMessage(story: Story, evidence: Evidence, run: string): st
     'Ralph-Tree': evidence.dirty && 'dirty',
   };
   const lines = Object.entries(trailers).flatMap(([key, value]) => (value ? [`${key}: ${oneLine(value)}`] : []));
-  return `${subjectOf(story)}\n\n${lines.join('\n')}\n`;
+  const checks = (evidence.browserChecks ?? []).map((file) => `${CHECK_TRAILER}: ${oneLine(file)}`);
+  return `${subjectOf(story)}\n\n${[...lines, ...checks].join('\n')}\n`;
 }

@@ -1,3 +1,4 @@
+import type { App } from './browser.ts';
 import type { Gate } from './gate.ts';
 import type { RunOptions } from './settings.ts';
 
@@ -35,6 +36,7 @@ export interface Config {
   rules: string[];
   neverTouch: string[];
   testGlobs: string[];
+  app?: App;
   engines: Record<string, EngineConfig>;
   /** `ENGINE[:MODEL]` */
   reviewer?: string;

@@ -9,6 +9,8 @@ export interface Evidence {
   findings: Finding[];
   /** Absent where the proof is off. */
   proof?: Proof;
+  /** The files of its own browser checks, which later stories have to keep passing. */
+  browserChecks?: string[];
   /** Present when a reviewer passed it. */
   review?: { engine: string; summary: string };
   /** The gates also saw the user's uncommitted files. */

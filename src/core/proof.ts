@@ -59,11 +59,12 @@ export function shortcomingsOf({ level, doubt, unnoticed, criteria }: Proof): st
 }
 
 /** One phrase for what speaks for the work. */
-export function describeProof({ level, noticed, notTried }: Proof): string | undefined {
+export function describeProof({ level, noticed, notTried, criteria }: Proof): string | undefined {
   if (level === 'exempt') return 'no behaviour changed';
   if (level !== 'shown') return undefined;
   const facts = [noticed > 0 && `${plural(noticed, 'break')} noticed`, ...notTried].filter(Boolean);
-  return `shown by its tests${facts.length > 0 ? ` (${facts.join('; ')})` : ''}`;
+  const where = criteria.some(({ by }) => by?.startsWith('browser:')) ? 'in a browser' : 'by its tests';
+  return `shown ${where}${facts.length > 0 ? ` (${facts.join('; ')})` : ''}`;
 }
 
 const FOR_REVIEWER = 'Its tests do not show all of this work, so read these places yourself, and try them if you can:';

@@ -1,4 +1,5 @@
 import type { EngineChoice } from './agent.ts';
+import type { App } from './browser.ts';
 
 /** What the user asked for: the flags of `ralph run` and `ralph loop`. Durations are milliseconds. */
 export interface RunOptions {
@@ -89,6 +90,7 @@ export interface Settings {
   rules: string[];
   neverTouch: string[];
   testGlobs: string[];
+  app?: App;
 }
 
 /** The id of the one story of a run that repeats a prompt. */

@@ -1,3 +1,4 @@
+export { detectApp } from './detect/app.ts';
 export { type Detected, detectProject } from './detect/project.ts';
 export { detectSetup } from './detect/setup.ts';
 export { withJunit } from './detect/with-junit.ts';

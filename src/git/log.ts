@@ -1,3 +1,4 @@
+import { CHECK_TRAILER } from '../core/browser.ts';
 import { REJECTED_TRAILER, STORY_TRAILER } from '../core/commit-message.ts';
 import type { Git } from './git.ts';
 
@@ -23,4 +24,10 @@ export async function ralphCommits(git: Git, revisions: readonly string[]): Prom
     const [story, run, gates, rejected] = trailers.map((value) => value || undefined);
     return { commit, subject, story, run, gates, rejected };
   });
+}
+
+/** Anywhere in a message, as a squashed merge has the trailers in its body. */
+export async function browserChecksIn(git: Git, commit: string): Promise<string[]> {
+  const lines = await git.lines(['log', '--format=%B', `--grep=${CHECK_TRAILER}: `, commit, '--']);
+  return [...new Set(lines.flatMap((line) => line.split(`${CHECK_TRAILER}: `)[1]?.trim() ?? []))];
 }

@@ -10,6 +10,7 @@ import { limitOf } from '../core/limits.ts';
 import type { Candidate, FreshCloneOutcome, LandOutcome, ShelveOutcome } from '../core/outcome.ts';
 import { type NewStory, outlinesOf } from '../core/plan.ts';
 import { type AttemptEnd, attempt } from './attempt.ts';
+import { warnOfApp } from './browser.ts';
 import { gateFreshClone } from './fresh-clone.ts';
 import { announce, runGate } from './gates.ts';
 import { land } from './land.ts';
@@ -27,7 +28,7 @@ export interface Effects {
 }
 
 export const effectsOf = (services: Services): Effects => ({
-  baselineGates: (context, signal) => baselineGates(services, context, context.gates, signal),
+  baselineGates: (context, signal) => baselineGates(services, context, context.gates, signal, true),
   attempt: (job, signal) => attempt(services, job, signal),
   land: (job, candidate, signal) => land(services, job, candidate, signal),
   shelve: (job, suspect, signal) => shelve(services, job, suspect, signal),
@@ -41,6 +42,7 @@ async function baselineGates(
   job: Context,
   gates: readonly Gate[],
   signal: AbortSignal,
+  withApp = false,
 ): Promise<GateResult[]> {
   const workspace = services.workspace(job.slot);
   await workspace.open({ ...job, work: undefined }, signal);
@@ -58,6 +60,7 @@ async function baselineGates(
       }
     }
   });
+  if (withApp) await warnOfApp(services, job, work.commit, signal);
   await workspace.close();
   return results;
 }

@@ -100,7 +100,14 @@ async function verifyAgain(
     return { kind: 'returned', failure: { cause: 'guard', reason }, claim };
   }
   const [gates, findings] = [stillFlaky(earlier.gates, evidence.gates), [...earlier.findings, ...found]];
-  landing.evidence = { ...evidence, gates, findings, proof: earlier.proof, review: earlier.review };
+  landing.evidence = {
+    ...evidence,
+    gates,
+    findings,
+    proof: earlier.proof,
+    browserChecks: earlier.browserChecks,
+    review: earlier.review,
+  };
   return undefined;
 }
 

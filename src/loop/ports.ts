@@ -1,6 +1,8 @@
 // All that the loop knows of the world. Paths are relative to the project's root.
 import type { AgentCall, AgentResult } from '../core/agent.ts';
+import type { Obstacle, Seen } from '../core/browser.ts';
 import type {
+  BrowserInput,
   CheckInput,
   GatedInput,
   GuardFinding,
@@ -158,6 +160,8 @@ export interface Checks {
   runGuards(input: CheckInput): Promise<GuardFinding[]>;
   runChecks(input: GatedInput): Promise<Finding[]>;
   prove(input: ProofInput): Promise<Proof>;
+  checkInBrowser(input: BrowserInput): Promise<Seen>;
+  tryApp(input: Pick<BrowserInput, 'app' | 'withCopy'>, commit: string): Promise<Obstacle | undefined>;
   listGateFiles(input: Pick<CheckInput, 'base' | 'hooks' | 'realPath' | 'job' | 'grants'>): GateFileList;
 }
 
@@ -188,7 +192,10 @@ export interface Services {
   reject(story: string, reason: string): Promise<void>;
   /** Merges an edit that was kept aside into the plan's file. */
   applyEdit(name: string): Promise<void>;
+  /** The files of the browser checks that have landed in this commit's history. */
+  browserChecksIn(commit: string): Promise<string[]>;
   logFile(name: string): string;
+  screenshotFolder(name: string): string;
   emit(event: EventBody): void;
   show(event: ActivityEvent): void;
   now(): number;

@@ -132,6 +132,8 @@ export async function implementPrompt(
       'AGENTS.md',
     gates: commandsOf(job.gates),
     prove: settings.proof !== 'off' && `${services.ralphCommand()} prove`,
+    look: settings.app && `${services.ralphCommand()} look`,
+    noApp: !settings.app && 'yes',
     allowRed: settings.allowRed && 'yes',
     protected: (hasGoal(job) || settings.neverTouch.length > 0) && protectedList(context, files),
     allowed: listOf(allowed),
@@ -158,7 +160,7 @@ export async function implementPrompt(
 export async function sendBackPrompt(context: PromptContext, { proof }: Evidence): Promise<string> {
   const job = { ...context.job, failure: undefined };
   const missing = bullets(proof ? shortcomingsOf(proof) : []);
-  const request = fill(context.services.template('send-back'), { missing });
+  const request = fill(context.services.template('send-back'), { missing, hasApp: job.settings.app && 'yes' });
   return `${await implementPrompt({ ...context, job }, await context.workspace.snapshot())}\n${request}`;
 }
 
@@ -177,6 +179,7 @@ export async function reviewPrompt(context: PromptContext, claim: Claim, evidenc
     rules: bullets(job.settings.rules),
     gates: bullets(gates.map(({ name, command, status }) => `${name} (\`${command}\`): ${status}`)) || 'No gate ran.',
     findings: bullets(findings.slice(0, MOST_FINDINGS).map((finding) => oneLine(describeFinding(finding)))),
+    screenshots: bullets(evidence.proof?.screenshots ?? []),
     findingsAdvice: adviceOf(findings),
     summary: fenced(withoutTags(claim.summary), 2000),
     diff: fenced(clip(diff, MAX_DIFF), Infinity) || 'It changed no file. Judge the project as it is.',

@@ -28,7 +28,8 @@ export function isWorthSendingBack(
       findings.filter(({ landsWithoutVerdict }) => !landsWithoutVerdict),
       job.settings.review,
     ).kind === 'refuse';
-  const lacksTests = proof?.level === 'none' && !proof.couldNotRun && gates.some(isTestGate);
+  const lacksTests =
+    proof?.level === 'none' && !proof.couldNotRun && (gates.some(isTestGate) || proof.screenshots.length > 0);
   return lacksTests && job.sendBack !== undefined && isAffordable && !isRefused && !signal.aborted;
 }
 
@@ -62,7 +63,9 @@ export async function sendBack(
       !evidence ||
       judge(evidence.findings, 'auto').kind === 'refuse' ||
       needVerdict(evidence.findings).length > needVerdict(first.evidence.findings).length;
-    if (!isWorse && !signal.aborted) return { claim, evidence: await withProof(context, claim, evidence) };
+    const proved = isWorse || signal.aborted ? undefined : await withProof(again, claim, evidence);
+    // There is no proof where the browser has found a fault.
+    if (proved?.proof) return { claim, evidence: proved };
   }
 
   const changed = await (await workspace.snapshot()).changedSince(green);

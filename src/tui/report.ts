@@ -61,7 +61,21 @@ function landedRows(story: LandedStory, width: number): Row[] {
     ...indented(facts, 2, { width, style: 'dim' }),
     ...flags.flatMap((flag) => hang([span('  ! ', RISKS[risk])], flag, { width, style: RISKS[risk] })),
     ...proof.flatMap((fact) => hang([span('  ✓ ', 'green')], fact, { width })),
+    ...screenshotRows(story.shown?.screenshots ?? [], width),
   ];
+}
+
+function screenshotRows(files: readonly string[], width: number): Row[] {
+  const [folder] = /^.*\//.exec(files[0] ?? '') ?? [];
+  // Where lines stay whole, each is a path to open.
+  const lines = width === Infinity ? files : files.map((file) => file.slice(folder?.length));
+  const heading = width === Infinity ? 'Screenshots:' : `Screenshots, in ${folder}`;
+  return folder
+    ? [
+        ...indented(heading, 2, { width, style: 'dim' }),
+        ...lines.flatMap((text) => indented(text, 4, { width, style: 'dim' })),
+      ]
+    : [];
 }
 
 function adviceRows(report: Report, { width, address }: Page): Row[] {

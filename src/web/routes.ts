@@ -2,6 +2,7 @@ import { type Context, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { compress } from 'hono/compress';
 import { streamSSE } from 'hono/streaming';
+import { readScreenshot } from '../app/views/screenshot.ts';
 import { report } from '../app/views/status.ts';
 import { storyDetail } from '../app/views/story-detail.ts';
 import { RalphError, usageError } from '../core/errors.ts';
@@ -38,6 +39,10 @@ export function createRoutes(options: { token: string; port: number; names: stri
         // Without this, nginx holds the events back.
         c.header('X-Accel-Buffering', 'no');
         return streamSSE(c, (stream) => streamProject(opened, stream));
+      })
+      .get('/api/screenshot', async (c) => {
+        const image = readScreenshot(await project(c), c.req.query('file') ?? '');
+        return image ? c.body(image, 200, { 'Content-Type': 'image/png' }) : c.notFound();
       })
       .get('/api/*', compress())
       .get('/api/projects', async (c) => c.json(await summarise(catalog)))

@@ -1,8 +1,11 @@
+import { findBrowser, NO_BROWSER } from '../../browser/installed.ts';
 import { configOf, loadConfig } from '../../config/index.ts';
 import { fromRoot, type Project } from '../../config/project.ts';
+import { describeObstacle } from '../../core/browser.ts';
 import type { Config } from '../../core/config.ts';
 import { findCycle } from '../../core/graph.ts';
 import { plural } from '../../core/text.ts';
+import { detectApp } from '../../gates/index.ts';
 import { defaultPlanFile, type PlanOption, readPlanFile } from '../../plan-store/plans.ts';
 import { checkSandbox } from '../../sandbox/index.ts';
 import { exec } from '../../sys/exec.ts';
@@ -35,6 +38,7 @@ export async function examine(open: () => Promise<Project>, { prd }: PlanOption)
     engine: async () => checkEngines(config),
     gates: () => checkGates(project.root, config),
     plan: () => checkPlan(project, config, prd),
+    browser: async () => checkBrowser(project, config),
     tmux: checkTmux,
     sandbox: () => checkBubblewrap(config),
   };
@@ -59,6 +63,17 @@ async function checkPlan(project: Project, config: Config, prd: string | undefin
     ok(`${file}, ${open.length} of ${plural(length, 'story', 'stories')} open`),
     ...(cycle ? [problem(`${cycle.join(' → ')} is a cycle.`, 'Remove one of these dependencies.')] : []),
     ...(others > 0 ? [warning(`It has ${plural(others, 'finding')}.`, 'For details: ralph prd lint')] : []),
+  ];
+}
+
+function checkBrowser({ root }: Project, { app }: Config): Check[] {
+  const { ok, warning } = checksOn('browser');
+  const [browser, start] = [findBrowser(), app?.start ?? detectApp(root)];
+  if (!start) return [];
+  if (!browser) return [warning(describeObstacle({ ...NO_BROWSER, remedy: '' }), NO_BROWSER.remedy)];
+  if (app) return [ok(`${browser}, on ${start}. Try it with: ralph look`)];
+  return [
+    warning('The config names no app, so no browser checks the stories.', `Add this to it: app: { start: "${start}" }`),
   ];
 }
 

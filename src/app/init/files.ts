@@ -7,7 +7,7 @@ import type { Detected } from '../../gates/index.ts';
 import type { AgentOptions } from '../planning/planner.ts';
 import { template } from '../prompts.ts';
 
-type Facts = Detected & { name: string };
+type Facts = Detected & { name: string; app?: string };
 
 /** Some CLIs read these only while there is no AGENTS.md. */
 const OLDER_GUIDES = ['CLAUDE.md', 'AGENT.md', 'GEMINI.md'];
@@ -21,7 +21,7 @@ const gateEntry = ({ name, command, junit }: Gate): string[] =>
     : entry(name, command, '  ');
 
 export function configText(
-  { name, language, framework, gates }: Facts,
+  { name, language, framework, gates, app }: Facts,
   { engine, model, engineCommand }: AgentOptions,
 ): string {
   const project = Object.entries({ name, language, framework }).flatMap(([key, value]) => entry(key, value, '  '));
@@ -38,6 +38,9 @@ ${agent.join('\n') || '# engine: claude'}
 # The gates: each must exit 0 before a story is committed. While none is named, they are detected.
 # A junit report lets Ralph notice a test that disappears or is skipped.
 ${commands.join('\n')}
+
+# How to start the web app on $PORT, so that a browser can check each story.
+${app ? ['app:', ...entry('start', app, '  ')].join('\n') : '# app:\n#   start: npm run dev'}
 
 # Instructions that every prompt carries. Add one with: ralph add-rule "TEXT"
 rules: []

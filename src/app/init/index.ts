@@ -5,7 +5,7 @@ import type { Project } from '../../config/project.ts';
 import { CONFIG_FILES } from '../../core/config.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { Gate } from '../../core/gate.ts';
-import { detectProject } from '../../gates/index.ts';
+import { detectApp, detectProject } from '../../gates/index.ts';
 import { readText, writeAtomic } from '../../sys/files.ts';
 import { checkedChoice } from '../engines.ts';
 import { offerCommit } from '../planning/commit.ts';
@@ -49,7 +49,12 @@ export async function initProject(project: Project, options: AgentOptions, dialo
   if (!hasTests(gates)) dialog.say('warning', 'There is no test gate. Name one under `commands` in the config.');
   dialog.signal.throwIfAborted();
 
-  const facts = { ...detected, name, language: language ?? settled.language };
+  const app = config.app ? undefined : detectApp(root);
+  if (app && config.file)
+    dialog.say('info', `To have a browser check each story, add this to the config:\napp:\n  start: ${app}`);
+  else if (app) dialog.say('info', `A browser will check each story. The app starts with: ${app}`);
+
+  const facts = { ...detected, name, app, language: language ?? settled.language };
   const present = fs.readdirSync(root);
   const configFile = CONFIG_FILES[0] as string;
   const texts = new Map([

@@ -9,7 +9,7 @@ import type { Proof } from '../../core/proof.ts';
 import type { RunOptions } from '../../core/settings.ts';
 import { CommitFiles, newObjectCache } from '../../git/commit-files.ts';
 import { Git } from '../../git/git.ts';
-import { copiesOf } from '../../loop/proof.ts';
+import { copiesOf } from '../../loop/copies.ts';
 import { locatePlan, readPlanFile } from '../../plan-store/plans.ts';
 import { makePrivateDir } from '../../sys/files.ts';
 import { decodeExact } from '../../sys/text.ts';

@@ -5,8 +5,11 @@ import path from 'node:path';
 import { gitOf, type Project } from '../../config/project.ts';
 import type { ActivityEvent } from '../../core/events.ts';
 import type { RunOptions } from '../../core/settings.ts';
+import { slug } from '../../core/text.ts';
 import { engineNamed, runAgent } from '../../engines/index.ts';
 import { detectProject } from '../../gates/index.ts';
+import { Git } from '../../git/git.ts';
+import { browserChecksIn } from '../../git/log.ts';
 import { AGENT_MARK } from '../../git/reflog.ts';
 import type { PlanStore, Services } from '../../loop/ports.ts';
 import { parsePlan, readEdits } from '../../plan/index.ts';
@@ -76,7 +79,9 @@ export async function createServices(given: ServicesOptions): Promise<LocalServi
       await revertStory({ workspaces, planStore, settings }, story, reason);
     },
     applyEdit: (name) => applyKeptEdit(project, name),
+    browserChecksIn: async (commit) => (project.repo ? browserChecksIn(new Git(project.root), commit) : []),
     logFile: scope.logFile,
+    screenshotFolder: (name) => path.join(path.dirname(scope.logFile(name)), '../screenshots', slug(name, 100)),
     emit: scope.emit,
     show,
     now: Date.now,

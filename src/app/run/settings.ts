@@ -139,6 +139,8 @@ export function settle(
   if (slots > 1 && all.pick === 'agent')
     throw usageError('Agents that work at once cannot each pick a story.', 'Leave out --pick agent or --parallel.');
 
+  // For a loop without a plan, the user has said what counts as finished.
+  const proof = source === 'prompt' ? 'off' : (all.proof ?? 'auto');
   const chosen = chooseEngines(config, options);
   const settings: Settings = {
     source,
@@ -154,8 +156,7 @@ export function settle(
     autoCommit,
     pick: all.pick ?? 'priority',
     review: all.review ?? 'auto',
-    // For a loop without a plan, the user has said what counts as finished.
-    proof: source === 'prompt' ? 'off' : (all.proof ?? 'auto'),
+    proof,
     allowRed: source !== 'prompt' && (all.allowRed ?? false),
     timeoutMs: all.timeout ?? 2 * HOUR,
     idleTimeoutMs: all.idleTimeout ?? 20 * MINUTE,
@@ -170,6 +171,7 @@ export function settle(
     rules: config.rules,
     neverTouch: config.neverTouch,
     testGlobs: config.testGlobs,
+    app: proof === 'off' ? undefined : config.app,
   };
   return { settings, chosen };
 }

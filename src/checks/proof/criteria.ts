@@ -1,4 +1,5 @@
 // What stands behind each of a story's criteria.
+import { asksForBrowser, citedCheck, type Seen } from '../../core/browser.ts';
 import type { Gate } from '../../core/gate.ts';
 import type { Citation, Criterion } from '../../core/proof.ts';
 
@@ -38,19 +39,22 @@ export interface Showing {
   verified: readonly Gate[];
   /** Whether a test of this name has run and passed. */
   hasPassed(name: string): boolean;
+  seen?: Seen;
   /** The evidence as a whole, where there is any. */
   whole?: string;
 }
 
 export function judgeCriteria(
   texts: readonly string[],
-  { gates, citations, verified, hasPassed, whole }: Showing,
+  { gates, citations, verified, hasPassed, seen, whole }: Showing,
 ): Criterion[] {
   const restated = texts.map((text) => restatedGates(text, gates));
-  const isAlone = restated.filter((some) => some === undefined).length === 1;
+  const isAlone = texts.filter((text, index) => !restated[index] && !asksForBrowser(text)).length === 1;
+  const looked = seen?.evidence.length ? `browser: ${seen.evidence.join(', ')}` : undefined;
 
   function shownBy(citation: Citation): string | undefined {
-    const test = citedTest(citation);
+    const [test, check] = [citedTest(citation), citedCheck(citation)];
+    if (check) return seen?.passed.includes(check) ? `browser: ${check}` : undefined;
     if (test) return hasPassed(test) || test.split(/[;,] /).every(hasPassed) ? `test: ${test}` : undefined;
     const [isVerify, command = ''] = /^verify\b[:\s`]*(.*?)`?$/is.exec(citation.text) ?? [];
     const gate = isVerify ? verified.find((one) => one.command.includes(command)) : undefined;
@@ -59,11 +63,12 @@ export function judgeCriteria(
 
   return texts.map((text, index): Criterion => {
     const own = citations.filter(({ criterion }) => criterion === index + 1);
-    const cited = whole && own.map(shownBy).find(Boolean);
+    const cited = (whole ?? looked) && own.map(shownBy).find(Boolean);
     const byGates = restated[index]?.map(({ name }) => name).join(', ');
     // A citation that is false is not made good by the lack of rivals.
-    const needsNone = isAlone && !own.some(citedTest) && !/\bbrowser\b/i.test(text);
-    const by = restated[index] ? byGates && `gate: ${byGates}` : (cited ?? (needsNone ? whole : undefined));
+    const needsNone = isAlone && !own.some((one) => citedTest(one) ?? citedCheck(one));
+    const byEvidence = asksForBrowser(text) ? looked : (cited ?? (needsNone ? (whole ?? looked) : undefined));
+    const by = restated[index] ? byGates && `gate: ${byGates}` : byEvidence;
     return by ? { text, state: 'shown', by } : { text, state: 'not-shown' };
   });
 }

@@ -1,3 +1,4 @@
+import { asksForBrowser } from '../../core/browser.ts';
 import type { ProofInput, WorkCopy } from '../../core/check.ts';
 import { MINUTE } from '../../core/duration.ts';
 import { type Gate, isTestGate } from '../../core/gate.ts';
@@ -7,6 +8,7 @@ import { type Changes, readChanges } from './changes.ts';
 import { citedTest, judgeCriteria, type Showing } from './criteria.ts';
 import { Evidence, hasPassed, type Run, readOtherTests, type Scope } from './evidence.ts';
 import { findGaps, gapAt, telling } from './gaps.ts';
+import { isOfChecks, withBrowser } from './in-browser.ts';
 import { isNamed } from './tests.ts';
 import { Trials } from './trials.ts';
 
@@ -36,9 +38,14 @@ const none = (changes: Changes, doubt: string): Outcome => ({
 });
 
 export async function prove(input: ProofInput): Promise<Proof> {
-  const { base, work, paths, testGlobs, criteria, citations, gates, isRefactoring } = input;
+  const { base, work, paths, testGlobs, criteria, citations, gates, isRefactoring, seen } = input;
   const began = Date.now();
-  const changes = await readChanges(base, work, paths, testGlobs);
+  const changes = await readChanges(
+    base,
+    work,
+    paths.filter((file) => !(seen && isOfChecks(file, seen))),
+    testGlobs,
+  );
   const hasEvidence = changes.testFiles.length > 0 || isRefactoring || gates.some(({ ofStory }) => ofStory);
   let outcome: Outcome =
     changes.sources.length === 0 ? { level: 'exempt' } : none(changes, 'no test comes with the work');
@@ -48,9 +55,20 @@ export async function prove(input: ProofInput): Promise<Proof> {
     // The user's own dependencies may not work from another folder.
     if (outcome.couldNotRun && !input.signal.aborted) outcome = await once(true);
   }
-  const { showing, ...found } = outcome;
-  const judged = judgeCriteria(criteria, { gates, citations, verified: [], hasPassed: () => false, ...showing });
-  const level = found.level === 'shown' && judged.some(({ state }) => state === 'not-shown') ? 'partial' : found.level;
+  const { showing, ...found } = seen
+    ? withBrowser(
+        outcome,
+        changes.sources.map((source) => source.path),
+        seen,
+      )
+    : outcome;
+  const judged = judgeCriteria(criteria, { gates, citations, seen, verified: [], hasPassed: () => false, ...showing });
+  const unshown = judged.filter(({ state }) => state === 'not-shown');
+  const fallsShort =
+    found.level === 'shown'
+      ? unshown.length > 0
+      : found.level === 'exempt' && unshown.some(({ text }) => asksForBrowser(text));
+  const level = fallsShort ? 'partial' : found.level;
   return {
     unnoticed: [],
     screenshots: [],

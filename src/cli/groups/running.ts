@@ -126,6 +126,14 @@ export function addRunningCommands(program: Command): void {
     .action(lazy(async () => (await import('../commands/prove.ts')).prove));
 
   program
+    .command('look')
+    .description('start the app, and check the uncommitted work in a browser as a run would')
+    .argument('[checks...]', 'the files of new browser checks')
+    .option('--sandbox', 'confine the app and the browser with bubblewrap')
+    .addHelpText('after', examples('ralph look', 'ralph look checks/add-task.mjs'))
+    .action(lazy(async () => (await import('../commands/look.ts')).look));
+
+  program
     .command('audit')
     .description("run the gates again on each story's commit, in a throwaway worktree")
     .argument('[range]', 'the commits (default: those that the default branch does not have)')

@@ -5,6 +5,7 @@ import { Findings } from './evidence.tsx';
 import { useResource } from './hooks.ts';
 import { Card, capital, Pill, Problem } from './parts.tsx';
 import { href } from './route.ts';
+import { Screenshots } from './screenshots.tsx';
 import { apiUrl } from './server.ts';
 
 const RISK_TONES = { high: 'bad', medium: 'warning', low: 'good' };
@@ -52,6 +53,7 @@ export function ReportView({ project, status, version }: { project: string; stat
               </div>
               <small>{[story.id, story.commit?.slice(0, 7), ...factsOf(story)].filter(Boolean).join(' · ')}</small>
               <Findings proof={story.proof} flags={story.flags} />
+              <Screenshots project={project} files={story.shown?.screenshots ?? []} width="phone" />
             </article>
           ))}
         </Card>

@@ -7,6 +7,7 @@ import { DiffCard } from './diff.tsx';
 import { EvidenceCard, GatePills } from './evidence.tsx';
 import { useNow, useResource } from './hooks.ts';
 import { Card, capital, Mark, Output, Pill, Problem } from './parts.tsx';
+import { Screenshots } from './screenshots.tsx';
 import { apiUrl } from './server.ts';
 
 const TONES: Record<StoryState, string> = {
@@ -21,6 +22,7 @@ export function StoryScreen({ project, story, version }: { project: string; stor
   const { id, title, state, reason } = story;
   const url = apiUrl('story', { project, story: id });
   const { data: detail, fault } = useResource<StoryDetail>(url, { version, poll: state === 'running' });
+  const screenshots = detail?.evidence?.proof?.screenshots ?? [];
   return (
     <div class="columns story">
       <div class="stack">
@@ -34,6 +36,11 @@ export function StoryScreen({ project, story, version }: { project: string; stor
           {detail && <Brief detail={detail} />}
         </section>
         {fault && !detail && <Problem fault={fault} />}
+        {screenshots.length > 0 && (
+          <Card title="In the browser">
+            <Screenshots project={project} files={screenshots} />
+          </Card>
+        )}
         {detail?.evidence && <EvidenceCard evidence={detail.evidence} />}
         {detail && (
           <Card title="Attempts">

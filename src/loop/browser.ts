@@ -1,0 +1,38 @@
+// Has a browser look at the app: once before the first story, and then at each story's work.
+import { citedCheck, describeObstacle, type Seen } from '../core/browser.ts';
+import type { AttemptJob, Context } from '../core/job.ts';
+import type { Claim } from '../core/outcome.ts';
+import { copiesOf } from './copies.ts';
+import type { Services } from './ports.ts';
+import type { StoryContext } from './story-context.ts';
+
+export async function lookAtWork(context: StoryContext<AttemptJob>, claim: Claim): Promise<Seen | undefined> {
+  const { services, workspace, job, signal } = context;
+  const { app, testGlobs } = job.settings;
+  if (!app) return undefined;
+  const { base, work, paths } = await workspace.snapshot();
+  return (await services.checks()).checkInBrowser({
+    ...{ app, base, work, paths, testGlobs, signal },
+    cited: (claim.citations ?? []).flatMap((citation) => citedCheck(citation) ?? []),
+    landed: await services.browserChecksIn(base.commit),
+    folder: services.screenshotFolder(`${job.iteration}-${job.story}`),
+    withCopy: (commit, ...rest) => copiesOf(context, commit)(...rest),
+  });
+}
+
+/** Says what keeps a browser from looking, while the user may still be there. The first story may be meant to mend it. */
+export async function warnOfApp(services: Services, job: Context, commit: string, signal: AbortSignal): Promise<void> {
+  const { app } = job.settings;
+  if (!app) return;
+  const copying = { services, workspace: services.workspace(job.slot), job, signal };
+  const obstacle = await (await services.checks()).tryApp(
+    { app, withCopy: (one, ...rest) => copiesOf(copying, one)(...rest) },
+    commit,
+  );
+  if (obstacle && !signal.aborted)
+    services.emit({
+      type: 'notice',
+      level: 'warning',
+      text: `No browser can look at the app for now. ${describeObstacle(obstacle)}`,
+    });
+}

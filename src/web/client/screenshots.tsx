@@ -1,0 +1,50 @@
+import { useRef, useState } from 'preact/hooks';
+import { picturesOf } from '../../core/browser.ts';
+import { apiUrl } from './server.ts';
+
+/** Before and after, side by side. A tap shows one as large as the screen allows. */
+export function Screenshots({ project, files, width }: { project: string; files: string[]; width?: string }) {
+  const dialog = useRef<HTMLDialogElement>(null);
+  const [large, setLarge] = useState<{ src: string; alt: string }>();
+  const [gone, setGone] = useState<string[]>([]);
+  const pictures = picturesOf(files)
+    .filter((picture) => (width ?? picture.width) === picture.width && !gone.includes(picture.after))
+    .sort((a, b) => a.name.localeCompare(b.name) || b.width.localeCompare(a.width));
+  if (pictures.length === 0)
+    return gone.length > 0 ? <p class="muted">Its screenshots are not on this machine.</p> : null;
+
+  const figure = (file: string | undefined, when: string, what: string) => {
+    const image = { src: apiUrl('screenshot', { project, file: file ?? '' }), alt: `${when}: ${what}` };
+    const enlarge = () => {
+      setLarge(image);
+      dialog.current?.showModal();
+    };
+    return (
+      <figure>
+        {file ? (
+          <button type="button" onClick={enlarge}>
+            <img src={image.src} alt={image.alt} loading="lazy" onError={() => setGone((all) => [...all, file])} />
+          </button>
+        ) : (
+          <p class="muted">There was no such page.</p>
+        )}
+        <figcaption>{when}</figcaption>
+      </figure>
+    );
+  };
+  return (
+    <div class="screenshots">
+      {pictures.map(({ name, width: size, before, after }) => (
+        <div key={after} class={`pair ${size}`}>
+          {figure(before, 'Before', `${name}, ${size}`)}
+          {figure(after, 'After', `${name}, ${size}`)}
+        </div>
+      ))}
+      <dialog ref={dialog} class="enlarged" aria-label={large?.alt}>
+        <button type="button" onClick={() => dialog.current?.close()}>
+          {large && <img src={large.src} alt={`${large.alt}. Tap to close.`} />}
+        </button>
+      </dialog>
+    </div>
+  );
+}
