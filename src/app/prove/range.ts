@@ -48,7 +48,8 @@ export async function readRange(repo: Repo, scratch: string, range: string | und
     const work = await commitOf(git, single);
     return { base: await git.resolve(`${work}^`), work, hasUncommitted: false };
   }
-  const [from, to] = range?.split(/\.\.\.?/) ?? [];
+  const [from, to, more] = range?.split(/\.\.\.?/) ?? [];
+  if (more !== undefined) throw usageError(`"${range}" is not a range.`, EXAMPLES);
   if (from !== undefined) await commitOf(git, from || 'HEAD');
   if (to !== undefined) {
     const work = await commitOf(git, to || 'HEAD');

@@ -6,10 +6,12 @@ import { inTestFolder } from '../../gates/test-paths.ts';
 import { languageOf } from '../syntax/languages.ts';
 import { parse, type Syntax } from '../syntax/parse.ts';
 import { isTestFile } from '../weakening/paths.ts';
+import { editOf } from './edited.ts';
 import { familyOf } from './probes.ts';
 import { attributesAt, type Statement, statementsIn } from './statements.ts';
-import { fieldOf, lineFinder, meaningOf, type Parsed, textOf } from './syntax.ts';
+import { fieldOf, lineFinder, meaningOf, type Parsed, partsOf, textOf } from './syntax.ts';
 import { changedTests, type Test, testsIn } from './tests.ts';
+import { fails } from './unbroken.ts';
 
 /** A longer file is not parsed, and counts as changed behaviour that could not be tried. */
 const MOST_CHARACTERS = 500_000;
@@ -39,6 +41,8 @@ export interface TestFile {
   tests: Test[];
   /** Those that the work adds or changes. */
   changed: Test[];
+  /** So has something that the other tests may use. */
+  isBesideChanged?: boolean;
 }
 
 export interface Changes {
@@ -101,8 +105,12 @@ function declaredIn(source: Parsed | undefined): string[] {
   return source ? names(source.tree) : [];
 }
 
+/** Without the wording of its errors. */
 const ownMeaning = ({ source, node, own }: Statement) => {
   const inside = new Set(own);
+  for (const call of own.filter((one) => fieldOf(one, 'arguments') && fails(source, one)))
+    for (const argument of partsOf(fieldOf(call, 'arguments')))
+      if (/string/.test(argument.type)) inside.delete(argument);
   return meaningOf(source, node, (other) => !inside.has(other));
 };
 
@@ -123,6 +131,16 @@ function dropMoved(sources: SourceChange[], all: Statement[], earlier: Statement
       (statement) => (count(statement, -1) < 0 || isNew.has(statement.outer)) && isNew.add(statement),
     );
   }
+}
+
+function markEdits(changed: readonly Statement[], all: readonly Statement[], earlier: readonly Statement[]): void {
+  const left = new Map<string, number>();
+  for (const meaning of all.map(ownMeaning)) left.set(meaning, (left.get(meaning) ?? 0) + 1);
+  const gone = earlier.filter((statement) => {
+    const meaning = ownMeaning(statement);
+    return (left.set(meaning, (left.get(meaning) ?? 0) - 1).get(meaning) ?? 0) < 0;
+  });
+  for (const statement of changed) statement.edit = editOf(statement, gone);
 }
 
 export async function readChanges(
@@ -148,7 +166,7 @@ export async function readChanges(
     const probed = familyOf(path) ? after : undefined;
 
     const tests = probed && (isOfTests || path.endsWith('.rs')) ? testsIn(probed) : [];
-    const changed = probed ? changedTests(tests, probed, before) : [];
+    const changed = probed ? changedTests(tests, probed, before) : { changed: [] };
     const testsOf = (source?: Parsed) =>
       isOfTests
         ? source && meaningOf(source, source.tree)
@@ -157,7 +175,7 @@ export async function readChanges(
             .join();
     const areTestsChanged =
       isOfTests && !after ? !isCode || text !== undefined : testsOf(before) !== testsOf(after) && after;
-    if (areTestsChanged) testFiles.push({ path, parsed: probed, tests, changed });
+    if (areTestsChanged) testFiles.push({ path, parsed: probed, tests, ...changed });
     if (isOfTests || /^(?:\/\/|#) Code generated .* DO NOT EDIT|@generated/m.test(text?.slice(0, 1000) ?? '')) continue;
 
     const isParsed = (old === undefined || before) && (text === undefined || after);
@@ -171,10 +189,13 @@ export async function readChanges(
     const statements = probed && !OTHER_SYSTEM.test(path) ? statementsIn(probed) : [];
     all.push(statements);
     earlier.push(before && familyOf(path) ? statementsIn(before) : []);
+    const touched = statements.filter(isChanged);
+    markEdits(touched, statements, earlier.at(-1) ?? []);
     names.push(declaredIn(probed));
     oldNames.push(declaredIn(before));
     const without = (path.endsWith('.rs') && withNewTests(before, after)) || old;
-    sources.push({ path, without, parsed: probed, statements: statements.filter(isChanged), lines, lineOf });
+    const tried = touched.filter(({ form, edit }) => form !== 'declared' || edit);
+    sources.push({ path, without, parsed: probed, statements: tried, lines, lineOf });
   }
   dropMoved(sources, all.flat(), earlier.flat());
   const known = new Set(oldNames.flat());

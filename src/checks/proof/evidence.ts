@@ -1,13 +1,10 @@
 // Finds a way to run a story's evidence on a copy of the work, and learns what that runs.
-import fs from 'node:fs';
-import path from 'node:path';
-import { type Gate, type GateResult, isTestGate } from '../../core/gate.ts';
+import type { Gate, GateResult } from '../../core/gate.ts';
 import { hasTestName } from '../../gates/test-paths.ts';
-import { isTestFile } from '../weakening/paths.ts';
-import { type Changes, parseFile, type TestFile } from './changes.ts';
-import { familyOf, probeAt } from './probes.ts';
+import type { Changes, TestFile } from './changes.ts';
+import { probeAt } from './probes.ts';
 import type { Selection } from './runners.ts';
-import { isNamed, type Test, testsIn } from './tests.ts';
+import type { Test } from './tests.ts';
 import type { Edits, Setting, Trial, Trials } from './trials.ts';
 
 /** Which tests a run has. Without `files`, all. With `only`, the files' other tests are switched off. */
@@ -23,48 +20,12 @@ export interface Run extends Scope {
   ms: number;
 }
 
-/** Old test files that are named after a changed file, or that hold a cited test. */
-export async function readOtherTests(
-  root: string,
-  paths: readonly string[],
-  { sources, testFiles }: Changes,
-  cited: readonly string[],
-  globs: string[],
-) {
-  const stemOf = (file: string) =>
-    path
-      .basename(file)
-      .replace(/\..*/, '')
-      .replace(/^test_|_test$/, '');
-  const stems = new Set(sources.map((source) => stemOf(source.path)));
-  const missing = cited.filter((name) => !testFiles.some(({ tests }) => tests.some((test) => isNamed(test, name))));
-  const lastWords = missing.flatMap(
-    (name) =>
-      name
-        .replace(/\[.*\]$|\/[^/.]*$/, '')
-        .match(/[\p{L}\d]+/gu)
-        ?.at(-1) ?? [],
-  );
-  const found: TestFile[] = [];
-  for (const file of paths.filter(
-    (one) => (isTestFile(one, globs) || one.endsWith('.rs')) && !testFiles.some((other) => other.path === one),
-  )) {
-    const isRelated = stems.has(stemOf(file));
-    if ((!isRelated && lastWords.length === 0) || !familyOf(file) || !fs.existsSync(path.join(root, file))) continue;
-    const text = fs.readFileSync(path.join(root, file), 'utf8');
-    const known = sources.find((source) => source.path === file)?.parsed;
-    const parsed =
-      isRelated || lastWords.some((word) => text.includes(word)) ? (known ?? (await parseFile(file, text))) : undefined;
-    const tests = parsed ? testsIn(parsed) : [];
-    if (tests.some((test) => isRelated || missing.some((name) => isNamed(test, name))))
-      found.push({ path: file, parsed, tests, changed: [] });
-  }
-  return found;
-}
+/** Otherwise it is a fixture or a helper. */
+export const isRunnable = ({ path, tests }: TestFile): boolean => tests.length > 0 || hasTestName(path);
 
-/** Undefined where the files do not say which tests they concern, as with a fixture or a helper. */
+/** Undefined where the files do not say which tests they concern. */
 function selectionOf({ files, only }: Scope): Selection | undefined {
-  const runnable = files?.filter(({ path: file, tests }) => tests.length > 0 || hasTestName(file));
+  const runnable = files?.filter(isRunnable);
   if (!runnable?.length) return undefined;
   const tests = (only ?? runnable.flatMap((file) => file.tests)).filter(({ source }) =>
     /\.(?:go|rs)$/.test(source.path),
@@ -120,6 +81,8 @@ export class Evidence {
         }
       }
     });
+    for (const { statements } of this.#changes.sources)
+      for (const statement of statements) if (statement.form === 'declared') ran.add(statement);
     this.red = red ?? this.red;
     return red ? undefined : { ...scope, commands, ran, ms };
   }
@@ -135,25 +98,17 @@ export class Evidence {
     }
     return undefined;
   }
-
-  /** Tests that import what a build makes see a change only after that build. */
-  async withBuild(
-    run: Run | undefined,
-    commands: readonly Gate[],
-    gates: readonly Gate[],
-    scopes: readonly Scope[],
-  ): Promise<Run | undefined> {
-    const builds = gates.filter((gate) => /^(?:build|compile)/.test(gate.name) && !isTestGate(gate));
-    const scripts = this.#changes.sources.flatMap(({ parsed, path: file }) =>
-      parsed && familyOf(file) === 'javascript' ? parsed : [],
-    );
-    const loads = (one?: Run) => scripts.some((script) => one?.ran.has(script));
-    if (builds.length === 0 || (run && (scripts.length === 0 || loads(run)))) return run;
-    const built = await this.firstGreen([...builds, ...commands], scopes);
-    return loads(built) ? built : (run ?? built);
-  }
 }
 
 /** A test whose body is elsewhere has run if its file has. */
 export const hasPassed = (test: Test, { ran }: Pick<Run, 'ran'>): boolean =>
   !test.isOff && ran.has(test.start ? test : test.source);
+
+/** One after the other. The first one says which tests a runner takes. */
+export const inSequence = (runs: readonly Run[]): Run | undefined =>
+  runs[0] && {
+    ...runs[0],
+    commands: runs.flatMap(({ commands }) => commands),
+    ran: new Set(runs.flatMap(({ ran }) => [...ran])),
+    ms: runs.reduce((sum, { ms }) => sum + ms, 0),
+  };

@@ -61,16 +61,23 @@ export interface Search {
   onProgress(text: string): void;
 }
 
-export async function findGaps({ evidence, changes, run, widen, began, deadline, signal, onProgress }: Search) {
+export interface Found {
+  gaps: Gap[];
+  noticed: Break[];
+  /** Says how many breaks were left untried. */
+  cut?: string;
+}
+
+export async function findGaps(search: Search): Promise<Found> {
+  const { evidence, changes, run, widen, began, deadline, signal, onProgress } = search;
   const { sources, newNames } = changes;
-  let wider: Promise<Run | undefined> | undefined;
   // Old tests pass with and without the call of a new function, so they show nothing about it.
   const isWiring = ({ source, own }: Statement) =>
     own.some((node) => node.children.length === 0 && newNames.has(textOf(source, node)));
   async function olderRun(statement: Statement): Promise<Run | undefined> {
     if (isWiring(statement)) return undefined;
-    wider ??= widen();
-    return (await wider)?.ran.has(statement) ? wider : undefined;
+    const wider = await widen();
+    return wider?.ran.has(statement) ? wider : undefined;
   }
 
   const gaps: Gap[] = [];
@@ -97,7 +104,8 @@ export async function findGaps({ evidence, changes, run, widen, began, deadline,
     const { red, ran } = await evidence.try({ ...by, timeoutMs }, (edits) =>
       edits.watch(one, one.statement.source, one.splices),
     );
-    return !ran.has(one) ? 'void' : red ? 'noticed' : 'unnoticed';
+    const hasRun = ran.has(one) || one.statement.form === 'declared';
+    return !hasRun ? 'void' : red ? 'noticed' : 'unnoticed';
   }
 
   const isOpen = (source: SourceChange, { node }: Break) =>
@@ -105,7 +113,8 @@ export async function findGaps({ evidence, changes, run, widen, began, deadline,
   const breaks = chooseBreaks(sources, (statement) => runs.has(statement)).filter(({ source, one }) =>
     isOpen(source, one),
   );
-  let [noticed, tried] = [0, 0];
+  const noticed: Break[] = [];
+  let tried = 0;
   for (const { source, one } of breaks) {
     const by = runs.get(one.statement) ?? run;
     const isSettled = gaps.length >= ENOUGH_GAPS || (gaps.length > 0 && Date.now() - began > SETTLED_MS);
@@ -114,7 +123,7 @@ export async function findGaps({ evidence, changes, run, widen, began, deadline,
     let outcome = await tryBreak(one, by);
     const older = outcome === 'unnoticed' && by === run ? await olderRun(one.statement) : undefined;
     if (older && (await tryBreak(one, older)) === 'noticed') outcome = 'noticed';
-    if (outcome === 'noticed') noticed++;
+    if (outcome === 'noticed') noticed.push(one);
     if (outcome === 'unnoticed') gaps.push(gapAt(source, one.statement, one.node.start, one.change));
   }
   const left = breaks.length - tried;

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { languageOf } from '../syntax/languages.ts';
 import type { Syntax } from '../syntax/parse.ts';
+import { JAVASCRIPT_OTHER } from './other-values.ts';
 import { fieldOf, insert, isComment, type Parsed, partsOf, type Splice, textOf, wrap } from './syntax.ts';
 
 export type Family = 'javascript' | 'python' | 'go' | 'rust';
@@ -14,10 +15,10 @@ export function familyOf(file: string): Family | undefined {
   return (['javascript', 'python', 'go', 'rust'] as const).find((family) => family === language);
 }
 
-/** A statement in a list, a statement by itself as after `if (x)`, or an expression. */
+/** A statement in a list, a statement by itself as after `if (x)`, an expression, or a constant or default, which takes no probe. */
 export interface Spot {
   node: Syntax;
-  form: 'listed' | 'alone' | 'value';
+  form: 'listed' | 'alone' | 'value' | 'declared';
 }
 
 const goFunction = (file: string) => (file.endsWith('_test.go') ? 'ralphTestRan' : 'ralphRan');
@@ -37,6 +38,7 @@ export function probeCall({ path: file }: Parsed, dir: string, id: number): stri
 
 export function probeAt(source: Parsed, { node, form }: Spot, call: string): Splice[] {
   const family = familyOf(source.path);
+  if (form === 'declared') return [];
   if (form === 'value' && family !== 'rust') return wrap(node, `(${call}, `, family === 'python' ? ')[1]' : ')', 1);
   if (form !== 'listed') return wrap(node, `{ ${call}; `, ' }', 1);
   const margin = source.text.slice(source.text.lastIndexOf('\n', node.start) + 1, node.start);
@@ -52,18 +54,7 @@ const JAVASCRIPT_HELPERS = `
   const fs = process.getBuiltinModule ? process.getBuiltinModule('fs') : eval('require')('fs');
   fs.closeSync(fs.openSync(file, 'w'));
 }
-function __ralphOther(file, value) {
-  if (value instanceof Promise) return value.then((result) => __ralphOther(file, result));
-  if (value === undefined || value === null || value.length === 0 || value.size === 0) return value;
-  if (typeof value === 'object' && value.constructor === Object && Object.keys(value).length === 0) return value;
-  __ralphRan(file);
-  if (typeof value === 'boolean') return !value;
-  if (typeof value === 'number') return Number.isFinite(value) ? value + 1 : 0;
-  if (typeof value === 'string') return 'ralph';
-  if (Array.isArray(value)) return [];
-  return value.constructor === Object ? {} : undefined;
-}
-`;
+${JAVASCRIPT_OTHER}`;
 
 /** What a file needs once it has probes or a break, so that it runs, and that no linter or type checker stops it. */
 export function supportFor(source: Parsed, onLoad = ''): Splice[] {

@@ -14,8 +14,10 @@ export interface Selection {
 }
 
 /** It is loaded into every Node process of a gate, as text, so it uses nothing but its arguments. */
-function inNode(process: NodeJS.Process, files: string[] | undefined, realPath: (file: string) => string): void {
-  const { argv, env } = process;
+function inNode(process: NodeJS.Process, files: string[] | undefined, load: NodeJS.Require): void {
+  const { argv, env, execArgv } = process;
+  const fs: typeof import('node:fs') = load('fs');
+  const isSelected = (file: string) => !files || (fs.existsSync(file) && files.includes(fs.realpathSync(file)));
   if (env.RALPH_IN_TEST) return;
   const [script = '', ...args] = argv.slice(1);
   const program = script.includes('/node_modules/') ? (script.split('/').at(-1) ?? '').replace(/\.[cm]?js$/, '') : '';
@@ -28,8 +30,17 @@ function inNode(process: NodeJS.Process, files: string[] | undefined, realPath: 
 
   // Node's own runner starts a process for each file.
   if (env.NODE_TEST_CONTEXT) {
-    if (files && !files.includes(realPath(script))) process.exit(0);
+    if (!isSelected(script)) process.exit(0);
     env.RALPH_IN_TEST = '1';
+  } else if (files && execArgv.includes('--test')) {
+    // Even to start Node for each of the other files takes seconds in a large suite.
+    const { prototype } = load('child_process').ChildProcess;
+    const { spawn } = prototype;
+    prototype.spawn = function (options: { args: string[]; envPairs: string[] }) {
+      const isOther =
+        options.envPairs.some((pair) => pair.startsWith('NODE_TEST_CONTEXT=')) && !options.args.some(isSelected);
+      return spawn.call(this, isOther ? { ...options, file: '/bin/sh', args: ['sh', '-c', ':'] } : options);
+    };
   } else if (program === 'vitest' || program === 'jest') {
     env.RALPH_IN_TEST = '1';
     const takesValue =
@@ -88,7 +99,7 @@ export function environmentFor(
   const joined = (separator: string, ...parts: (string | false | undefined)[]) => parts.filter(Boolean).join(separator);
   const files = selection?.files.map((file) => path.join(root, file));
   const preload = path.join(dir, 'preload.cjs');
-  fs.writeFileSync(preload, `(${inNode})(process, ${JSON.stringify(files)}, require('fs').realpathSync);`);
+  fs.writeFileSync(preload, `(${inNode})(process, ${JSON.stringify(files)}, require);`);
 
   const [cargo, names] = [which('cargo'), selection?.names];
   const filter = names?.map(shellQuote).join(' ');

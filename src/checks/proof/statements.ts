@@ -1,7 +1,9 @@
 // The places in a file that can run: statements, and the expressions that only run sometimes.
 import type { Syntax } from '../syntax/parse.ts';
+import type { Edit } from './edited.ts';
 import { type Family, familyOf, type Spot } from './probes.ts';
-import { fieldOf, isComment, type Parsed, partsOf, textOf } from './syntax.ts';
+import { coreOf, fieldOf, isComment, type Parsed, partsOf, textOf } from './syntax.ts';
+import { forwardsError, isLeftOutInRust, isNotForTests, logs } from './unbroken.ts';
 
 export interface Statement extends Spot {
   source: Parsed;
@@ -12,6 +14,8 @@ export interface Statement extends Spot {
   isQuiet: boolean;
   /** In Go and Rust, the type of the function's result, where this statement gives it. */
   resultType?: Syntax;
+  /** Where the work has changed only one small thing in it. */
+  edit?: Edit;
 }
 
 const STATEMENTS: Record<Family, RegExp> = {
@@ -21,15 +25,10 @@ const STATEMENTS: Record<Family, RegExp> = {
   go: /^(?:(?:expression|assignment|inc|dec|return|if|for|expression_switch|type_switch|send|go|defer|break|continue)_statement|short_var_declaration)$/,
   rust: /^(?:expression_statement|let_declaration)$/,
 };
+const DECLARED =
+  /^(?:(?:const|var)_spec|(?:const|static)_item|(?:typed_)?default_parameter|assignment_pattern|required_parameter|(?:public_)?field_definition)$/;
 const LISTS = /^(?:program|module|block|statement_block|statement_list|switch_case|switch_default|\w+_case)$/;
 const FUNCTIONS = /^(?:function_(?:declaration|item)|method_declaration|func_literal|closure_expression)$/;
-
-const LOGGING =
-  /^(?:await )?(?:(?:this|self|\w{1,3})\.)?_?(?:console|s?log|logger|logging|debug|warnings|tracing|metrics|klog|print|fmt\.F?[Pp]rint|process\.(?:std(?:out|err)|emitWarning)|sys\.std(?:out|err)|click\.s?echo|(?:e?print(?:ln)?|trace|debug|info|warn|error|dbg|debug_assert\w*)!)(?:f|ln)?(?!\w)/i;
-/** Code that is not meant to run in tests, or on this system. */
-const NOT_FOR_TESTS =
-  /^(?:unreachable|unimplemented)!|^raise NotImplementedError|^if (?:\w+\.)?TYPE_CHECKING|^if __name__ ==|^[^\n]*pragma: no cover/;
-const RUST_LEFT_OUT = /^#\[(?:cfg\((?!not\(test|not\(windows).*\b(?:test|windows|wasm\w*|macos|doc)\b|[\w:]*test\b)/;
 
 /** In Rust, the attributes of the node at `index` are the nodes before it. */
 export function attributesAt(source: Parsed, siblings: readonly Syntax[], index: number): string[] {
@@ -42,12 +41,6 @@ export function attributesAt(source: Parsed, siblings: readonly Syntax[], index:
     if (siblings[at]?.type === 'attribute_item') found.push(textOf(source, siblings[at]));
   return found;
 }
-
-/** Go's `if err != nil { return err }`, which few projects test. */
-const forwardsError = (source: Parsed, node: Syntax) =>
-  node.type === 'if_statement' &&
-  /^\w*err != nil$/i.test(textOf(source, fieldOf(node, 'condition'))) &&
-  /^\{\s*(?:return\b|panic\(|log\.Fatal)[^\n]*\s*\}$/.test(textOf(source, fieldOf(node, 'consequence')));
 
 function formOf(family: Family, node: Syntax, parent: Syntax): Spot['form'] | undefined {
   const isListed = LISTS.test(parent.type) && (node.field === null || node.field === 'body');
@@ -78,6 +71,8 @@ function formOf(family: Family, node: Syntax, parent: Syntax): Spot['form'] | un
   return isBranch || isShown || (parent.type === 'arrow_function' && node.field === 'body') ? 'value' : undefined;
 }
 
+const nodesOf = (node: Syntax): Syntax[] => [node, ...node.children.flatMap(nodesOf)];
+
 /** In the order of the text. */
 export function statementsIn(source: Parsed): Statement[] {
   const family = familyOf(source.path) ?? 'javascript';
@@ -86,25 +81,22 @@ export function statementsIn(source: Parsed): Statement[] {
   function visit(parent: Syntax, outer: Statement | undefined, result: { type?: Syntax; isTail: boolean }): void {
     for (const [index, node] of parent.children.entries()) {
       const attributes = family === 'rust' && node.isNamed ? attributesAt(source, parent.children, index) : [];
-      const start = source.text.slice(node.start, Math.min(node.end + 40, node.start + 200));
-      const isConstant =
-        family === 'rust' &&
-        (/^(?:const_item|static_item|macro_definition)$/.test(node.type) ||
-          (node.type === 'function_item' && /^[^(]*\bconst (?:unsafe )?fn /.test(start.replace(/^pub\(\w+\)/, ''))));
-      if (isComment(node) || isConstant || attributes.some((one) => RUST_LEFT_OUT.test(one))) continue;
+      if (!outer && DECLARED.test(node.type) && (fieldOf(node, 'value') ?? fieldOf(node, 'right')))
+        found.push({ source, node, form: 'declared', own: nodesOf(node), isQuiet: false });
+      if (isComment(node) || (family === 'rust' && isLeftOutInRust(node, attributes))) continue;
       const form = attributes.length > 0 ? undefined : formOf(family, node, parent);
-      if (form && NOT_FOR_TESTS.test(start)) continue;
+      if (form && isNotForTests(source, node, parent.children[index + 1])) continue;
       if (node.field === 'consequence' && forwardsError(source, parent)) continue;
 
       const isLast =
-        !LISTS.test(parent.type) || (node === partsOf(parent).at(-1) && !textOf(source, node).endsWith(';'));
+        !LISTS.test(parent.type) || (node === partsOf(parent).at(-1) && node.children.at(-1)?.type !== ';');
       const inner = FUNCTIONS.test(node.type)
         ? { type: fieldOf(node, 'result') ?? fieldOf(node, 'return_type'), isTail: true }
         : { type: result.type, isTail: result.isTail && isLast && node.field !== 'condition' };
-      const resultType = inner.isTail || /^return\b/.test(start) ? inner.type : undefined;
-      const isQuiet =
-        outer?.isQuiet === true || (form !== undefined && LOGGING.test(start) && /^[^=\n]*\(/.test(start));
-      const statement = form && { source, node, form, outer, own: [], isQuiet, resultType };
+      const returns = [node, node.children[0]].some((one) => one?.type.startsWith('return_'));
+      const resultType = inner.isTail || returns ? inner.type : undefined;
+      const isQuiet = outer?.isQuiet === true || (form !== undefined && logs(source, node));
+      const statement: Statement | undefined = form && { source, node, form, outer, own: [], isQuiet, resultType };
       if (statement) found.push(statement);
       (statement ?? outer)?.own.push(node);
       visit(node, statement ?? outer, inner);
@@ -115,7 +107,7 @@ export function statementsIn(source: Parsed): Statement[] {
   // A condition around nothing but logging is logging.
   const inner = new Map<Statement, boolean>();
   for (const statement of found.toReversed()) {
-    if (/^if\b/.test(textOf(source, statement.node).slice(0, 3)) && inner.get(statement)) statement.isQuiet = true;
+    if (coreOf(statement.node).type.startsWith('if_') && inner.get(statement)) statement.isQuiet = true;
     if (statement.outer) inner.set(statement.outer, (inner.get(statement.outer) ?? true) && statement.isQuiet);
   }
   return found;

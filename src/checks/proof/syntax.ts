@@ -26,10 +26,10 @@ export const partsOf = (node: Syntax | undefined): Syntax[] =>
 export const insert = (at: number, text: string, rank = 0): Splice => ({ start: at, end: at, text, rank });
 export const replace = ({ start, end }: Syntax, text: string): Splice => ({ start, end, text, rank: Infinity });
 
-/** A higher `layer` goes around a lower one on the same node. */
+/** A higher `layer` goes around a lower one on the same node. The space is for `return(x)`. */
 export function wrap({ start, end }: Syntax, before: string, after: string, layer = 0): Splice[] {
   const size = end - start + layer / 10;
-  return [insert(start, before, 1 / (1 + size)), insert(end, after, -1 / (1 + size))];
+  return [insert(start, ` ${before}`, 1 / (1 + size)), insert(end, after, -1 / (1 + size))];
 }
 
 export function applySplices(text: string, splices: readonly Splice[]): string {
@@ -61,7 +61,10 @@ export const isDocString = (node: Syntax): boolean =>
 
 function isWithoutEffect(source: Parsed, node: Syntax): boolean {
   if (isComment(node) || isDocString(node) || TYPES_ONLY.test(node.type)) return true;
-  if (source.path.endsWith('.py')) return node.type === 'type';
+  if (source.path.endsWith('.py'))
+    return node.type === 'type' || textOf(source, fieldOf(node, 'left')) === '__version__';
+  if (node.type.endsWith('attribute_item'))
+    return /^(?:allow|warn|deny|forbid|expect|doc|inline|must_use)$/.test(textOf(source, partsOf(partsOf(node)[0])[0]));
   if (!/^(?:import|export)_statement$/.test(node.type)) return false;
   return node.children[1]?.type === 'type' || TYPES_ONLY.test(node.children[1]?.type ?? '');
 }
@@ -85,4 +88,29 @@ export function meaningOf(source: Parsed, root: Syntax, isLeftOut: (node: Syntax
   }
   visit(root);
   return words.filter(Boolean).join(' ');
+}
+
+const AROUND_A_VALUE =
+  /^(?:(?:expression|return)_statement|(?:await|return|try|parenthesized)_expression|await|expression_list)$/;
+
+/** The expression that a statement such as `return await (x);` comes down to. */
+export function coreOf(node: Syntax): Syntax {
+  const inner = AROUND_A_VALUE.test(node.type) ? partsOf(node).at(-1) : undefined;
+  return inner ? coreOf(inner) : node;
+}
+
+/** What a statement or an expression calls, such as `console.log` or `panic!`. Empty where it is no call. */
+export function calleeOf(source: Parsed, node: Syntax): string {
+  const call = coreOf(node);
+  if (call.type === 'macro_invocation') return `${textOf(source, fieldOf(call, 'macro'))}!`;
+  const isCall = /^(?:call|(?:call|new)_expression)$/.test(call.type);
+  return isCall ? textOf(source, fieldOf(call, 'function') ?? fieldOf(call, 'constructor')) : '';
+}
+
+/** The two sides of `a && b`, `a or b` and the like. */
+export function logicalParts(node: Syntax): { left: Syntax; operator: string; right: Syntax } | undefined {
+  const [left, operator, right] = ['left', 'operator', 'right'].map((name) => fieldOf(node, name));
+  return left && right && operator && /^(?:&&|\|\||and|or)$/.test(operator.type)
+    ? { left, operator: operator.type, right }
+    : undefined;
 }

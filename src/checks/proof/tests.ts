@@ -2,7 +2,7 @@
 import type { Syntax } from '../syntax/parse.ts';
 import { familyOf, type Spot } from './probes.ts';
 import { attributesAt } from './statements.ts';
-import { fieldOf, insert, meaningOf, type Parsed, partsOf, type Splice, textOf } from './syntax.ts';
+import { calleeOf, fieldOf, insert, meaningOf, type Parsed, partsOf, type Splice, textOf } from './syntax.ts';
 
 export interface Test {
   source: Parsed;
@@ -19,7 +19,7 @@ export interface Test {
 }
 
 const OFF = /\b(?:skip|todo|failing|fails|fixme|xfail|expectedFailure|ignore)\b(?!\s*:\s*false)/;
-const SKIPS_ITSELF = /^(?:return )?\w+\.(?:[sS]kip\w*|todo|xfail)\(/;
+const SKIPS_ITSELF = /^\w+\.(?:[sS]kip\w*|todo|xfail)$/;
 
 function firstIn(body: Syntax | undefined): Spot | undefined {
   if (body && !/block$/.test(body.type)) return { node: body, form: 'value' };
@@ -41,7 +41,7 @@ export function testsIn(source: Parsed): Test[] {
     switchOff: Splice[] = [],
   ) {
     const start = firstIn(body);
-    const isOff = OFF.test(marks) || SKIPS_ITSELF.test(text(start?.node));
+    const isOff = OFF.test(marks) || (start !== undefined && SKIPS_ITSELF.test(calleeOf(source, start.node)));
     found.push({ source, node, name, suites, start, isOff, switchOff });
   }
 
@@ -72,7 +72,10 @@ export function testsIn(source: Parsed): Test[] {
       } else if (isFunction && name) {
         const isDecorated = parent.type === 'decorated_definition';
         const marks = isDecorated
-          ? source.text.slice(parent.start, node.start).replace(/\([\s\S]*?\)\s*(?=@|$)/g, ' ')
+          ? partsOf(parent)
+              .flatMap((one) => (one.type === 'decorator' ? partsOf(one) : []))
+              .map((one) => text(fieldOf(one, 'function') ?? one))
+              .join()
           : attributesAt(source, parent.children, index).join();
         const isTest =
           family === 'rust'
@@ -92,8 +95,8 @@ export function testsIn(source: Parsed): Test[] {
 const IMPORT = /^(?:import_(?:from_)?statement|import_declaration|use_declaration|attribute_item)$/;
 
 /** The tests that are new or changed. Where only something beside them has changed, such as a table of cases, all are. */
-export function changedTests(tests: readonly Test[], source: Parsed, before: Parsed | undefined): Test[] {
-  if (!before) return [...tests];
+export function changedTests(tests: readonly Test[], source: Parsed, before: Parsed | undefined) {
+  if (!before) return { changed: [...tests], isBesideChanged: false };
   const earlier = testsIn(before);
   const known = new Set(earlier.map(({ node }) => meaningOf(before, node)));
   const changed = tests.filter(({ node }) => !known.has(meaningOf(source, node)));
@@ -103,20 +106,5 @@ export function changedTests(tests: readonly Test[], source: Parsed, before: Par
   };
   // In Rust, what is beside the tests is the product.
   const isBesideChanged = familyOf(source.path) !== 'rust' && beside(source, tests) !== beside(before, earlier);
-  return changed.length === 0 && isBesideChanged ? [...tests] : changed;
-}
-
-const wordsOf = (text: string) => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
-
-/** Whether `cited` is this test's name, which may come after its file and its suites, and before one of its cases. */
-export function isNamed({ name, suites, source }: Test, cited: string): boolean {
-  const pieces = name.split(/\$\{[^}]*\}|%[a-z#]|\$\w+/).map((piece) => wordsOf(piece).join(' '));
-  const around = new Set(wordsOf(`${source.path} ${suites.join(' ')} test tests in`));
-  if (pieces.join('') === '') return false;
-  const pattern = new RegExp(`^(.*?)(?:^| )${pieces.join('.*')}(?: |$)(.*)$`, 'u');
-  const forms = [cited, cited.replace(/\[.*\]\s*$/, ''), cited.replace(/(\bTest\w+)\/.*/, '$1')];
-  return forms.some((form) => {
-    const [whole, before = '', after = ''] = pattern.exec(wordsOf(form.slice(0, 300)).join(' ')) ?? [];
-    return whole !== undefined && wordsOf(`${before} ${after}`).every((word) => around.has(word));
-  });
+  return changed.length > 0 ? { changed, isBesideChanged } : { changed: isBesideChanged ? [...tests] : [] };
 }

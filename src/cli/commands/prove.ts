@@ -1,4 +1,5 @@
 import { type ProveOptions, proveRange } from '../../app/prove/index.ts';
+import { usageError } from '../../core/errors.ts';
 import { line } from '../../core/line.ts';
 import { fallsShort } from '../../core/proof.ts';
 import { proofMarkdown, proofVerdictLines } from '../../core/proof-words.ts';
@@ -9,6 +10,7 @@ import { interruptibly } from '../interrupt.ts';
 
 export const prove: Handler<Partial<ProveOptions> & { markdown?: boolean }> = ({ flags, args, json, project }) =>
   interruptibly(async (signal) => {
+    if (json && flags.markdown) throw usageError('--json and --markdown do not go together.', 'Leave one out.');
     // An agent in a run is asking about its own story, and not about those before it.
     const range = args[0] ?? (process.env.RALPH_STORY_ID ? 'HEAD' : undefined);
     const onProgress = (text: string) => printLines([line('tool', text)], process.stderr);

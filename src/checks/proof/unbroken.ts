@@ -1,0 +1,72 @@
+// The code that no test is expected to hold in place: logging, messages, housekeeping, and what is not meant to run.
+import type { Syntax } from '../syntax/parse.ts';
+import { calleeOf, coreOf, fieldOf, isComment, type Parsed, partsOf, textOf } from './syntax.ts';
+
+const LOGGERS =
+  /^(?:(?:this|self|\w{1,3})\.)?_?(?:console|s?log|logger|logging|debug|warnings|tracing|metrics|klog|print|fmt\.F?[Pp]rint|process\.(?:std(?:out|err)|emitWarning)|sys\.std(?:out|err)|click\.s?echo|(?:e?print(?:ln)?|trace|debug|info|warn|error|dbg|debug_assert\w*)!)(?:f|ln)?(?!\w)/i;
+const ERROR_MAKERS = /^(?:Err|\w*Error|errors\.New|fmt\.Errorf|panic!?)$/;
+const HOUSEKEEPERS = /^super\b|\.(?:R?(?:Lock|Unlock)|[cC]lose|unref|reserve|Grow|Helper)$|^clear(?:Timeout|Interval)$/;
+const MESSAGE_NAME =
+  /(?:message|msg|description|help|usage|label|title|doc|hint|warning|reason|error|__all__|version_*)['"]?$/i;
+const TUNING_NAME = /timeout|delay|interval|capacity|cache|logg?(?:er)?$|ttl/i;
+const LEFT_OUT_IN_RUST = /^#\[(?:cfg\((?!not\(test|not\(windows).*\b(?:test|windows|wasm\w*|macos|doc)\b|[\w:]*test\b)/;
+
+export const logs = (source: Parsed, node: Syntax): boolean =>
+  !node.type.startsWith('return') && LOGGERS.test(calleeOf(source, node));
+
+/** It throws or makes an error, so what is inside it is a message. */
+export const fails = (source: Parsed, node: Syntax): boolean =>
+  /^(?:throw|raise)_statement$/.test(node.type) || ERROR_MAKERS.test(calleeOf(source, node));
+
+/** Dropping it changes nothing that a test could see. */
+export const isHousekeeping = (source: Parsed, node: Syntax): boolean =>
+  HOUSEKEEPERS.test(calleeOf(source, node)) || textOf(source, fieldOf(coreOf(node), 'left')) === 'this.name';
+
+export const isMessageOrTuning = (name: string): boolean => MESSAGE_NAME.test(name) || TUNING_NAME.test(name);
+
+/** Go's `if err != nil`. */
+export function checksError(source: Parsed, node: Syntax): boolean {
+  const condition = node.type === 'if_statement' ? fieldOf(node, 'condition') : undefined;
+  return (
+    fieldOf(condition, 'operator')?.type === '!=' &&
+    fieldOf(condition, 'right')?.type === 'nil' &&
+    /err$/i.test(textOf(source, fieldOf(condition, 'left')))
+  );
+}
+
+/** Go's `if err != nil { return err }`, which few projects test. */
+export function forwardsError(source: Parsed, node: Syntax): boolean {
+  if (!checksError(source, node)) return false;
+  const [only, more] = partsOf(fieldOf(node, 'consequence')).flatMap((one) =>
+    one.type === 'statement_list' ? partsOf(one) : one,
+  );
+  return !!only && !more && (only.type === 'return_statement' || /^(?:panic$|log\.Fatal)/.test(calleeOf(source, only)));
+}
+
+/** A statement that is not meant to run in tests. */
+export function isNotForTests(source: Parsed, node: Syntax, next: Syntax | undefined): boolean {
+  const condition = node.type === 'if_statement' ? fieldOf(node, 'condition') : undefined;
+  const [raised] = node.type === 'raise_statement' ? partsOf(node) : [];
+  const isPragma = (one: Syntax | undefined) =>
+    one !== undefined &&
+    isComment(one) &&
+    textOf(source, one).includes('pragma: no cover') &&
+    !source.text.slice(node.start, one.start).includes('\n');
+  return (
+    /^(?:unreachable|unimplemented)!$/.test(calleeOf(source, node)) ||
+    textOf(source, fieldOf(raised, 'function') ?? raised) === 'NotImplementedError' ||
+    textOf(source, fieldOf(condition, 'attribute') ?? condition) === 'TYPE_CHECKING' ||
+    textOf(source, partsOf(condition)[0]) === '__name__' ||
+    [next, ...node.children].some(isPragma)
+  );
+}
+
+/** In Rust: code that runs while compiling, where no probe can, or only in tests or on another system. */
+export function isLeftOutInRust(node: Syntax, attributes: readonly string[]): boolean {
+  const modifiers = node.children.find(({ type }) => type === 'function_modifiers');
+  return (
+    /^(?:const_item|static_item|macro_definition|const_block)$/.test(node.type) ||
+    (modifiers?.children.some(({ type }) => type === 'const') ?? false) ||
+    attributes.some((one) => LEFT_OUT_IN_RUST.test(one))
+  );
+}
