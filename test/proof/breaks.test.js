@@ -1,0 +1,199 @@
+import fs from 'node:fs';
+import vm from 'node:vm';
+import fc from 'fast-check';
+import { expect, onTestFinished, test } from 'vitest';
+import { breaksOf } from '../../src/checks/proof/breaks.ts';
+import { parseFile, readChanges } from '../../src/checks/proof/changes.ts';
+import { probeAt } from '../../src/checks/proof/probes.ts';
+import { statementsIn } from '../../src/checks/proof/statements.ts';
+import { Edits } from '../../src/checks/proof/trials.ts';
+import { tempDir } from '../support/basics.js';
+
+const changesOf = (file, before, after) => readChanges({ read: () => before }, { read: () => after }, [file], []);
+
+/** The first break of each changed statement. */
+async function firstBreaks(file, before, after) {
+  const { sources } = await changesOf(file, before, after);
+  const statements = sources.flatMap((source) => source.statements);
+  return statements.flatMap((one) => breaksOf(one)[0]?.change.replace('no test fails ', '') ?? []);
+}
+
+const js = (body) => `function f(a, b) {\n${body}\n}\n`;
+const go = (body) => `package p\nfunc f(s string) error {\n${body}\n}\n`;
+
+test.each([
+  [
+    'an edited literal is put back',
+    'p.go',
+    go('n, _ := parse(s, 10)'),
+    go('n, _ := parse(s, 0)'),
+    ['with `10` again for `0`'],
+  ],
+  ['an edited pattern is put back', 'a.js', 'const R = /a/;', 'const R = /a+/;', ['with `/a/` again for `/a+/`']],
+  ['an edited constant is put back', 'a.rs', 'const N: u8 = 1;', 'const N: u8 = 2;', ['with `1` again for `2`']],
+  ['an edited default is put back', 'a.py', 'def f(n=1): pass', 'def f(n=2): pass', ['with `1` again for `2`']],
+  ['an edited operator is put back', 'a.py', 'x = a > b\n', 'x = a >= b\n', ['with `>` again for `>=`']],
+  ['an added operand is taken out', 'a.js', js('if (a) {}'), js('if (b && a) {}'), ['with `a` again for `b && a`']],
+  ['a new condition loses its last operand', 'a.js', js(''), js('if (a || b) {}'), ['without `|| b`']],
+  [
+    'a comparator is reversed',
+    'a.js',
+    js(''),
+    js('a.sort((x, y) => x - y);'),
+    ['without this statement', 'with this order reversed'],
+  ],
+  ['a first value that is assigned over is left', 'a.js', js('c = g();'), js('let c = false;\nc = g();'), []],
+  ['a reworded error is left', 'p.go', go('return errors.New("No")'), go('return errors.New("no")'), []],
+  ['logging is left', 'a.js', js(''), js('if (a > 1) console.log(a + b);'), []],
+  ['a forwarded error is left', 'p.go', go(''), go('if err != nil {\nreturn err\n}'), []],
+  ['a script entry is left', 'a.py', '', 'if __name__ == "__main__":\n    main()\n', []],
+  [
+    'a line that coverage leaves out is left',
+    'a.py',
+    '',
+    'if old:  # pragma: no cover\n    go()\nstop()  # pragma: no cover\n',
+    [],
+  ],
+  ['a constant function is left', 'a.rs', '', 'pub(crate) const fn f() -> u8 { 1 }\n', []],
+])('%s', async (_, file, before, after, expected) => {
+  expect(await firstBreaks(file, before, after)).toEqual(expected);
+});
+
+test.each([
+  ['a new version', 'a.py', '__version__ = "1.0"\n', '__version__ = "1.1"\n'],
+  ['a lint setting', 'a.rs', 'fn f() {}', '#![warn(unused)]\n#[inline]\nfn f() {}'],
+  ['types and comments', 'a.ts', 'let a = f(1)', '// why\nlet a: number = f(\n  1,\n);'],
+])('%s changes no behaviour', async (_, file, before, after) => {
+  expect((await changesOf(file, before, after)).sources).toEqual([]);
+});
+
+const fill = (forms, ...parts) =>
+  fc
+    .tuple(fc.constantFrom(...forms), ...parts)
+    .map(([form, ...texts]) => form.replace(/\$(\d)/g, (_, n) => texts[n - 1]));
+
+/** Programs of `forms`, in which $1 and $2 are expressions, and $3 and $4 statements. */
+function programs({ values, expressions, simple, compound, indent = (text) => text, around }) {
+  const expression = (depth) =>
+    depth === 0
+      ? fc.constantFrom(...values)
+      : fill([...values, ...expressions], expression(depth - 1), expression(depth - 1));
+  function statement(depth) {
+    const inner = depth === 0 ? [] : [statement(depth - 1).map(indent), statement(depth - 1).map(indent)];
+    return fill(depth === 0 ? simple : [...simple, ...compound], expression(2), expression(1), ...inner);
+  }
+  return fc.array(statement(2), { minLength: 1, maxLength: 3 }).map((all) => around(indent(all.join('\n'))));
+}
+
+const LANGUAGES = {
+  'a.js': programs({
+    values: ['a', 'b', '2', '"é😀"', 'true'],
+    expressions: [
+      '($1 + $2)',
+      '$1&&$2',
+      '$1 < $2',
+      '($1 ? $2 : 3)',
+      '[$1].map((x) => $2)[0]',
+      '({ k: $1 }).k',
+      'a- -2',
+    ],
+    simple: ['out.push($1);', 'a = $1\n;', 'return $1;', 'return($1);', 'return;', 'b++;', 'throw $1;', 'var c = $1;'],
+    compound: [
+      'if ($1) $3',
+      'if ($1) $3 else $4',
+      'if($1){$3}else{$4}',
+      'for (const x of [1, 2]) $3',
+      'switch ($1) { case 2: $3 default: $4 }',
+      'try { $3 } catch { $4 }',
+      'do $3 while (false);',
+    ],
+    around: (body) => `function f(a, b, out) {\n${body}\n}`,
+  }),
+  'a.py': programs({
+    values: ['a', '2', '"é😀"', 'True'],
+    expressions: ['$1 + $2', '$1 and $2', '($1 < $2)', '($1 if $2 else 3)', 'g(k=$1)', '{"k": $1}'],
+    simple: ['g($1)', 'a = $1', 'a.b = $1; g($2)', 'return $1, $2', 'return', 'raise E($1)', 'if $1: g($2)'],
+    compound: [
+      'if $1:\n$3',
+      'if $1:\n$3\nelif $2:\n$4',
+      'while $1:\n$3',
+      'try:\n$3\nexcept E:\n$4',
+      'with $1 as c:\n$3',
+    ],
+    indent: (text) => text.replace(/^/gm, '    '),
+    around: (body) => `def f(a):\n${body}\n`,
+  }),
+  'a.go': programs({
+    values: ['a', '2', 'true'],
+    expressions: ['$1 + $2', '$1 && $2', '($1 < $2)', 'g($1)', 'g(T{k: $1})'],
+    simple: ['g($1)', 'a = $1', 'c := $1', 'return $1', 'a++', 'defer g($1)'],
+    compound: [
+      'if $1 {\n$3\n}',
+      'if c := $1; $2 {\n$3\n} else if a {\n$4\n}',
+      'for a = 0; $1; a++ {\n$3\n}',
+      'switch {\ncase $1:\n$3\n}',
+    ],
+    around: (body) => `package p\nfunc f(a int) int {\n${body}\n}\n`,
+  }),
+  'a.rs': programs({
+    values: ['a', '2', 'true'],
+    expressions: ['$1 + $2', '$1 && $2', '($1 == $2)', 'g($1)?', '(if $1 { $2 } else { 3 })', 'g(|x| $1)'],
+    simple: ['g($1);', 'a = $1;', 'let c = $1;', 'return $1;', 'm!($1);'],
+    compound: [
+      'if $1 { $3 }',
+      'if let Some(c) = a { $3 } else { $4 }',
+      'while $1 { $3 }',
+      'match a { 1 => $1, _ => { $3 } };',
+    ],
+    around: (body) => `fn f(a: u8) -> u8 {\n${body}\na }\n`,
+  }),
+};
+
+function edited(source, dir, change) {
+  const edits = new Edits(dir);
+  edits.add(source);
+  change(edits);
+  return edits.files().get(source.path);
+}
+
+const withProbes = (source, dir) =>
+  edited(source, dir, (edits) => {
+    for (const one of statementsIn(source)) edits.watch(one, source, (call) => probeAt(source, one, call));
+  });
+
+test.each(Object.keys(LANGUAGES))('every probe and every break leaves %s a file that parses', async (file) => {
+  const property = fc.asyncProperty(LANGUAGES[file], async (text) => {
+    const source = await parseFile(file, text);
+    fc.pre(source !== undefined);
+    const breaks = statementsIn(source).flatMap(breaksOf);
+    const broken = breaks.map((one) => edited(source, '/ran', (edits) => edits.watch(one, source, one.splices)));
+    for (const result of [withProbes(source, '/ran'), ...broken]) {
+      if (file === 'a.js') expect(() => new vm.Script(result), result).not.toThrow();
+      else expect(await parseFile(file, result), result).toBeDefined();
+    }
+  });
+  await fc.assert(property, { seed: 7, numRuns: 25 });
+});
+
+test('probes and harmless rewordings leave what JavaScript does', async () => {
+  const dir = tempDir();
+  onTestFinished(() => fs.rmSync(dir, { recursive: true }));
+  function behaviour(text, a, b) {
+    const [f, out] = [new Function('process', `${text}\nreturn f;`)(process), []];
+    try {
+      return { returned: f(a, b, out), out };
+    } catch (thrown) {
+      return { thrown, out };
+    }
+  }
+  const property = fc.asyncProperty(LANGUAGES['a.js'], fc.nat(3), fc.nat(3), async (text, a, b) => {
+    const source = await parseFile('a.js', text);
+    fc.pre(source !== undefined);
+    const reworded = edited(source, dir, (edits) => {
+      for (const one of statementsIn(source)) edits.add(source, breaksOf(one)[0]?.harmless);
+    });
+    for (const result of [withProbes(source, dir), reworded])
+      expect(behaviour(result, a, b), result).toEqual(behaviour(text, a, b));
+  });
+  await fc.assert(property, { seed: 7, numRuns: 200 });
+});
