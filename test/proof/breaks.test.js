@@ -67,6 +67,12 @@ test.each([
   expect((await changesOf(file, before, after)).sources).toEqual([]);
 });
 
+test('a line that only gains a sign to lead on is unchanged', async () => {
+  const linesOf = async (before, after) => [...(await changesOf('a.js', before, after)).sources[0].lines];
+  expect(await linesOf('f(\na\n)', 'f(\na ||\nb\n)')).toEqual([3]);
+  expect(await linesOf('f(\na &&\nb\n)', 'f(\na ||\nb\n)')).toEqual([2]);
+});
+
 const fill = (forms, ...parts) =>
   fc
     .tuple(fc.constantFrom(...forms), ...parts)

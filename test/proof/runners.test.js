@@ -47,7 +47,6 @@ test('Vitest, on TypeScript', async () => {
   );
   install(shop, MODULES, 'vitest', 'vitest.mjs');
   await expectShownThenGaps(shop, { 'test/price.test.ts': vitest(WEAK) }, [weakGap('src/price.ts')]);
-  expect(hasRunUnrelated(shop)).toBe(false);
 });
 
 test('a package of a monorepo, whose tests reach the change through a workspace link', async () => {
@@ -72,7 +71,6 @@ test('a package of a monorepo, whose tests reach the change through a workspace 
     '--test-command',
     'cd packages/till && node --test',
   );
-  expect(hasRunUnrelated(shop)).toBe(false);
 });
 
 test("tests that import build output get a build of each break, and the user's own output stays", async () => {
@@ -138,4 +136,19 @@ test('an edited constant that no test pins is a gap beside tested work', async (
   );
   const { gaps } = await proofOf(shop, '--test-command', 'node test/price.test.js');
   expect(gaps).toEqual(['src/price.js:1 no test fails with `4` again for `5`']);
+});
+
+test('an old test of any name speaks for a rearranged line, but not for the call of a new function', async () => {
+  const old = nodeTest("test('old', () => assert.equal(shop.price(5), 5));");
+  const source = (result) =>
+    `export const off = (total) => Math.floor(total / 10);\n${OLD_PRICE.replace('total;', result)}`;
+  const fresh = nodeTest("test('off', () => { shop.price(1); assert.equal(shop.off(100), 10); });");
+  const shop = withWork(
+    { 'package.json': manifest(), 'src/price.js': OLD_PRICE, 'test/till.test.js': old },
+    { 'src/price.js': source('Number(total);'), 'test/off.test.js': fresh },
+  );
+  expect(await proofOf(shop, '--test-command', 'node --test')).toMatchObject({ level: 'shown' });
+  shop.write('src/price.js', source('total - off(total);'));
+  const { gaps } = await proofOf(shop, '--test-command', 'node --test');
+  expect(gaps).toEqual(['src/price.js:3 no new test fails when `total - off(total)` gives another value']);
 });

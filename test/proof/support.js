@@ -59,11 +59,12 @@ export const NODE_SHOP = {
   'test/unrelated.test.js': nodeTest(`test('unrelated', () => ${MARKS});`),
 };
 
-/** Proves the work, and then again with `weaker` tests, which have to leave `gaps`. */
+/** Proves the work without an unrelated test, and then again with `weaker` tests, which have to leave `gaps`. */
 export async function expectShownThenGaps(shop, weaker, gaps, ...args) {
   const proof = await proofOf(shop, ...args);
   expect(proof).toMatchObject({ level: 'shown', gaps: [], notTried: [] });
   expect(proof.noticed).toBeGreaterThan(0);
+  expect(hasRunUnrelated(shop)).toBe(false);
   shop.writeAll(weaker);
   expect(await proofOf(shop, ...args)).toMatchObject({ level: 'partial', gaps });
 }

@@ -45,7 +45,6 @@ test('Jest, with a threshold of coverage', async () => {
   install(shop, path.join(import.meta.dirname, 'jest/node_modules'), 'jest', 'bin/jest.js');
   const weaker = { 'test/price.test.js': jest('expect(price(100)).not.toBe(100)') };
   await expectShownThenGaps(shop, weaker, [weakGap('src/price.js')]);
-  expect(hasRunUnrelated(shop)).toBe(false);
 });
 
 const pytest = (body) => `import os\nfrom shop.price import *\n\ndef test_it():\n    ${body}\n`;
@@ -75,7 +74,6 @@ test('pytest, with an editable install', async () => {
   const shop = pythonShop(source, 'assert [price(100), price(99)] == [90, 99]');
   const weaker = { 'tests/test_price.py': pytest('assert price(100) != 100') };
   await expectShownThenGaps(shop, weaker, [weakGap('src/shop/price.py')], ...PYTEST);
-  expect(hasRunUnrelated(shop)).toBe(false);
 });
 
 test('pytest, with a test of only the shape of a result', async () => {
@@ -103,7 +101,6 @@ test('go test', async () => {
   );
   const weaker = { 'price_test.go': goTest('Price', 'if Price(100) == 100 { t.Fail() }') };
   await expectShownThenGaps(shop, weaker, [weakGap('price.go', 5)], '--test-command', 'go test ./...');
-  expect(hasRunUnrelated(shop)).toBe(false);
 });
 
 const CRATE = {

@@ -59,16 +59,18 @@ export async function parseFile(path: string, text: string | undefined): Promise
   return tree && { path, text, tree };
 }
 
-/** Counted from 1. Indentation does not count. */
+/** Counted from 1. Indentation does not count, nor a sign that only leads on to a new line. */
 function changedLines(before = '', after = ''): Set<number> {
   const [old = [], lines = []] = [before, after].map((text) => text.split('\n').map((line) => line.trim()));
   const parts = diffArrays(old, lines, { maxEditLength: MOST_CHANGED_LINES }) ?? [
     { added: true, removed: false, count: lines.length },
   ];
   const changed = new Set<number>();
+  const known = new Set(old);
+  const onlyLeadsOn = (text = '') => !known.has(text) && known.has(text.replace(/ ?(?:,|\|\||&&)$/, ''));
   let line = 1;
   for (const { added, count } of parts.filter(({ removed }) => !removed))
-    for (const end = line + count; line < end; line++) if (added) changed.add(line);
+    for (const end = line + count; line < end; line++) if (added && !onlyLeadsOn(lines[line - 1])) changed.add(line);
   return changed;
 }
 

@@ -1,6 +1,6 @@
 // Finds the one small thing that the work has edited in a statement, so that a break can put it back.
 import type { Syntax } from '../syntax/parse.ts';
-import type { Statement } from './statements.ts';
+import type { Edit, Statement } from './statements.ts';
 import { isComment, logicalParts, meaningOf, partsOf, textOf } from './syntax.ts';
 import { isMessageOrTuning } from './unbroken.ts';
 
@@ -8,12 +8,6 @@ import { isMessageOrTuning } from './unbroken.ts';
 const MOST_EARLIER = 200;
 const LITERAL = /^(?:number|integer|float|true|false|regex|string|\w+_literal)$/;
 const NO_LITERAL = /^(?:func|composite)_literal$/;
-
-export interface Edit {
-  node: Syntax;
-  /** What stood there. */
-  was: string;
-}
 
 const isLiteral = ({ type }: Syntax) => LITERAL.test(type) && !NO_LITERAL.test(type);
 

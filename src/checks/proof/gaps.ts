@@ -75,7 +75,6 @@ export async function findGaps(search: Search): Promise<Found> {
   const isWiring = ({ source, own }: Statement) =>
     own.some((node) => node.children.length === 0 && newNames.has(textOf(source, node)));
   async function olderRun(statement: Statement): Promise<Run | undefined> {
-    if (isWiring(statement)) return undefined;
     const wider = await widen();
     return wider?.ran.has(statement) ? wider : undefined;
   }
@@ -87,7 +86,7 @@ export async function findGaps(search: Search): Promise<Found> {
     const unrun = new Set<Statement | undefined>();
     let previous: Statement | undefined;
     for (const statement of telling(source)) {
-      const by = run.ran.has(statement) ? run : await olderRun(statement);
+      const by = run.ran.has(statement) ? run : isWiring(statement) ? undefined : await olderRun(statement);
       const near =
         previous && unrun.has(previous) && source.lineOf(statement.node.start) - source.lineOf(previous.node.end) <= 2;
       if (by) runs.set(statement, by);
@@ -120,11 +119,12 @@ export async function findGaps(search: Search): Promise<Found> {
     const isSettled = gaps.length >= ENOUGH_GAPS || (gaps.length > 0 && Date.now() - began > SETTLED_MS);
     if (isSettled || signal.aborted || (tried > 0 && Date.now() + by.ms > deadline)) break;
     onProgress(`break ${++tried} of ${breaks.length}, at ${source.path}:${source.lineOf(one.node.start)}`);
-    let outcome = await tryBreak(one, by);
+    const outcome = await tryBreak(one, by);
     const older = outcome === 'unnoticed' && by === run ? await olderRun(one.statement) : undefined;
-    if (older && (await tryBreak(one, older)) === 'noticed') outcome = 'noticed';
-    if (outcome === 'noticed') noticed.push(one);
-    if (outcome === 'unnoticed') gaps.push(gapAt(source, one.statement, one.node.start, one.change));
+    const isHeld = older !== undefined && (await tryBreak(one, older)) === 'noticed';
+    const change = isHeld ? one.change.replace('no test', 'no new test') : one.change;
+    if (outcome === 'noticed' || (isHeld && !isWiring(one.statement))) noticed.push(one);
+    else if (outcome === 'unnoticed') gaps.push(gapAt(source, one.statement, one.node.start, change));
   }
   const left = breaks.length - tried;
   const cut =

@@ -1,9 +1,14 @@
 // The places in a file that can run: statements, and the expressions that only run sometimes.
 import type { Syntax } from '../syntax/parse.ts';
-import type { Edit } from './edited.ts';
 import { type Family, familyOf, type Spot } from './probes.ts';
 import { coreOf, fieldOf, isComment, type Parsed, partsOf, textOf } from './syntax.ts';
 import { forwardsError, isLeftOutInRust, isNotForTests, logs } from './unbroken.ts';
+
+export interface Edit {
+  node: Syntax;
+  /** What stood there. */
+  was: string;
+}
 
 export interface Statement extends Spot {
   source: Parsed;

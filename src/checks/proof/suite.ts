@@ -16,7 +16,7 @@ export class Suite {
   readonly #runners: readonly Gate[];
   /** The work's test files, and the older ones that concern it. */
   readonly #related: readonly TestFile[];
-  readonly #isQuick: boolean;
+  readonly #roundMs: number | undefined;
   #older?: Promise<Run | undefined>;
   /** The work's own tests, or for a refactoring the old ones. */
   own?: Run;
@@ -31,13 +31,14 @@ export class Suite {
       ? this.#shared.filter(isTestGate)
       : this.#shared.filter(({ name }) => !/^(?:lint|type|build|format)/.test(name));
     this.#related = [...changes.testFiles, ...others];
-    this.#isQuick = (input.roundMs ?? Infinity) <= QUICK_ROUND_MS;
+    this.#roundMs = input.roundMs;
   }
 
   /** The narrowest first. */
   #scopes(): Scope[] {
     const files = this.#changes.testFiles;
-    if (files.length === 0) return this.#isQuick ? [{}] : [{ files: this.#related }, {}];
+    const isQuick = (this.#roundMs ?? Infinity) <= QUICK_ROUND_MS;
+    if (files.length === 0) return isQuick ? [{}] : [{ files: this.#related }, {}];
     const areNamed = files.every(({ changed }) => changed.length > 0);
     return [...(areNamed ? [{ files, only: files.flatMap(({ changed }) => changed) }] : []), { files }, {}];
   }
@@ -85,12 +86,21 @@ export class Suite {
     return own !== undefined && (this.isUnprobed || this.#changes.testFiles.some(hasRun));
   }
 
-  /** Undefined where there are no more tests than `own` has, or where they are red. */
-  async withOlder(deadline: number): Promise<Run | undefined> {
-    const scope = this.#isQuick ? {} : { files: this.#related };
-    const isWider = this.#runners.length > 0 && (scope.files?.length ?? 1) > 0 && (!this.own || this.own.files);
+  async #runOlder(deadline: number): Promise<Run | undefined> {
     const commands = this.own?.commands ?? this.#runners;
-    if (isWider) this.#older ??= this.#evidence.probe(commands, scope, Math.max(deadline - Date.now(), 5000));
+    const patience = Math.max(deadline - Date.now(), 5000);
+    const quickMs = Math.max(QUICK_ROUND_MS, 2 * (this.own?.ms ?? 0));
+    const roundMs = this.#roundMs;
+    // Where nobody has timed a round, it gets a short try.
+    const limit = roundMs === undefined ? quickMs + QUICK_ROUND_MS : patience;
+    const all = (roundMs ?? 0) <= quickMs ? await this.#evidence.probe(commands, {}, limit) : undefined;
+    if (all || this.#related.length === 0) return all;
+    return this.#evidence.probe(commands, { files: this.#related }, patience);
+  }
+
+  /** All tests where that is quick, or else the related ones. Undefined where `own` has all, or where they are red. */
+  async withOlder(deadline: number): Promise<Run | undefined> {
+    if (this.#runners.length > 0 && (!this.own || this.own.files)) this.#older ??= this.#runOlder(deadline);
     return this.#older;
   }
 
