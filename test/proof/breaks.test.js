@@ -5,9 +5,10 @@ import { expect, onTestFinished, test } from 'vitest';
 import { breaksOf } from '../../src/checks/proof/breaks.ts';
 import { parseFile, readChanges } from '../../src/checks/proof/changes.ts';
 import { probeAt } from '../../src/checks/proof/probes.ts';
+import { pytestOptions } from '../../src/checks/proof/python.ts';
 import { statementsIn } from '../../src/checks/proof/statements.ts';
 import { Edits } from '../../src/checks/proof/trials.ts';
-import { tempDir } from '../support/basics.js';
+import { tempDir, writeFiles } from '../support/basics.js';
 
 const changesOf = (file, before, after) => readChanges({ read: () => before }, { read: () => after }, [file], []);
 
@@ -46,6 +47,13 @@ test.each([
   ['a reworded error is left', 'p.go', go('return errors.New("No")'), go('return errors.New("no")'), []],
   ['logging is left', 'a.js', js(''), js('if (a > 1) console.log(a + b);'), []],
   ['a forwarded error is left', 'p.go', go(''), go('if err != nil {\nreturn err\n}'), []],
+  [
+    'an error in place of another is broken',
+    'p.go',
+    go(''),
+    go('if err != nil {\nreturn ErrBad\n}'),
+    ['when `ErrBad` gives another value'],
+  ],
   ['a script entry is left', 'a.py', '', 'if __name__ == "__main__":\n    main()\n', []],
   [
     'a line that coverage leaves out is left',
@@ -62,6 +70,8 @@ test.each([
 test.each([
   ['a new version', 'a.py', '__version__ = "1.0"\n', '__version__ = "1.1"\n'],
   ['a lint setting', 'a.rs', 'fn f() {}', '#![warn(unused)]\n#[inline]\nfn f() {}'],
+  ['another order of imports', 'a.rs', 'use a::A;\nuse b::B;', 'use b::B;\nuse a::A;'],
+  ['an import of a type', 'a.ts', 'f();', "import type { A } from 'a';\nf();"],
   ['types and comments', 'a.ts', 'let a = f(1)', '// why\nlet a: number = f(\n  1,\n);'],
 ])('%s changes no behaviour', async (_, file, before, after) => {
   expect((await changesOf(file, before, after)).sources).toEqual([]);
@@ -71,6 +81,24 @@ test('a line that only gains a sign to lead on is unchanged', async () => {
   const linesOf = async (before, after) => [...(await changesOf('a.js', before, after)).sources[0].lines];
   expect(await linesOf('f(\na\n)', 'f(\na ||\nb\n)')).toEqual([3]);
   expect(await linesOf('f(\na &&\nb\n)', 'f(\na ||\nb\n)')).toEqual([2]);
+});
+
+test('in Go, a changed helper is no test, and makes the tests of its file the evidence', async () => {
+  const file = (n) => `package p\nfunc testIt(t *T) { is(t, ${n}) }\nfunc TestIt(t *T) { testIt(t) }\n`;
+  const [{ changed }] = (await changesOf('p_test.go', file(1), file(2))).testFiles;
+  expect(changed.map(({ name }) => name)).toEqual(['TestIt']);
+});
+
+test.each([
+  [{ 'tox.ini': '[testenv]\ncommands = pytest --cov=shop\n' }, 'pytest', []],
+  [{ 'pytest.ini': '[pytest]\naddopts = -q\n  # --cov\n' }, 'pytest', []],
+  [{ 'pyproject.toml': '[tool.pytest.ini_options]\naddopts = [\n  "--cov",\n]\n' }, 'pytest', ['--no-cov']],
+  [{}, 'pytest --cov=shop', ['--no-cov']],
+])('with %j and `%s`, pytest gets %j', (files, command, options) => {
+  const dir = tempDir();
+  onTestFinished(() => fs.rmSync(dir, { recursive: true }));
+  writeFiles(dir, files);
+  expect(pytestOptions(dir, [], [command], undefined)).toEqual(options);
 });
 
 const fill = (forms, ...parts) =>

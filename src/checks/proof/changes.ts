@@ -91,9 +91,20 @@ function withNewTests(before: Parsed | undefined, after: Parsed | undefined): st
   return [...product, ...testItems(after).map((node) => textOf(after, node))].join('\n');
 }
 
+/** The order of imports is a formatter's business, unless they are there for their effect alone. */
+const importsNames = ({ type, children }: Syntax) =>
+  /^(?:use_declaration|import_from_statement)$/.test(type) || children.some((child) => child.type === 'import_clause');
+
 function behaviourOf(source: Parsed | undefined): string {
+  if (!source) return '';
   const tests = new Set(testItems(source));
-  return source ? meaningOf(source, source.tree, (node) => tests.has(node)) : '';
+  const imports = source.tree.children.filter((node) => importsNames(node) && !tests.has(node));
+  const apart = new Set([...tests, ...imports]);
+  const imported = imports
+    .map((node) => meaningOf(source, node))
+    .filter(Boolean)
+    .sort();
+  return [...imported, meaningOf(source, source.tree, (node) => apart.has(node))].filter(Boolean).join('\n');
 }
 
 function declaredIn(source: Parsed | undefined): string[] {

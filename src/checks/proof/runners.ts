@@ -2,9 +2,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { shellQuote } from '../../core/text.ts';
-import { hasTestName } from '../../gates/test-paths.ts';
-import { readText } from '../../sys/files.ts';
 import { which } from '../../sys/which.ts';
+import { importRootOf, pytestOptions } from './python.ts';
 
 /** Paths are from the project's root. */
 export interface Selection {
@@ -61,27 +60,6 @@ function inNode(process: NodeJS.Process, files: string[] | undefined, load: Node
   }
 }
 
-/** The outermost folders and files that have Python tests, and none of the selected ones. */
-function otherPythonTests(all: readonly string[], selected: readonly string[]): string[] {
-  const outermost = (file: string) => {
-    const folders = [...file.matchAll(/\//g)].map(({ index }) => file.slice(0, index + 1));
-    return folders.find((folder) => !selected.some((one) => one.startsWith(folder))) ?? file;
-  };
-  return [
-    ...new Set(
-      all.filter((file) => file.endsWith('.py') && hasTestName(file) && !selected.includes(file)).map(outermost),
-    ),
-  ];
-}
-
-/** An editable install points at the user's checkout, so the folder from which a changed file is imported goes first. */
-function importRootOf(root: string, file: string): string | undefined {
-  let dir = path.dirname(path.join(root, file));
-  if (!fs.existsSync(path.join(dir, '__init__.py'))) return /^(.*\/src)(?:\/|$)/.exec(dir)?.[1] ?? root;
-  while (dir !== root && fs.existsSync(path.join(dir, '__init__.py'))) dir = path.dirname(dir);
-  return dir;
-}
-
 export interface Project {
   root: string;
   /** For the files that are written here. */
@@ -93,6 +71,7 @@ export interface Project {
 /** Without a selection, all tests run. */
 export function environmentFor(
   { root, dir, paths, changed }: Project,
+  commands: readonly string[],
   selection: Selection | undefined,
 ): Record<string, string> {
   const { env } = process;
@@ -112,21 +91,12 @@ export function environmentFor(
       { mode: 0o755 },
     );
 
-  const settings = ['pyproject.toml', 'setup.cfg', 'pytest.ini', 'tox.ini'].map((file) =>
-    readText(path.join(root, file)),
-  );
-  const others = selection ? otherPythonTests(paths, selection.files) : [];
   const roots = changed.flatMap((file) => (file.endsWith('.py') && importRootOf(root, file)) || []);
   return {
     PATH: joined(':', path.join(dir, 'bin'), env.PATH),
     NODE_OPTIONS: joined(' ', `--require ${JSON.stringify(preload)}`, env.NODE_OPTIONS),
     GOFLAGS: joined(' ', env.GOFLAGS, '-vet=off', names && `-run=^(${names.join('|')})$`),
-    PYTEST_ADDOPTS: joined(
-      ' ',
-      env.PYTEST_ADDOPTS,
-      settings.join().includes('--cov') && '--no-cov',
-      ...others.map((file) => shellQuote(`--ignore=${path.join(root, file)}`)),
-    ),
+    PYTEST_ADDOPTS: joined(' ', env.PYTEST_ADDOPTS, ...pytestOptions(root, paths, commands, selection?.files)),
     PYTHONPATH: joined(':', ...new Set(roots), env.PYTHONPATH),
     // A cache could hold other code than the files do, and a sync would point the user's own environment here.
     PYTHONDONTWRITEBYTECODE: '1',

@@ -15,7 +15,10 @@ import { Suite } from './suite.ts';
 import { Trials } from './trials.ts';
 
 function couldNotRun({ name, output }: GateResult): Outcome {
-  const said = clip(oneLine(output?.split('\n').findLast((line) => /error|fail|not found/i.test(line)) ?? ''), 200);
+  const lines = output?.split('\n') ?? [];
+  const telling =
+    lines.findLast((line) => /error\b.*\w|not found/i.test(line)) ?? lines.find((line) => /fail/i.test(line));
+  const said = clip(oneLine(telling ?? ''), 200);
   const doubt = `the ${name} gate fails on a copy of the work${said && `: ${said}`}`;
   return { level: 'none', couldNotRun: true, doubt };
 }

@@ -80,7 +80,7 @@ export function testsIn(source: Parsed): Test[] {
         const isTest =
           family === 'rust'
             ? /#\[[\w:]*test(?:_case)?\b/.test(marks)
-            : /^(?:test|Test(?!Main)|Example|Fuzz)/.test(text(name));
+            : (family === 'go' ? /^(?:Test(?!Main$)|Example|Fuzz)/ : /^test/).test(text(name));
         const renamed = family === 'python' ? [insert(name.start, 'ralph_')] : [];
         if (isTest) add(isDecorated ? parent : node, text(name), suites, fieldOf(node, 'body'), marks, renamed);
         continue;

@@ -82,7 +82,11 @@ export class Trials {
     // The new name also makes the code new to every cache of builds and of results.
     const edits = new Edits(fs.mkdtempSync(path.join(dir, 'ran-')));
     change(edits);
-    const env = environmentFor(this.#project, selection);
+    const env = environmentFor(
+      this.#project,
+      commands.map(({ command }) => command),
+      selection,
+    );
     const files = [...edits.files()].map(([name, text]) => ({ file: path.join(root, name), text }));
     const before = files.map(({ file }) => ({
       file,

@@ -40,7 +40,13 @@ export function forwardsError(source: Parsed, node: Syntax): boolean {
   const [only, more] = partsOf(fieldOf(node, 'consequence')).flatMap((one) =>
     one.type === 'statement_list' ? partsOf(one) : one,
   );
-  return !!only && !more && (only.type === 'return_statement' || /^(?:panic$|log\.Fatal)/.test(calleeOf(source, only)));
+  const name = textOf(source, fieldOf(fieldOf(node, 'condition'), 'left'));
+  const mentions = (one: Syntax): boolean =>
+    one.type === 'identifier' ? textOf(source, one) === name : one.children.some(mentions);
+  if (!only || more) return false;
+  // To return another error in its place is behaviour of its own.
+  if (only.type === 'return_statement') return partsOf(only).length === 0 || mentions(only);
+  return /^(?:panic$|log\.Fatal)/.test(calleeOf(source, only));
 }
 
 /** A statement that is not meant to run in tests. */
