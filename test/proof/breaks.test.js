@@ -54,6 +54,21 @@ test.each([
     go('if err != nil {\nreturn ErrBad\n}'),
     ['when `ErrBad` gives another value'],
   ],
+  ['a guard after `&&` stays', 'a.js', js(''), js("if (a && b !== '') {}"), ["with `a && b !== ''` negated"]],
+  [
+    'a guard that gives up is only negated',
+    'a.py',
+    '',
+    'def f(a):\n    if a is None:\n        return\n',
+    ['with `a is None` negated'],
+  ],
+  [
+    'a guard that gives an answer is behaviour',
+    'a.js',
+    js(''),
+    js('if (a === null) return 0;'),
+    ['with `a === null` negated', 'when `0` gives another value'],
+  ],
   ['a script entry is left', 'a.py', '', 'if __name__ == "__main__":\n    main()\n', []],
   [
     'a line that coverage leaves out is left',

@@ -151,4 +151,6 @@ test('an old test of any name speaks for a rearranged line, but not for the call
   shop.write('src/price.js', source('total - off(total);'));
   const { gaps } = await proofOf(shop, '--test-command', 'node --test');
   expect(gaps).toEqual(['src/price.js:3 no new test fails when `total - off(total)` gives another value']);
+  shop.write('test/off.test.js', fresh.replace('shop.price(1);', ''));
+  expect((await proofOf(shop, '--test-command', 'node --test')).gaps).toEqual(['src/price.js:3 no new test runs it']);
 });

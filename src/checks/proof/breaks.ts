@@ -5,7 +5,7 @@ import { aroundOtherValue, otherOfType } from './other-values.ts';
 import { familyOf, probeAt } from './probes.ts';
 import type { Statement } from './statements.ts';
 import { calleeOf, coreOf, fieldOf, logicalParts, partsOf, replace, type Splice, textOf, wrap } from './syntax.ts';
-import { checksError, fails, isHousekeeping, isMessageOrTuning } from './unbroken.ts';
+import { checksError, fails, isGuard, isHousekeeping, isMessageOrTuning } from './unbroken.ts';
 
 export interface Break {
   statement: Statement;
@@ -150,6 +150,8 @@ export function breaksOf(statement: Statement): Break[] {
     // `a || []` is a default.
     if (!right || TEXT_OR_COLLECTION.test(right.type) || isOrHolds(right, /^jsx_/)) return [];
     const isAnd = operator === '&&' || operator === 'and';
+    // A guard often only repeats what the rest of the condition implies.
+    if (isAnd && isGuard(source, right)) return [];
     const neutral = family === 'python' ? (isAnd ? 'True or' : 'False and') : isAnd ? 'true ||' : 'false &&';
     return [
       at(right, `without ${quote(`${operator} ${text(right)}`)}`, wrap(right, `(${neutral} (`, '))'), reworded(right)),

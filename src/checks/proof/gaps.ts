@@ -49,6 +49,8 @@ function chooseBreaks(sources: readonly SourceChange[], hasRun: (statement: Stat
   return lists.flat().sort((a, b) => a.turn - b.turn);
 }
 
+const ofNewTests = (change: string) => change.replace('no test', 'no new test');
+
 export interface Search {
   evidence: Evidence;
   changes: Changes;
@@ -86,12 +88,13 @@ export async function findGaps(search: Search): Promise<Found> {
     const unrun = new Set<Statement | undefined>();
     let previous: Statement | undefined;
     for (const statement of telling(source)) {
-      const by = run.ran.has(statement) ? run : isWiring(statement) ? undefined : await olderRun(statement);
+      const older = run.ran.has(statement) ? undefined : await olderRun(statement);
+      const by = run.ran.has(statement) ? run : isWiring(statement) ? undefined : older;
       const near =
         previous && unrun.has(previous) && source.lineOf(statement.node.start) - source.lineOf(previous.node.end) <= 2;
       if (by) runs.set(statement, by);
       else if (!unrun.has(statement.outer) && !near)
-        gaps.push(gapAt(source, statement, statement.node.start, NEVER_RAN));
+        gaps.push(gapAt(source, statement, statement.node.start, older ? ofNewTests(NEVER_RAN) : NEVER_RAN));
       if (!by) unrun.add(statement);
       if (by || !unrun.has(statement.outer)) previous = statement;
     }
@@ -122,7 +125,7 @@ export async function findGaps(search: Search): Promise<Found> {
     const outcome = await tryBreak(one, by);
     const older = outcome === 'unnoticed' && by === run ? await olderRun(one.statement) : undefined;
     const isHeld = older !== undefined && (await tryBreak(one, older)) === 'noticed';
-    const change = isHeld ? one.change.replace('no test', 'no new test') : one.change;
+    const change = isHeld ? ofNewTests(one.change) : one.change;
     if (outcome === 'noticed' || (isHeld && !isWiring(one.statement))) noticed.push(one);
     else if (outcome === 'unnoticed') gaps.push(gapAt(source, one.statement, one.node.start, change));
   }

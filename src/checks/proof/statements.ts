@@ -2,7 +2,7 @@
 import type { Syntax } from '../syntax/parse.ts';
 import { type Family, familyOf, type Spot } from './probes.ts';
 import { coreOf, fieldOf, isComment, type Parsed, partsOf, textOf } from './syntax.ts';
-import { forwardsError, isLeftOutInRust, isNotForTests, logs } from './unbroken.ts';
+import { forwardsError, givesUp, isLeftOutInRust, isNotForTests, logs } from './unbroken.ts';
 
 export interface Edit {
   node: Syntax;
@@ -91,7 +91,7 @@ export function statementsIn(source: Parsed): Statement[] {
       if (isComment(node) || (family === 'rust' && isLeftOutInRust(node, attributes))) continue;
       const form = attributes.length > 0 ? undefined : formOf(family, node, parent);
       if (form && isNotForTests(source, node, parent.children[index + 1])) continue;
-      if (node.field === 'consequence' && forwardsError(source, parent)) continue;
+      if (node.field === 'consequence' && (forwardsError(source, parent) || givesUp(source, parent))) continue;
 
       const isLast =
         !LISTS.test(parent.type) || (node === partsOf(parent).at(-1) && node.children.at(-1)?.type !== ';');

@@ -1,6 +1,6 @@
 // The code that no test is expected to hold in place: logging, messages, housekeeping, and what is not meant to run.
 import type { Syntax } from '../syntax/parse.ts';
-import { calleeOf, coreOf, fieldOf, isComment, type Parsed, partsOf, textOf } from './syntax.ts';
+import { calleeOf, coreOf, fieldOf, isComment, logicalParts, type Parsed, partsOf, textOf } from './syntax.ts';
 
 const LOGGERS =
   /^(?:(?:this|self|\w{1,3})\.)?_?(?:console|s?log|logger|logging|debug|warnings|tracing|metrics|klog|print|fmt\.F?[Pp]rint|process\.(?:std(?:out|err)|emitWarning)|sys\.std(?:out|err)|click\.s?echo|(?:e?print(?:ln)?|trace|debug|info|warn|error|dbg|debug_assert\w*)!)(?:f|ln)?(?!\w)/i;
@@ -9,6 +9,7 @@ const HOUSEKEEPERS = /^super\b|\.(?:R?(?:Lock|Unlock)|[cC]lose|unref|reserve|Gro
 const MESSAGE_NAME =
   /(?:message|msg|description|help|usage|label|title|doc|hint|warning|reason|error|__all__|version_*)['"]?$/i;
 const TUNING_NAME = /timeout|delay|interval|capacity|cache|logg?(?:er)?$|ttl/i;
+const NOTHING = /^(?:null|undefined|nil|none)$/;
 const LEFT_OUT_IN_RUST = /^#\[(?:cfg\((?!not\(test|not\(windows).*\b(?:test|windows|wasm\w*|macos|doc)\b|[\w:]*test\b)/;
 
 export const logs = (source: Parsed, node: Syntax): boolean =>
@@ -34,18 +35,45 @@ export function checksError(source: Parsed, node: Syntax): boolean {
   );
 }
 
+/** The statement of an `if` that has just one. */
+function onlyStatementOf(node: Syntax): Syntax | undefined {
+  const unwrap = (one: Syntax): Syntax[] =>
+    /block$|^statement_list$/.test(one.type) ? partsOf(one).flatMap(unwrap) : [one];
+  const body = node.type === 'if_statement' ? fieldOf(node, 'consequence') : undefined;
+  const [only, more] = body ? unwrap(body) : [];
+  return more ? undefined : only;
+}
+
+/** It only asks whether a value is there, or of what type it is. */
+export function isGuard(source: Parsed, condition: Syntax): boolean {
+  const node = coreOf(condition);
+  const sides = logicalParts(node);
+  if (sides) return isGuard(source, sides.left) && isGuard(source, sides.right);
+  const isAbsentOrType = (side: Syntax) =>
+    NOTHING.test(side.type) || /^(?:''|"")$/.test(textOf(source, side)) || fieldOf(side, 'operator')?.type === 'typeof';
+  const compares = /^(?:binary_expression|comparison_operator)$/.test(node.type);
+  return compares ? partsOf(node).some(isAbsentOrType) : textOf(source, node) === '!ok';
+}
+
+/** Such as `if (x === undefined) return`, which is there for a case that may never come. */
+export function givesUp(source: Parsed, node: Syntax): boolean {
+  const [only, condition] = [onlyStatementOf(node), fieldOf(node, 'condition')];
+  if (!only || !condition || !isGuard(source, condition)) return false;
+  const values = partsOf(only).flatMap((one) => (one.type === 'expression_list' ? partsOf(one) : one));
+  return only.type === 'return_statement'
+    ? values.every(({ type }) => NOTHING.test(type))
+    : calleeOf(source, only) === 'panic';
+}
+
 /** Go's `if err != nil { return err }`, which few projects test. */
 export function forwardsError(source: Parsed, node: Syntax): boolean {
-  if (!checksError(source, node)) return false;
-  const [only, more] = partsOf(fieldOf(node, 'consequence')).flatMap((one) =>
-    one.type === 'statement_list' ? partsOf(one) : one,
-  );
+  const only = onlyStatementOf(node);
+  if (!only || !checksError(source, node)) return false;
   const name = textOf(source, fieldOf(fieldOf(node, 'condition'), 'left'));
   const mentions = (one: Syntax): boolean =>
     one.type === 'identifier' ? textOf(source, one) === name : one.children.some(mentions);
-  if (!only || more) return false;
   // To return another error in its place is behaviour of its own.
-  if (only.type === 'return_statement') return partsOf(only).length === 0 || mentions(only);
+  if (only.type === 'return_statement') return mentions(only);
   return /^(?:panic$|log\.Fatal)/.test(calleeOf(source, only));
 }
 
