@@ -69,6 +69,13 @@ test.each([
     js('if (a === null) return 0;'),
     ['with `a === null` negated', 'when `0` gives another value'],
   ],
+  [
+    'a branch that coverage leaves out is left',
+    'a.py',
+    '',
+    'try:\n    pass\nexcept E:  # pragma: no cover\n    go()\n',
+    [],
+  ],
   ['a script entry is left', 'a.py', '', 'if __name__ == "__main__":\n    main()\n', []],
   [
     'a line that coverage leaves out is left',
@@ -87,6 +94,7 @@ test.each([
   ['a lint setting', 'a.rs', 'fn f() {}', '#![warn(unused)]\n#[inline]\nfn f() {}'],
   ['another order of imports', 'a.rs', 'use a::A;\nuse b::B;', 'use b::B;\nuse a::A;'],
   ['an import of a type', 'a.ts', 'f();', "import type { A } from 'a';\nf();"],
+  ['a test of types', 'types/a.tst.ts', '', 'f();'],
   ['types and comments', 'a.ts', 'let a = f(1)', '// why\nlet a: number = f(\n  1,\n);'],
 ])('%s changes no behaviour', async (_, file, before, after) => {
   expect((await changesOf(file, before, after)).sources).toEqual([]);

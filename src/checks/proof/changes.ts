@@ -21,7 +21,7 @@ const OTHER_CODE =
   /\.(?:vue|svelte|astro|html?|s?css|erb|php|kts?|scala|swift|dart|exs?|lua|[ch](?:pp|c)?|mm?|fs|hs|ml|clj|zig|sql|pl|r|jl)$/i;
 /** Code that configures a tool, or that is there to be read. */
 const NOT_THE_PRODUCT =
-  /(?:^|\/)(?:\.[^/]+|[^/]*\.(?:config|conf|stories|bench)\.\w+|(?:setup|noxfile|conf)\.py|[^/]*\.gradle\.kts)$|(?:^|\/)\.[^/]+\/|(?:^|(?:packages|crates|apps)\/[^/]+\/)(?:docs?|_?examples?|bench(?:es|marks?)?|dist)\//;
+  /(?:^|\/)(?:\.[^/]+|[^/]*\.(?:config|conf|stories|bench|tst)\.\w+|(?:setup|noxfile|conf)\.py|[^/]*\.gradle\.kts)$|(?:^|\/)\.[^/]+\/|(?:^|(?:packages|crates|apps)\/[^/]+\/)(?:docs?|_?examples?|bench(?:es|marks?)?|dist)\//;
 const OTHER_SYSTEM = /_(?:windows|darwin|plan9|js|wasm|wasip1|\w*bsd|solaris)\.go$/;
 
 export interface SourceChange {

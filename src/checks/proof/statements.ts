@@ -90,7 +90,8 @@ export function statementsIn(source: Parsed): Statement[] {
         found.push({ source, node, form: 'declared', own: nodesOf(node), isQuiet: false });
       if (isComment(node) || (family === 'rust' && isLeftOutInRust(node, attributes))) continue;
       const form = attributes.length > 0 ? undefined : formOf(family, node, parent);
-      if (form && isNotForTests(source, node, parent.children[index + 1])) continue;
+      const isBranch = /^(?:(?:elif|else|except|case)_clause|function_definition)$/.test(node.type);
+      if ((form || isBranch) && isNotForTests(source, node, parent.children[index + 1])) continue;
       if (node.field === 'consequence' && (forwardsError(source, parent) || givesUp(source, parent))) continue;
 
       const isLast =

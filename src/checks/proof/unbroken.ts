@@ -77,7 +77,7 @@ export function forwardsError(source: Parsed, node: Syntax): boolean {
   return /^(?:panic$|log\.Fatal)/.test(calleeOf(source, only));
 }
 
-/** A statement that is not meant to run in tests. */
+/** A statement or a branch that is not meant to run in tests. */
 export function isNotForTests(source: Parsed, node: Syntax, next: Syntax | undefined): boolean {
   const condition = node.type === 'if_statement' ? fieldOf(node, 'condition') : undefined;
   const [raised] = node.type === 'raise_statement' ? partsOf(node) : [];
