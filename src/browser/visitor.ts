@@ -12,7 +12,7 @@ const [dir = '', url = '', first, blank] = process.argv.slice(2);
 const files = filesOf(dir);
 const { app, browser: executablePath, errands }: LookRequest = JSON.parse(fs.readFileSync(files.request, 'utf8'));
 
-const browser = await chromium.launch({ executablePath }).catch((error) => {
+const browser = await chromium.launch({ executablePath, args: ['--disable-gpu'] }).catch((error) => {
   const output = clipMiddle(printable(messageOf(error)), 1500);
   const obstacle: Obstacle = { ...NO_BROWSER, text: `${executablePath} does not start`, output };
   fs.writeFileSync(files.obstacle, JSON.stringify(obstacle));

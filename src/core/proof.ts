@@ -60,7 +60,6 @@ export function shortcomingsOf({ level, doubt, unnoticed, criteria }: Proof): st
 
 /** One phrase for what speaks for the work. */
 export function describeProof({ level, noticed, notTried, criteria }: Proof): string | undefined {
-  if (level === 'exempt') return 'no behaviour changed';
   if (level !== 'shown') return undefined;
   const facts = [noticed > 0 && `${plural(noticed, 'break')} noticed`, ...notTried].filter(Boolean);
   const where = criteria.some(({ by }) => by?.startsWith('browser:')) ? 'in a browser' : 'by its tests';

@@ -5,7 +5,7 @@ import type { Claim, Evidence } from '../core/outcome.ts';
 import { findingsOn } from '../core/proof.ts';
 import { lookAtWork } from './browser.ts';
 import { copiesOf } from './copies.ts';
-import type { StoryContext } from './story-context.ts';
+import { grantsIn, type StoryContext } from './story-context.ts';
 
 /** The evidence, with its proof and what follows from that. */
 export async function withProof(
@@ -20,8 +20,12 @@ export async function withProof(
   const seen = await lookAtWork(context, claim);
   const findings = [...evidence.findings, ...(seen?.findings ?? [])];
   if (failureOf(findings)) return { ...evidence, findings };
-  const { base, work, paths } = await workspace.snapshot();
-  const proof = await (await services.checks()).prove({
+  const [snapshot, checks] = [await workspace.snapshot(), await services.checks()];
+  const { base, work } = snapshot;
+  // A gate's own script is no behaviour of the product, and its change is flagged anyway.
+  const { allowed, named } = checks.listGateFiles({ ...snapshot, job, grants: grantsIn(context) });
+  const paths = snapshot.paths.filter((path) => !allowed.includes(path) && !named.includes(path));
+  const proof = await checks.prove({
     ...{ base, work, paths, testGlobs, seen, signal },
     criteria: story.criteria,
     citations: claim.citations ?? [],

@@ -16,7 +16,7 @@ function promptWith(text, count) {
   const gateFiles = { files: [], allowed: [], named: [] };
   const checks = async () => ({ listGateFiles: () => gateFiles });
   const context = {
-    services: { template, checks, userPrompt: () => ({}), readsAgentsFile: () => true },
+    services: { template, checks, ralphCommand: () => 'ralph', userPrompt: () => ({}), readsAgentsFile: () => true },
     workspace: { planFiles: { paths: { plan: 'prd.json', progress: 'progress.txt' } } },
     job: { settings, engine: {}, gates: [], sources: [], ...history },
     story: { id: 'S1', title: 'Log in', criteria: ['a wrong password is refused'], verify: [], notes: lines },

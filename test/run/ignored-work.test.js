@@ -38,7 +38,7 @@ test.each([
   await p.exits(1, ...ONCE);
   await p.exits(1, ...ONCE);
   expect(p.calls('review')).toHaveLength(2);
-  await p.script(doing(': >.gitignore'), refuse).exits(0, ...ONCE);
+  await p.script(doing(': >.gitignore'), refuse).exits(0, ...ONCE, '--proof', 'off');
   expect(p.filesOf()).toContain(file);
 });
 

@@ -49,6 +49,8 @@ function chooseBreaks(sources: readonly SourceChange[], hasRun: (statement: Stat
   return lists.flat().sort((a, b) => a.turn - b.turn);
 }
 
+const ofNewTests = (change: string) => change.replace('no test', 'no new test');
+
 export interface Search {
   evidence: Evidence;
   changes: Changes;
@@ -61,16 +63,22 @@ export interface Search {
   onProgress(text: string): void;
 }
 
-export async function findGaps({ evidence, changes, run, widen, began, deadline, signal, onProgress }: Search) {
+export interface Found {
+  gaps: Gap[];
+  noticed: Break[];
+  /** Says how many breaks were left untried. */
+  cut?: string;
+}
+
+export async function findGaps(search: Search): Promise<Found> {
+  const { evidence, changes, run, widen, began, deadline, signal, onProgress } = search;
   const { sources, newNames } = changes;
-  let wider: Promise<Run | undefined> | undefined;
   // Old tests pass with and without the call of a new function, so they show nothing about it.
   const isWiring = ({ source, own }: Statement) =>
     own.some((node) => node.children.length === 0 && newNames.has(textOf(source, node)));
   async function olderRun(statement: Statement): Promise<Run | undefined> {
-    if (isWiring(statement)) return undefined;
-    wider ??= widen();
-    return (await wider)?.ran.has(statement) ? wider : undefined;
+    const wider = await widen();
+    return wider?.ran.has(statement) ? wider : undefined;
   }
 
   const gaps: Gap[] = [];
@@ -80,12 +88,13 @@ export async function findGaps({ evidence, changes, run, widen, began, deadline,
     const unrun = new Set<Statement | undefined>();
     let previous: Statement | undefined;
     for (const statement of telling(source)) {
-      const by = run.ran.has(statement) ? run : await olderRun(statement);
+      const older = run.ran.has(statement) ? undefined : await olderRun(statement);
+      const by = run.ran.has(statement) ? run : isWiring(statement) ? undefined : older;
       const near =
         previous && unrun.has(previous) && source.lineOf(statement.node.start) - source.lineOf(previous.node.end) <= 2;
       if (by) runs.set(statement, by);
       else if (!unrun.has(statement.outer) && !near)
-        gaps.push(gapAt(source, statement, statement.node.start, NEVER_RAN));
+        gaps.push(gapAt(source, statement, statement.node.start, older ? ofNewTests(NEVER_RAN) : NEVER_RAN));
       if (!by) unrun.add(statement);
       if (by || !unrun.has(statement.outer)) previous = statement;
     }
@@ -97,7 +106,8 @@ export async function findGaps({ evidence, changes, run, widen, began, deadline,
     const { red, ran } = await evidence.try({ ...by, timeoutMs }, (edits) =>
       edits.watch(one, one.statement.source, one.splices),
     );
-    return !ran.has(one) ? 'void' : red ? 'noticed' : 'unnoticed';
+    const hasRun = ran.has(one) || one.statement.form === 'declared';
+    return !hasRun ? 'void' : red ? 'noticed' : 'unnoticed';
   }
 
   const isOpen = (source: SourceChange, { node }: Break) =>
@@ -105,17 +115,19 @@ export async function findGaps({ evidence, changes, run, widen, began, deadline,
   const breaks = chooseBreaks(sources, (statement) => runs.has(statement)).filter(({ source, one }) =>
     isOpen(source, one),
   );
-  let [noticed, tried] = [0, 0];
+  const noticed: Break[] = [];
+  let tried = 0;
   for (const { source, one } of breaks) {
     const by = runs.get(one.statement) ?? run;
     const isSettled = gaps.length >= ENOUGH_GAPS || (gaps.length > 0 && Date.now() - began > SETTLED_MS);
     if (isSettled || signal.aborted || (tried > 0 && Date.now() + by.ms > deadline)) break;
     onProgress(`break ${++tried} of ${breaks.length}, at ${source.path}:${source.lineOf(one.node.start)}`);
-    let outcome = await tryBreak(one, by);
+    const outcome = await tryBreak(one, by);
     const older = outcome === 'unnoticed' && by === run ? await olderRun(one.statement) : undefined;
-    if (older && (await tryBreak(one, older)) === 'noticed') outcome = 'noticed';
-    if (outcome === 'noticed') noticed++;
-    if (outcome === 'unnoticed') gaps.push(gapAt(source, one.statement, one.node.start, one.change));
+    const isHeld = older !== undefined && (await tryBreak(one, older)) === 'noticed';
+    const change = isHeld ? ofNewTests(one.change) : one.change;
+    if (outcome === 'noticed' || (isHeld && !isWiring(one.statement))) noticed.push(one);
+    else if (outcome === 'unnoticed') gaps.push(gapAt(source, one.statement, one.node.start, change));
   }
   const left = breaks.length - tried;
   const cut =

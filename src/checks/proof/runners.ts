@@ -2,9 +2,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { shellQuote } from '../../core/text.ts';
-import { hasTestName } from '../../gates/test-paths.ts';
-import { readText } from '../../sys/files.ts';
 import { which } from '../../sys/which.ts';
+import { importRootOf, pytestOptions } from './python.ts';
 
 /** Paths are from the project's root. */
 export interface Selection {
@@ -14,8 +13,10 @@ export interface Selection {
 }
 
 /** It is loaded into every Node process of a gate, as text, so it uses nothing but its arguments. */
-function inNode(process: NodeJS.Process, files: string[] | undefined, realPath: (file: string) => string): void {
-  const { argv, env } = process;
+function inNode(process: NodeJS.Process, files: string[] | undefined, load: NodeJS.Require): void {
+  const { argv, env, execArgv } = process;
+  const fs: typeof import('node:fs') = load('fs');
+  const isSelected = (file: string) => !files || (fs.existsSync(file) && files.includes(fs.realpathSync(file)));
   if (env.RALPH_IN_TEST) return;
   const [script = '', ...args] = argv.slice(1);
   const program = script.includes('/node_modules/') ? (script.split('/').at(-1) ?? '').replace(/\.[cm]?js$/, '') : '';
@@ -28,8 +29,17 @@ function inNode(process: NodeJS.Process, files: string[] | undefined, realPath: 
 
   // Node's own runner starts a process for each file.
   if (env.NODE_TEST_CONTEXT) {
-    if (files && !files.includes(realPath(script))) process.exit(0);
+    if (!isSelected(script)) process.exit(0);
     env.RALPH_IN_TEST = '1';
+  } else if (files && execArgv.includes('--test')) {
+    // Even to start Node for each of the other files takes seconds in a large suite.
+    const { prototype } = load('child_process').ChildProcess;
+    const { spawn } = prototype;
+    prototype.spawn = function (options: { args: string[]; envPairs: string[] }) {
+      const isOther =
+        options.envPairs.some((pair) => pair.startsWith('NODE_TEST_CONTEXT=')) && !options.args.some(isSelected);
+      return spawn.call(this, isOther ? { ...options, file: '/bin/sh', args: ['sh', '-c', ':'] } : options);
+    };
   } else if (program === 'vitest' || program === 'jest') {
     env.RALPH_IN_TEST = '1';
     const takesValue =
@@ -50,27 +60,6 @@ function inNode(process: NodeJS.Process, files: string[] | undefined, realPath: 
   }
 }
 
-/** The outermost folders and files that have Python tests, and none of the selected ones. */
-function otherPythonTests(all: readonly string[], selected: readonly string[]): string[] {
-  const outermost = (file: string) => {
-    const folders = [...file.matchAll(/\//g)].map(({ index }) => file.slice(0, index + 1));
-    return folders.find((folder) => !selected.some((one) => one.startsWith(folder))) ?? file;
-  };
-  return [
-    ...new Set(
-      all.filter((file) => file.endsWith('.py') && hasTestName(file) && !selected.includes(file)).map(outermost),
-    ),
-  ];
-}
-
-/** An editable install points at the user's checkout, so the folder from which a changed file is imported goes first. */
-function importRootOf(root: string, file: string): string | undefined {
-  let dir = path.dirname(path.join(root, file));
-  if (!fs.existsSync(path.join(dir, '__init__.py'))) return /^(.*\/src)(?:\/|$)/.exec(dir)?.[1] ?? root;
-  while (dir !== root && fs.existsSync(path.join(dir, '__init__.py'))) dir = path.dirname(dir);
-  return dir;
-}
-
 export interface Project {
   root: string;
   /** For the files that are written here. */
@@ -82,13 +71,14 @@ export interface Project {
 /** Without a selection, all tests run. */
 export function environmentFor(
   { root, dir, paths, changed }: Project,
+  commands: readonly string[],
   selection: Selection | undefined,
 ): Record<string, string> {
   const { env } = process;
   const joined = (separator: string, ...parts: (string | false | undefined)[]) => parts.filter(Boolean).join(separator);
   const files = selection?.files.map((file) => path.join(root, file));
   const preload = path.join(dir, 'preload.cjs');
-  fs.writeFileSync(preload, `(${inNode})(process, ${JSON.stringify(files)}, require('fs').realpathSync);`);
+  fs.writeFileSync(preload, `(${inNode})(process, ${JSON.stringify(files)}, require);`);
 
   const [cargo, names] = [which('cargo'), selection?.names];
   const filter = names?.map(shellQuote).join(' ');
@@ -101,21 +91,12 @@ export function environmentFor(
       { mode: 0o755 },
     );
 
-  const settings = ['pyproject.toml', 'setup.cfg', 'pytest.ini', 'tox.ini'].map((file) =>
-    readText(path.join(root, file)),
-  );
-  const others = selection ? otherPythonTests(paths, selection.files) : [];
   const roots = changed.flatMap((file) => (file.endsWith('.py') && importRootOf(root, file)) || []);
   return {
     PATH: joined(':', path.join(dir, 'bin'), env.PATH),
     NODE_OPTIONS: joined(' ', `--require ${JSON.stringify(preload)}`, env.NODE_OPTIONS),
     GOFLAGS: joined(' ', env.GOFLAGS, '-vet=off', names && `-run=^(${names.join('|')})$`),
-    PYTEST_ADDOPTS: joined(
-      ' ',
-      env.PYTEST_ADDOPTS,
-      settings.join().includes('--cov') && '--no-cov',
-      ...others.map((file) => shellQuote(`--ignore=${path.join(root, file)}`)),
-    ),
+    PYTEST_ADDOPTS: joined(' ', env.PYTEST_ADDOPTS, ...pytestOptions(root, paths, commands, selection?.files)),
     PYTHONPATH: joined(':', ...new Set(roots), env.PYTHONPATH),
     // A cache could hold other code than the files do, and a sync would point the user's own environment here.
     PYTHONDONTWRITEBYTECODE: '1',
