@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { root as repository } from '../scripts/root.js';
+import { evidenceCases } from './evidence.js';
 import { createProject, medians, RALPH, rewind, scratch, sh, time, timeRalph } from './project.js';
 
 const ms = (value) => `${value.toFixed(value < 10 ? 1 : 0)} ms`;
@@ -105,6 +106,7 @@ export const cases = {
       return { value, bar: 1, unit: ' s', detail: `after ${ms(withFiles.first - without.first)} once, at the start` };
     },
   },
+  ...evidenceCases,
   status: {
     what: '`ralph status` on 14 stories, against `node -e 0`',
     measure() {

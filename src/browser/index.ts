@@ -26,9 +26,7 @@ export async function look(copy: WorkCopy, request: Omit<LookRequest, 'browser'>
   const files = filesOf(dir);
   fs.writeFileSync(files.request, JSON.stringify({ ...request, browser }));
   const command = [process.execPath, packageFile('dist', 'browser-session.js'), dir].map(shellQuote).join(' ');
-  // A sandbox keeps in sight what the environment names.
-  const run = () =>
-    copy.run({ name: 'browser', command }, { env: { RALPH_PACKAGE: packageFile(), CHROME_PATH: browser } });
+  const run = () => copy.run({ name: 'browser', command }, { env: {} });
   const result = await (request.app.url && !/\$\{?PORT/.test(request.app.url) ? inTurn(run) : run());
 
   function keep(name: string): string[] {

@@ -92,7 +92,8 @@ async function visitOnce({ browser, url, dir, timeoutMs, isBlank }: Place, erran
   } catch (error) {
     visit.failure = clipMiddle(printable(messageOf(error)).trim(), 2000);
   }
-  for (const [width, size] of errand.picture && !isBlank && visit.pages.length > 0 ? Object.entries(SIZES) : []) {
+  const isWorthSeeing = errand.picture && (!errand.isOld || visit.failure || visit.errors.length > 0);
+  for (const [width, size] of isWorthSeeing && !isBlank && visit.pages.length > 0 ? Object.entries(SIZES) : []) {
     const name = `${errand.picture}-${width}.png`;
     const taking = page
       .setViewportSize(size)
@@ -113,7 +114,7 @@ export async function runErrand(place: Place, errand: Errand): Promise<Visit> {
   const first = await visitOnce(place, errand);
   if (errand.isOnce || first.isUnloaded || (!first.failure && first.errors.length === 0)) return first;
   const second = await visitOnce(place, errand);
-  const isFlaky = first.failure !== undefined && !second.failure;
-  if (!first.failure && second.failure) return { ...first, isFlaky: true };
-  return { ...second, isFlaky, errors: first.errors.length > 0 ? second.errors : [] };
+  // A check need not pass twice on one app: its first run may have left data behind.
+  if (!first.failure) return { ...first, errors: second.failure ? first.errors : second.errors };
+  return { ...second, isFlaky: !second.failure, errors: first.errors.length > 0 ? second.errors : [] };
 }

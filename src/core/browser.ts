@@ -19,6 +19,8 @@ export interface Errand {
   page?: string;
   /** The check is a test for the project's own Playwright. */
   isSpec?: boolean;
+  /** It is an earlier story's check, which gets screenshots only where something is wrong. */
+  isOld?: boolean;
   /** How long a check waits for an element. */
   patienceMs?: number;
   /** A failure is expected, so it is not tried again. */

@@ -43,7 +43,8 @@ function saysMore(edited: Uint8Array, taken: Plan, { marked, added, notes }: Pla
   const [words, known] = [wordsIn(edited), wordsIn(taken.bytes)];
   if (marked.length + added.length + Object.keys(notes).length === 0)
     return words.sort().join() !== known.sort().join();
-  const vocabulary = new Set([...known, ...wordsIn(taken.mark(marked, 'done').mark(marked, 'open').bytes)]);
+  const done = taken.mark(marked, 'done');
+  const vocabulary = new Set([...known, ...wordsIn(done.bytes), ...wordsIn(done.mark(marked, 'open').bytes)]);
   return (
     added.some(({ verify, allow }) => verify?.length || allow?.length) || words.some((word) => !vocabulary.has(word))
   );

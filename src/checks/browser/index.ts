@@ -80,9 +80,11 @@ export async function checkInBrowser(input: BrowserInput): Promise<Seen> {
 
   const errandOf = (check: string): Errand => ({
     check,
+    isOld: old.includes(check),
+    picture: slug(check.replace(/\.\w+$/, '')),
     isSpec: /\.(?:spec|test|e2e)\.\w+$/.test(check) && !/export default/.test(work.read(check) ?? ''),
   });
-  const own = cited.map((check) => ({ ...errandOf(check), picture: slug(check.replace(/\.\w+$/, '')) }));
+  const own = cited.map(errandOf);
   // A check ends on the page that the story is about. Without one, the first page is all that Ralph knows of.
   const errands: Errand[] = [
     { picture: own.some(({ isSpec }) => !isSpec) ? undefined : 'first-page' },
@@ -104,7 +106,9 @@ export async function checkInBrowser(input: BrowserInput): Promise<Seen> {
   }
 
   const pairs = errands.map((errand, index) => ({ errand, visit: after.visits[index] as Visit }));
-  const again = pairs.filter(({ errand, visit }) => errand.picture || visit.failure || visit.errors.length > 0);
+  const again = pairs.filter(
+    ({ errand, visit }) => (errand.picture && !errand.isOld) || visit.failure || visit.errors.length > 0,
+  );
   // A check that fails early without the work does not get to every page, and so not to the errors that those had before.
   const pages = new Set(
     pairs.flatMap(({ errand, visit }) => (errand.check && visit.errors.length > 0 ? visit.pages : [])),
@@ -113,6 +117,7 @@ export async function checkInBrowser(input: BrowserInput): Promise<Seen> {
     ...again.map(({ errand, visit }) => ({
       ...labelled('before')(errand),
       isOnce: true,
+      isOld: false,
       patienceMs: visit.failure ? undefined : Math.max(LEAST_PATIENCE_MS, 2 * visit.ms),
     })),
     ...[...pages].map((page) => ({ page, isOnce: true })),

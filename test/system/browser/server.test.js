@@ -34,6 +34,7 @@ test('parallel stories each see their own app, inside the sandbox', async () => 
     { S1: own(1), S2: own(2) },
     { files: { 'server.js': server().replace("page.replace('TASKS', ", `page.replace('TASKS', ${parts} + `) } },
   );
+  p.commit({ '.ralph/config.yaml': `${p.read('.ralph/config.yaml')}sandbox: { writable: [${p.dir}] }\n` });
   await p.exits(0, ...ONCE, '--parallel', '2', '--sandbox');
   expect([(await shownOf(p)).level, (await shownOf(p, 'S2')).level]).toEqual(['shown', 'shown']);
 });
