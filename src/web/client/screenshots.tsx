@@ -42,7 +42,8 @@ export function Screenshots({ project, files, width }: { project: string; files:
       ))}
       <dialog ref={dialog} class="enlarged" aria-label={large?.alt}>
         <button type="button" onClick={() => dialog.current?.close()}>
-          {large && <img src={large.src} alt={`${large.alt}. Tap to close.`} />}
+          <span>{large?.alt}. Tap to close.</span>
+          {large && <img src={large.src} alt={large.alt} />}
         </button>
       </dialog>
     </div>
