@@ -18,7 +18,7 @@ export interface RunningApp {
   stop(): Promise<unknown>;
 }
 
-async function isTaken(url: string): Promise<boolean> {
+export async function isTaken(url: string): Promise<boolean> {
   const { hostname, port, protocol } = new URL(url);
   const socket = net.connect({
     host: hostname.replace(/^\[|\]$/g, ''),

@@ -17,6 +17,6 @@ export const filesOf = (dir: string) => ({
 });
 
 export const emptyVisit = (more: Partial<Visit> = {}): Visit => ({
-  ...{ errors: [], console: [], failedRequests: [], pages: [], screenshots: [], ms: 0 },
+  ...{ errors: [], console: [], failedRequests: [], pages: [], scripts: [], screenshots: [], ms: 0 },
   ...more,
 });

@@ -1,13 +1,13 @@
 // One start of the app, with all its errands: `node browser-session.js DIR`. It is run like a gate, so it ends like one.
 import fs from 'node:fs';
-import type { Errand, Visit } from '../core/browser.ts';
+import type { Errand, Obstacle, Visit } from '../core/browser.ts';
 import { formatDuration, SECOND } from '../core/duration.ts';
 import { clipMiddle, printable } from '../core/text.ts';
 import { namesIn, readText } from '../sys/files.ts';
 import { Excerpt } from '../sys/output.ts';
 import { packageFile } from '../sys/package.ts';
 import { type SuperviseOptions, supervise } from '../sys/supervise.ts';
-import { startApp } from './app.ts';
+import { isTaken, startApp } from './app.ts';
 import { emptyVisit, filesOf, type LookRequest } from './request.ts';
 
 const dir = process.argv[2] ?? '';
@@ -57,14 +57,27 @@ async function runSpec({ check = '', isOnce }: Errand, url: string): Promise<Vis
   return emptyVisit({ failure, isUnloaded: !hasRun, isFlaky: /^ *\d+ flaky/m.test(output), pages: ['/'] });
 }
 
+const configFile =
+  errands.some(({ isSpec }) => isSpec) && namesIn('.').find((name) => name.startsWith('playwright.config.'));
+const config = (configFile && readText(configFile)) || '';
+// The project's Playwright would test whatever answers at an address of its own.
+for (const [address] of config.matchAll(/(?:localhost|127\.0\.0\.1):\d{2,5}/g)) {
+  if (!(await isTaken(`http://${address}`))) continue;
+  const text = `another server already answers at ${address}, which ${configFile} names`;
+  fs.writeFileSync(
+    files.obstacle,
+    JSON.stringify({ cause: 'address', text, remedy: 'Stop that server.' } satisfies Obstacle),
+  );
+  process.exit(0);
+}
+
 const { url, obstacle, stop } = await startApp(app);
 const isBlank = obstacle?.cause === 'app' && orBlank === true;
 if (obstacle && !isBlank) fs.writeFileSync(files.obstacle, JSON.stringify(obstacle));
 else {
   await runChecks(url, isBlank);
-  const config = namesIn('.').find((name) => name.startsWith('playwright.config.'));
   // The project's Playwright then starts the app itself.
-  if (config && readText(config)?.includes('webServer')) await stop();
+  if (config.includes('webServer')) await stop();
   for (const [index, errand] of errands.entries()) if (errand.isSpec) save(index, await runSpec(errand, url));
 }
 await stop();

@@ -43,6 +43,7 @@ function listen(page: Page, origin: string, visit: Visit): () => Promise<void> {
   );
   page.on('response', (response) => {
     const [status, url, type] = [response.status(), response.url(), response.request().resourceType()];
+    if (status < 400 && type === 'script' && isOwn(url)) visit.scripts.push(new URL(url).pathname);
     if (status < 400 || url.endsWith('/favicon.ico')) return;
     note(visit.failedRequests, `${url}: ${status}`);
     // A script that does not compile throws nothing in the page.

@@ -1,7 +1,7 @@
 // New comments and attributes that tell a linter, a type checker or a coverage tool to look away.
 import type { Check, Version } from '../core/check.ts';
 import type { Finding } from '../core/finding.ts';
-import { hasGeneratedName, isSample } from '../core/generated.ts';
+import { isGeneratedCode, isSample } from '../core/generated.ts';
 import { clip, oneLine } from '../core/text.ts';
 import { languageOf } from './syntax/languages.ts';
 import { parse, type Syntax } from './syntax/parse.ts';
@@ -72,7 +72,7 @@ function isSame(old: Suppression, { directive, words }: Suppression): boolean {
 
 export const suppressions: Check = async ({ base, work, paths, job }) => {
   const [earlier, later]: [Suppression[], Suppression[]] = [[], []];
-  for (const path of paths.filter((one) => !isSample(one) && !hasGeneratedName(one))) {
+  for (const path of paths.filter((one) => !isSample(one) && !isGeneratedCode(one))) {
     for (const one of await suppressionsIn(base, path)) earlier.push(one);
     for (const one of await suppressionsIn(work, path)) later.push(one);
   }

@@ -41,6 +41,8 @@ export interface Visit {
   failedRequests: string[];
   /** The paths of the app that were opened. */
   pages: string[];
+  /** The paths of the app's scripts that were loaded. */
+  scripts: string[];
   screenshots: string[];
   ms: number;
 }
@@ -69,8 +71,10 @@ export interface Seen {
   evidence: string[];
   /** Those, and the earlier stories' checks that still pass. */
   passed: string[];
-  /** Every check's file. None of them is the product. */
+  /** The files of checks and their helpers. None of them is the product. */
   checks: string[];
+  /** What the pages of the cited checks have loaded. */
+  scripts: string[];
   screenshots: string[];
   /** The app was opened. */
   hasLooked: boolean;
@@ -84,6 +88,9 @@ export const describeObstacle = ({ text, output, remedy }: Obstacle): string =>
 /** The file in `browser: FILE`. */
 export const citedCheck = ({ text }: Citation): string | undefined =>
   /^browser:\s*`?(?:\.\/)?(.+?)`?$/i.exec(text)?.[1];
+
+export const isInterface = (file: string): boolean =>
+  /\.(?:html?|s?css|less|[jt]sx|vue|svelte|astro|erb|ejs|hbs|pug|njk|j(?:inja)?2|twig|svg)$/.test(file);
 
 export const asksForBrowser = (criterion: string): boolean =>
   /\b(?:in|with|using|via|through) (?:an? |the )?(?:real |web |headless )?browser\b|dev-browser|\bbrowser[- ](?:check|test|verif)|\bvisual(?:ly)? (?:verif|check|confirm)|\b(?:verif|check|confirm)\w* visually/i.test(

@@ -61,8 +61,10 @@ function finishing(state: RunState): Decision {
   const [ending, since] = [finalEnding(state), state.unconfirmedSince];
   if (ending.reason !== 'done' || since === undefined || state.freshClone) return { kind: 'end', ending };
   const context = contextOf(state, 0);
-  // A gate that the last story brought has not been asked of any story.
-  if (state.sequence > 0) context.gates = context.gates.filter(({ command }) => state.green.includes(command));
+  // A gate that no story has had to pass is not asked of the branch.
+  const brought = state.stories.flatMap(({ landed }) => landed?.evidence.gates.filter(({ isNew }) => isNew) ?? []);
+  const due = [...state.green, ...brought.map(({ command }) => command)];
+  if (state.sequence > 0) context.gates = context.gates.filter(({ command }) => due.includes(command));
   return { kind: 'fresh-clone', context, since };
 }
 

@@ -89,6 +89,12 @@ export function isCoreDump(start: Uint8Array): boolean {
 
 export const hasGeneratedName = (path: string): boolean => FILE.test(path);
 
+/** Beyond doubt, so that no check needs to read it. */
+export const isGeneratedCode = (path: string): boolean =>
+  /(?:^|\/)_*generated_*\/|[._](?:generated|gen|g|pb|d|min|bundle)\.\w+$|_pb2(?:_grpc)?\.py$|(?:^|\/)_version\.py$/.test(
+    path,
+  );
+
 export const looksGenerated = (path: string): boolean =>
   hasGeneratedName(path) || folderOf(path, 'tool', 'vendored', 'output') !== undefined;
 

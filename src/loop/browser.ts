@@ -1,12 +1,12 @@
 // Has a browser look at the app: once before the first story, and then at each story's work.
 import { citedCheck, describeObstacle, type Seen } from '../core/browser.ts';
-import type { AttemptJob, Context } from '../core/job.ts';
+import type { Context } from '../core/job.ts';
 import type { Claim } from '../core/outcome.ts';
 import { copiesOf } from './copies.ts';
 import type { Services } from './ports.ts';
 import type { StoryContext } from './story-context.ts';
 
-export async function lookAtWork(context: StoryContext<AttemptJob>, claim: Claim): Promise<Seen | undefined> {
+export async function lookAtWork(context: StoryContext, claim: Claim, name: string): Promise<Seen | undefined> {
   const { services, workspace, job, signal } = context;
   const { app, testGlobs } = job.settings;
   if (!app) return undefined;
@@ -15,7 +15,7 @@ export async function lookAtWork(context: StoryContext<AttemptJob>, claim: Claim
     ...{ app, base, work, paths, testGlobs, signal },
     cited: (claim.citations ?? []).flatMap((citation) => citedCheck(citation) ?? []),
     landed: await services.browserChecksIn(base.commit),
-    folder: services.screenshotFolder(`${job.iteration}-${job.story}`),
+    folder: services.screenshotFolder(`${name}-${job.story}`),
     withCopy: (commit, ...rest) => copiesOf(context, commit)(...rest),
   });
 }

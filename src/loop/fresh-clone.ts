@@ -1,5 +1,5 @@
 // Gates on a clean checkout, which has nothing but a commit and what the setup makes of it.
-import { type Gate, type GateResult, isGreen } from '../core/gate.ts';
+import { type Gate, type GateResult, gatesBeyond, isGreen } from '../core/gate.ts';
 import type { Context } from '../core/job.ts';
 import type { FreshCloneOutcome } from '../core/outcome.ts';
 import { usesCheckout } from '../core/state.ts';
@@ -33,6 +33,22 @@ export async function redOn(
 const without = (all: GateResult[], some: GateResult[]) =>
   all.filter(({ name }) => !some.some((other) => other.name === name));
 
+/** Those of `red` that were red at `start` too. One that a story has brought was not there to be red. */
+async function redBefore(run: CleanRun, start: string, tip: string, red: GateResult[]): Promise<GateResult[]> {
+  const { services, job, signal } = run;
+  const detectedAt = (commit: string) =>
+    services
+      .workspace(job.slot)
+      .withTree(commit, { job, signal, local: [] }, async ({ root }) => services.detectGates(root));
+  const [later, earlier] = job.settings.detectGates ? [await detectedAt(tip), await detectedAt(start)] : [[], []];
+  const brought = gatesBeyond(earlier, later);
+  return redOn(
+    run,
+    start,
+    red.filter(({ command }) => !brought.some((gate) => gate.command === command)),
+  );
+}
+
 /**
  * Whether the branch's tip is green in a fresh clone. `since` is the commit before the stories in doubt. A gate that was
  * red there too, and needs only ignored files such as `.env`, is as the user has set it up.
@@ -55,7 +71,7 @@ export async function gateFreshClone(
   const none = { ignored: [], uncommitted: [] };
   const { ignored, uncommitted } = usesCheckout(job) ? await services.workspace(job.slot).localFiles() : none;
   const files = [...uncommitted, ...ignored];
-  const [broken] = files.length === 0 ? red : without(red, start ? await redOn(run, start, red) : red);
+  const [broken] = files.length === 0 ? red : without(red, start ? await redBefore(run, start, tip, red) : red);
   if (broken) return { kind: 'red', result: broken, files };
   const withIgnored = ignored.length > 0 ? await redOn(run, tip, red, ignored) : red;
   const withAll = uncommitted.length > 0 ? await redOn(run, tip, withIgnored, files) : withIgnored;

@@ -7,11 +7,12 @@ import { newFindings, withConsequence } from '../core/finding.ts';
 import type { Gate } from '../core/gate.ts';
 import { sameStory } from '../core/identity.ts';
 import type { StoryJob } from '../core/job.ts';
-import { judge, stillFlaky, textsOf } from '../core/judge.ts';
+import { failureOf, judge, stillFlaky, textsOf } from '../core/judge.ts';
 import type { Candidate, Claim, Evidence, Failure, LandOutcome } from '../core/outcome.ts';
 import { type PlanFiles, rawOf, type Story } from '../core/plan.ts';
 import { appendOnce, entryFor } from '../core/progress.ts';
 import { clip, listOf, oneLine } from '../core/text.ts';
+import { lookAtWork } from './browser.ts';
 import { guardPlanFromGates, guardPlanFromHooks } from './guard-plan.ts';
 import type { Committed, Services } from './ports.ts';
 import { handOutPlanFiles, type StoryContext, storyOf } from './story-context.ts';
@@ -99,6 +100,10 @@ async function verifyAgain(
     const reason = `it needs a review: ${textsOf(withConsequence(found, 'review'))}`;
     return { kind: 'returned', failure: { cause: 'guard', reason }, claim };
   }
+  // Another story may have landed a check, or changed the page that this one's check opens.
+  const broken = failureOf((await lookAtWork(landing, claim, `${job.sequence}-landing`))?.findings ?? []);
+  if (broken) return { kind: 'failed', failure: broken };
+  if (signal.aborted) return { kind: 'returned', failure: { cause: 'guard', reason: 'it was interrupted' }, claim };
   const [gates, findings] = [stillFlaky(earlier.gates, evidence.gates), [...earlier.findings, ...found]];
   landing.evidence = {
     ...evidence,

@@ -131,8 +131,10 @@ export async function implementPrompt(
       (paths.includes('AGENTS.md') || base.list('.').includes('AGENTS.md')) &&
       'AGENTS.md',
     gates: commandsOf(job.gates),
-    prove: settings.proof !== 'off' && `${services.ralphCommand()} prove`,
-    look: settings.app && `${services.ralphCommand()} look`,
+    proof: settings.proof !== 'off' && 'yes',
+    // From inside a sandbox, Ralph cannot make the worktree that its commands need.
+    ralph: !settings.sandbox && services.ralphCommand(),
+    app: settings.app && 'yes',
     noApp: !settings.app && 'yes',
     allowRed: settings.allowRed && 'yes',
     protected: (hasGoal(job) || settings.neverTouch.length > 0) && protectedList(context, files),

@@ -17,7 +17,7 @@ export async function withProof(
   const { proof: mode = 'off', testGlobs } = job.settings;
   if (mode === 'off') return evidence;
   services.emit({ type: 'proof-started', story: job.story, claim });
-  const seen = await lookAtWork(context, claim);
+  const seen = await lookAtWork(context, claim, String(job.iteration));
   const findings = [...evidence.findings, ...(seen?.findings ?? [])];
   if (failureOf(findings)) return { ...evidence, findings };
   const [snapshot, checks] = [await workspace.snapshot(), await services.checks()];

@@ -1,9 +1,11 @@
 // Work that no test shows goes back to its agent once. That can only make it better: otherwise the green work goes on.
 import type { AgentResult } from '../core/agent.ts';
+import type { Finding } from '../core/finding.ts';
 import { isTestGate } from '../core/gate.ts';
 import type { AttemptJob } from '../core/job.ts';
-import { judge, needVerdict } from '../core/judge.ts';
+import { failureOf, judge, needVerdict } from '../core/judge.ts';
 import type { Claim, Evidence } from '../core/outcome.ts';
+import { clip, clipMiddle, oneLine } from '../core/text.ts';
 import { guardPlanFromGates } from './guard-plan.ts';
 import { claimOf, implement } from './implement.ts';
 import { sendBackPrompt } from './prompts.ts';
@@ -46,6 +48,7 @@ export async function sendBack(
   const said = claimOf(again, await implement(again, await sendBackPrompt(again, first.evidence), call?.conversation));
   context.planFiles = again.planFiles;
 
+  let setback = said.kind === 'blocked' ? said.reason : undefined;
   if (said.kind === 'claimed') {
     const { summary, wroteProgress, unnamed } = first.claim;
     const citations = [...(said.claim.citations ?? []), ...(first.claim.citations ?? [])];
@@ -57,7 +60,7 @@ export async function sendBack(
       wroteProgress: wroteProgress || said.claim.wroteProgress,
     };
     enter(context, 'gates');
-    const { evidence } = await verify(context, claim);
+    const { evidence, failure } = await verify(context, claim);
     await guardPlanFromGates(context);
     const isWorse =
       !evidence ||
@@ -66,6 +69,8 @@ export async function sendBack(
     const proved = isWorse || signal.aborted ? undefined : await withProof(again, claim, evidence);
     // There is no proof where the browser has found a fault.
     if (proved?.proof) return { claim, evidence: proved };
+    const red = failure ?? failureOf(proved?.findings ?? []);
+    setback = red && [red.reason, red.detail].filter(Boolean).join('\n');
   }
 
   const changed = await (await workspace.snapshot()).changedSince(green);
@@ -76,5 +81,13 @@ export async function sendBack(
     );
     tell(context, { text: 'went back to the work as it was before the request for tests', saved });
   }
-  return first;
+  if (!setback) return first;
+  // The test that was asked for may be right, and the work wrong.
+  const note: Finding = {
+    kind: 'send-back-failed',
+    consequence: 'note',
+    text: `when tests were asked for: ${clip(oneLine(setback.split('\n')[0] ?? ''), 200)}`,
+    advice: `The agent was asked for tests, and that was undone. See whether this shows a fault in the work:\n${clipMiddle(setback, 2000)}`,
+  };
+  return { ...first, evidence: { ...first.evidence, findings: [...first.evidence.findings, note] } };
 }

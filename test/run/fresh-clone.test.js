@@ -67,3 +67,13 @@ test('logs and caches cost no second round of gates', async () => {
   p.script(doing('touch debug.log; mkdir __pycache__; touch __pycache__/a.pyc'));
   expect(await p.exits(0, 'run')).not.toContain('fresh clone');
 });
+
+test('a gate that a story has brought has to pass in a fresh clone too', async () => {
+  const p = oneStory({ '.gitignore': 'node_modules/\n', '.ralph/config.yaml': 'setup: "true"\n' }).script((a) => {
+    a.write('package.json', '{ "scripts": { "test": "node test.js" } }');
+    a.write('test.js', "require('left-pad');");
+    a.write('node_modules/left-pad/index.js', '');
+    a.finish();
+  });
+  expect(await p.exits(1, 'run')).toContain('test fails in a fresh clone');
+});

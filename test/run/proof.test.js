@@ -67,7 +67,7 @@ test('a send-back that turns the gate red is undone, and the green work is revie
     [],
     WORK['src/price.js'],
   ]);
-  expect(p.calls('review')[0].prompt).toContain('src/price.js:2');
+  expect(p.calls('review')[0].prompt).toMatch(/src\/price\.js:2[\s\S]*when tests were asked for: the test gate failed/);
   expect((await landed(p)).risk).not.toBe('low');
 });
 

@@ -14,8 +14,8 @@ test.each([[[]], [['--worktree']]])('a file over 50 MB fails the attempt, and is
 
 test('a large file lands where it is allowed, moved, or stored by a filter as in LFS', async () => {
   const stories = [story(1, { allow: ['data.bin'] }), story(2)];
-  const p = project({ 'prd.json': plan(stories), '.gitattributes': '*.psd filter=lfs\n' });
-  p.git('config', 'filter.lfs.clean', 'cksum');
+  const p = project({ 'prd.json': plan(stories), '.gitattributes': '*.psd filter=store\n' });
+  p.git('config', 'filter.store.clean', 'cksum');
   p.script((a) => {
     a.sh(a.n === 1 ? 'truncate -s 51M data.bin art.psd' : 'mv data.bin moved.bin');
     a.finish();

@@ -1,18 +1,15 @@
 // Looks at the app with the work and without it, and holds only the difference against the work.
 import fs from 'node:fs';
-import path from 'node:path';
 import { look } from '../../browser/index.ts';
-import type { Errand, Look, Obstacle, Seen, Visit } from '../../core/browser.ts';
+import { type Errand, isInterface, type Look, type Obstacle, type Seen, type Visit } from '../../core/browser.ts';
 import type { BrowserInput, WorkCopy } from '../../core/check.ts';
 import { SECOND } from '../../core/duration.ts';
 import { slug } from '../../core/text.ts';
-import { encodeExact } from '../../sys/text.ts';
 import { isTestFile } from '../weakening/paths.ts';
+import { addFiles, hasLostLines, helpersOf, isInChecksFolder, reachesFiles } from './files.ts';
 import { brokenApp, changedCheck, failedCheck, idleCheck, notLooked, pageError } from './findings.ts';
 
 const PROSE = /(?:^|\/)(?:README|CHANGELOG|AGENTS|CLAUDE|CONTRIBUTING|LICENSE)[^/]*$|^\.(?:github|ralph)\//;
-const INTERFACE = /\.(?:html?|s?css|less|[jt]sx|vue|svelte|astro|erb|ejs|hbs|pug|njk|j(?:inja)?2|twig|svg)$/;
-const SCRIPT = /\.[cm]?[jt]s$/;
 const LEAST_PATIENCE_MS = 2 * SECOND;
 
 /** Hashes, ids, times and line numbers differ from one visit to the next. */
@@ -38,19 +35,6 @@ export const tryApp = async (
 ): Promise<Obstacle | undefined> =>
   (await lookAt(input, commit, (copy) => look(copy, { app: input.app, errands: [{}] }, ''))).obstacle;
 
-/** The cited checks, and the new scripts beside them, which they may import. */
-function addChecks({ base, work, paths }: BrowserInput, root: string, cited: readonly string[]): void {
-  const folders = cited.map((file) => path.dirname(file));
-  const isHelper = (file: string) =>
-    SCRIPT.test(file) && folders.includes(path.dirname(file)) && base.read(file) === undefined;
-  for (const file of [...cited, ...paths.filter(isHelper)]) {
-    const target = path.join(root, file);
-    fs.mkdirSync(path.dirname(target), { recursive: true });
-    fs.rmSync(target, { force: true });
-    fs.writeFileSync(target, encodeExact(work.read(file) ?? ''));
-  }
-}
-
 function isSameFile(one: string, other: string): boolean {
   return fs.existsSync(other) && fs.readFileSync(one).equals(fs.readFileSync(other));
 }
@@ -66,13 +50,18 @@ export async function checkInBrowser(input: BrowserInput): Promise<Seen> {
     findings: [],
     evidence: [],
     passed: [],
-    checks: [...landed, ...cited],
+    // An agent may cite the screen itself by mistake.
+    checks: [...landed, ...cited.filter(isInChecksFolder), ...helpersOf(input, [...landed, ...cited])],
+    scripts: [],
     screenshots: [],
     hasLooked: false,
   };
   const { findings } = seen;
   findings.push(
     ...landed.flatMap((file) => (paths.includes(file) ? changedCheck(file, !inWork.has(file)) : [])),
+    ...helpersOf(input, landed).flatMap((file) =>
+      hasLostLines(input, file) ? changedCheck(file, !inWork.has(file)) : [],
+    ),
     ...named.flatMap((file) => (inWork.has(file) ? [] : idleCheck(file, 'it is not in the commit'))),
   );
   const isWanted = cited.length > 0 || input.isAskedFor;
@@ -123,7 +112,7 @@ export async function checkInBrowser(input: BrowserInput): Promise<Seen> {
     ...[...pages].map((page) => ({ page, isOnce: true })),
   ];
   const before = await input.withCopy(base.commit, after.isInstalled, (copy) => {
-    addChecks(input, copy.root, cited);
+    addFiles(input, copy.root, [...cited, ...helpersOf(input, cited)]);
     return look(copy, { app, errands: baseErrands, orBlank: true }, folder);
   });
   if (before.obstacle) return { ...seen, findings: [...findings, notLooked(before.obstacle)] };
@@ -140,10 +129,13 @@ export async function checkInBrowser(input: BrowserInput): Promise<Seen> {
     for (const one of visit.errors) noise.add(gistOf(one));
     if (error) findings.push(pageError(error, visit));
     if (!check) continue;
+    if (visit.pages.length > 0) seen.checks.push(check);
+    if (cited.includes(check)) seen.scripts.push(...visit.scripts);
     const isOld = old.includes(check);
     const idle = isOld
       ? visit.failure && earlier?.failure && 'it failed before this story too'
-      : !visit.failure && whyIdle(visit, earlier);
+      : !visit.failure &&
+        (whyIdle(visit, earlier) ?? ((await reachesFiles(input, check)) && 'it reads files or starts programs'));
     if (idle) findings.push(idleCheck(check, idle));
     else if (visit.failure) findings.push(failedCheck(check, visit, isOld));
     else if (!visit.isFlaky) seen.passed.push(check);
@@ -153,7 +145,7 @@ export async function checkInBrowser(input: BrowserInput): Promise<Seen> {
   const looksTheSame = after.visits.every(({ screenshots }) =>
     screenshots.every((file) => isSameFile(file, file.replace(/-after(?=-\w+\.png$)/, '-before'))),
   );
-  const areWanted = isWanted || !looksTheSame || findings.length > 0 || paths.some((file) => INTERFACE.test(file));
+  const areWanted = isWanted || !looksTheSame || findings.length > 0 || paths.some(isInterface);
   if (!areWanted) for (const file of pictures) fs.rmSync(file);
   return {
     ...seen,

@@ -1,7 +1,7 @@
 // Sorts a piece of work into changed behaviour and the tests that come with it.
 import { diffArrays } from 'diff';
 import type { Version } from '../../core/check.ts';
-import { hasGeneratedName, isSample } from '../../core/generated.ts';
+import { isGeneratedCode, isSample } from '../../core/generated.ts';
 import { inTestFolder } from '../../gates/test-paths.ts';
 import { languageOf } from '../syntax/languages.ts';
 import { parse, type Syntax } from '../syntax/parse.ts';
@@ -18,10 +18,14 @@ const MOST_CHARACTERS = 500_000;
 const MOST_CHANGED_LINES = 5000;
 
 const OTHER_CODE =
-  /\.(?:vue|svelte|astro|html?|s?css|erb|php|kts?|scala|swift|dart|exs?|lua|[ch](?:pp|c)?|mm?|fs|hs|ml|clj|zig|sql|pl|r|jl)$/i;
+  /\.(?:vue|svelte|astro|html?|s?css|less|erb|ejs|hbs|pug|njk|j(?:inja)?2|jinja|twig|liquid|tmpl|php|kts?|scala|swift|dart|exs?|lua|[ch](?:pp|c)?|mm?|fs|hs|ml|clj|zig|sql|pl|r|jl)$/i;
 /** Code that configures a tool, or that is there to be read. */
-const NOT_THE_PRODUCT =
-  /(?:^|\/)(?:\.[^/]+|[^/]*\.(?:config|conf|stories|bench|tst)\.\w+|(?:setup|noxfile|conf)\.py|[^/]*\.gradle\.kts)$|(?:^|\/)\.[^/]+\/|(?:^|(?:packages|crates|apps)\/[^/]+\/)(?:docs?|_?examples?|bench(?:es|marks?)?|dist)\//;
+const NOT_THE_PRODUCT = [
+  /(?:^|\/)(?:\.[^/]+|[^/]*\.(?:stories|bench|tst)\.\w+|(?:setup|noxfile|conf)\.py|[^/]*\.gradle\.kts)$/,
+  /^(?!(?:.*\/)?(?:src|app|lib)\/).*\.(?:config|conf)\.\w+$/,
+  /(?:^|\/)\.(?!\.|server\/|client\/|well-known\/)[^/]+\//,
+  /(?:^|(?:packages|crates|apps)\/[^/]+\/)(?:docs?|_?examples?|bench(?:es|marks?)?|dist)\//,
+];
 const OTHER_SYSTEM = /_(?:windows|darwin|plan9|js|wasm|wasip1|\w*bsd|solaris)\.go$/;
 
 export interface SourceChange {
@@ -172,8 +176,14 @@ export async function readChanges(
   for (const path of paths) {
     const isOfTests =
       isTestFile(path, testGlobs) || inTestFolder(path) || /(?:^|\/)(?:_*(?:fixtures?|mocks?)_*|testdata)\//.test(path);
-    const isCode = languageOf(path) !== undefined || OTHER_CODE.test(path);
-    if (!isOfTests && (!isCode || NOT_THE_PRODUCT.test(path) || isSample(path) || hasGeneratedName(path))) continue;
+    const isScript = () =>
+      /(?:^|\/)[^/.]+$/.test(path) && (work.read(path) ?? base.read(path))?.startsWith('#!') === true;
+    const isCode = languageOf(path) !== undefined || OTHER_CODE.test(path) || isScript();
+    if (
+      !isOfTests &&
+      (!isCode || NOT_THE_PRODUCT.some((one) => one.test(path)) || isSample(path) || isGeneratedCode(path))
+    )
+      continue;
     const [old, text] = isCode ? [base.read(path), work.read(path)] : [];
     const [before, after] = [await parseFile(path, old), await parseFile(path, text)];
     const probed = familyOf(path) ? after : undefined;

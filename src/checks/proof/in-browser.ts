@@ -1,39 +1,32 @@
 // What browser checks add to a proof. They get step 1 and citations: Ralph breaks nothing under them.
-import path from 'node:path';
-import type { Seen } from '../../core/browser.ts';
-import { NEVER_RAN, type Proof } from '../../core/proof.ts';
+import { isInterface, type Seen } from '../../core/browser.ts';
+import { type Gap, NEVER_RAN } from '../../core/proof.ts';
 import { listOf } from '../../core/text.ts';
+import type { SourceChange } from './changes.ts';
+import type { Outcome } from './outcome.ts';
 
-/** A check, or a helper in a folder that is there for checks. */
-export const isOfChecks = (file: string, { checks }: Seen): boolean =>
-  checks.some(
-    (check) =>
-      file === check ||
-      (path.dirname(file) === path.dirname(check) && /(?:^|\/)(?:[\w-]*checks?|e2e)\/[^/]*$/.test(check)),
-  );
-
-export function withBrowser<T extends Partial<Proof>>(
-  found: T,
-  sources: readonly string[],
-  { evidence, screenshots }: Seen,
-): T {
+export function withBrowser(found: Outcome, sources: readonly SourceChange[], seen: Seen): Outcome {
   const { level, unnoticed = [], notTried = [], doubt } = found;
+  const { evidence, scripts, screenshots } = seen;
   if (evidence.length === 0 || level === 'shown') return { ...found, screenshots };
-  // Tests that run outside a browser rightly leave the screens to it.
-  const isLeftToBrowser = ({ path: file, change }: Proof['unnoticed'][number]) =>
-    change === NEVER_RAN && /\.[jt]sx$/.test(file);
-  const [gaps, untried] =
-    level === 'partial'
-      ? [unnoticed.filter((gap) => !isLeftToBrowser(gap)), unnoticed.filter(isLeftToBrowser).map((gap) => gap.path)]
-      : [[], sources];
-  const isPartial = level === 'partial' && (gaps.length > 0 || doubt !== undefined);
+  // A check speaks for the screens, for what its pages load, and for the one file without which it fails.
+  const isReached = (path: string) =>
+    sources.length === 1 ||
+    isInterface(path) ||
+    scripts.some((script) => `/${path}`.endsWith(script) || script.endsWith(`/${path}`)) ||
+    !sources.find((source) => source.path === path)?.parsed;
+  const isLeftToBrowser = ({ path, change }: Gap) => isReached(path) && (level === 'none' || change === NEVER_RAN);
+  const gaps = unnoticed.filter((gap) => !isLeftToBrowser(gap));
+  const others = level === 'none' ? sources.filter(({ path }) => !isReached(path)).map(({ path }) => path) : [];
+  const rest = others.length > 0 ? `no test shows ${listOf(others, 3)}` : level === 'partial' ? doubt : undefined;
+  const untried = [...new Set(unnoticed.filter(isLeftToBrowser).map(({ path }) => path))];
   return {
     ...found,
-    level: isPartial ? 'partial' : 'shown',
-    doubt: isPartial ? doubt : undefined,
+    level: gaps.length > 0 || rest ? 'partial' : 'shown',
+    doubt: rest,
     couldNotRun: undefined,
     unnoticed: gaps,
-    notTried: [...notTried, ...(untried.length > 0 ? [`no breaks tried in ${listOf([...new Set(untried)], 3)}`] : [])],
+    notTried: [...notTried, ...(untried.length > 0 ? [`no breaks tried in ${listOf(untried, 3)}`] : [])],
     screenshots,
   };
 }

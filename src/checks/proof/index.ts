@@ -3,7 +3,7 @@ import type { ProofInput } from '../../core/check.ts';
 import type { Proof } from '../../core/proof.ts';
 import { type Changes, readChanges } from './changes.ts';
 import { judgeCriteria } from './criteria.ts';
-import { isOfChecks, withBrowser } from './in-browser.ts';
+import { withBrowser } from './in-browser.ts';
 import { type Outcome, unshown } from './outcome.ts';
 import { tryEvidence } from './steps.ts';
 
@@ -21,10 +21,10 @@ async function outcomeOf(input: ProofInput, changes: Changes): Promise<Outcome> 
 export async function prove(input: ProofInput): Promise<Proof> {
   const { base, work, testGlobs, criteria, citations, gates, seen } = input;
   const began = Date.now();
-  const paths = input.paths.filter((file) => !(seen && isOfChecks(file, seen)));
+  const paths = input.paths.filter((file) => !seen?.checks.includes(file));
   const changes = await readChanges(base, work, paths, testGlobs);
-  const [outcome, sources] = [await outcomeOf(input, changes), changes.sources.map(({ path }) => path)];
-  const { showing, ...found } = seen ? withBrowser(outcome, sources, seen) : outcome;
+  const outcome = await outcomeOf(input, changes);
+  const { showing, ...found } = seen ? withBrowser(outcome, changes.sources, seen) : outcome;
   const judged = judgeCriteria(criteria, { gates, citations, seen, verified: [], hasPassed: () => false, ...showing });
   const isOwed = (text: string) => found.level === 'shown' || (found.level === 'exempt' && asksForBrowser(text));
   const level = judged.some(({ state, text }) => state === 'not-shown' && isOwed(text)) ? 'partial' : found.level;

@@ -5,6 +5,8 @@ import { isLogOrCache, kindOfFolder } from '../../core/generated.ts';
 import { statIn } from '../../git/disk.ts';
 import { entriesOf } from '../ignored.ts';
 
+/** A hidden folder is a tool's, which writes to it, unless it holds packages. */
+const REWRITTEN = /(?:^|\/)\.(?!v?env|tox|nox|yarn|pnpm|pixi|conda|direnv|bundle)[^/]+$/;
 const CLONE = fs.constants.COPYFILE_FICLONE;
 
 /**
@@ -13,7 +15,7 @@ const CLONE = fs.constants.COPYFILE_FICLONE;
  */
 function linkPackages(from: string, to: string): void {
   fs.mkdirSync(to, { recursive: true });
-  for (const entry of entriesOf(from).filter(({ name }) => !/^\.(?:cache|vite|ralph)/.test(name))) {
+  for (const entry of entriesOf(from).filter(({ name }) => !/^\.(?:cache|vite|tmp|ralph)/.test(name))) {
     const [source, target] = [path.join(from, entry.name), path.join(to, entry.name)];
     if (entry.isDirectory() && /^(?:@|\.bin$)/.test(entry.name)) linkPackages(source, target);
     else if (entry.isFile()) fs.copyFileSync(source, target, CLONE);
@@ -33,7 +35,9 @@ export function bringIn(
 ): void {
   for (const name of names.map((one) => one.replace(/\/$/, ''))) {
     const [source, target, stat] = [path.join(from, name), path.join(to, name), statIn(from, name)];
-    const isOutput = kindOfFolder(path.basename(name)) === 'output';
+    // CMake's has the workspace's paths in it.
+    if (stat?.isDirectory() && fs.existsSync(path.join(source, 'CMakeCache.txt'))) continue;
+    const isOutput = kindOfFolder(path.basename(name)) === 'output' || REWRITTEN.test(name);
     const isWanted = stat?.isDirectory() ? (isOutput ? withOutput : isBare || !fs.existsSync(target)) : true;
     // Python's caches of bytecode would be shared otherwise.
     if (!isWanted || (stat && isLogOrCache(name) && stat.isDirectory())) continue;

@@ -43,8 +43,8 @@ test.each([
   ['passes without the work', check(sees('Tasks')), 'also passes without the work'],
   [
     'reads the source',
-    "import fs from 'node:fs';\nexport default () => { if (!fs.readFileSync('page.html', 'utf8').includes('Add')) throw 1; };\n",
-    'opens no page',
+    "import fs from 'node:fs';\nexport default async (page) => { await page.goto('/'); if (!fs.readFileSync('page.html', 'utf8').includes('Add')) throw 1; };\n",
+    'reads files',
   ],
 ])('a check that %s shows nothing', async (_, text, why) => {
   const p = site({ S1: [{ ...ADDS, 'checks/add.mjs': text }] });
@@ -153,4 +153,18 @@ test("the project's own Playwright test can be cited", async () => {
   installPackages(p);
   await p.exits(0, ...ONCE);
   expect((await shownOf(p)).criteria[0].by).toBe('browser: e2e/add.spec.js');
+});
+
+test('a check speaks for no server code beside it, and a screen that is cited stays the product', async () => {
+  const turns = {
+    S1: [{ ...ADDS, 'billing.js': 'exports.due = (sum) => sum * 2;\n' }],
+    S2: [{ 'Help.jsx': 'export const Help = () => <p />;\n', cite: 'Help.jsx' }],
+  };
+  const p = site({ S1: turns.S1 });
+  await p.exits(0, ...ONCE);
+  const { level, unnoticed } = await shownOf(p);
+  expect([level, unnoticed.map(({ path }) => path)]).toEqual(['partial', ['billing.js']]);
+  const blind = site({ S1: turns.S2 }, { env: { CHROME_PATH: '/no/chrome' } });
+  await blind.exits(0, ...ONCE);
+  expect((await shownOf(blind)).level).toBe('none');
 });

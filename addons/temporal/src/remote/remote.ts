@@ -1,5 +1,7 @@
 // The git remote as a store that several machines share.
 
+import fs from 'node:fs';
+import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
   branchRef,
@@ -51,15 +53,19 @@ export class Remote {
   }
 
   /** Returns git's output, or undefined where it failed in a way that `refusal` matches. */
-  async #call(command: string[], refs: string[], refusal?: RegExp): Promise<string | undefined> {
+  async #call(command: string[], refs: string[], refusal?: RegExp, remote = this.url): Promise<string | undefined> {
     for (let tries = 0; ; tries++) {
-      const { code, stdout, stderr } = await this.git.try([...command, '--', this.url, ...refs], CALL);
+      const { code, stdout, stderr } = await this.git.try([...command, '--', remote, ...refs], CALL);
       if (code === 0) return stdout.toString('utf8');
       if (refusal?.test(stderr)) return undefined;
       if (tries >= this.#retries || /\[remote rejected\]/.test(stderr))
-        throw new RalphError('git', `git ${command[0]} failed for ${this.url}: ${clip(oneLine(stderr), 400)}`, {
-          next: 'Check that this machine can fetch from that remote, and push to it, also under refs/ralph/.',
-        });
+        throw new RalphError(
+          'git',
+          `git ${command.includes('lfs') ? 'lfs' : command[0]} failed for ${this.url}: ${clip(oneLine(stderr), 400)}`,
+          {
+            next: 'Check that this machine can fetch from that remote, and push to it, also under refs/ralph/.',
+          },
+        );
       await sleep(SECOND * 2 ** tries);
     }
   }
@@ -90,8 +96,17 @@ export class Remote {
     return tip;
   }
 
+  /** Git LFS sends its objects from a `pre-push` hook, which does not run here. */
+  async #pushLargeFiles(commits: string[]): Promise<void> {
+    const store = path.resolve(this.git.dir, await this.git.text(['rev-parse', '--git-common-dir']), 'lfs/objects');
+    if (commits.length === 0 || !fs.existsSync(store)) return;
+    // It finds its store only for a remote that has a name.
+    await this.#call(['-c', `remote.ralph-fleet.url=${this.url}`, 'lfs', 'push'], commits, undefined, 'ralph-fleet');
+  }
+
   /** Moves all of the refs or none. False where one was not at its `from`, or another push had it locked. */
   async push(...moves: Move[]): Promise<boolean> {
+    await this.#pushLargeFiles([...new Set(moves.flatMap(({ to }) => to || []))]);
     const leases = moves.flatMap(({ ref, from }) => (from === undefined ? [] : [`--force-with-lease=${ref}:${from}`]));
     const refs = moves.map(({ ref, to, from }) => `${from === undefined ? '+' : ''}${to}:${ref}`);
     const command = ['push', '--quiet', '--atomic', '--no-signed', '--no-follow-tags', '--recurse-submodules=no'];

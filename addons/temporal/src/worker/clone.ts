@@ -66,6 +66,9 @@ export class Clone {
   async open(): Promise<void> {
     const gitDir = path.join(this.top, '.git');
     if (!fs.existsSync(gitDir)) await this.remote.git.bytes(['init', '--quiet']);
+    // Git LFS downloads from there, and nothing can be pushed to it.
+    await this.remote.git.bytes(['config', 'remote.downloads.url', this.remote.url]);
+    await this.remote.git.bytes(['config', 'remote.downloads.pushurl', '/dev/null']);
     const inRefs = fs.readdirSync(path.join(gitDir, 'refs'), { recursive: true, encoding: 'utf8' });
     const names = [...fs.readdirSync(gitDir), ...inRefs.map((name) => `refs/${name}`)];
     await clearStaleLocks(names.filter((name) => name.endsWith('.lock')).map((name) => path.join(gitDir, name)));
