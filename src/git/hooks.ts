@@ -6,9 +6,13 @@ const COMMIT_HOOKS = ['pre-commit', 'prepare-commit-msg', 'commit-msg', 'post-co
 
 const ask = async (git: Git, ...args: string[]) => (await git.try(args, { asUser: true })).stdout.toString().trim();
 
+export const hooksFolderOf = async (git: Git) =>
+  path.resolve(git.dir, await ask(git, 'rev-parse', '--git-path', 'hooks'));
+
+export const commitHooks = async (git: Git): Promise<string[]> => commitHooksIn(await hooksFolderOf(git));
+
 /** Absolute paths. Husky keeps stubs in `.husky/_`, and the real hooks a folder up. */
-export async function commitHooks(git: Git): Promise<string[]> {
-  const dir = path.resolve(git.dir, await ask(git, 'rev-parse', '--git-path', 'hooks'));
+export function commitHooksIn(dir: string): string[] {
   const dirs = path.basename(dir) === '_' ? [dir, path.dirname(dir)] : [dir];
   return dirs.flatMap((one) => COMMIT_HOOKS.map((hook) => path.join(one, hook))).filter((file) => fs.existsSync(file));
 }

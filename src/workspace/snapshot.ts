@@ -43,6 +43,7 @@ export class StorySnapshots {
   }
 
   #base?: string;
+  #content?: { of: string; found: Promise<NewContent> };
 
   async take({ before, unseen, isCommitted, ...known }: Surroundings): Promise<Snapshot> {
     const files = this.#files;
@@ -50,7 +51,7 @@ export class StorySnapshots {
     const { head } = open.refs;
     const key = `${head?.commit} ${open.base}`;
     if (key !== this.#base) {
-      [this.#base, this.#objects] = [key, newObjectCache()];
+      [this.#base, this.#objects, this.#content] = [key, newObjectCache(), undefined];
       this.#commits = new Map(
         head && ([[head.tree, head.commit]].filter(([one]) => one === open.base) as [string, string][]),
       );
@@ -62,7 +63,6 @@ export class StorySnapshots {
       new CommitFiles(git, tree, this.#objects),
     ];
     const paths = changes.map((change) => files.fromTop(change.path));
-    let content: Promise<NewContent> | undefined;
     return {
       ...known,
       base: this.#version(base, baseFiles, workFiles, before),
@@ -72,7 +72,11 @@ export class StorySnapshots {
       changed: new Set([...paths, ...unseen]),
       realPath: (file) => files.realPath(file),
       diff: (first) => this.#patch(base, work, paths, first),
-      newContent: () => (content ??= this.#newContent(open.base, tree, changes, isCommitted)),
+      newContent: () => {
+        if (this.#content?.of !== work)
+          this.#content = { of: work, found: this.#newContent(open.base, tree, changes, isCommitted) };
+        return this.#content.found;
+      },
       changedSince: async (earlier) => (await diff(earlier.tree, tree)).map((change) => files.fromTop(change.path)),
     };
   }

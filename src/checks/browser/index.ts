@@ -33,7 +33,7 @@ export const tryApp = async (
   input: Pick<BrowserInput, 'app' | 'withCopy'>,
   commit: string,
 ): Promise<Obstacle | undefined> =>
-  (await lookAt(input, commit, (copy) => look(copy, { app: input.app, errands: [{}] }, ''))).obstacle;
+  (await lookAt(input, commit, (copy) => look(copy, { app: input.app, errands: [] }, ''))).obstacle;
 
 function isSameFile(one: string, other: string): boolean {
   return fs.existsSync(other) && fs.readFileSync(one).equals(fs.readFileSync(other));

@@ -6,7 +6,7 @@ import type { CommitHooks, Repair } from '../../core/check.ts';
 import { CONFIG_FILES } from '../../core/config.ts';
 import type { Plan, PlanFiles } from '../../core/plan.ts';
 import { listOf } from '../../core/text.ts';
-import { commitHooks, hooksPathOf, setHooksPath } from '../../git/hooks.ts';
+import { commitHooksIn, hooksFolderOf, hooksPathOf, setHooksPath } from '../../git/hooks.ts';
 import { reversed } from '../../git/trees.ts';
 import type { AgentGuard, GuardNote, Turn } from '../../loop/ports.ts';
 import { keepPlanEdit, keepVersion } from '../../store/kept.ts';
@@ -41,6 +41,8 @@ export class CheckoutGuard implements AgentGuard {
   /** As of the latest agent of the open story. A hook that has been deleted since still counts. */
   #hookFiles: string[];
   #hooksMoved = false;
+  /** Known until an agent or a gate has run. */
+  #hooksFolder?: string;
 
   constructor(parts: GuardParts) {
     this.#parts = parts;
@@ -56,12 +58,14 @@ export class CheckoutGuard implements AgentGuard {
   reset(): void {
     this.guarded.reset();
     this.#parts.ignoredBackup?.forget();
+    this.#hooksFolder = undefined;
     this.#hookFiles = [];
   }
 
   async hooks(): Promise<CommitHooks> {
     const { scope, files } = this.#parts;
-    const present = scope.settings.autoCommit ? await commitHooks(files.checkout.git) : [];
+    if (scope.settings.autoCommit) this.#hooksFolder ??= await hooksFolderOf(files.checkout.git);
+    const present = this.#hooksFolder ? commitHooksIn(this.#hooksFolder) : [];
     const all = new Set([...present.map(files.named), ...this.#hookFiles]);
     return { files: [...all], top: files.fromTop('') || '.', wereMoved: this.#hooksMoved };
   }
@@ -95,6 +99,7 @@ export class CheckoutGuard implements AgentGuard {
       await setHooksPath(files.checkout.git, hooksPath);
       notes.push({ text: 'put back core.hooksPath' });
     }
+    this.#hooksFolder = undefined;
     await this.guarded.afterAgent(scope.settings.neverTouch, this.record.until);
     notes.push(...this.settleIgnoredFiles());
     return role === 'review' ? [...notes, ...(await this.#discardEdits())] : notes;
@@ -102,6 +107,7 @@ export class CheckoutGuard implements AgentGuard {
 
   /** Gates run the agent's code, so what they have done since `since` is looked at too. */
   afterGates(since: number): GuardNote[] {
+    this.#hooksFolder = undefined;
     this.guarded.afterGates();
     this.#parts.ignoredBackup?.noteGates(since);
     return this.settleIgnoredFiles();
