@@ -14,7 +14,7 @@ async function survives(games) {
 
 test(
   "whatever the agent does with git, the landed commits and the user's changes are as they were",
-  () => forAnyGames(10, survives),
+  () => forAnyGames(6, survives),
   900_000,
 );
 

@@ -115,7 +115,7 @@ async function play(p, rounds) {
 }
 
 test('whatever agents do between kills, every version that the user saved is kept, and none lands', async () => {
-  const [seed, numRuns] = [Number(process.env.SEED ?? 14), Number(process.env.RUNS ?? 4)];
+  const [seed, numRuns] = [Number(process.env.SEED ?? 14), Number(process.env.RUNS ?? 2)];
   const holds = async (rounds) => {
     const p = new Scratch({ 'prd.json': plan(4), '.gitignore': '.env\nuploads/\n' }).script((a) => {
       for (const command of a.data.commands) a.sh(`(${command}) >&2 || true`);

@@ -37,7 +37,7 @@ async function freshClone(name) {
 async function expectGlobalInstall(name, source) {
   const prefix = path.join(scratch, name);
   await run(scratch, 'npm', 'install', '--global', '--prefix', prefix, source);
-  expect(await run(scratch, path.join(prefix, 'bin/ralph'), 'demo')).toMatch(/scripted/i);
+  expect(await run(scratch, path.join(prefix, 'bin/ralph'), '--help')).toContain('prove');
   expect(await run(scratch, path.join(prefix, 'bin/ralph-loop'), '--help')).toContain('--max-iterations');
   const script = `console.log(Object.keys(await import('ralph')))`;
   expect(await run(path.join(prefix, 'lib'), 'node', '--input-type=module', '-e', script)).toContain('RalphError');
@@ -70,6 +70,8 @@ test('a packed tarball has working commands, types that stand alone, and licence
   const clone = await freshClone('packed');
   const [{ filename }] = JSON.parse(await run(clone, 'npm', 'pack', '--json'));
   const lib = await expectGlobalInstall('from-tarball', path.join(clone, filename));
+  expect(await run(scratch, path.join(lib, '../bin/ralph'), 'demo')).toContain('Proof: shown');
+  expect(fs.existsSync(path.join(lib, 'node_modules/ralph/node_modules/playwright-core'))).toBe(true);
 
   const licences = fs.readFileSync(path.join(lib, 'node_modules/ralph/dist/THIRD-PARTY-LICENCES.txt'), 'utf8');
   expect(licences).toMatch(/^commander [\d.]+ \(MIT\)$[\s\S]*Permission is hereby granted/m);
