@@ -21,7 +21,9 @@ const TONES: Record<StoryState, string> = {
 export function StoryScreen({ project, story, version }: { project: string; story: StoryStatus; version: string }) {
   const { id, title, state, reason } = story;
   const url = apiUrl('story', { project, story: id });
-  const { data: detail, fault } = useResource<StoryDetail>(url, { version, poll: state === 'running' });
+  // The reason for a rejection, or an answer, is recorded a moment after the story has reopened.
+  const poll = state === 'running' || state === 'open';
+  const { data: detail, fault } = useResource<StoryDetail>(url, { version, poll });
   const screenshots = detail?.evidence?.proof?.screenshots ?? [];
   return (
     <div class="columns story">
