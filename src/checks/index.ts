@@ -1,7 +1,9 @@
 // Every check. A new one is a file of its own, and a line here.
 import type { BrowserInput, Check, CheckInput, GatedInput, Guard, ProofInput } from '../core/check.ts';
 import { withConsequence } from '../core/finding.ts';
+import { addedByAgent } from './added-by-agent.ts';
 import type { PushInput } from './allowed.ts';
+import { newDependencies } from './dependencies/index.ts';
 import { gateChanged } from './gate-changed.ts';
 import { leftOut } from './left-out.ts';
 import { lintSettings } from './lint-settings.ts';
@@ -26,6 +28,8 @@ const CHECKS: Check[] = [
   lintSettings,
   leftOut,
   needsIgnoredFiles,
+  newDependencies,
+  addedByAgent,
 ];
 
 /** Where two guards want the same file put back, the first one has its way. */

@@ -1,6 +1,7 @@
 // Reads the tags in an agent's final message: its promise, its verdict, its choice of story.
+import type { Remarks } from './outcome.ts';
 import type { Citation } from './proof.ts';
-import { clip, oneLine } from './text.ts';
+import { clip, clipMiddle, oneLine, printable } from './text.ts';
 
 const FENCE = /^\s*(?:(?:[-*+]|\d+[.)])\s+)?(`{3,}|~{3,})(.*)$/;
 /** How much of the text around a tag is looked at. */
@@ -124,10 +125,24 @@ export const saysRefactoring = (message: string, prompt: string): boolean =>
   tagsIn('refactoring', message, prompt).some(({ content }) => content !== '` and `') ||
   citationsOf(message, prompt).some(({ text }) => /^refactor/i.test(text));
 
-/** The message without the tags that were meant for Ralph. */
+/** The message without the tags that were meant for Ralph. Its caveats stay, as plain sentences. */
 export const withoutTags = (message: string): string =>
   message
     .replace(tagged('promise|verdict|story'), '')
     .replace(EVIDENCE, '')
+    .replace(tagged('caveat'), 'Caveat: $2')
     .replace(/<\/?refactoring>/g, '')
     .trim();
+
+const MOST_CAVEATS = 20;
+
+/** The summary is that of `message`. A caveat counts in any of the turn's `messages`, wherever it stands. */
+export function remarksOf(message: string, messages: readonly string[], prompt: string): Remarks {
+  const own = (text: string) => text.replaceAll('\r\n', '\n').replaceAll(prompt.trim(), '');
+  const caveats = messages
+    .flatMap((text) => [...own(text).matchAll(tagged('caveat'))])
+    .map(({ 2: text = '' }) => clip(oneLine(text), 1000))
+    .filter((text) => !/^(?:TEXT|none|n\/a|)\.?$/i.test(text));
+  const words = printable(withoutTags(own(message).replace(tagged('caveat'), ''))).replace(/\n\s*\n/g, '\n\n');
+  return { summary: clipMiddle(words, 1500), caveats: [...new Set(caveats)].slice(0, MOST_CAVEATS) };
+}

@@ -1,4 +1,6 @@
 import { CHECK_TRAILER } from './browser.ts';
+import { type BodyFacts, commitBody } from './commit-body.ts';
+import { escapeCommands } from './commit-fields.ts';
 import type { Gate, GateResult } from './gate.ts';
 import { isUnproven } from './judge.ts';
 import type { Evidence } from './outcome.ts';
@@ -15,6 +17,12 @@ export function subjectOf({ id, idKind, title }: Story): string {
   return idKind === 'declared' ? oneLine(`feat: [${id}] - ${title}`) : clip(oneLine(`feat: ${title}`), SUBJECT_LENGTH);
 }
 
+/** The title in a subject of `subjectOf`, for a commit that has no body to say it. */
+export function titleIn(subject: string, id: string): string {
+  const start = [`feat: [${id}] - `, `Task ${id}: `, 'feat: '].find((one) => subject.startsWith(one));
+  return subject.slice(start?.length);
+}
+
 export const trailerName = ({ name }: Gate): string => name.replace(/\s+/g, '-');
 
 const gateWord = (result: GateResult) => `${trailerName(result)}=${result.tolerated ? 'red' : result.status}`;
@@ -22,8 +30,15 @@ const gateWord = (result: GateResult) => `${trailerName(result)}=${result.tolera
 /** The gates that a `Ralph-Gates` trailer says were green. */
 export const greenGatesIn = (trailer: string): string[] => trailer.match(/\S+(?==(?:pass|flaky)(?: |$))/g) ?? [];
 
-/** There is no body: an agent's words could break a project's commit rules, or close its issues. */
-export function commitMessage(story: Story, evidence: Evidence, run: string): string {
+interface MessageFacts {
+  run: string;
+  /** Someone other than the user wrote the title, so it may not close an issue. */
+  isForeign?: boolean;
+  /** Absent where the message is to have none. */
+  body?: BodyFacts;
+}
+
+export function commitMessage(story: Story, evidence: Evidence, { run, isForeign, body }: MessageFacts): string {
   const trailers = {
     [STORY_TRAILER]: story.id,
     'Ralph-Gates': evidence.gates.map(gateWord).join(' ') || 'none',
@@ -36,5 +51,7 @@ export function commitMessage(story: Story, evidence: Evidence, run: string): st
   };
   const lines = Object.entries(trailers).flatMap(([key, value]) => (value ? [`${key}: ${oneLine(value)}`] : []));
   const checks = (evidence.browserChecks ?? []).map((file) => `${CHECK_TRAILER}: ${oneLine(file)}`);
-  return `${subjectOf(story)}\n\n${[...lines, ...checks].join('\n')}\n`;
+  const subject = isForeign ? escapeCommands(subjectOf(story)) : subjectOf(story);
+  const paragraphs = [subject, body && commitBody(story, evidence, body), [...lines, ...checks].join('\n')];
+  return `${paragraphs.filter(Boolean).join('\n\n')}\n`;
 }

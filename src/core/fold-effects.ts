@@ -3,7 +3,7 @@ import type { EventOf } from './events.ts';
 import { type GateResult, gatesBeyond, isGreen } from './gate.ts';
 import { healthOf, noteFailure, noteSuccess } from './health.ts';
 import { gateFailure } from './judge.ts';
-import type { Failure, LandOutcome } from './outcome.ts';
+import type { Failure, LandOutcome, Spent } from './outcome.ts';
 import { activeIn, type RunState, release, type StoryRecord, storyIn, usesCheckout } from './state.ts';
 
 export function endBaseline(state: RunState, { results }: EventOf<'gates-surveyed'>): void {
@@ -32,6 +32,13 @@ export function startAttempt(state: RunState, event: EventOf<'attempt-started'>)
   if (usesCheckout(state)) state.held = story;
 }
 
+function spend(story: StoryRecord | undefined, { attempts = 0, ms = 0, costUsd }: Partial<Spent>): void {
+  if (!story) return;
+  const { spent = { attempts: 0, ms: 0 } } = story;
+  const sum = costUsd === undefined ? spent.costUsd : (spent.costUsd ?? 0) + costUsd;
+  story.spent = { attempts: spent.attempts + attempts, ms: spent.ms + ms, costUsd: sum };
+}
+
 export function endCall(state: RunState, event: EventOf<'agent-ended'>): void {
   const { costUsd, inputTokens = 0, outputTokens = 0 } = event.usage;
   const { usage } = state;
@@ -43,6 +50,7 @@ export function endCall(state: RunState, event: EventOf<'agent-ended'>): void {
   if (event.lacksCost) state.engineWithoutCost = event.engine;
   const story = storyIn(state, event.story);
   if (story && costUsd !== undefined) story.costUsd = (story.costUsd ?? 0) + costUsd;
+  spend(story, { costUsd });
 
   const health = healthOf(state, event.engine);
   if (event.healthy) noteSuccess(health, event.at);
@@ -61,6 +69,7 @@ export function sendBack(state: RunState, { story: id }: EventOf<'sent-back'>): 
 
 function fail(story: StoryRecord, failure: Failure): void {
   story.attempts += 1;
+  spend(story, { attempts: 1 });
   story.failure = failure;
 }
 
@@ -79,6 +88,7 @@ export function endAttempt(state: RunState, { story: id, outcome, stall, at }: E
     release(state, id);
   }
   if (!story) return;
+  spend(story, { attempts: outcome.kind === 'blocked' ? 1 : 0, ms: at - (active?.since ?? at) });
   story.work = outcome.work;
   story.claim =
     outcome.kind === 'deferred' ? outcome.claim : outcome.kind === 'interrupted' ? active?.claim : undefined;
@@ -121,6 +131,7 @@ function noteLanded(state: RunState, story: StoryRecord, outcome: LandOutcome & 
   state.exhausted = 0;
   story.attempts += 1;
   story.failure = undefined;
+  story.spent = undefined;
   story.lastCommit = outcome.commit ?? story.lastCommit;
 }
 

@@ -1,6 +1,6 @@
 import type { EngineChoice } from './agent.ts';
 import type { Gate } from './gate.ts';
-import type { Claim, Failure } from './outcome.ts';
+import type { Claim, Failure, Spent } from './outcome.ts';
 import type { Settings } from './settings.ts';
 import type { RunState, StoryRecord, TextSource } from './state.ts';
 
@@ -24,6 +24,7 @@ export interface StoryJob extends Context {
   allow?: string[];
   advice?: string;
   work?: string;
+  spent?: Spent;
 }
 
 export interface AttemptJob extends StoryJob {
@@ -59,6 +60,7 @@ export const storyJob = (state: RunState, story: StoryRecord, slot: number): Sto
   allow: story.allow,
   advice: story.advice,
   work: story.work,
+  spent: story.spent,
 });
 
 export function attemptJob(

@@ -3,8 +3,21 @@ import type { Finding } from './finding.ts';
 import type { Gate, GateResult } from './gate.ts';
 import type { Citation, Proof } from './proof.ts';
 
+/** What an agent has to say to the user. Nothing has checked it. */
+export interface Remarks {
+  summary?: string;
+  caveats?: string[];
+}
+
+/** What went into one landing of a story: all attempts since the one before, whichever run made them. */
+export interface Spent {
+  attempts: number;
+  ms: number;
+  costUsd?: number;
+}
+
 /** What is known about a piece of work. */
-export interface Evidence {
+export interface Evidence extends Remarks {
   gates: GateResult[];
   findings: Finding[];
   /** Absent where the proof is off. */
@@ -12,7 +25,7 @@ export interface Evidence {
   /** The files of its own browser checks, which later stories have to keep passing. */
   browserChecks?: string[];
   /** Present when a reviewer passed it. */
-  review?: { engine: string; summary: string };
+  review?: Remarks & { engine: string };
   /** The gates also saw the user's uncommitted files. */
   dirty: boolean;
   /** They saw uncommitted or ignored files that could matter, so a fresh clone may do worse. */
@@ -32,6 +45,7 @@ export interface Claim {
   complete: boolean;
   /** It had a choice of stories, and did not say which it took. */
   unnamed?: boolean;
+  remarks?: Remarks;
   citations?: Citation[];
   /** The agent says that no behaviour has changed. */
   isRefactoring?: boolean;

@@ -32,6 +32,8 @@ export interface Plan {
   readonly file: string;
   readonly bytes: Uint8Array;
   readonly project?: string;
+  /** What the plan as a whole is for. */
+  readonly description?: string;
   readonly branchName?: string;
   readonly stories: readonly Story[];
   /** Commands that the file itself asks of every story. */

@@ -2,7 +2,7 @@ import type { EngineFailure, Quota } from './agent.ts';
 import type { Amendment } from './control.ts';
 import type { Gate } from './gate.ts';
 import type { Identity } from './identity.ts';
-import type { Candidate, Claim, Ending, Evidence, Failure, FreshCloneOutcome, Shelf } from './outcome.ts';
+import type { Candidate, Claim, Ending, Evidence, Failure, FreshCloneOutcome, Shelf, Spent } from './outcome.ts';
 import type { Outline } from './plan.ts';
 import type { RunOptions, Settings } from './settings.ts';
 
@@ -31,6 +31,8 @@ export interface StoryMemory extends Identity {
   shelf?: Shelf;
   landed?: { commit?: string; evidence: Evidence; at: number; attempts: number; worker?: string };
   costUsd?: number;
+  /** Since it last landed. */
+  spent?: Spent;
 }
 
 export interface StoryRecord extends Outline, StoryMemory {

@@ -26,8 +26,8 @@ export async function ralphCommits(git: Git, revisions: readonly string[]): Prom
   });
 }
 
-/** Anywhere in a message, as a squashed merge has the trailers in its body. */
+/** On any line of a message, as a squashed merge has the trailers in its body. */
 export async function browserChecksIn(git: Git, commit: string): Promise<string[]> {
   const lines = await git.lines(['log', '--format=%B', `--grep=${CHECK_TRAILER}: `, commit, '--']);
-  return [...new Set(lines.flatMap((line) => line.split(`${CHECK_TRAILER}: `)[1]?.trim() ?? []))];
+  return [...new Set(lines.flatMap((line) => new RegExp(`^ *${CHECK_TRAILER}: (.+)`).exec(line)?.[1]?.trim() ?? []))];
 }

@@ -3,6 +3,7 @@ import { type AgentResult, engineLabel } from '../core/agent.ts';
 import {
   choiceOf,
   citationsOf,
+  remarksOf,
   STORY_PROMISES,
   type Stance,
   saysRefactoring,
@@ -93,7 +94,12 @@ export function claimOf({ services, job, signal }: StoryContext<AttemptJob>, tur
   const { prompt } = turn;
   return {
     kind: 'claimed',
-    claim: { ...claim, citations: citationsOf(message, prompt), isRefactoring: saysRefactoring(message, prompt) },
+    claim: {
+      ...claim,
+      remarks: remarksOf(message, result.finalMessages, prompt),
+      citations: citationsOf(message, prompt),
+      isRefactoring: saysRefactoring(message, prompt),
+    },
   };
 }
 

@@ -166,10 +166,21 @@ async function planFilesAfterHooks({ services, workspace }: Landing, recorded: P
   return { plan: reread, progress: files.progress ?? recorded.progress };
 }
 
-/** A hook gets a second go where it has mended files and refused, or has changed what the trailers must say. */
+function messageOf({ services, job, story, evidence }: Landing, hasBody: boolean): string {
+  const { run, sources, settings, spent = { attempts: 0, ms: 0 } } = job;
+  const body = { planFile: settings.planFile, spent: { ...spent, attempts: spent.attempts + 1 }, mask: services.mask };
+  const isForeign = sources.some(({ id }) => id === story.id);
+  return commitMessage(story, evidence, { run, isForeign, body: hasBody ? body : undefined });
+}
+
+/**
+ * A hook gets a second go where it has mended files and refused, or has changed what the message must say. One that
+ * judges messages also gets one without the body, which no agent could make fit the project's rules.
+ */
 async function commit(landing: Landing, recorded: PlanFiles): Promise<typeof NO_COMMIT | Refusal | undefined> {
-  const { workspace, job, story, signal } = landing;
-  const messageNow = () => commitMessage(story, landing.evidence, job.run);
+  const { workspace, job, signal } = landing;
+  let hasBody = true;
+  const messageNow = () => messageOf(landing, hasBody);
   async function verifyHooksChange(rounds?: number) {
     const changed = { ...landing, planFiles: recorded };
     const refusal = await verifyAgain(changed, guardPlanFromHooks, rounds);
@@ -178,7 +189,7 @@ async function commit(landing: Landing, recorded: PlanFiles): Promise<typeof NO_
   }
 
   for (let tries = 1; ; tries++) {
-    const [message, { tree }] = [messageNow(), await workspace.snapshot()];
+    const [message, { tree, hooks }] = [messageNow(), await workspace.snapshot()];
     let refusal: Refusal | undefined;
     async function acceptsChange() {
       // The commit is made, so no gate may change it any more.
@@ -190,6 +201,10 @@ async function commit(landing: Landing, recorded: PlanFiles): Promise<typeof NO_
     if (made.kind === 'landed') return made;
     const hasChanged = made.kind === 'taken-back' || (await workspace.snapshot()).tree !== tree;
     if (refusal) return refusal;
+    if (hasBody && !hasChanged && !signal.aborted && hooks.files.some((file) => file.endsWith('/commit-msg'))) {
+      hasBody = false;
+      continue;
+    }
     if (tries > 1 || !hasChanged || signal.aborted) return { kind: 'failed', failure: hookFailure(made) };
     refusal = made.kind === 'refused' ? await verifyHooksChange() : undefined;
     if (refusal) return refusal;

@@ -1,5 +1,5 @@
 import { type EngineFailure, engineLabel } from '../core/agent.ts';
-import { verdictOf, withoutTags } from '../core/claim.ts';
+import { remarksOf, verdictOf } from '../core/claim.ts';
 import type { AttemptJob } from '../core/job.ts';
 import { needVerdict } from '../core/judge.ts';
 import type { Claim, Evidence, Failure } from '../core/outcome.ts';
@@ -46,7 +46,7 @@ export async function review(context: StoryContext<AttemptJob>, claim: Claim, ev
     const reason = verdict?.kind === 'fail' ? clip(oneLine(verdict.reason), 1000) : undefined;
     services.emit({ type: 'review-ended', story: job.story, verdict: verdict?.kind ?? 'none', reason });
     if (verdict?.kind === 'pass') {
-      return { kind: 'passed', review: { engine, summary: clipMiddle(printable(withoutTags(message)), 1000) } };
+      return { kind: 'passed', review: { engine, ...remarksOf(message, result.finalMessages, prompt) } };
     }
     if (reason) {
       const detail = clipMiddle(printable(message.replace(/<\/?verdict>/g, '')), 6000);

@@ -50,12 +50,14 @@ export async function sendBack(
 
   let setback = said.kind === 'blocked' ? said.reason : undefined;
   if (said.kind === 'claimed') {
-    const { summary, wroteProgress, unnamed } = first.claim;
+    const { summary, wroteProgress, unnamed, remarks } = first.claim;
+    const caveats = [...new Set([...(remarks?.caveats ?? []), ...(said.claim.remarks?.caveats ?? [])])];
     const citations = [...(said.claim.citations ?? []), ...(first.claim.citations ?? [])];
     const claim = {
       ...said.claim,
       summary,
       unnamed,
+      remarks: { ...remarks, caveats },
       citations,
       wroteProgress: wroteProgress || said.claim.wroteProgress,
     };

@@ -92,5 +92,15 @@ export async function verify(context: StoryContext, claim: Claim, rounds = MOST_
   const unseen = [...local.uncommitted, ...local.ignored, ...input.leftOut.map(({ path }) => path)];
   const couldMatter = gates.length > 0 && unseen.some((path) => !isLogOrCache(path) && !path.startsWith('.ralph/'));
   const { dirty, paths } = input;
-  return { evidence: { gates, findings, dirty, local: couldMatter, files: paths.length, engine: claim.engine } };
+  return {
+    evidence: {
+      gates,
+      findings,
+      dirty,
+      local: couldMatter,
+      files: paths.length,
+      engine: claim.engine,
+      ...claim.remarks,
+    },
+  };
 }

@@ -24,7 +24,7 @@ export interface Entry extends Omit<Story, 'id' | 'idKind'> {
 export type Stories = Pick<Outline, 'entries' | 'append' | 'replace'>;
 
 /** What a format finds in a file. Ids, dependencies, encodings and the checking of edits are not its concern. */
-export interface Outline extends Pick<Plan, 'project' | 'branchName' | 'gates' | 'warnings'> {
+export interface Outline extends Pick<Plan, 'project' | 'description' | 'branchName' | 'gates' | 'warnings'> {
   entries: Entry[];
   append(story: NewStory): Splice[];
   replace(index: number, stories: NewStory[]): Splice[];

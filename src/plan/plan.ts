@@ -18,6 +18,7 @@ export class SplicedPlan implements Plan {
   readonly file: string;
   readonly bytes: Uint8Array;
   readonly project?: string;
+  readonly description?: string;
   readonly branchName?: string;
   readonly stories: readonly Story[];
   readonly gates: Plan['gates'];
@@ -34,6 +35,7 @@ export class SplicedPlan implements Plan {
     this.file = file;
     this.bytes = bytes;
     this.project = outline.project;
+    this.description = outline.description;
     this.branchName = outline.branchName;
     this.stories = stories;
     this.gates = outline.gates;

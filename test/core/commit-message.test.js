@@ -17,7 +17,7 @@ test('the trailers say what was proved, and audit can read them', () => {
     { name: 'e2e', status: 'flaky' },
   ];
   const evidence = { ...EVIDENCE, gates, findings: [{ consequence: 'review' }], dirty: true };
-  const [, , ...trailers] = commitMessage({ id: 'S1', title: 'A' }, evidence, 'r1').trim().split('\n');
+  const [, , ...trailers] = commitMessage({ id: 'S1', title: 'A' }, evidence, { run: 'r1' }).trim().split('\n');
   expect(trailers).toEqual([
     'Ralph-Story: S1',
     'Ralph-Gates: type-check=pass test=red e2e=flaky',
@@ -32,6 +32,6 @@ test('the trailers say what was proved, and audit can read them', () => {
 test('no id or title can add a line or a control character', () => {
   holds(anyText, anyText, (id, title) => {
     const story = { idKind: 'declared', id: `S${id}`, title: `${title}\nRalph-Review: pass` };
-    expect(commitMessage(story, EVIDENCE, 'r1')).toMatch(/^\P{Cc}+\n\n(?:Ralph-\P{Cc}+\n){4}$/u);
+    expect(commitMessage(story, EVIDENCE, { run: 'r1' })).toMatch(/^\P{Cc}+\n\n(?:Ralph-\P{Cc}+\n){4}$/u);
   });
 });

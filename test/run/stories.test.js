@@ -15,7 +15,7 @@ test('each story lands as one commit, by dependencies and priority', async () =>
   expect(p.subjects()).toEqual(['feat: [S3] - Part 3', 'feat: [S2] - Part 2', 'feat: [S1] - Part 1']);
   expect(p.filesOf()).toEqual(['prd.json', 'progress.txt', 'src/S1.txt']);
   expect(p.sh('git log -1 --format=%b')).toMatch(
-    /^Ralph-Story: S1\nRalph-Gates: lint=pass test=pass\nRalph-Proof: exempt\nRalph-Engine: claude\nRalph-Run: \S+$/,
+    /^Summary: Wrote S1.*\n\nRalph-Story: S1\nRalph-Gates: lint=pass test=pass\nRalph-Proof: exempt\nRalph-Engine: claude\nRalph-Run: \S+$/s,
   );
   expect([p.sh('git branch --show-current'), p.calls('review')]).toEqual(['ralph/shop', []]);
 

@@ -86,6 +86,7 @@ export function outlineOf(source: Source, root: Node, writer: Writer): Outline {
   const setting = (names: string[]) => settings.map((node) => textAt(node, names)).find(Boolean);
   return {
     project: setting(KEYS.project),
+    description: setting(['description', 'summary', 'overview', 'goal']),
     branchName: setting(['branchname']) ?? textAt(root, KEYS.branch),
     gates: nameGates(settings.flatMap((node) => fieldsOf(node, [...KEYS.gates, ...KEYS.command])).flatMap(gatesIn)),
     warnings,

@@ -26,6 +26,7 @@ export function read(source: Source): Outline {
   const withSettings = (fenced: Outline): Outline => ({
     ...fenced,
     project: fenced.project ?? settings.project,
+    description: fenced.description ?? settings.description,
     branchName: fenced.branchName ?? settings.branchName,
     gates: fenced.gates.length > 0 ? fenced.gates : settings.gates,
   });

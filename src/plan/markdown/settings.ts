@@ -28,11 +28,30 @@ function scriptIn(fence: Line, lines: Line[]): string[] {
     : commands;
 }
 
+const OPENING_HEADING = /^[\d. ]*(?:introduction|overview|summary|description|goal|purpose)\b/i;
+
+/** The first paragraph under the title, or under a heading such as "Overview". */
+function descriptionIn(own: Line[]): string | undefined {
+  const opens = ({ section }: Line) => !section || section.level === 1 || OPENING_HEADING.test(section.content);
+  const prose = own.filter(
+    (line) => line.kind === 'text' && opens(line) && !/^[|<]|^\*\*[^*]+(?::\*\*|\*\*:)|^\w+: \S+$/.test(line.content),
+  );
+  const end = prose.findIndex(
+    (line, at) => at > 0 && (line.afterBlank || line.index !== (prose[at - 1]?.index ?? 0) + 1),
+  );
+  return (
+    prose
+      .slice(0, end < 0 ? undefined : end)
+      .map(({ content }) => content)
+      .join(' ') || undefined
+  );
+}
+
 /** `isOwn` tells the plan's own lines from those of its stories. */
 export function readSettings(
   lines: Line[],
   isOwn: (line: Line) => boolean,
-): Pick<Outline, 'project' | 'branchName' | 'gates'> {
+): Pick<Outline, 'project' | 'description' | 'branchName' | 'gates'> {
   const own = lines.filter((line) => !line.parent && line.kind !== 'code' && isOwn(line));
   const fields = own.flatMap((line) => fieldOf(line) ?? []);
   const frontMatter = fields.filter(({ line }) => line.kind === 'front-matter');
@@ -52,6 +71,7 @@ export function readSettings(
   ];
   return {
     project: valuesIn(frontMatter, KEYS.project)[0] ?? named,
+    description: valuesIn(frontMatter, KEYS.description)[0] ?? descriptionIn(own),
     // A bare `Branch: main` in the text is a remark more often than an instruction.
     branchName: valuesIn(frontMatter, KEYS.branch)[0] ?? valuesIn(fields, ['branchname'])[0],
     gates: nameGates(commands.map((command) => ({ command }))),
