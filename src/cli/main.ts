@@ -3,9 +3,11 @@ import { type CommandLine, hasFlag, LOCAL, splitCommandLine } from '../app/comma
 import { defaultHost } from '../config/layers.ts';
 import { asFault } from '../core/errors.ts';
 import { printable, printableJson } from '../core/text.ts';
+import { withHyphens } from './dashes.ts';
 import { createProgram } from './program.ts';
 
-export async function main(argv: string[]): Promise<void> {
+export async function main(typed: string[]): Promise<void> {
+  const argv = withHyphens(typed, createProgram);
   // A closed pipe or terminal must not end a run in mid-step.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
   try {
