@@ -1,4 +1,6 @@
+import { once } from 'node:events';
 import fs from 'node:fs';
+import http from 'node:http';
 import path from 'node:path';
 import { beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { createNotifier } from '../../src/app/notify/index.ts';
@@ -194,12 +196,57 @@ test('targets that fail or hang are reported without their secrets, and the othe
   ]);
   run.emit(DONE);
   await bodiesAt(good, 1);
-  await vi.waitFor(() => expect(run.problems).toHaveLength(4), PATIENT);
+  await vi.waitFor(() => expect(run.problems).toHaveLength(3), PATIENT);
   await run.flush();
   await vi.waitFor(() => expect(run.problems).toHaveLength(6), PATIENT);
   const said = run.problems.join('\n');
-  for (const why of ['status 403', 'ECONNRESET', 'not an http', 'exited with 7', 'in time'])
-    expect(said).toContain(why);
+  for (const why of ['status 403', 'not an http', 'exited with 7', 'in time']) expect(said).toContain(why);
   expect(said).not.toContain('secret');
   expect(isAlive(Number(fs.readFileSync(path.join(run.root, 'pid'), 'utf8')))).toBe(false);
+});
+
+/** An inbox that gives these answers, and then takes the message. */
+const inboxAfter = (...answers) => startInbox((response) => (answers.shift() ?? ((rest) => rest.end()))(response));
+const busy = (status, after) => (response) => response.writeHead(status, after && { 'Retry-After': after }).end();
+
+test('a busy or broken service is tried again, and the end of the run waits for the time that it names', async () => {
+  const inboxes = [
+    await inboxAfter(busy(429, '4')),
+    await inboxAfter(busy(503, new Date(0).toUTCString()), busy(429, '0')),
+    await inboxAfter(busy(502)),
+    await inboxAfter((response) => response.destroy()),
+    await inboxAfter(busy(429, '86400')),
+  ];
+  const run = startRun(inboxes.map(({ url }) => ({ webhook: url })));
+  run.emit(DONE);
+  await run.flush();
+  expect(inboxes.map(({ received }) => received.length)).toEqual([2, 3, 2, 2, 1]);
+  expect(run.problems).toEqual([expect.stringMatching(/status 429\. The service is busy or down\.$/)]);
+});
+
+test('HTTP_PROXY carries a message, unless NO_PROXY names its host', async () => {
+  const [proxy, proxied, direct] = [await startInbox(), await startInbox(), await startInbox()];
+  vi.stubEnv('http_proxy', new URL(proxy.url).host);
+  vi.stubEnv('no_proxy', new URL(direct.url).host);
+  const run = startRun([{ webhook: `${proxied.url}/hook` }, { webhook: direct.url }]);
+  run.emit(DONE);
+  await Promise.all([bodiesAt(proxy, 1), bodiesAt(direct, 1)]);
+  expect(proxied.received).toEqual([]);
+});
+
+test('HTTPS_PROXY is asked for a tunnel, with its login', async () => {
+  const asked = [];
+  const proxy = http.createServer().on('connect', ({ url, headers }, socket) => {
+    asked.push([url, headers['proxy-authorization']]);
+    socket.end('HTTP/1.1 403 Forbidden\r\n\r\n');
+  });
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => proxy.close());
+  const { host } = new URL((await startInbox()).url);
+  vi.stubEnv('https_proxy', `http://me:pw@127.0.0.1:${proxy.address().port}`);
+  vi.stubEnv('no_proxy', 'other.test');
+  const run = startRun([{ webhook: `https://${host}/hook` }]);
+  run.emit(DONE);
+  await vi.waitFor(() => expect(run.problems).toHaveLength(1), PATIENT);
+  expect(asked).toEqual([[host, `Basic ${btoa('me:pw')}`]]);
 });

@@ -1,14 +1,19 @@
 import type { NotifyTarget } from '../../core/config.ts';
 import { errnoOf } from '../../core/errors.ts';
+import { httpRequest, isPassing } from '../../sys/http.ts';
 import { supervise } from '../../sys/supervise.ts';
 import type { Notification } from './messages.ts';
-import { ntfyRequest, ntfyUrl, plainText, type Request, webhookRequest } from './requests.ts';
+import { ntfyRequest, ntfyUrl, plainText, webhookRequest } from './requests.ts';
 
 export interface Delivery {
   /** Where a command runs. */
   cwd: string;
   signal: AbortSignal;
+  onRetryAfter(ms: number): void;
 }
+
+const COMMAND_MS = 15_000;
+const CHECK = 'Check `notify` in your config.';
 
 /** A target, without its secrets: a topic, a webhook's path and a command line may each be one. */
 export function describeTarget({ ntfy, webhook }: NotifyTarget): string {
@@ -21,42 +26,33 @@ export function describeTarget({ ntfy, webhook }: NotifyTarget): string {
   }
 }
 
-/** Returns why it failed, in words that quote nothing from the target, or undefined. */
+/** Returns why it failed and what to do, in words that quote nothing from the target, or undefined. */
 export async function deliver(target: NotifyTarget, notification: Notification, delivery: Delivery) {
   try {
     if (target.command) return await runCommand(target.command, notification, delivery);
     const request = target.ntfy ? ntfyRequest(target.ntfy, notification) : webhookRequest(target, notification);
-    return await post(request, delivery.signal);
+    const { signal, onRetryAfter } = delivery;
+    // A message that arrives twice is better than none.
+    const { status } = await httpRequest({ ...request, method: 'POST', repeatable: true, signal, onRetryAfter });
+    if (status >= 200 && status < 300) return undefined;
+    return `it answered with status ${status}. ${isPassing(status) ? 'The service is busy or down.' : CHECK}`;
   } catch (error) {
-    if (delivery.signal.aborted) return 'it did not answer in time';
+    if (delivery.signal.aborted) return 'it had not taken the message in time, when the run ended.';
     const code = errnoOf(error) ?? 'an unknown error';
-    return /^ERR_INVALID_(URL|PROTOCOL)/.test(code) ? 'its address is not an http or https URL' : code;
+    if (/^ERR_INVALID_(URL|PROTOCOL)/.test(code)) return `its address is not an http or https URL. ${CHECK}`;
+    return `${code}. Check the network, HTTPS_PROXY and the address.`;
   }
-}
-
-/** Not `fetch`, which refuses `user:password@` in an address, and goes on connecting after an abort. */
-async function post({ url, headers, body }: Request, signal: AbortSignal): Promise<string | undefined> {
-  const { request } = await (url.protocol === 'https:' ? import('node:https') : import('node:http'));
-  const options = { method: 'POST', headers: { 'User-Agent': 'ralph', ...headers }, agent: false, signal };
-  const status = await new Promise<number>((resolve, reject) => {
-    request(url, options, (response) => {
-      resolve(response.statusCode ?? 0);
-      response.destroy();
-    })
-      .on('error', reject)
-      .end(body);
-  });
-  return status >= 200 && status < 300 ? undefined : `it answered with status ${status}`;
 }
 
 async function runCommand(command: string, notification: Notification, { cwd, signal }: Delivery) {
   signal.throwIfAborted();
+  const late = AbortSignal.timeout(COMMAND_MS);
   const { event, project, run, story = '', exitCode = '', title, message, next } = notification;
   const child = supervise({
     command: 'sh',
     args: ['-c', command],
     cwd,
-    signal,
+    signal: AbortSignal.any([signal, late]),
     input: `${plainText(notification)}\n`,
     env: {
       RALPH_EVENT: event,
@@ -72,5 +68,6 @@ async function runCommand(command: string, notification: Notification, { cwd, si
   const { code, signal: killer, startError } = await child.done;
   if (code === 0) return undefined;
   signal.throwIfAborted();
-  return startError ?? (killer ? `it was ended by ${killer}` : `it exited with ${code}`);
+  if (late.aborted) return `it did not end in time. ${CHECK}`;
+  return `${startError ?? (killer ? `it was ended by ${killer}` : `it exited with ${code}`)}. ${CHECK}`;
 }

@@ -8,15 +8,16 @@ import { addressed, registeredName } from '../projects.ts';
 import { deliver, describeTarget } from './deliver.ts';
 import { createComposer, type Notification } from './messages.ts';
 
-const DELIVERY_MS = 15_000;
 const FLUSH_MS = 3000;
+/** The last message matters most, so the end of a run waits longer for a service that has named a time. */
+const LONGEST_FLUSH_MS = 65_000;
 /** Time for what was given up on to say so. */
 const LAST_WORDS_MS = 200;
 
 export interface Notifier {
   /** `state` is the state after the event. It never waits and never throws. */
   observe(event: RunEvent, state: RunState): void;
-  /** Waits a few seconds at most for what is still on its way, and gives up on the rest. */
+  /** Waits a few seconds for what is still on its way, or a minute where a service asks for that, and gives up on the rest. */
   flush(): Promise<void>;
 }
 
@@ -34,6 +35,7 @@ export function createNotifier(
 ): Notifier {
   const compose = createComposer((advice) => addressed(advice, registeredName(root)));
   const pending = new Map<AbortController, Promise<void>>();
+  const retryTimes: number[] = [];
 
   function report(problem: string): void {
     try {
@@ -44,11 +46,10 @@ export function createNotifier(
   }
 
   async function send(target: NotifyTarget, notification: Notification, controller: AbortController): Promise<void> {
-    const timer = setTimeout(() => controller.abort(), DELIVERY_MS);
-    const failure = await deliver(target, notification, { cwd: root, signal: controller.signal });
-    clearTimeout(timer);
+    const onRetryAfter = (ms: number) => void retryTimes.push(Date.now() + ms);
+    const failure = await deliver(target, notification, { cwd: root, signal: controller.signal, onRetryAfter });
     pending.delete(controller);
-    if (failure) report(`Could not notify ${describeTarget(target)}: ${failure}. Check \`notify\` in your config.`);
+    if (failure) report(`Could not notify ${describeTarget(target)}: ${failure}`);
   }
 
   return {
@@ -65,7 +66,10 @@ export function createNotifier(
       }
     },
     async flush() {
-      await within(FLUSH_MS, Promise.all(pending.values()));
+      const start = Date.now();
+      const left = () =>
+        Math.max(start, ...retryTimes.filter((time) => time < start + LONGEST_FLUSH_MS)) + FLUSH_MS - Date.now();
+      while (pending.size > 0 && left() > 0) await within(left(), Promise.all(pending.values()));
       for (const controller of pending.keys()) controller.abort();
       await within(LAST_WORDS_MS, Promise.all(pending.values()));
     },
