@@ -33,13 +33,18 @@ export interface Quota {
 }
 
 export interface EngineFailure {
-  /** `refused` is a CLI that will not run as it was started, such as Claude Code as root. */
-  kind: 'limit' | 'outage' | 'login' | 'credit' | 'missing' | 'refused' | 'too-long' | 'crash';
+  /**
+   * `refused` is a CLI that will not run as it was started, such as Claude Code as root. `declined` is a model that
+   * will not finish its answer to this prompt. `unknown` is an error that the engine reported in words that are new.
+   */
+  kind: 'limit' | 'outage' | 'login' | 'credit' | 'missing' | 'refused' | 'too-long' | 'declined' | 'unknown' | 'crash';
   /** The engine's own words. */
   message: string;
   remedy?: string;
   /** Epoch milliseconds. */
   resetsAt?: number;
+  /** An unknown error came when the model was at work, so the story may have caused it. */
+  midway?: boolean;
 }
 
 export interface AgentCall {

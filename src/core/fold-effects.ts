@@ -1,7 +1,7 @@
 // What the outcomes of effects do to the state.
 import type { EventOf } from './events.ts';
 import { type GateResult, gatesBeyond, isGreen } from './gate.ts';
-import { healthOf, noteFailure, noteSuccess } from './health.ts';
+import { healthOf, noteFailure, noteSetback, noteSuccess } from './health.ts';
 import { gateFailure } from './judge.ts';
 import type { Failure, LandOutcome, Spent } from './outcome.ts';
 import { activeIn, type RunState, release, type StoryRecord, storyIn, usesCheckout } from './state.ts';
@@ -94,6 +94,7 @@ export function endAttempt(state: RunState, { story: id, outcome, stall, at }: E
     outcome.kind === 'deferred' ? outcome.claim : outcome.kind === 'interrupted' ? active?.claim : undefined;
   if (outcome.kind === 'failed') fail(story, outcome.failure);
   if (outcome.kind === 'blocked') story.blocked = outcome.reason;
+  if (outcome.kind === 'deferred' && state.settings.source !== 'prompt') noteSetback(story, outcome.failure);
 }
 
 const repeatsOf = ({ stall }: RunState, ending: string) => (stall?.ending === ending ? stall.count : 0);

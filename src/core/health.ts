@@ -1,6 +1,7 @@
 import { type EngineChoice, type EngineFailure, engineLabel } from './agent.ts';
-import { HOUR, MINUTE, SECOND } from './duration.ts';
-import type { EngineHealth, RunState } from './state.ts';
+import { formatDuration, HOUR, MINUTE, SECOND } from './duration.ts';
+import type { EngineHealth, RunState, StoryRecord } from './state.ts';
+import { clip, oneLine } from './text.ts';
 
 /** Clocks differ a little, and a call just before the reset would be wasted. */
 const PAST_RESET = 3 * SECOND;
@@ -10,6 +11,9 @@ const LONGEST_BACKOFF = 5 * MINUTE;
 /** After so many in a row that brought nothing, a reset is only the earliest time to try. */
 const RESETS_BELIEVED = 5;
 const CRASHES_ALLOWED = 3;
+/** An error that may be a limit is sat out only so often before the fallback takes over. */
+const BRIEF_STRIKES = 2;
+const SETBACKS_ALLOWED = { declined: 3, unknown: 8 };
 
 export function healthOf(state: RunState, engine: string): EngineHealth {
   const known = state.engines.find((health) => health.engine === engine);
@@ -43,8 +47,20 @@ function nextTry(health: EngineHealth, { kind, resetsAt = 0 }: EngineFailure, no
     return reset > now && strikes <= RESETS_BELIEVED ? reset : Math.max(reset, probe);
   }
   if (now - since >= LONGEST_OUTAGE) return undefined;
-  if (kind === 'outage') return growing(2 * SECOND, 2, LONGEST_BACKOFF);
+  const probe = growing(2 * SECOND, 2, LONGEST_BACKOFF);
+  if (kind === 'outage' || kind === 'declined') return probe;
+  // The time in an unknown error may be about anything, so it never puts the next try off for long.
+  if (kind === 'unknown') return Math.max(probe, Math.min(resetsAt + PAST_RESET, now + LONGEST_PROBE));
   return kind === 'crash' && crashes < CRASHES_ALLOWED ? growing(SECOND, 2, LONGEST_BACKOFF) : undefined;
+}
+
+/** Trouble that one story runs into again and again, while the model answers, must not hold up the others all night. */
+export function noteSetback(story: StoryRecord, { kind, midway, message }: EngineFailure): void {
+  if (kind !== 'declined' && !(kind === 'unknown' && midway)) return;
+  story.setbacks = (story.setbacks ?? 0) + 1;
+  if (story.setbacks < SETBACKS_ALLOWED[kind]) return;
+  story.blocked = `the engine broke off ${story.setbacks} times: ${clip(oneLine(message), 300)}`;
+  story.setbacks = undefined;
 }
 
 export function noteSuccess(health: EngineHealth, now: number): void {
@@ -74,12 +90,19 @@ function quotaHold({ engine, quota }: EngineHealth, reserve = 0): Hold | undefin
   };
 }
 
-const TROUBLES: Partial<Record<EngineFailure['kind'], string>> = { limit: 'is at its usage limit', crash: 'crashed' };
+const TROUBLES: Partial<Record<EngineFailure['kind'], string>> = {
+  limit: 'is at its usage limit',
+  crash: 'crashed',
+  declined: 'broke off its answer',
+  unknown: `reports an error, and is tried for up to ${formatDuration(LONGEST_OUTAGE)}`,
+};
 
-function failureHold({ engine, failure, until }: EngineHealth): Hold | undefined {
+function failureHold({ engine, failure, until, strikes }: EngineHealth): Hold | undefined {
   if (!failure || until === undefined) return undefined;
   const what = TROUBLES[failure.kind] ?? 'is not answering';
-  return { until, reason: `${engine} ${what}: ${failure.message}`, brief: failure.kind !== 'limit' };
+  const { kind, message, resetsAt } = failure;
+  const brief = kind === 'unknown' ? strikes <= BRIEF_STRIKES && !resetsAt : kind !== 'limit' && kind !== 'declined';
+  return { until, reason: `${engine} ${what}: ${message}`, brief };
 }
 
 function longestHold(health: EngineHealth, reserve: number | undefined): Hold | undefined {

@@ -18,6 +18,8 @@ export interface StoryMemory extends Identity {
   allow?: string[];
   /** Why it was blocked last. */
   blocked?: string;
+  /** How often the engine broke off in the middle of it. */
+  setbacks?: number;
   /** Why its last attempt failed. */
   failure?: Failure;
   /** The user's answer to it, or their reason for rejecting it. */

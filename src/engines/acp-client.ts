@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import {
   type AgentCapabilities,
   type ClientContext,
@@ -5,12 +6,15 @@ import {
   methods,
   type NewSessionResponse,
   PROTOCOL_VERSION,
+  type PromptResponse,
   RequestError,
   type RequestPermissionRequest,
   type RequestPermissionResponse,
   type Stream,
 } from '@agentclientprotocol/sdk';
 import type { AgentCall, Usage } from '../core/agent.ts';
+import { unattendedLogins } from './acp-login.ts';
+import { errorInText } from './error-text.ts';
 import type { ErrorReport } from './failures.ts';
 import { number, object, string, sum } from './json.ts';
 import type { Transcript } from './transcript.ts';
@@ -18,10 +22,16 @@ import type { Transcript } from './transcript.ts';
 interface Conversation {
   call: AgentCall;
   transcript: Transcript;
+  /** The agent's environment. */
+  env: Record<string, string | undefined>;
   onPrompt(): void;
 }
 
 const AUTH_REQUIRED = -32000;
+/** A login that takes longer is waiting for a person. */
+const LOGIN_MS = 15_000;
+const MOST_CONTINUATIONS = 3;
+const CONTINUE = 'Your answer was cut off at a limit. Go on from where you stopped.';
 const { session } = methods.agent;
 
 /** Takes an agent through one prompt. Ralph offers it no files and no terminal: it uses its own tools. */
@@ -40,8 +50,8 @@ export async function converse(stream: Stream, conversation: Conversation): Prom
   }
 }
 
-async function takeTurn(agent: ClientContext, { call, transcript, onPrompt }: Conversation): Promise<void> {
-  const { protocolVersion, agentCapabilities } = await agent.request(methods.agent.initialize, {
+async function takeTurn(agent: ClientContext, { call, transcript, env, onPrompt }: Conversation): Promise<void> {
+  const { protocolVersion, agentCapabilities, authMethods } = await agent.request(methods.agent.initialize, {
     protocolVersion: PROTOCOL_VERSION,
     clientCapabilities: {},
   });
@@ -49,17 +59,53 @@ async function takeTurn(agent: ClientContext, { call, transcript, onPrompt }: Co
     const message = `The agent speaks version ${protocolVersion} of the protocol, and Ralph version ${PROTOCOL_VERSION}.`;
     return transcript.fail({ kind: 'refused', message });
   }
-  const opened = await open(agent, call, agentCapabilities);
+  const logins = unattendedLogins(authMethods ?? [], env);
+  const opened = await loggedIn(agent, logins, () => open(agent, call, agentCapabilities));
   const { sessionId } = opened;
   transcript.identify(sessionId);
   const refusal = call.engine.model && (await chooseModel(agent, opened, call.engine.model));
   if (refusal) return transcript.fail(refusal);
 
   onPrompt();
-  const response = await agent.request(session.prompt, { sessionId, prompt: [{ type: 'text', text: call.prompt }] });
-  transcript.spend(tokensOf(response));
-  if (response.stopReason === 'cancelled') transcript.fail({ kind: 'crash', message: 'The agent cancelled its turn.' });
+  for (let turn = 0; turn <= MOST_CONTINUATIONS; turn++) {
+    const prompt = [{ type: 'text' as const, text: turn === 0 ? call.prompt : CONTINUE }];
+    const response = await loggedIn<PromptResponse>(agent, logins, () =>
+      agent.request(session.prompt, { sessionId, prompt }),
+    );
+    transcript.spend(tokensOf(response));
+    const isCutOff = response.stopReason === 'max_tokens' || response.stopReason === 'max_turn_requests';
+    if (!isCutOff || transcript.soundsConclusive) return endTurn(transcript, response.stopReason, call.prompt);
+  }
+  transcript.fail({ kind: 'declined', message: "The agent's answer was cut off at its limit again and again." });
+}
+
+function endTurn(transcript: Transcript, stopReason: string, prompt: string): void {
+  const { message, soundsConclusive, hasUsedTools } = transcript;
+  // Some agents pass on their provider's error as a message of their own.
+  const told = soundsConclusive
+    ? undefined
+    : errorInText(message, { prompt, hasWorked: hasUsedTools, hasFailed: false });
+  if (stopReason === 'cancelled') transcript.fail({ kind: 'crash', message: 'The agent cancelled its turn.' });
+  else if (told) transcript.fail(told);
+  else if (stopReason === 'refusal') transcript.fail({ kind: 'declined', message: `The model refused. ${message}` });
   else transcript.finish();
+}
+
+/** Where the agent answers that it needs a login, uses up `logins` until one serves. */
+async function loggedIn<T>(agent: ClientContext, logins: string[], request: () => Promise<T>): Promise<T> {
+  try {
+    return await request();
+  } catch (error) {
+    if (!(error instanceof RequestError) || error.code !== AUTH_REQUIRED) throw error;
+    for (let methodId = logins.shift(); methodId; methodId = logins.shift()) {
+      const login = agent.request(methods.agent.authenticate, { methodId }).then(
+        () => true,
+        () => false,
+      );
+      if (await Promise.race([login, sleep(LOGIN_MS, false, { ref: false })])) return loggedIn(agent, logins, request);
+    }
+    throw error;
+  }
 }
 
 async function open(agent: ClientContext, call: AgentCall, can: AgentCapabilities = {}): Promise<NewSessionResponse> {

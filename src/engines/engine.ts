@@ -35,6 +35,8 @@ export interface Ending {
 export interface Listener {
   /** An option that older builds reject. If this one does, it is started again without. */
   newerArgs?: string[];
+  /** What to try once in their place, going by the words of the refusal. */
+  insteadOfNewer?(refusal: string): string[];
   /** A line of stdout that is a JSON object. */
   event?(event: Json, line: string): void;
   /** Any other line of stdout. */

@@ -30,7 +30,10 @@ export function readResult(transcript: Transcript, result: Json, known: Partial<
   // A turn that was cut short may carry the agent's last words as its result.
   const cutShort = subtype.startsWith('error') && result.result === transcript.message;
   const message = errors || string(result.error) || (cutShort ? '' : string(result.result)) || subtype;
-  transcript.fail({ ...known, message });
+  // The user's own cap on turns or cost, or an interrupt: no error of the provider's.
+  const isLocal =
+    subtype.startsWith('error_max') || message === subtype || /^aborted/.test(string(result.terminal_reason));
+  transcript.fail({ ...known, message, kind: known.kind ?? (isLocal && !known.status ? 'crash' : undefined) });
 }
 
 export function tokensOf(value: unknown): Usage {

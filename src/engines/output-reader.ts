@@ -7,7 +7,7 @@ const MAX_STDERR_LINE = 4096;
 const KEPT_STDERR_LINES = 30;
 /** The two pipes are read in no fixed order, so a line this much older than the model's last word may be newer. */
 const PIPE_SKEW_MS = 500;
-const NOISE = /^\s*$|^\s+at \S/;
+const FRAME = /^\s+at \S/;
 
 /** Hands a process's two streams to an engine's listener. */
 export function outputReader(listener: Listener, transcript: Transcript, onOutput: () => void) {
@@ -20,7 +20,8 @@ export function outputReader(listener: Listener, transcript: Transcript, onOutpu
   const stderr = eventLines((whole) => {
     const line = whole.slice(0, MAX_STDERR_LINE);
     listener.stderrLine?.(line);
-    if (NOISE.test(line)) return;
+    // One frame is enough to show that there was a stack trace.
+    if (line.trim() === '' || (FRAME.test(line) && FRAME.test(recent.at(-1)?.line ?? ''))) return;
     if (recent.push({ line, at: performance.now() }) > KEPT_STDERR_LINES) recent.shift();
   });
   return {

@@ -18,8 +18,8 @@ interface Job {
   call: AgentCall;
   setup: EngineSetup;
   withheld: Billing['withheld'];
-  /** The CLI has turned out to be too old for the listener's `newerArgs`. */
-  outdated?: boolean;
+  /** In place of the listener's `newerArgs`, which the CLI has rejected. */
+  otherArgs?: string[];
 }
 
 /** Runs one agent to its end. Whatever the engine does comes back as a value; only an unknown name throws. */
@@ -32,7 +32,8 @@ export async function runAgent(call: AgentCall, setup: EngineSetup = {}): Promis
     withheld,
     call: { ...call, prompt: promptFor(engine, plainText(call.prompt)) },
   });
-  if (!call.resume || engine.isShellLine || result.responded || result.failure?.kind !== 'crash') return result;
+  const isUnexplained = result.failure?.kind === 'crash' || result.failure?.kind === 'unknown';
+  if (!call.resume || engine.isShellLine || result.responded || !isUnexplained) return result;
   // The conversation may have expired, or be another engine's. The prompt stands without it.
   call.onActivity?.({ kind: 'retry', text: 'The last conversation could not be continued. Starting a new one.' });
   return runAgent({ ...call, resume: undefined }, setup);
@@ -56,13 +57,15 @@ async function watch(program: Program, job: Job): Promise<AgentResult> {
   const listener = engine.listen(transcript, call, setup);
   const output = outputReader(listener, transcript, () => watchdog.heard());
   const args = engine.args({ model: call.engine.model, resume: call.resume, extra: setup.args ?? [] });
-  const newerArgs = (!job.outdated && listener.newerArgs) || [];
+  const newerArgs = job.otherArgs ?? listener.newerArgs ?? [];
+  let refusal: string;
   try {
     child = supervise({
       command: program.command,
       args: argumentsFor(program, [...args, ...newerArgs]),
       cwd: call.cwd,
-      env: { ...environmentOf(engine, call, setup), ...job.withheld },
+      // Claude Code will not start where this says that it is inside another.
+      env: { CLAUDECODE: undefined, ...environmentOf(engine, call, setup), ...job.withheld },
       ...(listener.talk ? { keepStdin: true } : { input: call.prompt, inputAsFile: engine.isShellLine }),
       logFile: call.logFile,
       sandbox: setup.sandbox,
@@ -80,10 +83,12 @@ async function watch(program: Program, job: Job): Promise<AgentResult> {
     transcript.flush();
     if (startError)
       transcript.fail({ kind: /ENOENT|EACCES/.test(startError) ? 'missing' : 'crash', message: startError });
-    const rejected = newerArgs[0] && !transcript.responded && !ending.stopped && ending.stderr.includes(newerArgs[0]);
+    refusal = `${ending.stderr}\n${transcript.error?.message ?? ''}`;
+    const named = newerArgs.some((arg) => arg.startsWith('--') && refusal.includes(arg));
+    const rejected = named && !transcript.responded && !ending.stopped;
     if (!rejected) return verdictOf(engine, transcript, ending);
   } finally {
     watchdog.dispose();
   }
-  return start({ ...job, outdated: true });
+  return start({ ...job, otherArgs: (!job.otherArgs && listener.insteadOfNewer?.(refusal)) || [] });
 }

@@ -24,6 +24,7 @@ export class Transcript {
   conversation?: string;
   quota?: Quota;
   responded = false;
+  hasUsedTools = false;
   /** When the model last did anything, by `performance.now()`. */
   progressedAt = 0;
   /** One of the final messages was conclusive. */
@@ -111,6 +112,7 @@ export class Transcript {
   tool(id: string, name: string, input: unknown): void {
     this.progress();
     this.startMessage();
+    this.hasUsedTools = true;
     this.#show({ kind: 'tool', id: label(id), name: label(name), target: label(toolTarget(input, this.#call.cwd)) });
   }
 

@@ -24,12 +24,15 @@ test('a limit whose reset is always just ahead is not tried every few seconds al
   expect(jobs.length).toBeLessThan(40);
 });
 
-test.for([[['outage']], [['outage', 'crash']]])('%j by turns: pauses grow, and six hours end it', async ([kinds]) => {
-  const { ending, jobs, ms } = await simulate({ attempt: ({ n }) => failing(kinds[n % kinds.length]) });
-  expect(pausesOf(jobs)[0]).toBeLessThan(5);
-  expect(pausesOf(jobs).at(-1)).toBe(300);
-  expect([ending.exitCode, Math.floor(ms / HOUR)]).toEqual([3, 6]);
-});
+test.for([[['outage']], [['unknown']], [['outage', 'crash']]])(
+  '%j by turns: pauses grow, and six hours end it',
+  async ([kinds]) => {
+    const { ending, jobs, ms } = await simulate({ attempt: ({ n }) => failing(kinds[n % kinds.length]) });
+    expect(pausesOf(jobs)[0]).toBeLessThan(5);
+    expect(pausesOf(jobs).at(-1)).toBe(300);
+    expect([ending.exitCode, Math.floor(ms / HOUR)]).toEqual([3, 6]);
+  },
+);
 
 test.for([
   ['login', 1],
@@ -42,6 +45,23 @@ test.for([
   expect([alone.ending.exitCode, alone.jobs.length]).toEqual([3, calls]);
   const { jobs } = await simulate({ attempt, engines: TWO, stories: ABC });
   expect(jobs.map(({ label }) => label)).toEqual([...Array(calls).fill('claude'), 'codex', 'codex', 'codex']);
+});
+
+test('an unknown error is sat out twice, then the fallback works, and the engine is probed until it is back', async () => {
+  const attempt = ({ label }, now) =>
+    label === 'claude' && now < START + MINUTE ? failing('unknown') : { ...VERIFIED, ms: 2 * MINUTE };
+  const { ending, jobs } = await simulate({ attempt, engines: TWO, stories: ABC, maxAttempts: 1 });
+  expect(ending.exitCode).toBe(0);
+  expect(jobs.map(({ label }) => label)).toEqual(['claude', 'claude', 'claude', 'codex', 'claude', 'claude']);
+});
+
+test.for([
+  ['declined', {}, 3],
+  ['unknown', { midway: true }, 8],
+])('a story that is always %s %j is set aside after %i calls, and the others land', async ([kind, more, calls]) => {
+  const attempt = ({ story }) => (story === 'A' ? failing(kind, more) : VERIFIED);
+  const { jobs } = await simulate({ attempt, stories: ABC, maxAttempts: 1 });
+  expect(jobs.map(({ story }) => story).join('')).toBe(`${'A'.repeat(calls)}BC`);
 });
 
 test('with every engine at its limit, the wait is for the first reset', async () => {

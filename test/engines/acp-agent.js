@@ -1,5 +1,6 @@
 // A scripted Agent Client Protocol agent. Its argument maps each method to the messages that answer it:
 // { result }, { error }, { update }, { ask } (a request of its own, whose answer it waits for) or { exit }.
+// A list of such lists answers the first call, the second and so on.
 // All that it receives is appended to the file `received`.
 import fs from 'node:fs';
 import readline from 'node:readline';
@@ -20,7 +21,8 @@ fs.writeSync(1, 'Starting up\n');
 setInterval(() => {}, 1000);
 
 for (let request = await receive(); request; request = await receive()) {
-  const steps = script[request.method] ?? [{ error: { code: -32601, message: 'Method not found' } }];
+  const all = script[request.method] ?? [{ error: { code: -32601, message: 'Method not found' } }];
+  const steps = Array.isArray(all[0]) ? all.shift() : all;
   for (const { update, ask, exit, ...answer } of steps) {
     if (update) send({ method: 'session/update', params: { sessionId: 's1', update } });
     else if (ask) {

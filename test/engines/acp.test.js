@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { shellQuote } from '../../src/core/text.ts';
 import { CLAIM, IDLE_MS, PROMPT, pass, run, startAgent, takeClock, toolsOf } from './support.js';
 
@@ -115,10 +115,38 @@ test.each([
   ['outage', { 'session/prompt': [{ error: { code: 503, message: 'No' } }] }],
   ['refused', { initialize: [{ result: { protocolVersion: 99 } }] }],
   ['refused', { initialize: [{ exit: 'error: unknown option --acp' }] }],
+  ['declined', { 'session/prompt': [{ result: { stopReason: 'refusal' } }] }],
+  ['declined', { 'session/prompt': [says('And'), { result: { stopReason: 'max_tokens' } }] }],
+  ['limit', { 'session/prompt': [says('You have reached your weekly limit.'), END] }],
+  ['unknown', { 'session/prompt': [says('Error: the shard is being moved'), END] }],
   ['crash', { 'session/prompt': [says(CLAIM), { exit: 'Out of memory' }] }],
   ['crash', { 'session/prompt': [says(CLAIM), { result: { stopReason: 'cancelled' } }] }],
 ])('%s: %j', async (kind, script) => {
   expect(await converse(script)).toMatchObject({ end: 'failed', finalMessages: [], failure: { kind } });
+});
+
+test('an answer that is cut off goes on in the same conversation', async () => {
+  const turns = [
+    [says('Half. '), { result: { stopReason: 'max_tokens' } }],
+    [says(CLAIM), END],
+  ];
+  expect((await converse({ 'session/prompt': turns })).finalMessages).toEqual([`Half. ${CLAIM}`]);
+});
+
+test.each([
+  [[{ id: 'own_login' }], ['own_login']],
+  [[{ id: 'oauth-personal' }, { id: 'other-api-key' }, { id: 'acme-api-key' }], ['acme-api-key']],
+  [[{ id: 'oauth-personal' }, { id: 'setup', type: 'terminal' }], []],
+])('an agent that wants a login and offers %j is given %j', async (authMethods, tried) => {
+  vi.stubEnv('ACME_API_KEY', 'dummy');
+  onTestFinished(() => vi.unstubAllEnvs());
+  const { received, end, failure } = await converse({
+    initialize: [{ result: { protocolVersion: 1, authMethods } }],
+    authenticate: [{ result: {} }],
+    'session/new': [[{ error: { code: -32000, message: 'Who are you?' } }], USUAL['session/new']],
+  });
+  expect(received.flatMap(({ params }) => params.methodId ?? [])).toEqual(tried);
+  expect(failure?.kind ?? end).toBe(tried.length > 0 ? 'finished' : 'login');
 });
 
 test('an agent that never answers is ended', async () => {

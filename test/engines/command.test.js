@@ -48,3 +48,32 @@ test('an echo of the prompt is not taken for a claim that lingers', async () => 
   pass(IDLE_MS);
   expect((await agent.done).end).toBe('idle');
 });
+
+const WORK = 'Reading the project\nI changed src/cart.js';
+
+test.each([
+  ['limit', "You've hit your daily limit, resets 3pm", '', 1],
+  ['limit', "You've hit your daily limit, resets 3pm", '', 0],
+  ['limit', '', 'Rate limit exceeded', 1],
+  ['limit', WORK, 'Error: 429 Too Many Requests', 1],
+  ['limit', `${WORK}\nAPI Error: 429`, '', 1],
+  ['limit', '', 'Traceback (most recent call last):\n  File "a.py", line 1\nopenai.RateLimitError: slow down', 1],
+  ['outage', `${WORK}\nAPI Error: 529 Overloaded`, '', 1],
+  ['login', 'Not logged in', '', 1],
+  ['refused', '', "error: unknown option '--fast'", 1],
+  ['unknown', '', 'The shard is being moved.', 1],
+  ['unknown', 'Error: the shard is being moved', '', 1],
+  ['crash', '', 'Error: no shard\n    at main (/agent.js:1:2)', 1],
+  ['crash', '', 'I added a rate limit, and it is exceeded', 1],
+  ['finished', 'I added a rate limit, but the build is red', '', 1],
+  ['finished', 'Looking at the rate limit', '', 1],
+  ['finished', 'Adding the rate limit\nError: rate limit exceeded', '', 1],
+  ['finished', WORK, 'FAIL answers 429 Too Many Requests', 1],
+  ['finished', WORK, 'Error: connect ECONNREFUSED 127.0.0.1:5432', 1],
+  ['finished', `${WORK}\n401 Unauthorized`, '', 1],
+  ['finished', `API Error: 429\n${WORK}`, '', 1],
+  ['finished', `${CLAIM}\nAPI Error: 429`, '', 1],
+])('%s: stdout %j, stderr %j, exit %i', async (expected, stdout, stderr, code) => {
+  const { end, failure } = await run('command', `${print(stdout)}; ${print(stderr)} >&2; exit ${code}`);
+  expect(failure?.kind ?? end).toBe(expected);
+});

@@ -34,6 +34,12 @@ describe('reset times', () => {
     ['You will regain access on 2027-04-01 at 00:00 UTC.', '2027-04-01T00:00Z'],
     ['Claude AI usage limit reached|1804860000', '2027-03-12T14:00Z'],
     ['{"type":"usage_limit_reached","resets_at":1804860000}', '2027-03-12T14:00Z'],
+    ['resets 3pm NZDT', '2027-03-13T02:00Z'],
+    ['resets 3pm (ACST)', '2027-03-13T05:30Z'],
+    ['Retry-After: Fri, 12 Mar 2027 15:00:00 GMT', '2027-03-12T15:00Z'],
+    ['Quotas reset at midnight Pacific time', '2027-03-13T08:00Z'],
+    ['Usage resets when the cycle ends on 4/17/2027.', '2027-04-16T15:00Z'],
+    ['try again at 11pm get more at the shop', '2027-03-12T14:00Z'],
     // Without a zone, the time is the machine's, which is in Tokyo here.
     ['or try again at 10:53 PM.', '2027-03-12T13:53Z'],
     ['try again at 10:53\u202fPM or upgrade', '2027-03-12T13:53Z'],
@@ -48,6 +54,8 @@ describe('reset times', () => {
     ['Please try again in 1h2m3.5s', HOUR + 2 * MINUTE + 3500],
     ['try again in 2 days 3 hours and 5 minutes', 51 * HOUR + 5 * MINUTE],
     ['Please retry in 250ms', 250],
+    ['Kindly wait 2 minutes first', 2 * MINUTE],
+    ['try again in an hour', HOUR],
     ['Retry-After: 90', 90 * SECOND],
     ['Try again later. Your quota resets in about 4 hours.', 4 * HOUR],
   ])('%s', (message, delay) => {
@@ -94,6 +102,21 @@ describe('kinds of failure', () => {
     ['outage', 'getaddrinfo EAI_AGAIN'],
     ['refused', "error: unknown option '--frobnicate'"],
     ['refused', 'The model `gpt-9` does not exist', 404],
+    ['limit', 'You have exhausted your capacity for today'],
+    ['limit', 'You are out of included usage'],
+    ['limit', 'Weekly limit has been reached'],
+    ['credit', 'The team is at its spending cap'],
+    ['credit', 'To use this agent, upgrade to a paid plan'],
+    ['login', 'The access token that was sent is invalid'],
+    ['login', 'Please sign in to go on'],
+    ['login', 'ACME_API_KEY is not set'],
+    ['outage', 'That model is temporarily not available'],
+    ['outage', 'No capacity is left in this region'],
+    ['refused', 'flag provided but not defined: -fast'],
+    ['too-long', 'You have reached the context limit'],
+    ['declined', 'The answer was stopped by the content filter'],
+    ['unknown', 'The shard is being moved.'],
+    ['crash', 'thread main panicked at src/main.rs:4'],
     ['crash', 'TypeError: x is undefined at main.js:429:12'],
   ])('%s: %s', (kind, message, status) => {
     expect(kindOf({ message, status })).toBe(kind);
@@ -109,9 +132,26 @@ describe('kinds of failure', () => {
     ['gemini', print({ type: 'message', role: 'assistant', content: TALK })],
     ['opencode', print({ type: 'text', part: { text: TALK } })],
     ['kiro', print(`> ${TALK}`)],
-    ['command', `${print(TALK)} >&2`],
   ])('%s: the words of an agent or a tool are never a limit or a login', async (engine, script) => {
     expect((await run(engine, `${script}; exit 1`)).failure.kind).toBe('crash');
+  });
+
+  test.each([
+    ['unknown', undefined, print({ ...claudeEnds('The shard is being moved.'), is_error: true })],
+    ['unknown', true, print(claudeSays('On it.'), { ...claudeEnds('The shard is being moved.'), is_error: true })],
+    ['unknown', undefined, 'echo The shard is being moved. >&2'],
+    ['unknown', true, `${print(claudeSays('On it.'))}; echo Error: the shard is being moved >&2`],
+    ['crash', undefined, `${print('Error: no shard', '    at a (/cli.js:1:2)', '    at b (/cli.js:3:4)')} >&2`],
+    ['crash', undefined, 'echo What is --fast? >&2; exit 2'],
+    ['crash', undefined, ':'],
+  ])('%s, midway %s: %s', async (kind, midway, script) => {
+    const { failure } = await run('claude', `${script}; exit 1`);
+    expect([failure.kind, failure.midway]).toEqual([kind, midway]);
+  });
+
+  test('an agent is not told that it is inside Claude Code', async () => {
+    vi.stubEnv('CLAUDECODE', '1');
+    expect((await run('command', 'printenv CLAUDECODE || echo unset')).finalMessages).toEqual(['unset\n']);
   });
 
   test('what a killed process had on its stderr is not the reason', async () => {

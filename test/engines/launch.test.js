@@ -114,3 +114,21 @@ describe('probing', () => {
     expect(fs.existsSync(path.join(dir, 'ran'))).toBe(false);
   });
 });
+
+test.each([
+  [[], '--output-format stream-json --agent-engine v2'],
+  [['--agent-engine=v1'], '--agent-engine=v1'],
+])("Kiro's v1 engine refuses the stream in an event, with %j", async (args, end) => {
+  const message = '--output-format stream-json is not supported on the v1 engine. Pass --agent-engine v2.';
+  const script = `case "$*" in *json) ${print({ type: 'runError', data: { message } })}; exit 1;; esac; ${print(`> ${CLAIM}`)}`;
+  const agent = startAgent('kiro', script, { setup: { args } });
+  expect((await agent.done).end).toBe('finished');
+  expect(agent.calls().slice(1)).toEqual([`chat --no-interactive --trust-all-tools ${end}`]);
+});
+
+test('Amp keeps its thread for a resume, where it knows how', async () => {
+  const script = `case "$*" in *archive*) echo "unknown option --no-archive-after-execute" >&2; exit 1;; esac; ${print(claudeEnds(CLAIM))}`;
+  const agent = startAgent('amp', script);
+  expect((await agent.done).end).toBe('finished');
+  expect(agent.calls().map((call) => call.includes('--no-archive-after-execute'))).toEqual([true, false]);
+});

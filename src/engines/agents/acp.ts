@@ -15,7 +15,7 @@ export const acp: Engine = {
   readsAgentsFile: () => false,
   args: ({ extra }) => extra,
 
-  listen(transcript, call) {
+  listen(transcript, call, setup) {
     const readUpdate = sessionUpdateReader(transcript, call.cwd);
     let incoming: ReadableStreamDefaultController<AnyMessage> | undefined;
     const readable = new ReadableStream<AnyMessage>({
@@ -56,7 +56,7 @@ export const acp: Engine = {
         const onPrompt = () => {
           prompted = true;
         };
-        await converse({ readable, writable }, { call, transcript, onPrompt });
+        await converse({ readable, writable }, { call, transcript, env: { ...process.env, ...setup.env }, onPrompt });
         stdin.end();
         transcript.hangUp();
       },

@@ -1,6 +1,8 @@
-import { type Engine, option } from '../engine.ts';
+import { type Engine, option, unlessGiven } from '../engine.ts';
 import { object } from '../json.ts';
 import { readBlocks, readResult, tokensOf } from '../message-stream.ts';
+
+const KEEP_THREAD = '--no-archive-after-execute';
 
 export const amp: Engine = {
   name: 'amp',
@@ -18,7 +20,9 @@ export const amp: Engine = {
     ...extra,
   ],
 
-  listen: (transcript) => ({
+  listen: (transcript, _call, { args = [] }) => ({
+    // An archived thread cannot be continued.
+    newerArgs: unlessGiven(args, [KEEP_THREAD], [KEEP_THREAD]),
     event(event) {
       transcript.identify(event.session_id);
       if (event.type === 'assistant') transcript.spend(tokensOf(object(event.message).usage));

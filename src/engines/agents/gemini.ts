@@ -1,5 +1,5 @@
 import { type Engine, option, unlessGiven } from '../engine.ts';
-import { kindOf } from '../failures.ts';
+import { knownKindOf } from '../failures.ts';
 import { number, object, string } from '../json.ts';
 
 export const gemini: Engine = {
@@ -37,7 +37,7 @@ export const gemini: Engine = {
           if (event.status === 'success') return transcript.finish();
           const message = string(object(event.error).message) || (transcript.error?.message ?? '');
           // The result leaves out the status, which the retries before it had.
-          const kind = kindOf({ message }) === 'crash' ? transcript.trouble?.kind : undefined;
+          const kind = knownKindOf({ message }) ?? transcript.trouble?.kind;
           return transcript.fail({ message, kind });
         }
       }

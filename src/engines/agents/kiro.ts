@@ -1,12 +1,14 @@
 import { printable } from '../../core/text.ts';
 import { type Engine, option, unlessGiven } from '../engine.ts';
-import { kindOf } from '../failures.ts';
+import { knownKindOf } from '../failures.ts';
 import { type Json, object, string } from '../json.ts';
 import { sessionUpdateReader } from '../session-updates.ts';
 import { projectPath } from '../tool-target.ts';
 import type { Transcript } from '../transcript.ts';
 
 const EVENT_TYPES = ['runStarted', 'metadata', 'sessionUpdate', 'runFinished', 'runError'];
+const STREAM = ['--output-format', 'stream-json'];
+const ENGINE_FLAGS = ['--agent-engine', '--v1', '--v2', '--v3'];
 
 export const kiro: Engine = {
   name: 'kiro',
@@ -30,7 +32,10 @@ export const kiro: Engine = {
     const readText = textReader(transcript, call.cwd);
     let streaming = false;
     return {
-      newerArgs: unlessGiven(args, ['--output-format'], ['--output-format', 'stream-json']),
+      newerArgs: unlessGiven(args, ['--output-format'], STREAM),
+      // Some builds default to the v1 engine, which has no stream.
+      insteadOfNewer: (refusal) =>
+        refusal.includes('--agent-engine') ? unlessGiven(args, ENGINE_FLAGS, [...STREAM, '--agent-engine', 'v2']) : [],
       event(event, line) {
         // In text, a line of JSON is just something that the agent or a tool printed.
         streaming ||= !transcript.responded && EVENT_TYPES.includes(string(event.type));
@@ -46,7 +51,7 @@ export const kiro: Engine = {
       close({ code, stopped, stderr }) {
         if (streaming || !transcript.responded) return;
         // Text has no end event, so an error on stderr outweighs exit code 0.
-        const endedWell = !stopped && code === 0 && kindOf({ message: stderr }) === 'crash';
+        const endedWell = !stopped && code === 0 && !knownKindOf({ message: stderr });
         if (endedWell || transcript.soundsConclusive) transcript.finish(transcript.message.trim());
       },
     };

@@ -1,5 +1,5 @@
 import { type Engine, option, unlessGiven } from '../engine.ts';
-import type { ErrorReport } from '../failures.ts';
+import { type ErrorReport, knownKindOf } from '../failures.ts';
 import { type Json, number, object, string, sum } from '../json.ts';
 
 const KINDS = new Map<unknown, ErrorReport['kind']>([
@@ -93,7 +93,8 @@ export const opencode: Engine = {
       seemsDone: () => stopped && transcript.soundsConclusive,
       close() {
         if (stopped) transcript.finish();
-        else if (ownFault && transcript.error?.kind === 'crash') transcript.fail({ message: ownFault });
+        else if (ownFault && transcript.error?.kind === 'crash')
+          transcript.fail({ message: ownFault, kind: knownKindOf({ message: ownFault }) ?? 'crash' });
       },
     };
   },
