@@ -17,7 +17,7 @@ export { fromTop, gitOf, openProject, type Project } from './config/project.ts';
 export { storyNamed } from './core/amend.ts';
 export { carryOver } from './core/carry-over.ts';
 export type { Config } from './core/config.ts';
-export type { Amendment, Control } from './core/control.ts';
+export type { Amendment, AnyControl } from './core/control.ts';
 export { formatClock, HOUR, MINUTE, parseDuration, SECOND } from './core/duration.ts';
 export { finalEnding, goOn, interrupted, stopped } from './core/endings.ts';
 export { asFault, type ErrorCode, messageOf, RalphError, usageError } from './core/errors.ts';

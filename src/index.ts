@@ -2,7 +2,7 @@
 
 import { checkControl, checkOptions } from './app/run/check-options.ts';
 import { runProject } from './app/run/run.ts';
-import { steer as steerProject } from './app/steering/steer.ts';
+import { type SteerOptions, steer as steerProject } from './app/steering/steer.ts';
 import * as views from './app/views/status.ts';
 import { openProject } from './config/project.ts';
 import type { Control } from './core/control.ts';
@@ -81,8 +81,8 @@ export async function report({ cwd, prd }: Where & PlanOption = {}): Promise<Rep
 /** `ralph pause`, `ralph say`, `ralph story skip` and the like. */
 export async function steer(
   control: Control,
-  { cwd, prd }: Where & PlanOption = {},
+  { cwd, prd, requestId, title }: Where & SteerOptions = {},
 ): Promise<{ message: string; warnings: string[] }> {
-  checkControl(control);
-  return steerProject(await openProject(cwd), control, { prd });
+  checkControl(control, { requestId, title });
+  return steerProject(await openProject(cwd), control, { prd, requestId, title });
 }

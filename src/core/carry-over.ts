@@ -1,14 +1,69 @@
-import { newIds } from './identity.ts';
-import { outlinesOf, type Plan, type Story } from './plan.ts';
+import { digestOf, isPart, newIds } from './identity.ts';
+import { groupBy } from './objects.ts';
+import { type NewStory, outlinesOf, type Plan, type Story } from './plan.ts';
 
 export const sameBytes = (a: Uint8Array | undefined, b: Uint8Array | undefined): boolean =>
   a === b || (a !== undefined && a.length === b?.length && a.every((byte, i) => byte === b[i]));
 
 const idsBetween = (before: Plan | undefined, after: Plan | undefined) => newIds(outlinesOf(before), outlinesOf(after));
 
-function withStory(plan: Plan, { id, idKind, title, description, criteria, priority, verify, allow }: Story): Plan {
-  const keepsId = idKind !== 'position' && !plan.stories.some((story) => story.id === id);
-  return plan.add({ id: keepsId ? id : undefined, title, description, criteria, priority, verify, allow });
+const wordingOf = ({ title, description, criteria, priority, verify, allow, notes }: Story): NewStory => ({
+  title,
+  description,
+  criteria,
+  priority,
+  verify,
+  allow,
+  notes,
+});
+
+const freeIdOf = ({ id, idKind }: Story, plan: Plan) =>
+  idKind !== 'position' && !plan.stories.some((story) => story.id === id) ? id : undefined;
+
+/** Each story of `base` that `runs` has split, with its parts: the new stories that stand in its place. */
+function splitsIn(runs: Plan, base: Plan): [whole: Story, parts: Story[]][] {
+  const inRuns = idsBetween(base, runs);
+  const [wholes, parts] = [byGap(base, inRuns), byGap(runs, new Map([...inRuns.values()].map((id) => [id, id])))];
+  return [...wholes].flatMap(([gap, gone]) => {
+    const come = parts.get(gap) ?? [];
+    if (come.length < gone.length * 2) return [];
+    const byName = gone.map(({ id }) => come.filter((part) => isPart(part.id, id)));
+    // Without names to go by, only the order matters.
+    const byPlace = gone.map((_, at) => come.slice(at * 2, at === gone.length - 1 ? undefined : at * 2 + 2));
+    const groups = byName.every((group) => group.length > 1) ? byName : byPlace;
+    return gone.map((whole, at): [Story, Story[]] => [whole, groups[at] ?? []]);
+  });
+}
+
+/** The stories that `kept` lacks, by what it has for the nearest story above. */
+function byGap({ stories }: Plan, kept: ReadonlyMap<string, string>): Map<string, Story[]> {
+  let above = '';
+  return groupBy(stories, ({ id }) => {
+    above = kept.get(id) ?? above;
+    return kept.has(id) ? undefined : `after ${above}`;
+  });
+}
+
+/** A story that the user has reworded since stays as they have it. */
+function withSplitsOf(users: Plan, runs: Plan, base: Plan): Plan {
+  const inUsers = idsBetween(base, users);
+  const due = splitsIn(runs, base).flatMap(([whole, parts]) => {
+    const at = users.stories.findIndex(({ id }) => id === inUsers.get(whole.id));
+    const own = users.stories[at];
+    return own && digestOf(own) === digestOf(whole) ? { at, parts } : [];
+  });
+  // From the end, so that the places of those still to do stay as they are.
+  return due
+    .sort((a, b) => b.at - a.at)
+    .reduce((plan, { at, parts }) => {
+      const ids = new Map(parts.map((part, offset) => [part.id, freeIdOf(part, plan) ?? String(at + offset + 1)]));
+      const written = parts.map((part) => ({
+        ...wordingOf(part),
+        id: freeIdOf(part, plan),
+        dependsOn: part.dependsOn.flatMap((id) => ids.get(id) ?? []),
+      }));
+      return plan.split(plan.stories[at]?.id ?? '', written);
+    }, users);
 }
 
 /** The user's plan, with what was finished and added in the run's copy since both were `base`. */
@@ -17,14 +72,20 @@ export function carryOver(users: Plan, runs: Plan, base: Plan | undefined): Plan
   return users.branchName === runs.branchName ? withProgressOf(users, runs, base) : users;
 }
 
-/** `users`, with the stories that `runs` has finished or added since `base`, and none of its other changes. */
+/** `users`, with the stories that `runs` has finished, reopened, split or added since `base`, and no other change. */
 export function withProgressOf(users: Plan, runs: Plan, base: Plan | undefined): Plan {
-  const [inBase, inUsers] = [idsBetween(runs, base), idsBetween(runs, users)];
-  const added = runs.stories.filter(({ id }) => base && !inBase.has(id) && !inUsers.has(id));
-  const plan = added.reduce(withStory, users);
-  for (const [at, { id }] of added.entries()) inUsers.set(id, plan.stories[users.stories.length + at]?.id ?? id);
+  let plan = base ? withSplitsOf(users, runs, base) : users;
+  const [inBase, inUsers] = [idsBetween(runs, base), idsBetween(runs, plan)];
+  for (const story of runs.stories.filter(({ id }) => base && !inBase.has(id) && !inUsers.has(id))) {
+    const dependsOn = story.dependsOn.flatMap((id) => inUsers.get(id) ?? []);
+    plan = plan.add({ ...wordingOf(story), id: freeIdOf(story, plan), dependsOn });
+    inUsers.set(story.id, plan.stories.at(-1)?.id ?? story.id);
+  }
   const stateIn = (of: Plan | undefined, id: string | undefined) => of?.stories.find((one) => one.id === id)?.state;
-  const finished = runs.stories.filter(({ id, state }) => state === 'done' && stateIn(base, inBase.get(id)) !== 'done');
-  const marks = finished.flatMap(({ id }) => inUsers.get(id) ?? []).filter((id) => stateIn(plan, id) === 'open');
-  return plan.mark(marks, 'done');
+  const moved = (from: Story['state'], to: Story['state']) =>
+    runs.stories
+      .filter(({ id, state }) => state === to && (stateIn(base, inBase.get(id)) === 'done') === (from === 'done'))
+      .flatMap(({ id }) => inUsers.get(id) ?? [])
+      .filter((id) => stateIn(plan, id) === from);
+  return plan.mark(moved('open', 'done'), 'done').mark(moved('done', 'open'), 'open');
 }

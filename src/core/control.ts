@@ -1,3 +1,4 @@
+import type { Message, TextSource } from './messages.ts';
 import type { NewStory } from './plan.ts';
 
 /** A request that changes the plan or the branch, so it waits until neither is in use. */
@@ -6,7 +7,8 @@ export type Amendment = (
   | { kind: 'done'; story: string }
   | { kind: 'reopen'; story: string }
   | { kind: 'split'; story: string; parts: NewStory[] }
-  | { kind: 'reject'; story: string; reason: string }
+  /** Ralph sets `reverted`, once it has. */
+  | { kind: 'reject'; story: string; reason: string; reverted?: string[] }
   /** `edit` names an edit of the plan that was kept aside. */
   | { kind: 'apply'; edit: string }
 ) & {
@@ -14,21 +16,51 @@ export type Amendment = (
   isGone?: boolean;
 };
 
+/** What the parts of a split story inherit, beside its text. */
+export interface Bequest {
+  skipped?: boolean;
+  source?: Exclude<TextSource, 'user'>;
+  allow?: string[];
+  question?: string;
+  messages?: Message[];
+}
+
 /** What the user can ask of a run. */
 export type Control =
   | { kind: 'pause' }
   | { kind: 'continue' }
   | { kind: 'stop'; now?: boolean }
   | { kind: 'say'; text: string }
+  /** Takes back the note that has this text. */
+  | { kind: 'unsay'; text: string }
   | { kind: 'skip'; story: string }
   /** `allow` are gate files that the story may change from now on. */
   | { kind: 'retry'; story: string; note?: string; allow?: string[] }
+  /** Mends a landed story. Unless `text` is the user's, it grants nothing. */
+  | { kind: 'fix'; story: string; text: string; source?: TextSource }
   | Amendment;
+
+/** Ralph's own word to the next run, about what a command has done between runs. */
+type Outcome =
+  | { kind: 'reverted'; story: string; reason: string; commits: string[] }
+  | { kind: 'amended'; story: string; bequest?: Bequest };
+
+export type AnyControl = Control | Outcome;
+
+export const isAmendment = (control: AnyControl): control is Amendment =>
+  ['add', 'done', 'reopen', 'split', 'reject', 'apply'].includes(control.kind);
+
+/** What was asked for, to follow "Could not". */
+export function wishOf(amendment: Amendment): string {
+  if (amendment.kind === 'apply') return 'apply the edit that was kept aside';
+  if (amendment.kind === 'add') return `add "${amendment.story.title}"`;
+  return amendment.kind === 'done' ? `mark ${amendment.story} done` : `${amendment.kind} ${amendment.story}`;
+}
 
 export const STORY_GONE = 'that story is no longer in the plan';
 
 /** The request, with the ids that its stories have now. Undefined where the story that it is about has gone. */
-export function readdress<T extends Control>(control: T, ids: ReadonlyMap<string, string>): T | undefined {
+export function readdress<T extends AnyControl>(control: T, ids: ReadonlyMap<string, string>): T | undefined {
   if (control.kind === 'add') {
     const dependsOn = control.story.dependsOn?.flatMap((id) => ids.get(id) ?? []);
     return { ...control, story: { ...control.story, dependsOn } };

@@ -166,7 +166,7 @@ function implementers({ settings }: RunState, story: StoryRecord): EngineChoice[
 /** A story with a history is not up for choice: the agent has to hear that history. */
 function choicesFor(state: RunState, first: StoryRecord, waiting: readonly StoryRecord[]): string[] | undefined {
   const isFresh = (story: StoryRecord) =>
-    !story.failure && !story.advice && !story.allow && !story.work && story.id !== state.held;
+    !story.failure && !story.messages && !story.allow && !story.work && story.id !== state.held;
   if (state.settings.pick !== 'agent' || !isFresh(first)) return undefined;
   const choices = waiting.filter(isFresh).slice(0, MOST_CHOICES);
   return choices.length > 1 ? choices.map(({ id }) => id) : undefined;

@@ -1,6 +1,6 @@
 import { formatTime } from './duration.ts';
 import { asFault } from './errors.ts';
-import { findCycle } from './graph.ts';
+import { findCycle, readyStories } from './graph.ts';
 import type { Hold } from './health.ts';
 import type { Ending } from './outcome.ts';
 import { type EngineHealth, type RunState, restingState, type StoryRecord, type StoryState } from './state.ts';
@@ -101,6 +101,14 @@ function blockedEnding(state: RunState): Ending | undefined {
   if (state.settings.source !== 'plan') return unfinished('blocked', `Blocked: ${first.blocked}`, answer('ralph say'));
   const message = `Blocked: ${ids(blocked)}.${behind.length > 0 ? ` Waiting behind: ${ids(behind)}.` : ''}`;
   return unfinished('blocked', message, answer(`ralph story retry ${shellQuote(first.id)}`));
+}
+
+/** For a run that ended blocked. `state` has its stories as they are now, with what the user has answered since. */
+export function blockedEndingNow(state: RunState): Ending {
+  const isReady = readyStories(state.stories, { parallel: false }).length > 0;
+  const still = blockedEnding(state) ?? (isReady ? undefined : stuckEnding(state));
+  const message = 'The last run ended with blocked stories. None is blocked now.';
+  return still ?? unfinished('blocked', message, thatAre(state, 'open').length > 0 ? goOn(state) : 'See: ralph report');
 }
 
 /** A run refuses to start on an empty or cyclic plan, but the user can edit it into one. */

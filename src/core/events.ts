@@ -1,5 +1,5 @@
 import type { Activity, Quota, Role, Usage } from './agent.ts';
-import type { Amendment, Control } from './control.ts';
+import type { Amendment, AnyControl } from './control.ts';
 import type { Gate, GateResult } from './gate.ts';
 import type { AttemptOutcome, Claim, Ending, FreshCloneOutcome, LandOutcome, ShelveOutcome } from './outcome.ts';
 import type { Outline } from './plan.ts';
@@ -48,12 +48,15 @@ export type EventBody =
   | { type: 'land-ended'; story: string; outcome: LandOutcome }
   | { type: 'story-shelved'; story: string; cause: ShelveCause; reason: string; outcome: ShelveOutcome }
   | { type: 'fresh-clone-gated'; outcome: FreshCloneOutcome }
-  | { type: 'control-received'; control: Control }
+  | { type: 'control-received'; control: AnyControl }
+  /** For the rejection that is under way. */
+  | { type: 'commits-reverted'; commits: string[] }
   | { type: 'amendment-ended'; amendment: Amendment; refusal?: string }
   /** For an engine, or for the user's answer about a blocked story. */
   | { type: 'wait-started'; until: number; reason: string; isForUser?: boolean }
   | { type: 'run-paused' }
-  | { type: 'notice'; level: 'info' | 'warning'; story?: string; text: string }
+  /** `isRefusal` where it says that a request of the user's has failed. */
+  | { type: 'notice'; level: 'info' | 'warning'; story?: string; text: string; isRefusal?: boolean }
   | ({ type: 'run-ended' } & Ending);
 
 /** One line of the journal. `at` is in epoch milliseconds. Readers skip types that they do not know. */

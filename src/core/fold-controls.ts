@@ -1,14 +1,15 @@
 // What the user's requests and edits do to the state.
 
-import { type Control, readdressAll } from './control.ts';
+import { type Amendment, type AnyControl, readdressAll, wishOf } from './control.ts';
 import type { EventOf } from './events.ts';
 import { newIds } from './identity.ts';
-import { recall } from './memory.ts';
+import { bequestOf, recall } from './memory.ts';
+import { addMessage, hasNews } from './messages.ts';
+import type { Outline } from './plan.ts';
+import { PROMPT_STORY, TASK_STORY } from './settings.ts';
 import { activeIn, countOpen, type RunState, release, type StoryRecord, storyIn } from './state.ts';
 
-export const rejection = (reason: string): string => `The user rejected an earlier implementation: ${reason}`;
-
-export function takeControl(state: RunState, control: Control): void {
+export function takeControl(state: RunState, control: AnyControl): void {
   switch (control.kind) {
     case 'pause':
       state.pause ??= 'requested';
@@ -20,19 +21,36 @@ export function takeControl(state: RunState, control: Control): void {
       state.stop = control.now || state.stop === 'now' ? 'now' : 'requested';
       break;
     case 'say':
-      // A run that is killed just after it has journalled a letter leaves that letter for the next run too.
-      if (state.notes.at(-1) !== control.text) state.notes.push(control.text);
+    case 'unsay':
+      if (!answerBySaying(state.stories, control)) state.notes = notesAfter(state.notes, control);
       break;
     case 'skip':
     case 'retry':
+    case 'fix':
+    case 'reverted':
+    case 'amended':
       redirect(state, control);
       break;
     default: {
-      const finished = control.kind === 'done' && storyIn(state, control.story);
-      if (finished) finished.withdrawn = true;
+      const story = 'story' in control && state.stories.find(({ id }) => id === control.story);
+      if (story) applyToStory(story, control);
+      if (story && control.kind === 'done') story.withdrawn = true;
       state.amendments.push(control);
     }
   }
+}
+
+export function notesAfter(notes: string[], control: AnyControl): string[] {
+  if (control.kind === 'unsay') return notes.filter((note) => note !== control.text);
+  // A run that is killed just after it has journalled a letter leaves that letter for the next run too.
+  return control.kind === 'say' && notes.at(-1) !== control.text ? [...notes, control.text] : notes;
+}
+
+/** A task or a loop has no story to name, so a note is how its question is answered. True where this one was. */
+export function answerBySaying([story]: readonly StoryRecord[], control: AnyControl): boolean {
+  if (control.kind !== 'say' || !story?.question || ![TASK_STORY, PROMPT_STORY].includes(story.id)) return false;
+  applyToStory(story, { kind: 'retry', story: story.id, note: control.text });
+  return true;
 }
 
 function goOn(state: RunState): void {
@@ -43,37 +61,88 @@ function goOn(state: RunState): void {
   state.wait = undefined;
 }
 
-function redirect(state: RunState, control: Control & { kind: 'skip' | 'retry' }): void {
+function redirect(state: RunState, control: Exclude<AnyControl, Amendment> & { story: string }): void {
   const story = storyIn(state, control.story);
   if (!story) return;
   applyToStory(story, control);
-  if (control.kind === 'retry') {
+  if (control.kind === 'skip') {
+    if (activeIn(state, story.id)?.step === 'queue') release(state, story.id);
+  } else if (control.kind !== 'amended') {
     state.allowance += state.settings.maxAttempts;
     state.exhausted = 0;
-  } else if (activeIn(state, story.id)?.step === 'queue') {
-    release(state, story.id);
+    if (story.lastCommit) reopenForNews(state, story);
   }
 }
 
-/** What a request changes about its story, apart from the plan. */
-export function applyToStory(story: StoryRecord, control: Control): void {
-  if (control.kind === 'skip') story.skipped = true;
-  if (control.kind !== 'retry') return;
-  const forgotten = { skipped: undefined, blocked: undefined, claim: undefined };
-  // The user has read the story by now, which makes an agent's text theirs.
-  if (story.source === 'agent') story.source = undefined;
-  if (control.allow) story.allow = [...new Set([...(story.allow ?? []), ...control.allow])];
-  Object.assign(story, forgotten, { attempts: 0, advice: control.note ?? story.advice });
+/** What was said while a story was landing must still reach an agent. */
+export function reopenForNews({ amendments, settings }: RunState, story: StoryRecord): void {
+  const isQueued = amendments.some((one) => 'story' in one && one.story === story.id);
+  if (story.state !== 'done' || !hasNews(story) || isQueued) return;
+  if (settings.source === 'plan') amendments.push({ kind: 'reopen', story: story.id });
+  else story.state = 'open';
 }
 
-export function endAmendment(state: RunState, { refusal }: EventOf<'amendment-ended'>): void {
+/** What a request changes about its story, apart from the plan. */
+export function applyToStory(story: StoryRecord, control: AnyControl): void {
+  story.refusal = undefined;
+  switch (control.kind) {
+    case 'skip':
+      story.skipped = true;
+      return;
+    case 'reopen':
+      story.skipped = undefined;
+      return;
+    case 'amended':
+      Object.assign(story, control.bequest);
+      return;
+    case 'retry':
+      // The user has read the story by now, which makes an agent's text theirs.
+      if (story.source === 'agent') story.source = undefined;
+      if (control.allow) story.allow = [...new Set([...(story.allow ?? []), ...control.allow])];
+      if (control.note) addMessage(story, { kind: 'advice', text: control.note });
+      break;
+    case 'fix': {
+      const { text, source } = control;
+      addMessage(story, { kind: 'fix', text, source: source === 'user' ? undefined : source });
+      story.hasLanded = true;
+      break;
+    }
+    case 'reverted':
+      addMessage(story, { kind: 'rejection', text: control.reason, reverted: control.commits });
+      story.hasLanded = undefined;
+      break;
+    default:
+      return;
+  }
+  Object.assign(story, { skipped: undefined, blocked: undefined, claim: undefined, attempts: 0 });
+}
+
+export function noteRefusal(state: RunState, text: string): void {
+  state.refusals = [...(state.refusals ?? []), text];
+}
+
+export function endAmendment(state: RunState, { refusal, amendment: asked }: EventOf<'amendment-ended'>): void {
   // The queue's copy has followed its story through the change.
   const amendment = state.amendments.shift();
-  if (!amendment || amendment.kind === 'add' || amendment.kind === 'apply') return;
-  const story = !amendment.isGone && storyIn(state, amendment.story);
+  if (!amendment) return;
+  const story = !amendment.isGone && 'story' in amendment && state.stories.find(({ id }) => id === amendment.story);
+  const words = amendment.kind === 'reject' ? ` ("${amendment.reason}")` : '';
+  const failure = refusal && `Could not ${wishOf(asked)}${words}: ${refusal}`;
+  if (failure && !story) noteRefusal(state, failure);
   if (!story) return;
-  story.withdrawn = undefined;
-  if (amendment.kind === 'reject' && !refusal) story.advice = rejection(amendment.reason);
+  story.withdrawn = state.amendments.some((one) => one.kind === 'done' && one.story === story.id) || undefined;
+  if (failure) story.refusal = failure;
+  else if (amendment.kind === 'reject') {
+    const { skipped } = story;
+    applyToStory(story, {
+      kind: 'reverted',
+      story: story.id,
+      reason: amendment.reason,
+      commits: amendment.reverted ?? [],
+    });
+    // A skip that came after the rejection stands.
+    story.skipped = skipped;
+  }
 }
 
 /** Work that is under way stays with its story. That of a story which has gone must not pass to the heir of its id. */
@@ -88,11 +157,43 @@ function followStories(state: RunState, ids: ReadonlyMap<string, string>): void 
   state.active = state.active.filter(({ story, step }) => step !== 'queue' || storyIn(state, story));
 }
 
+/** The story that the split at the head of the queue has just replaced, and its parts. */
+function splitBy({ amendments: [first], stories: before }: RunState, after: readonly Outline[]) {
+  if (first?.kind !== 'split' || first.isGone || after.length !== before.length + first.parts.length - 1)
+    return undefined;
+  const at = before.findIndex(({ id }) => id === first.story);
+  const [whole, parts] = [before[at], after.slice(at, at + first.parts.length)];
+  const others = after.toSpliced(at, parts.length);
+  const pairs = before.toSpliced(at, 1).map((old, place) => [old, others[place]] as const);
+  if (!whole || pairs.some(([old, now]) => old.title !== now?.title)) return undefined;
+  return { whole, parts: parts.map(({ id }) => id), ids: new Map(pairs.map(([old, now]) => [old.id, now?.id ?? ''])) };
+}
+
+/** What was queued for the whole is for each of its parts. */
+function afterSplit(amendments: readonly Amendment[], { whole, parts, ids }: NonNullable<ReturnType<typeof splitBy>>) {
+  return amendments.flatMap((one): Amendment[] => {
+    if (one.kind === 'add' && one.story.dependsOn?.includes(whole.id)) {
+      const dependsOn = one.story.dependsOn.flatMap((id) => ids.get(id) ?? parts);
+      return [{ ...one, story: { ...one.story, dependsOn } }];
+    }
+    const isForParts = (one.kind === 'done' || one.kind === 'reopen') && !one.isGone && one.story === whole.id;
+    return isForParts ? parts.map((story) => ({ ...one, story })) : readdressAll([one], ids);
+  });
+}
+
 export function changePlan(state: RunState, { stories, by }: EventOf<'plan-changed'>): void {
   const before = state.stories;
-  const ids = newIds(before, stories);
-  state.stories = recall(stories, before);
-  state.amendments = readdressAll(state.amendments, ids);
+  const split = by === 'user' ? splitBy(state, stories) : undefined;
+  const ids = split?.ids ?? newIds(before, stories);
+  if (split) {
+    const known = new Map(before.map((story) => [ids.get(story.id), story]));
+    const inherited = { ...bequestOf(split.whole), withdrawn: split.whole.withdrawn, attempts: 0 };
+    state.stories = stories.map((outline) => ({ ...(known.get(outline.id) ?? inherited), ...outline }));
+    state.amendments = afterSplit(state.amendments, split);
+  } else {
+    state.stories = recall(stories, before);
+    state.amendments = readdressAll(state.amendments, ids);
+  }
   followStories(state, ids);
 
   if (by === 'agent') {

@@ -1,8 +1,10 @@
 // What the outcomes of effects do to the state.
 import type { EventOf } from './events.ts';
+import { reopenForNews } from './fold-controls.ts';
 import { type GateResult, gatesBeyond, isGreen } from './gate.ts';
 import { healthOf, noteFailure, noteSetback, noteSuccess } from './health.ts';
 import { gateFailure } from './judge.ts';
+import { advance, hasNews, noteQuestion } from './messages.ts';
 import type { Failure, LandOutcome, Spent } from './outcome.ts';
 import { activeIn, type RunState, release, type StoryRecord, storyIn, usesCheckout } from './state.ts';
 
@@ -26,6 +28,7 @@ function accept(state: RunState, results: readonly GateResult[]): void {
 export function startAttempt(state: RunState, event: EventOf<'attempt-started'>): void {
   const { story, slot, iteration, attempt, engine, at } = event;
   state.active.push({ story, slot, step: 'prepare', since: at, iteration, attempt, engine });
+  advance(storyIn(state, story) ?? {}, 'new', 'told');
   state.iterations += 1;
   state.sequence += 1;
   state.wait = undefined;
@@ -80,7 +83,7 @@ export function endAttempt(state: RunState, { story: id, outcome, stall, at }: E
   else state.stall = stall === undefined ? undefined : { ending: stall, count: repeatsOf(state, stall) + 1 };
   if (outcome.kind === 'deferred') noteFailure(healthOf(state, outcome.engine), outcome.failure, at);
 
-  if (outcome.kind === 'verified' && active && story && !story.skipped) {
+  if (outcome.kind === 'verified' && active && story && !story.skipped && !hasNews(story)) {
     active.step = 'queue';
     active.startedAs = undefined;
     active.candidate = outcome.candidate;
@@ -93,7 +96,10 @@ export function endAttempt(state: RunState, { story: id, outcome, stall, at }: E
   story.claim =
     outcome.kind === 'deferred' ? outcome.claim : outcome.kind === 'interrupted' ? active?.claim : undefined;
   if (outcome.kind === 'failed') fail(story, outcome.failure);
-  if (outcome.kind === 'blocked') story.blocked = outcome.reason;
+  if (!isFree) noteQuestion(story, outcome.kind === 'blocked' ? outcome.reason : undefined);
+  // The next agent has to hear it, so neither a claim nor a block is the last word.
+  if (hasNews(story)) story.claim = undefined;
+  else if (outcome.kind === 'blocked') story.blocked = outcome.reason;
   if (outcome.kind === 'deferred' && state.settings.source !== 'prompt') noteSetback(story, outcome.failure);
 }
 
@@ -108,12 +114,14 @@ export function endLanding(state: RunState, { story: id, outcome, at }: EventOf<
     noteLanded(state, story, outcome);
     const { commit, evidence, complete } = outcome;
     const landed = { commit, evidence, at, attempts: story.attempts, worker };
-    if (complete)
-      Object.assign(story, { state: 'done', landed, advice: undefined, shelf: undefined, sentBack: undefined });
+    if (!complete) return;
+    Object.assign(story, { state: 'done', landed, hasLanded: true, shelf: undefined, sentBack: undefined });
+    advance(story, 'told', 'met');
+    reopenForNews(state, story);
   } else if (outcome.kind === 'returned' && !story.returned) {
     story.returned = true;
     story.failure = outcome.failure;
-    story.claim = outcome.claim;
+    story.claim = hasNews(story) ? undefined : outcome.claim;
     state.allowance += 1;
   } else if (outcome.kind !== 'interrupted') {
     fail(story, outcome.failure);

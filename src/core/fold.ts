@@ -1,6 +1,6 @@
 import { readdressAll } from './control.ts';
 import type { EventOf, RunEvent } from './events.ts';
-import { changePlan, endAmendment, takeControl } from './fold-controls.ts';
+import { changePlan, endAmendment, noteRefusal, takeControl } from './fold-controls.ts';
 import { endAttempt, endBaseline, endCall, endLanding, endShelving, sendBack, startAttempt } from './fold-effects.ts';
 import { newIds } from './identity.ts';
 import { recall } from './memory.ts';
@@ -106,6 +106,13 @@ export function apply(state: RunState, given: RunEvent): void {
       break;
     case 'control-received':
       takeControl(state, event.control);
+      break;
+    case 'commits-reverted':
+      if (state.amendments[0]?.kind === 'reject')
+        state.amendments[0] = { ...state.amendments[0], reverted: event.commits };
+      break;
+    case 'notice':
+      if (event.isRefusal) noteRefusal(state, event.text);
       break;
     case 'amendment-ended':
       endAmendment(state, event);

@@ -1,6 +1,7 @@
 // Text has a source, and only the user's grants anything. This is the one place that asks whose a text is.
 import type { Gate } from './gate.ts';
 import type { StoryJob } from './job.ts';
+import { usersWords } from './messages.ts';
 import type { Story } from './plan.ts';
 
 export interface Grants {
@@ -26,7 +27,7 @@ export function grantsOf(job: StoryJob, story: Story, prompt?: string): Grants {
   const texts = [
     ...(own ? [own.title, own.description, ...own.criteria] : []),
     job.settings.source === 'prompt' ? prompt : undefined,
-    steering?.advice,
+    ...usersWords(steering ?? {}),
   ];
   return {
     texts: texts.filter((text) => text !== undefined),

@@ -23,8 +23,12 @@ export function digestOf({ description = '', criteria }: { description?: string;
   return text && (hash >>> 0).toString(36);
 }
 
+/** `US-1a` is a part of `US-1`, and `US-10` is not. */
+export const isPart = (id: string, whole: string): boolean =>
+  id.startsWith(whole) && /^\D/.test(id.slice(whole.length));
+
 /** A number is a position, or is renumbered like one. */
-const hasName = ({ id }: Identity) => !/^\d+$/.test(id);
+export const hasName = ({ id }: Identity): boolean => !/^\d+$/.test(id);
 const textsDiffer = (a: Identity, b: Identity) => Boolean(a.digest && b.digest && a.digest !== b.digest);
 
 /** The share of the shorter title's words that the other has too. */

@@ -1,8 +1,9 @@
 import type { EngineChoice } from './agent.ts';
 import type { Gate } from './gate.ts';
+import type { Message, TextSource } from './messages.ts';
 import type { Claim, Failure, Spent } from './outcome.ts';
 import type { Settings } from './settings.ts';
-import type { RunState, StoryRecord, TextSource } from './state.ts';
+import type { RunState, StoryRecord } from './state.ts';
 
 /** What every effect is told about the run. Plain data, so it can travel to another machine. */
 export interface Context {
@@ -22,7 +23,9 @@ export interface StoryJob extends Context {
   /** The stories whose text is not the user's. */
   sources: { id: string; source: TextSource }[];
   allow?: string[];
-  advice?: string;
+  messages?: Message[];
+  /** The branch has earlier work of this story. */
+  hasLanded?: boolean;
   work?: string;
   spent?: Spent;
 }
@@ -58,7 +61,8 @@ export const storyJob = (state: RunState, story: StoryRecord, slot: number): Sto
   title: story.title,
   sources: state.stories.flatMap(({ id, source }) => (source ? { id, source } : [])),
   allow: story.allow,
-  advice: story.advice,
+  messages: story.messages,
+  hasLanded: story.hasLanded,
   work: story.work,
   spent: story.spent,
 });

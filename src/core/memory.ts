@@ -1,3 +1,4 @@
+import type { Bequest } from './control.ts';
 import { pairStories } from './identity.ts';
 import type { Outline } from './plan.ts';
 import type { Memory, RunState, StoryMemory, StoryRecord } from './state.ts';
@@ -21,6 +22,7 @@ export function memoryOf(state: RunState | undefined): Memory {
     stories: state.settings.source === 'plan' || !finished ? state.stories.map(memoryOfStory) : [],
     notes: finished ? [] : state.notes,
     amendments: state.amendments,
+    refusals: state.refusals,
     unconfirmedSince: state.unconfirmedSince,
   };
   return {
@@ -33,6 +35,14 @@ export function memoryOf(state: RunState | undefined): Memory {
     baselines: state.baselines,
   };
 }
+
+export const bequestOf = ({ skipped, source, allow, question, messages }: StoryMemory): Bequest => ({
+  skipped,
+  source,
+  allow,
+  question,
+  messages,
+});
 
 /** Joins a plan's stories with what is known about them. */
 export function recall(outlines: readonly Outline[], known: readonly StoryMemory[]): StoryRecord[] {

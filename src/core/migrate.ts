@@ -34,13 +34,20 @@ export function migrateEvidence(evidence: Evidence): void {
   for (const gate of evidence.gates) if (/^verify(-\d+)?$/.test(gate.name)) gate.ofStory = true;
 }
 
+function migrateAdvice(owner: Pick<StoryMemory, 'messages'> & { advice?: string }): void {
+  if (owner.advice) owner.messages ??= [{ kind: 'advice', text: owner.advice, stage: 'told' }];
+  delete owner.advice;
+}
+
 export function migrateStory(story: StoryMemory & { addedByAgent?: boolean }): void {
+  migrateAdvice(story);
   if (story.addedByAgent) story.source = 'agent';
   delete story.addedByAgent;
   if (story.landed) migrateEvidence(story.landed.evidence);
 }
 
 export function migrateJob(job: StoryJob & { unapproved?: string[] }): void {
+  migrateAdvice(job);
   job.sources ??= (job.unapproved ?? []).map((id) => ({ id, source: 'agent' }));
 }
 

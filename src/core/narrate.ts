@@ -1,6 +1,6 @@
 // The one wording of events, for every front end.
 import type { Activity } from './agent.ts';
-import type { Amendment, Control } from './control.ts';
+import { type Amendment, type AnyControl, wishOf } from './control.ts';
 import { formatDuration, formatTime } from './duration.ts';
 import { redBefore } from './endings.ts';
 import type { EventOf, LiveEvent } from './events.ts';
@@ -222,7 +222,7 @@ function shelving(
   ];
 }
 
-function received(control: Control): Line[] {
+function received(control: AnyControl): Line[] {
   switch (control.kind) {
     case 'pause':
       return [line('info', 'Pausing after the current iteration')];
@@ -232,6 +232,12 @@ function received(control: Control): Line[] {
       return [line('info', control.now ? 'Stopping now' : 'Stopping after the current iteration')];
     case 'say':
       return [line('info', `Your note, for the next agent: ${control.text}`)];
+    case 'unsay':
+      return [line('info', `Removed your note: ${control.text}`)];
+    case 'fix':
+      return [line('info', `${control.story} is to be mended: ${control.text}`)];
+    case 'reverted':
+      return [line('info', `Trying ${control.story} afresh, as you rejected it: ${control.reason}`)];
     case 'skip':
       return [line('info', `Skipping ${control.story}`)];
     case 'retry':
@@ -247,14 +253,14 @@ function received(control: Control): Line[] {
 function amended({ amendment, refusal }: EventOf<'amendment-ended'>): Line[] {
   const story = amendment.kind === 'apply' ? 'the edit that was kept aside' : amendment.story;
   const what = typeof story === 'string' ? story : `"${story.title}"`;
-  const words: Record<Amendment['kind'], [asked: string, done: string]> = {
-    apply: [`apply ${what}`, `Applied ${what}`],
-    add: [`add ${what}`, `Added ${what}`],
-    done: [`mark ${what} done`, `Marked ${what} done`],
-    reopen: [`reopen ${what}`, `Reopened ${what}`],
-    split: [`split ${what}`, `Split ${what}`],
-    reject: [`reject ${what}`, `Reverted and reopened ${what}`],
+  const done: Record<Amendment['kind'], string> = {
+    apply: `Applied ${what}`,
+    add: `Added ${what}`,
+    done: `Marked ${what} done`,
+    reopen: `Reopened ${what}`,
+    split: `Split ${what}`,
+    reject: `Reverted and reopened ${what}`,
   };
-  const [asked, done] = words[amendment.kind];
-  return [refusal ? line('warning', `Could not ${asked}: ${refusal}`) : line('info', `${done}, as you asked`)];
+  if (refusal) return [line('warning', `Could not ${wishOf(amendment)}: ${refusal}`)];
+  return [line('info', `${done[amendment.kind]}, as you asked`)];
 }

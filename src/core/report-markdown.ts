@@ -34,7 +34,11 @@ function row(story: LandedStory): string {
 export function reportMarkdown(report: Report): string {
   const { project, branch, done, total, run, concerns, landed } = report;
   const table = ['| Commit | Story | Risk | Evidence |', '| --- | --- | --- | --- |', ...landed.map(row)];
-  const needs = [...concerns.map(concern), ...report.keptAside.map(kept)];
+  const needs = [
+    ...concerns.map(concern),
+    ...report.failedRequests.map((why) => `- ${text(why)}`),
+    ...report.keptAside.map(kept),
+  ];
   const blocks = [
     `# ${text(project)}${isOfLoop(report) ? '' : `: ${progressOf(done, total)}`}`,
     text(outcomeOf(run).text),

@@ -52,6 +52,8 @@ export interface Report {
   run: RunStatus | null;
   /** What needs the user. */
   concerns: Concern[];
+  /** Why requests failed that had waited for a run, each with its remedy. */
+  failedRequests: string[];
   keptAside: KeptAside[];
   /** The riskiest first. */
   landed: LandedStory[];
@@ -143,7 +145,9 @@ function concernOf(story: StoryRecord): Concern[] {
     : [];
 }
 
-export function reportOn(stories: readonly StoryRecord[]): Omit<Report, 'project' | 'branch' | 'run' | 'keptAside'> {
+export function reportOn(
+  stories: readonly StoryRecord[],
+): Omit<Report, 'project' | 'branch' | 'run' | 'keptAside' | 'failedRequests'> {
   const inState = (wanted: string) => stories.filter((story) => restingState(story) === wanted);
   const ids = (some: StoryRecord[]) => some.map(({ id }) => id);
   return {

@@ -2,12 +2,10 @@ import type { EngineFailure, Quota } from './agent.ts';
 import type { Amendment } from './control.ts';
 import type { Gate } from './gate.ts';
 import type { Identity } from './identity.ts';
+import type { Message, TextSource } from './messages.ts';
 import type { Candidate, Claim, Ending, Evidence, Failure, FreshCloneOutcome, Shelf, Spent } from './outcome.ts';
 import type { Outline } from './plan.ts';
 import type { RunOptions, Settings } from './settings.ts';
-
-/** Who wrote a text: the user, an agent, or someone outside, as in an issue, a comment or a CI log. */
-export type TextSource = 'user' | 'agent' | 'outside';
 
 /** What is known about a story beyond its plan, and outlives a run. */
 export interface StoryMemory extends Identity {
@@ -22,8 +20,14 @@ export interface StoryMemory extends Identity {
   setbacks?: number;
   /** Why its last attempt failed. */
   failure?: Failure;
-  /** The user's answer to it, or their reason for rejecting it. */
-  advice?: string;
+  /** What its last agent asked, until that is answered. */
+  question?: string;
+  /** Oldest first. */
+  messages?: Message[];
+  /** The branch has work of it, also where it has been reopened since. */
+  hasLanded?: boolean;
+  /** Why a queued request about it failed, until the user makes another. */
+  refusal?: string;
   /** A commit that holds its unfinished work, from a worktree. */
   work?: string;
   /** A claim whose review is still to do. */
@@ -69,6 +73,7 @@ export interface PlanMemory {
   stories: StoryMemory[];
   notes: string[];
   amendments: Amendment[];
+  refusals?: string[];
   unconfirmedSince?: string;
 }
 
@@ -163,6 +168,8 @@ export interface RunState
 
   notes: string[];
   amendments: Amendment[];
+  /** Why queued requests failed that are about no story of the plan. */
+  refusals?: string[];
   pause?: 'requested' | 'paused';
   stop?: 'requested' | 'now';
   wait?: { until: number; reason: string };

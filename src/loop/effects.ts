@@ -96,7 +96,7 @@ async function amend(services: Services, asked: Amendment, seen?: Identity[]): P
       );
     return undefined;
   } catch (error) {
-    if (error instanceof RalphError && error.exitCode === 2) return error.message;
+    if (error instanceof RalphError && error.exitCode === 2) return `${error.message.trim()} ${error.next}`;
     throw error;
   }
 }

@@ -188,7 +188,7 @@ export interface Services {
   readReport(key: string): Promise<TestReport | undefined>;
   /** The tree on which each command last passed. */
   passes: Map<string, { tree: string; result: GateResult }>;
-  /** Reverts a story's commit and reopens it. */
+  /** Reverts a story's commits and reopens it. */
   reject(story: string, reason: string): Promise<void>;
   /** Merges an edit that was kept aside into the plan's file. */
   applyEdit(name: string): Promise<void>;

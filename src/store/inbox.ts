@@ -1,12 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { type Control, readdress } from '../core/control.ts';
+import { type AnyControl, readdress } from '../core/control.ts';
 import { type Identity, newIds } from '../core/identity.ts';
 import { makePrivateDir, namesIn, PRIVATE_FILE, readJson, writeAtomic } from '../sys/files.ts';
 
 /** A request on its way to a run. One that no run takes waits for the next run that it fits. */
 export interface Letter {
-  control: Control;
+  control: AnyControl;
   /** Only for this run. */
   run?: string;
   /** Only for a run of this plan. */
@@ -18,7 +18,7 @@ export interface Letter {
 }
 
 /** The request in the ids of `stories`. Undefined where its story has gone. */
-export function requestOf({ control, seen, title }: Letter, stories: readonly Identity[]): Control | undefined {
+export function requestOf({ control, seen, title }: Letter, stories: readonly Identity[]): AnyControl | undefined {
   const id = 'story' in control && control.story;
   const before = seen ?? (title !== undefined && typeof id === 'string' && [{ id, title }]);
   return before ? readdress(control, newIds(before, stories)) : control;
@@ -43,3 +43,7 @@ export function readInbox(stateDir: string): (Letter & { name: string; discard()
     return letter ? [{ ...letter, name, discard: () => fs.rmSync(path.join(dir, name), { force: true }) }] : [];
   });
 }
+
+/** Those that the next run of this plan would take. */
+export const lettersFor = (stateDir: string, planKey: string): ReturnType<typeof readInbox> =>
+  readInbox(stateDir).filter((letter) => letter.run === undefined && (letter.planKey ?? planKey) === planKey);

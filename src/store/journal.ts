@@ -10,7 +10,7 @@ import { eventsIn, readPart, sizeOf } from './json-lines.ts';
 import { listRuns, runFiles } from './runs.ts';
 
 /** Raised whenever the meaning of `RunState` changes. A summary of another version is simply folded again. */
-const SUMMARY_VERSION = 2;
+const SUMMARY_VERSION = 3;
 const EVENTS_PER_SUMMARY = 500;
 const ACTIVITY_CAP = 10 * 1024 * 1024;
 /** Losing one of these to a power cut would repeat or misreport work. The rest can wait for the next flush. */

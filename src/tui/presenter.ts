@@ -12,8 +12,8 @@ import { BLANK, span } from './rows.ts';
 
 export interface Presenter {
   show(event: LiveEvent): void;
-  /** Reads one line. Undefined for an empty one, Ctrl+C or Ctrl+D, and where there is no terminal. */
-  ask(question: string, signal?: AbortSignal): Promise<string | undefined>;
+  /** Reads one line. Undefined for an empty one, Ctrl+C or Ctrl+D. Absent where nobody can answer. */
+  ask?(question: string, signal?: AbortSignal): Promise<string | undefined>;
   close(): void;
 }
 
@@ -21,7 +21,7 @@ export interface Presenter {
 export function createPresenter({ json, steer }: { json: boolean; steer(control: Control): void }): Presenter {
   const presenter = !json && hasScreen() ? onScreen(steer) : inLines(json);
   // A detached run has a terminal too, but nobody at it.
-  return json || process.env.RALPH_UNATTENDED ? { ...presenter, ask: async () => undefined } : presenter;
+  return json || process.env.RALPH_UNATTENDED || !hasKeyboard() ? { ...presenter, ask: undefined } : presenter;
 }
 
 function onScreen(steer: (control: Control) => void): Presenter {
@@ -70,7 +70,6 @@ function inLines(json: boolean): Presenter {
 }
 
 async function askPlainly(question: string, signal?: AbortSignal): Promise<string | undefined> {
-  if (!hasKeyboard()) return undefined;
   const reader = readline.createInterface({ input: process.stdin, output: process.stdout, signal });
   const answer = await new Promise<string>((resolve) => {
     reader.once('close', () => resolve(''));

@@ -22,6 +22,7 @@ export function reportRows(report: Report, page: Page, now: number): Row[] {
     ],
     section('Needs you', [
       ...concerns.map((concern) => concernRows(concern, page)),
+      ...report.failedRequests.map((text) => hang([span('! ', 'red')], page.address(oneLine(text)), { width })),
       ...report.keptAside.map((kept) => keptRows(kept, width)),
     ]),
     section(

@@ -1,5 +1,6 @@
 // What the server and the page say to each other. Times are epoch milliseconds, by the server's clock.
 import type { Standing } from '../app/steering/standing.ts';
+import type { SteerOptions } from '../app/steering/steer.ts';
 import type { Control } from '../core/control.ts';
 import type { Line } from '../core/line.ts';
 import type { Active } from '../core/state.ts';
@@ -53,7 +54,7 @@ export interface StageOutput {
   entries: (Line & { output?: string })[];
 }
 
-export type Request = Control | { kind: 'start'; resume?: boolean };
+export type Request = (Control | { kind: 'start'; resume?: boolean }) & Omit<SteerOptions, 'prd'>;
 
 export interface Reply {
   message: string;

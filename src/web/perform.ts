@@ -1,12 +1,13 @@
 import { NotStarted, startDetached } from '../app/detach/index.ts';
+import { once } from '../app/steering/once.ts';
 import { steer } from '../app/steering/steer.ts';
 import { status } from '../app/views/status.ts';
 import type { Project } from '../config/project.ts';
 import type { Reply, Request } from './api.ts';
 
-export async function perform(project: Project, request: Request): Promise<Reply> {
-  if (request.kind === 'start') return start(project, request.resume);
-  const { message, warnings } = await steer(project, request);
+export async function perform(project: Project, { requestId, title, ...request }: Request): Promise<Reply> {
+  if (request.kind === 'start') return once(project, requestId, request, () => start(project, request.resume));
+  const { message, warnings } = await steer(project, request, { requestId, title });
   // The page has a button for what comes next.
   return { message: message.replace(/ [A-Z][a-z ]+ with: ralph \w+$/, ''), warnings };
 }

@@ -28,18 +28,26 @@ const flag = z.optional(z.boolean('must be true or false'));
 
 const newStory = z.strictObject({ title: line, description: z.optional(text), criteria: z.optional(list(line, 0)) });
 
+const action = <Shape extends z.core.$ZodLooseShape>(shape: Shape) =>
+  z.strictObject({
+    ...shape,
+    requestId: z.optional(filled((id) => id, 200)),
+    title: z.optional(z.string('must be text')),
+  });
+
 const request = z.discriminatedUnion(
   'kind',
   [
-    z.strictObject({ kind: z.literal('start'), resume: flag }),
-    z.strictObject({ kind: z.literal(['pause', 'continue']) }),
-    z.strictObject({ kind: z.literal('stop'), now: flag }),
-    z.strictObject({ kind: z.literal('say'), text }),
-    z.strictObject({ kind: z.literal(['skip', 'done', 'reopen']), story }),
-    z.strictObject({ kind: z.literal('retry'), story, note: z.optional(text) }),
-    z.strictObject({ kind: z.literal('reject'), story, reason: text }),
-    z.strictObject({ kind: z.literal('add'), story: newStory }),
-    z.strictObject({ kind: z.literal('split'), story, parts: list(newStory, 2) }),
+    action({ kind: z.literal('start'), resume: flag }),
+    action({ kind: z.literal(['pause', 'continue']) }),
+    action({ kind: z.literal('stop'), now: flag }),
+    action({ kind: z.literal(['say', 'unsay']), text }),
+    action({ kind: z.literal(['skip', 'done', 'reopen']), story }),
+    action({ kind: z.literal('retry'), story, note: z.optional(text) }),
+    action({ kind: z.literal('fix'), story, text }),
+    action({ kind: z.literal('reject'), story, reason: text }),
+    action({ kind: z.literal('add'), story: newStory }),
+    action({ kind: z.literal('split'), story, parts: list(newStory, 2) }),
   ],
   'is not something that the page can ask for',
 );

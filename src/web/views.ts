@@ -1,4 +1,5 @@
 import { standingRequests } from '../app/steering/standing.ts';
+import { overview } from '../app/views/overview.ts';
 import { status } from '../app/views/status.ts';
 import type { Project } from '../config/project.ts';
 import { messageOf, RalphError } from '../core/errors.ts';
@@ -34,12 +35,13 @@ export async function viewOf(project: Project, latest: () => RunState | undefine
   const run = found.status?.run;
   const state = latest()?.run === run?.id ? latest() : undefined;
   const running = run?.state === 'running' ? state : undefined;
+  const view = found.status && (await overview(project).catch(() => undefined));
   return {
     ...found,
     agents: running?.active.map(({ candidate: _, ...agent }) => agent) ?? [],
     slots: state?.settings.slots ?? 1,
     surveying: running !== undefined && !running.hasBaseline && running.sequence === 0 && running.gates.length > 0,
-    ...standingRequests(project, state),
+    ...(view ? standingRequests(project, view) : { notes: [], amendments: [] }),
     resumable: state !== undefined && state.ending?.reason !== 'done',
   };
 }

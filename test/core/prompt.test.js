@@ -12,7 +12,13 @@ function promptWith(text, count) {
   const failure = { reason: text, detail: lines };
   const settings = { source: 'plan', rules: many(String), neverTouch: [] };
   const blocked = many((reason) => ({ id: 'S0', title: text, reason }));
-  const history = { failure, redAtStart: { ...failure, gate: {} }, advice: lines, notes: many(String), blocked };
+  const history = {
+    failure,
+    redAtStart: { ...failure, gate: {} },
+    messages: [{ kind: 'advice', question: lines, text: lines }],
+    notes: many(String),
+    blocked,
+  };
   const gateFiles = { files: [], allowed: [], named: [] };
   const checks = async () => ({ listGateFiles: () => gateFiles });
   const context = {

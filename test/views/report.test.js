@@ -26,7 +26,14 @@ function morning(words = 'needs a key') {
   const ending = { reason: 'blocked', exitCode: 1, message: 'Blocked: US-005.' };
   const times = { startedAt: START, updatedAt: START + 5_400_000 };
   const run = { state: 'ended', ...times, iterations: 5, costUsd: null, active: [], ending };
-  return { project: 'shop', branch: 'ralph/accounts', run, keptAside: [], ...reportOn(state.stories) };
+  return {
+    project: 'shop',
+    branch: 'ralph/accounts',
+    run,
+    keptAside: [],
+    failedRequests: [],
+    ...reportOn(state.stories),
+  };
 }
 
 const shown = (report, width) => textOf(reportRows(report, { width, address: (advice) => advice }, START));

@@ -1,11 +1,11 @@
 import type {
   ActivityEvent,
   Amendment,
+  AnyControl,
   AttemptEnd,
   AttemptJob,
   Candidate,
   Context,
-  Control,
   EventBody,
   FreshCloneOutcome,
   Gate,
@@ -104,7 +104,7 @@ export interface Pulse {
 
 export interface Request {
   letter?: string;
-  control: Control;
+  control: AnyControl;
 }
 
 export interface Activities {

@@ -1,4 +1,5 @@
 import { findCycle } from '../../core/graph.ts';
+import { isPart } from '../../core/identity.ts';
 import { fill } from '../../core/template.ts';
 import { lintPlan } from '../../plan/index.ts';
 import { template } from '../prompts.ts';
@@ -8,9 +9,6 @@ import { buildPlan, type Draft, type Source } from './draft.ts';
 import type { Planner } from './planner.ts';
 import { skillSection } from './skills.ts';
 import { type Proposal, readStories, titles } from './stories.ts';
-
-/** `US-1a` is a part of `US-1`, and `US-10` is not. */
-const isPart = (id: string, whole: string) => id.startsWith(whole) && /^\D/.test(id.slice(whole.length));
 
 /** The user's own notes, dependencies, allowed files and verify commands outlive the rewording. */
 function inherit(whole: Proposal, partsOf: (id: string) => Proposal[]): void {

@@ -3,6 +3,7 @@ import { storyNamed } from '../../core/amend.ts';
 import { readdress } from '../../core/control.ts';
 import { usageError } from '../../core/errors.ts';
 import { newIds } from '../../core/identity.ts';
+import { usersWords } from '../../core/messages.ts';
 import { type NewStory, outlinesOf, type Plan, type Story } from '../../core/plan.ts';
 import type { StoryRecord } from '../../core/state.ts';
 import { fill } from '../../core/template.ts';
@@ -10,7 +11,8 @@ import { clipMiddle, shellQuote } from '../../core/text.ts';
 import { lintPlan } from '../../plan/index.ts';
 import { loadPlan, readPlanFile } from '../../plan-store/plans.ts';
 import { template } from '../prompts.ts';
-import { refuseWhileActive, steer } from '../steering/steer.ts';
+import { refuseWhileActive } from '../steering/amend.ts';
+import { steer } from '../steering/steer.ts';
 import { overview } from '../views/overview.ts';
 import type { Reading } from './answer.ts';
 import { consult } from './consult.ts';
@@ -79,16 +81,17 @@ export async function splitStory(
   const ids = newIds(outlinesOf(plan), (await overview(project, { prd })).stories);
   const request = readdress({ kind: 'split', story: id, parts }, ids);
   if (!request) throw gone(id);
-  const { message } = await steer(project, request, { prd });
+  const { message, warnings } = await steer(project, request, { prd });
   dialog.say('good', message);
+  for (const warning of warnings) dialog.say('warning', warning);
   return stories;
 }
 
 const gone = (id: string) => usageError(`${id} is no longer in the plan.`, 'Nothing was changed. See: ralph status');
 
-const whyItFailed = ({ blocked, failure, advice }: StoryRecord): string =>
+const whyItFailed = ({ blocked, failure, messages }: StoryRecord): string =>
   clipMiddle(
-    [...new Set([blocked, failure?.reason, failure?.detail, advice])].filter(Boolean).join('\n\n'),
+    [...new Set([blocked, failure?.reason, failure?.detail, ...usersWords({ messages })])].filter(Boolean).join('\n\n'),
     MAX_FAILURE,
   );
 

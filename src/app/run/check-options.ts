@@ -79,8 +79,10 @@ const CONTROLS: Record<Control['kind'], Record<string, Rule>> = {
   continue: {},
   stop: {},
   say: { text },
+  unsay: { text },
+  fix: { ...story, text, source: ['user, agent or outside', z.optional(z.enum(['user', 'agent', 'outside']))] },
   skip: story,
-  retry: { ...story, allow: ['an array of paths', paths] },
+  retry: { ...story, note: ['a string', z.optional(z.string())], allow: ['an array of paths', paths] },
   done: story,
   reopen: story,
   apply: { edit: text },
@@ -90,7 +92,11 @@ const CONTROLS: Record<Control['kind'], Record<string, Rule>> = {
 };
 
 /** A malformed request would go into the journal, and stay there. */
-export function checkControl(control: Control): void {
+export function checkControl(control: Control, options: { requestId?: string; title?: string }): void {
+  for (const key of ['requestId', 'title'] as const) {
+    if (!z.optional(filled).safeParse(options[key]).success)
+      throw usageError(`${key} cannot be ${inspect(options[key])}.`, `Give ${text[0]}.`);
+  }
   const kinds = Object.keys(CONTROLS);
   if (!kinds.includes(control?.kind))
     throw usageError(`${inspect(control)} is not a request.`, `Give a \`kind\`: ${kinds.join(', ')}.`);

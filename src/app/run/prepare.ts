@@ -27,6 +27,7 @@ import { refuseSecretsIn } from '../../workspace/plan-secrets.ts';
 import { requireCostReports, requireEngine } from '../engines.ts';
 import { flagGates, projectGates } from '../gates.ts';
 import { learnSecrets } from '../secrets.ts';
+import { standingRequests } from '../steering/standing.ts';
 import { planPathsOf } from './scope.ts';
 import { readPrompt } from './services.ts';
 import { resumed, settle } from './settings.ts';
@@ -40,7 +41,7 @@ export interface Prepared {
   refs?: Refs;
   /** The branch to work on, where it is not the one checked out. */
   target?: string;
-  /** No story is open, so nothing needs to be set up. */
+  /** No story is open and no change is queued, so nothing needs to be set up. */
   isIdle: boolean;
 }
 
@@ -89,7 +90,9 @@ export async function prepare(
   const stories = planFiles.plan?.stories.map(outlineOf) ?? [
     { ...onlyStory(settings), ...finishedEarlier(last, planKey, settings, given.resume) },
   ];
-  const isIdle = stories.every(({ state }) => state !== 'open');
+  const isIdle =
+    stories.every(({ state }) => state !== 'open') &&
+    standingRequests(project, { last, planKey, stories }).amendments.length === 0;
 
   if (!dry && !isIdle) {
     requireCostReports(settings);

@@ -6,7 +6,7 @@ import type { RunOptions } from '../../core/settings.ts';
 import { implementPrompt } from '../../loop/prompts.ts';
 import { storyOf } from '../../loop/story-context.ts';
 import { LocalPlanStore } from '../../plan-store/local.ts';
-import { readInbox } from '../../store/inbox.ts';
+import { lettersFor, requestOf } from '../../store/inbox.ts';
 import { readLatestRun } from '../../store/journal.ts';
 import { newRunId } from '../../store/runs.ts';
 import { withScratchDir } from '../../sys/scratch.ts';
@@ -26,9 +26,9 @@ export async function preview(project: Project, given: RunOptions): Promise<Prev
   const { start, config, planFiles } = await prepare(project, rooted(project, given), run, last, { dry: true });
   const at = Date.now();
   const state = initialState({ type: 'run-started', ...start, at });
-  for (const { control, planKey } of readInbox(project.stateDir)) {
-    if (planKey === state.planKey || (control.kind === 'say' && !planKey))
-      apply(state, { type: 'control-received', control, at });
+  for (const letter of lettersFor(project.stateDir, state.planKey)) {
+    const control = requestOf(letter, state.stories);
+    if (control) apply(state, { type: 'control-received', control, at });
   }
   for (const story of state.stories) story.work = undefined;
   const decision = decide({ ...state, hasBaseline: true, engines: [], amendments: [] }, at);

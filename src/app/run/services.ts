@@ -76,7 +76,8 @@ export async function createServices(given: ServicesOptions): Promise<LocalServi
     readReport: scope.reports.load,
     passes: new Map(),
     async reject(story, reason) {
-      await revertStory({ workspaces, planStore, settings }, story, reason);
+      const { reverted } = await revertStory({ workspaces, planStore, settings }, story, reason);
+      scope.emit({ type: 'commits-reverted', commits: reverted });
     },
     applyEdit: (name) => applyKeptEdit(project, name),
     browserChecksIn: async (commit) => (project.repo ? browserChecksIn(new Git(project.root), commit) : []),

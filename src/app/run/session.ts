@@ -1,7 +1,7 @@
 // A run in this process: its journal, its inbox and its clock.
 
 import fs from 'node:fs';
-import { type Control, STORY_GONE } from '../../core/control.ts';
+import { type AnyControl, STORY_GONE } from '../../core/control.ts';
 import { interrupted } from '../../core/endings.ts';
 import type { ActivityEvent, EventBody, LiveEvent, RunEvent } from '../../core/events.ts';
 import { apply, initialState } from '../../core/fold.ts';
@@ -86,9 +86,11 @@ export class Session implements Host {
       if (letter.planKey !== undefined && letter.planKey !== state.planKey) continue;
       const control = this.addressed(letter);
       if (control) this.emit({ type: 'control-received', control });
-      else if ('story' in letter.control) {
-        const text = `Could not carry out \`story ${letter.control.kind} ${letter.control.story}\`: ${STORY_GONE}`;
-        this.emit({ type: 'notice', level: 'warning', text });
+      else if ('story' in letter.control && !['amended', 'reverted'].includes(letter.control.kind)) {
+        const { kind, story } = letter.control;
+        const title = letter.seen?.find(({ id }) => id === story)?.title;
+        const text = `Could not carry out \`story ${kind} ${story}\`${title ? ` ("${title}")` : ''}: ${STORY_GONE}`;
+        this.emit({ type: 'notice', level: 'warning', text, isRefusal: true });
       }
       discard();
     }
@@ -97,7 +99,7 @@ export class Session implements Host {
   }
 
   /** Undefined for a letter to an earlier run, or about a story that has gone. */
-  addressed(letter: Letter): Control | undefined {
+  addressed(letter: Letter): AnyControl | undefined {
     if (letter.run !== undefined && letter.run !== this.state.run) return undefined;
     return requestOf(letter, this.state.stories);
   }

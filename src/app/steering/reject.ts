@@ -10,10 +10,15 @@ import { removeWorktrees } from '../../workspace/worktree/worktree.ts';
 import { createScope } from '../run/scope.ts';
 import { settle } from '../run/settings.ts';
 import type { Overview } from '../views/overview.ts';
-import { revertStory } from './revert.ts';
+import { type Reverted, revertStory } from './revert.ts';
 
 /** Reverts the story where its commit is: in the checkout, or on a branch that has not been merged. */
-export async function rejectBetweenRuns(project: Project, view: Overview, id: string, reason: string): Promise<string> {
+export async function rejectBetweenRuns(
+  project: Project,
+  view: Overview,
+  id: string,
+  reason: string,
+): Promise<Reverted> {
   const git = gitOf(project);
   if (!git || !project.repo) {
     throw new RalphError('repository', 'Outside git there is no commit to revert.', {

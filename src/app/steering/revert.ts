@@ -1,69 +1,51 @@
 // Takes a story back: one new commit that reverts its work and reopens it.
 
-import path from 'node:path';
 import { storyNamed } from '../../core/amend.ts';
-import { REJECTED_TRAILER, subjectOf } from '../../core/commit-message.ts';
+import { REJECTED_TRAILER } from '../../core/commit-message.ts';
 import { RalphError } from '../../core/errors.ts';
-import { newIds, sameStory } from '../../core/identity.ts';
+import { sameStory } from '../../core/identity.ts';
 import type { StoryJob } from '../../core/job.ts';
-import { outlinesOf, type Plan, type PlanFiles, rawOf, type Story } from '../../core/plan.ts';
+import { type PlanFiles, rawOf } from '../../core/plan.ts';
 import { appendEntry, entryFor } from '../../core/progress.ts';
 import type { Settings } from '../../core/settings.ts';
 import { listOf, oneLine, printable, shellQuote } from '../../core/text.ts';
-import { type Logged, ralphCommits } from '../../git/log.ts';
+import { ralphCommits } from '../../git/log.ts';
 import type { PlanStore } from '../../loop/ports.ts';
 import { undoRecord } from '../../loop/undo-record.ts';
 import { parsePlan } from '../../plan/index.ts';
 import type { Checkout } from '../../workspace/checkout.ts';
 import { uncommit } from '../../workspace/commit.ts';
 import type { Workspaces } from '../../workspace/index.ts';
-import type { CheckoutWorkspace } from '../../workspace/workspace.ts';
+import { commitsOf } from './story-commits.ts';
 
 const unchanged = (message: string, next: string) =>
   new RalphError('repository', `${message} Nothing was changed.`, { next });
 
-/** The next plan reuses its ids, so the id alone does not tell which commit is the story's. */
-async function commitOf(workspace: CheckoutWorkspace, plan: Plan | undefined, story: Story): Promise<Logged> {
-  const { git } = workspace.checkout;
-  const all = await ralphCommits(git, ['HEAD']);
-  const end = all.findIndex(({ rejected }) => rejected === story.id);
-  const standing = all.slice(0, end === -1 ? undefined : end).filter((logged) => logged.story);
-  const bySubject = standing.filter(({ subject }) => subject === subjectOf(story));
-  const found = bySubject.find((logged) => logged.story === story.id) ?? bySubject[0];
-  if (found) return found;
-
-  // A hook may have changed the subject, or the user the title.
-  const latest = standing.find((logged) => logged.story === story.id);
-  if (latest?.subject.includes(oneLine(story.title))) return latest;
-  if (latest && plan && (await wasSameStory(workspace, latest, plan, story))) return latest;
-  throw unchanged(
-    `No commit on this branch is Ralph's for ${story.id}.`,
-    `To reopen it without a revert: ralph story retry ${shellQuote(story.id)} "NOTE"`,
-  );
-}
-
-async function wasSameStory({ root, checkout }: CheckoutWorkspace, { commit }: Logged, plan: Plan, story: Story) {
-  const { git } = checkout;
-  const text = await git.ask(['show', `${commit}:${path.relative(git.dir, path.resolve(root, plan.file))}`]);
-  const then = text ? await parsePlan(plan.file, Buffer.from(text)).catch(() => undefined) : undefined;
-  const ids = newIds(outlinesOf(then), outlinesOf(plan));
-  return then?.branchName === plan.branchName && ids.get(story.id) === story.id;
-}
-
-/** The checkout's files with the commit undone. */
-async function without(checkout: Checkout, { commit }: Logged, id: string): Promise<string> {
+/** The checkout's files with the commits undone, newest first. */
+async function without(checkout: Checkout, commits: readonly string[], id: string): Promise<string> {
   const { trees, git, isWork: only } = checkout;
   const head = await checkout.headTree();
-  const parent = (await git.resolve(`${commit}^`)) ?? (await checkout.headTree({ tips: {} }));
-  const reverted = await trees.merge({ base: commit, ours: head, theirs: parent, prefer: 'ours', only });
-  if (reverted.conflicts.length > 0) {
-    const next = `Revert it yourself with \`git revert ${commit.slice(0, 7)}\`, or add a story that mends it with \`ralph story add\`.`;
-    throw unchanged(`Reverting ${id} conflicts with later commits, in ${listOf(reverted.conflicts)}.`, next);
+  let reverted = head;
+  for (const commit of commits) {
+    const parent = (await git.resolve(`${commit}^`)) ?? (await checkout.headTree({ tips: {} }));
+    const { tree, conflicts } = await trees.merge({
+      base: commit,
+      ours: reverted,
+      theirs: parent,
+      prefer: 'ours',
+      only,
+    });
+    if (conflicts.length > 0) {
+      const byHand = `git revert ${commits.map((one) => one.slice(0, 7)).join(' ')}`;
+      const next = `Revert it yourself with \`${byHand}\`, or have it mended: ralph story fix ${shellQuote(id)} "REQUEST"`;
+      throw unchanged(`Reverting ${id} conflicts with later commits, in ${listOf(conflicts)}.`, next);
+    }
+    reverted = tree;
   }
   const { tree, conflicts } = await trees.merge({
     base: head,
     ours: checkout.tree,
-    theirs: reverted.tree,
+    theirs: reverted,
     prefer: 'ours',
   });
   if (conflicts.length === 0) return tree;
@@ -79,12 +61,18 @@ interface Reverting {
   settings: Settings;
 }
 
-/** Returns the new commit. */
+export interface Reverted {
+  /** The new commit. */
+  commit: string;
+  /** Those that it takes back, newest first. */
+  reverted: string[];
+}
+
 export async function revertStory(
   { workspaces, planStore, settings }: Reverting,
   id: string,
   reason: string,
-): Promise<string> {
+): Promise<Reverted> {
   const planFiles = await planStore.read();
   const story = storyNamed(planFiles.plan?.stories ?? [], id);
   const entry = entryFor({ id, title: 'rejected by the user, and reverted' }, reason, Date.now());
@@ -111,18 +99,23 @@ export async function revertStory(
   checkout.end();
   await workspace.open(job, signal);
   const reopened = reopen(planFiles);
-  let commit: string;
+  let result: Reverted;
   try {
-    const logged = await commitOf(workspace, planFiles.plan, story);
-    await checkout.moveTo(await without(checkout, logged, id));
+    const logged = planFiles.plan ? await commitsOf(checkout.git, workspace.root, planFiles.plan, story) : [];
+    const [first, reverted] = [logged.at(-1), logged.map(({ commit }) => commit)];
+    if (!first) {
+      const next = `To reopen it without a revert: ralph story retry ${shellQuote(id)} "NOTE"`;
+      throw unchanged(`No commit on this branch is Ralph's for ${id}.`, next);
+    }
+    await checkout.moveTo(await without(checkout, reverted, id));
     workspace.planFiles.write(reopened, rawOf(planFiles));
-    const body = `This reverts commit ${logged.commit}.\n\n${printable(reason).trim().replace(/^/gm, '> ')}`;
-    const message = `Revert "${logged.subject}"\n\n${body}\n\n${REJECTED_TRAILER}: ${oneLine(id)}\n`;
+    const body = `${reverted.map((commit) => `This reverts commit ${commit}.\n`).join('')}\n${printable(reason).trim().replace(/^/gm, '> ')}`;
+    const message = `Revert "${first.subject}"\n\n${body}\n\n${REJECTED_TRAILER}: ${oneLine(id)}\n`;
     const made = await workspace.commit({ message, job, signal, acceptsChange: async () => true });
     if (made.kind === 'refused')
       throw unchanged(`A commit hook refused the revert: ${made.output}\n`, 'Mend what it names, then try again.');
     if (made.kind !== 'landed') throw unchanged('The branch moved meanwhile.', 'Try again.');
-    commit = made.commit;
+    result = { commit: made.commit, reverted };
   } catch (error) {
     const [head] = await ralphCommits(checkout.git, ['--no-walk', 'HEAD']);
     if (head?.rejected === id && head.commit !== checkout.open.refs.head?.commit) await uncommit(checkout, head.commit);
@@ -132,5 +125,5 @@ export async function revertStory(
   }
   await planStore.update(reopen, 'user', rawOf(reopened));
   await workspace.close();
-  return commit;
+  return result;
 }

@@ -1,98 +1,119 @@
 // The one control channel. A request goes to the run that is going; without one, it takes effect at once or waits.
 
 import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { fromRoot, type Project } from '../../config/project.ts';
-import { amendPlan, storyNamed } from '../../core/amend.ts';
+import { refuseNamesakes, storyNamed } from '../../core/amend.ts';
 import type { Amendment, Control } from '../../core/control.ts';
 import { goOn, resumeCommand } from '../../core/endings.ts';
 import { usageError } from '../../core/errors.ts';
-import { rejection } from '../../core/fold-controls.ts';
 import { dependantsOf } from '../../core/graph.ts';
-import { identityOf, sameStory } from '../../core/identity.ts';
+import { sameStory } from '../../core/identity.ts';
 import { checkText } from '../../core/limits.ts';
-import type { Plan } from '../../core/plan.ts';
 import { PROMPT_STORY, TASK_STORY } from '../../core/settings.ts';
-import { activeIn, type StoryRecord, usesCheckout } from '../../core/state.ts';
+import { type StoryRecord, usesCheckout } from '../../core/state.ts';
 import { listOf, shellQuote } from '../../core/text.ts';
-import { saveDraft, withBranch } from '../../plan-store/on-branch.ts';
-import { type PlanOption, progressFileOf, readPlanFile } from '../../plan-store/plans.ts';
-import { type Letter, post } from '../../store/inbox.ts';
+import { type PlanOption, readPlanFile } from '../../plan-store/plans.ts';
+import { post } from '../../store/inbox.ts';
 import { readLatestRun } from '../../store/journal.ts';
 import { acquireLock, readLock } from '../../store/lock.ts';
-import { writeAtomic } from '../../sys/files.ts';
 import { endOrphans } from '../../sys/survivors.ts';
 import { editing } from '../edit-lock.ts';
-import { refuseWhileBusy } from '../planning/live-run.ts';
 import { type Overview, overview } from '../views/overview.ts';
+import { amend, queue, refuseWhileActive } from './amend.ts';
 import { applyKeptEdit, keptEditNamed } from './apply-edit.ts';
+import { addNote, removeNote } from './notes.ts';
+import { once } from './once.ts';
+import { letterAbout, nameOf, type Steered, send, told } from './send.ts';
+import { standingRequests, stateToCome } from './standing.ts';
 
-const PICK_UP_MS = 2000;
-
-export interface Steered {
-  message: string;
-  warnings: string[];
+export interface SteerOptions extends PlanOption {
+  /** Requests with the same id are carried out once. */
+  requestId?: string;
+  /** The story's title, as the user saw it. The request is for that story, whichever id it has by now. */
+  title?: string;
 }
 
-const told = (message: string, warnings: string[] = []): Steered => ({ message, warnings });
-
-export async function steer(project: Project, control: Control, option: PlanOption = {}): Promise<Steered> {
-  if (control.kind === 'pause' || control.kind === 'continue' || control.kind === 'stop')
-    return steerRun(project, control);
-  checkText('text', 'The request', JSON.stringify(control));
-  return editing(project, () =>
-    control.kind === 'apply' ? applyEdit(project, control) : steerStories(project, control, option),
-  );
+export function steer(
+  project: Project,
+  control: Control,
+  { requestId, ...option }: SteerOptions = {},
+): Promise<Steered> {
+  return once(project, requestId, { ...control, ...option }, async () => {
+    if (control.kind === 'pause' || control.kind === 'continue' || control.kind === 'stop')
+      return steerRun(project, control);
+    checkText('text', 'The request', JSON.stringify(control));
+    return editing(project, () =>
+      control.kind === 'apply' ? applyEdit(project, control) : steerStories(project, control, option),
+    );
+  });
 }
 
 async function steerStories(
   project: Project,
   control: Exclude<Control, { kind: 'pause' | 'continue' | 'stop' | 'apply' }>,
-  option: PlanOption,
+  { prd, title }: SteerOptions,
 ): Promise<Steered> {
-  const ofLastRun = control.kind === 'say' || control.story === TASK_STORY || control.story === PROMPT_STORY;
-  const view = await overview(project, { ...option, ofLastRun });
-  if (control.kind === 'say') {
-    if (control.text.trim() === '') throw usageError('The note is empty.', 'Give its text: ralph say "TEXT"');
-    // After a task or a loop, the next run may well be of something else.
-    await send(project, { control, planKey: view.alive || view.planFile ? view.planKey : undefined });
-    return told(view.alive ? 'Noted. Every later prompt of this run carries it.' : 'Noted for the next run.');
-  }
+  const ofLastRun = !('story' in control) || control.story === TASK_STORY || control.story === PROMPT_STORY;
+  const view = await overview(project, { prd, ofLastRun });
+  if (control.kind === 'say') return addNote(project, view, control.text);
+  if (control.kind === 'unsay') return removeNote(project, view, control.text);
   if (control.kind === 'add') {
     const dependsOn = control.story.dependsOn?.map((id) => storyNamed(view.stories, id).id);
     return amend(project, view, { ...control, story: { ...control.story, dependsOn } });
   }
 
-  const story = storyNamed(view.stories, control.story);
+  const story = storySeen(view, control.story, title);
   const { id } = story;
-  const done = story.state === 'done';
-  const waiting = dependantsOf(view.stories, id).filter(({ state }) => state !== 'done');
+  const state = stateToCome(story, standingRequests(project, view));
+  if (state === 'done' && (control.kind === 'skip' || control.kind === 'split'))
+    throw usageError(
+      `${nameOf(story)} is already done.`,
+      `To take it back: ralph story reject ${shellQuote(id)} "REASON"`,
+    );
+  const reopenAndSend = async (request: Control) => {
+    if (state !== 'open') await amend(project, view, { kind: 'reopen', story: id });
+    await send(project, letterAbout(view, request));
+  };
+  const when = view.alive ? '' : ' by the next run';
   switch (control.kind) {
-    case 'skip':
-      if (done)
-        throw usageError(`${id} is already done.`, `To take it back: ralph story reject ${shellQuote(id)} "REASON"`);
-      await send(project, letterAbout(view, { ...control, story: id }));
-      return told(`Skipped ${id}.`, waiting.length > 0 ? [`These cannot start without it: ${idsOf(waiting)}.`] : []);
+    case 'skip': {
+      const waiting = dependantsOf(view.stories, id).filter((other) => other.state !== 'done');
+      await send(project, letterAbout(view, { kind: 'skip', story: id }));
+      return told(
+        `Skipped ${nameOf(story)}.`,
+        waiting.length > 0 ? [`These cannot start without it: ${idsOf(waiting)}.`] : [],
+      );
+    }
     case 'retry': {
       const allow = control.allow?.flatMap((file) => patternsFor(project, file));
-      if (story.state !== 'open') await amend(project, view, { kind: 'reopen', story: id });
-      await send(project, letterAbout(view, { ...control, story: id, allow }));
+      await reopenAndSend({ kind: 'retry', story: id, note: control.note?.trim() || undefined, allow });
       const unlocked = allow?.length ? ` It may change ${listOf(allow)}.` : '';
-      return told(`${id} will be tried again${view.alive ? '' : ' by the next run'}.${unlocked}`);
+      return told(`${nameOf(story)} will be tried again${when}.${unlocked}`);
     }
-    case 'done':
-      return done ? told(`${id} is already done.`) : amend(project, view, { ...control, story: id });
+    case 'fix':
+      requireLanded(view, story, { kind: 'fix', text: control.text, state });
+      await reopenAndSend({ ...control, story: id });
+      return told(`${nameOf(story)} will be mended${when}, in a new commit.`);
     case 'reject':
+      requireLanded(view, story, { kind: 'reject', text: control.reason, state });
       return reject(project, view, story, control.reason);
-    default:
+    case 'done':
+      if (state === 'done' && !story.refusal) return told(`${nameOf(story)} is already done.`);
+      return amend(project, view, { kind: 'done', story: id });
+    case 'reopen':
+      if (state === 'open' && !story.skipped) return told(`${nameOf(story)} is open already.`);
+      return amend(project, view, { kind: 'reopen', story: id });
+    case 'split':
       refuseWhileActive(view, id);
-      return amend(project, view, control.kind === 'split' ? withAllowed(control, story) : { ...control, story: id });
+      refuseNamesakes(view.stories, story, control.parts);
+      return amend(project, view, withAllowed(control, story));
   }
 }
 
-export function refuseWhileActive({ alive, last }: Overview, id: string): void {
-  if (alive && last && activeIn(last, id))
-    throw usageError(`An agent is working on ${id}.`, 'Wait for it with `ralph pause`, then try again.');
+function storySeen(view: Overview, id: string, title: string | undefined): StoryRecord {
+  const story = title === undefined ? storyNamed(view.stories, id) : sameStory(view, { id, title });
+  if (story) return story;
+  throw usageError(`The plan has no story "${title}" any more.`, 'Nothing was changed. Look at the stories again.');
 }
 
 /** A bare name would match in every folder. Checks know a hook outside a worktree by its absolute path. */
@@ -113,19 +134,6 @@ const withAllowed = (
 });
 
 const idsOf = (stories: StoryRecord[]) => listOf(stories.map(({ id }) => id));
-
-const letterAbout = ({ planKey, stories }: Overview, control: Control): Letter => ({
-  control,
-  planKey,
-  seen: stories.map(identityOf),
-});
-
-/** Waits a moment for a run to take the letter, so that the next command sees its effect. */
-async function send({ stateDir }: Project, letter: Letter): Promise<void> {
-  const isWaiting = post(stateDir, letter);
-  const patience = performance.now() + PICK_UP_MS;
-  while (isWaiting() && readLock(stateDir) && performance.now() < patience) await sleep(20);
-}
 
 async function steerRun(
   project: Project,
@@ -148,37 +156,6 @@ async function steerRun(
   return told(control.now || !busy ? 'Stopping. The work so far is kept.' : 'Stopping after the current iteration.');
 }
 
-/** A run that is going has the plan, and one that was killed left it unchecked: a run then makes the change. */
-async function queue(project: Project, view: Overview, amendment: Amendment, what: string): Promise<Steered> {
-  await send(project, letterAbout(view, amendment));
-  return told(`${what} ${view.alive ? 'as soon as no agent has the plan' : 'when the next run starts'}.`);
-}
-
-async function amend(
-  project: Project,
-  view: Overview,
-  amendment: Exclude<Amendment, { kind: 'apply' }>,
-): Promise<Steered> {
-  const { plan, planFile, elsewhere } = view;
-  if (!planFile) throw usageError('The latest run has no plan to change.', 'Name a plan with --prd FILE.');
-  if (!plan) return queue(project, view, amendment, 'The plan will be changed');
-
-  const changed = amendPlan(plan, amendment);
-  refuseWhileBusy(project);
-  const own = elsewhere ? await readPlanFile(project, planFile) : plan;
-  const story = plan.stories.find(({ id }) => id === amendment.story);
-  const twin = story && sameStory(own, story);
-  if (!elsewhere || !story || (twin?.id === story.id && twin.state === story.state)) {
-    writeAtomic(path.resolve(project.root, planFile), (elsewhere ? amendPlan(own, amendment) : changed).bytes, {
-      over: own.bytes,
-    });
-  } else {
-    const { progress } = await withBranch(project, elsewhere, {}, progressFileOf(project, planFile));
-    await saveDraft(project, elsewhere, { plan: changed, progress });
-  }
-  return told(outcomeOf(amendment, plan, changed));
-}
-
 async function applyEdit(project: Project, control: Amendment & { kind: 'apply' }): Promise<Steered> {
   const { file } = keptEditNamed(project, control.edit);
   const view = await overview(project, { prd: path.resolve(project.root, file) });
@@ -189,42 +166,48 @@ async function applyEdit(project: Project, control: Amendment & { kind: 'apply' 
   return told(`Applied the edit to ${file}.`);
 }
 
-function outcomeOf(amendment: Exclude<Amendment, { kind: 'apply' }>, before: Plan, after: Plan): string {
-  const added = listOf(after.stories.filter((story) => sameStory(before, story)?.id !== story.id).map(({ id }) => id));
-  if (amendment.kind === 'add') return `Added ${added} to ${after.file}.`;
-  if (amendment.kind === 'split') return `Split ${amendment.story} into ${amendment.parts.length} stories.`;
-  return amendment.kind === 'done' ? `Marked ${amendment.story} done, on your word.` : `Reopened ${amendment.story}.`;
+/** A story that has been reopened still has its commits. */
+function requireLanded(
+  { planFile, last }: Overview,
+  story: StoryRecord,
+  { kind, text, state }: { kind: 'fix' | 'reject'; text: string; state: StoryRecord['state'] },
+): void {
+  const id = shellQuote(story.id);
+  if (state !== 'done' && !story.hasLanded) {
+    throw usageError(
+      `${nameOf(story)} is not done, so there is nothing to ${kind}.`,
+      `To advise it: ralph story retry ${id} "NOTE"`,
+    );
+  }
+  if (!planFile) {
+    const commit = kind === 'reject' && story.landed?.commit?.slice(0, 7);
+    const undo = commit ? `Take it back on ${last?.branch} with \`git revert ${commit}\`, or have` : 'Have';
+    throw usageError('The latest run has no plan to reopen it in.', `${undo} it changed: ralph run --resume "REASON"`);
+  }
+  if (text.trim() === '') {
+    const what = kind === 'fix' ? 'request' : 'reason';
+    throw usageError(
+      `The ${what} is empty.`,
+      `Tell the next agent what to do differently: ralph story ${kind} ${id} "${what.toUpperCase()}"`,
+    );
+  }
 }
 
 async function reject(project: Project, view: Overview, story: StoryRecord, reason: string): Promise<Steered> {
   const { id } = story;
-  if (story.state !== 'done') {
-    throw usageError(
-      `${id} is not done, so there is nothing to reject.`,
-      `To advise it: ralph story retry ${shellQuote(id)} "NOTE"`,
-    );
-  }
-  if (!view.planFile) {
-    const commit = story.landed?.commit?.slice(0, 7);
-    const undo = commit ? `Take it back on ${view.last?.branch} with \`git revert ${commit}\`, or have` : 'Have';
-    throw usageError('The latest run has no plan to reopen it in.', `${undo} it changed: ralph run --resume "REASON"`);
-  }
-  if (reason.trim() === '')
-    throw usageError(
-      'The reason is empty.',
-      `Tell the next agent what to do differently: ralph story reject ${shellQuote(id)} "REASON"`,
-    );
+  refuseWhileActive(view, id);
   const builtOn = dependantsOf(view.stories, id).filter(({ state }) => state === 'done');
   const warnings = builtOn.length > 0 ? [`These were built on it, and stay as they are: ${idsOf(builtOn)}.`] : [];
   if (!view.plan) {
-    const { message } = await queue(project, view, { kind: 'reject', story: id, reason }, `${id} will be reverted`);
-    return told(message, warnings);
+    const what = `${nameOf(story)} will be reverted`;
+    return { ...(await queue(project, view, { kind: 'reject', story: id, reason }, what)), warnings };
   }
   const { rejectBetweenRuns } = await import('./reject.ts');
-  const commit = await exclusively(project, () => rejectBetweenRuns(project, view, id, reason));
-  post(project.stateDir, letterAbout(view, { kind: 'retry', story: id, note: rejection(reason) }));
+  const { commit, reverted } = await exclusively(project, () => rejectBetweenRuns(project, view, id, reason));
+  post(project.stateDir, letterAbout(view, { kind: 'reverted', story: id, reason, commits: reverted }));
   const again = view.current && view.last ? resumeCommand(view.last) : 'ralph run';
-  return told(`Reverted ${id} in ${commit.slice(0, 7)}, and reopened it. Try again with: ${again}`, warnings);
+  const what = reverted.length > 1 ? `the ${reverted.length} commits of ${nameOf(story)}` : nameOf(story);
+  return told(`Reverted ${what} in ${commit.slice(0, 7)}, and reopened it. Try again with: ${again}`, warnings);
 }
 
 /** Fails beside a run of another plan. */

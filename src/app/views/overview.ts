@@ -2,14 +2,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { fromRoot, type Project } from '../../config/project.ts';
-import { applyToStory } from '../../core/fold-controls.ts';
+import { answerBySaying, applyToStory } from '../../core/fold-controls.ts';
 import { memoryOf, recall } from '../../core/memory.ts';
 import type { Plan } from '../../core/plan.ts';
 import { outlineOf } from '../../core/plan.ts';
 import type { RunState, StoryRecord } from '../../core/state.ts';
 import { branchElsewhere, withBranch } from '../../plan-store/on-branch.ts';
 import { keyOf, locatePlan, noPlan, type PlanOption, readPlanFile } from '../../plan-store/plans.ts';
-import { readInbox, requestOf } from '../../store/inbox.ts';
+import { lettersFor, requestOf } from '../../store/inbox.ts';
 import { readLatestRun } from '../../store/journal.ts';
 import { readLock } from '../../store/lock.ts';
 
@@ -62,8 +62,9 @@ export async function overview(
 
 /** The stories as they will be once a run has read its letters. */
 function withRequests({ stateDir }: Project, planKey: string, stories: StoryRecord[]): StoryRecord[] {
-  for (const letter of readInbox(stateDir)) {
-    const control = letter.planKey === planKey && requestOf(letter, stories);
+  for (const letter of lettersFor(stateDir, planKey)) {
+    const control = requestOf(letter, stories);
+    if (control) answerBySaying(stories, control);
     const story = control && 'story' in control && stories.find(({ id }) => id === control.story);
     if (!story) continue;
     if (control.kind === 'done') story.state = 'done';

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Project } from '../../config/project.ts';
 import type { Activity } from '../../core/agent.ts';
-import { goOn } from '../../core/endings.ts';
+import { blockedEndingNow, goOn } from '../../core/endings.ts';
 import { type Report, reportOn, restoreCommand } from '../../core/report.ts';
 import { activeIn, type RunState, restingState, type StoryRecord } from '../../core/state.ts';
 import { clip, listOf, oneLine, shellQuote } from '../../core/text.ts';
@@ -9,6 +9,7 @@ import { knownCost, phaseOf, type RunStatus, type Status, type StoryStatus } fro
 import { checkedOutBranch } from '../../plan-store/on-branch.ts';
 import type { PlanOption } from '../../plan-store/plans.ts';
 import { readActivity } from '../../store/journal.ts';
+import { refusalsOf } from '../steering/standing.ts';
 import { keptAside } from './kept-aside.ts';
 import { type Overview, overview } from './overview.ts';
 import { tellingRun } from './telling-run.ts';
@@ -38,7 +39,12 @@ export async function report(project: Project, option: PlanOption = {}): Promise
     concern.restore = shelf && restoreAdvice(project, shelf.ref);
   }
   const last = view.last && tellingRun(project, view.last);
-  return { ...(await heading(project, { ...view, last })), ...facts, keptAside: keptAside(project) };
+  return {
+    ...(await heading(project, { ...view, last })),
+    ...facts,
+    failedRequests: refusalsOf(view),
+    keptAside: keptAside(project),
+  };
 }
 
 /** The command that brings shelved work back. Outside git, that work is in Ralph's own repository. */
@@ -65,6 +71,7 @@ function endingOf(last: RunState, { current, stories }: Overview): RunStatus['en
   const { ending, settings } = last;
   if (!ending) return undefined;
   if (!current) return { ...ending, message: `The last run was of ${OTHER_WORK[settings.source]}: ${ending.message}` };
+  if (ending.reason === 'blocked') return blockedEndingNow({ ...last, stories });
   const hasGrown =
     settings.source === 'plan' && ending.exitCode === 0 && stories.some((story) => restingState(story) === 'open');
   if (!hasGrown) return ending;

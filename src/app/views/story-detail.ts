@@ -22,7 +22,7 @@ const RUNS_SEARCHED = 20;
 export interface StoryDetail {
   description?: string;
   criteria: string[];
-  /** The user's answer to it, or their reason for rejecting it. */
+  /** The latest answer, request for a fix or reason for a rejection, until that work lands. */
   advice?: string;
   /** Brings its shelved work back into the tree. */
   restore?: string;
@@ -35,10 +35,10 @@ export interface StoryDetail {
 export async function storyDetail(project: Project, id: string): Promise<StoryDetail> {
   const view = await overview(project);
   const story = storyNamed(view.stories, id);
-  const { advice, shelf, landed } = story;
+  const { shelf, landed } = story;
   return {
     ...(await briefOf(project, view, story)),
-    advice,
+    advice: story.messages?.findLast(({ stage }) => stage !== 'met')?.text,
     restore: shelf && restoreAdvice(project, shelf.ref),
     attempts: attemptsAt(project, view, story),
     evidence: landed?.evidence,

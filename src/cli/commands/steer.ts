@@ -8,6 +8,7 @@ import { rejoined } from '../rejoin.ts';
 interface Flags {
   prd?: string;
   now?: boolean;
+  remove?: boolean;
   description?: string;
   criterion?: string[];
   dependsOn?: string[];
@@ -28,7 +29,7 @@ const sending =
 export const pause = sending(() => ({ kind: 'pause' }));
 export const goOn = sending(() => ({ kind: 'continue' }));
 export const stop = sending((_, { now }) => ({ kind: 'stop', now }));
-export const say = sending((words) => ({ kind: 'say', text: words.join(' ') }));
+export const say = sending((words, { remove }) => ({ kind: remove ? 'unsay' : 'say', text: words.join(' ') }));
 
 export const add = sending((words, { description, criterion, dependsOn, verify, priority }) => ({
   kind: 'add',
@@ -43,4 +44,5 @@ export const retry = sending(([story = '', ...words], { allow }) => ({
   note: words.join(' ') || undefined,
   allow,
 }));
+export const fix = sending(([story = '', ...words]) => ({ kind: 'fix', story, text: words.join(' ') }));
 export const reject = sending(([story = '', ...words]) => ({ kind: 'reject', story, reason: words.join(' ') }));

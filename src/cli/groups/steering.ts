@@ -27,13 +27,14 @@ export function addSteeringCommands(program: Command): Command {
     .command('say')
     .description('leave a note for the prompts that follow')
     .argument('<text...>')
+    .option('--remove', 'remove the note that has these words')
     .addOption(prdOption())
-    .addHelpText('after', examples('ralph say "Prefer the helper in src/http.ts"'))
+    .addHelpText('after', examples('ralph say "Prefer the helper in src/http.ts"', 'ralph say --remove "the helper"'))
     .action(lazy(async () => (await commands()).say));
 
   const story = program
     .command('story')
-    .description('add, finish, retry, skip, reject or split a story, also during a run')
+    .description('add, finish, retry, skip, fix, reject or split a story, also during a run')
     .addHelpText('after', examples('ralph story retry US-003 "Use the test key in .env"', 'ralph story skip US-004'));
   const action = (usage: string, description: string, example: string) =>
     story.command(usage).description(description).addOption(prdOption()).addHelpText('after', examples(example));
@@ -66,8 +67,13 @@ export function addSteeringCommands(program: Command): Command {
     lazy(async () => (await commands()).skip),
   );
   action(
+    'fix <id> <request...>',
+    'have a landed story mended, in a new commit on top',
+    'ralph story fix US-002 "Sort the rows by date"',
+  ).action(lazy(async () => (await commands()).fix));
+  action(
     'reject <id> <reason...>',
-    'revert a story in a new commit, and reopen it with your reason',
+    'revert all of a story in a new commit, and reopen it with your reason',
     'ralph story reject US-002 "Use the shared writer"',
   ).action(lazy(async () => (await commands()).reject));
   story

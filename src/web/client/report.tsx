@@ -20,7 +20,7 @@ export function ReportView({ project, status, version }: { project: string; stat
   return (
     <div class="columns report">
       <div class="stack">
-        {report.concerns.length + report.keptAside.length > 0 && (
+        {report.concerns.length + report.failedRequests.length + report.keptAside.length > 0 && (
           <Card title="Needs you">
             {report.concerns.map(({ id, title, reason, restore }) => (
               <article key={id}>
@@ -31,6 +31,11 @@ export function ReportView({ project, status, version }: { project: string; stat
                   {id} · {capital(reason)}
                 </p>
                 {restore && <code class="command">{restore}</code>}
+              </article>
+            ))}
+            {report.failedRequests.map((text) => (
+              <article key={text}>
+                <p>{text}</p>
               </article>
             ))}
             {report.keptAside.map(({ text, saved, restore }) => (
