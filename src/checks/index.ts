@@ -18,6 +18,7 @@ import { tooLarge } from './too-large.ts';
 import { weakenedTests } from './weakened-tests.ts';
 
 export { listGateFiles } from './gate-files.ts';
+export { lostTests };
 
 const GUARDS: Guard[] = [protectedPaths, gateChanged, notCommittable, secrets, tooLarge];
 const CHECKS: Check[] = [

@@ -1,7 +1,8 @@
 // Files that the agent wrote, and that the commit does not have.
-import type { Check, LeftOut } from '../core/check.ts';
+import type { Check } from '../core/check.ts';
 import type { Finding } from '../core/finding.ts';
 import { looksGenerated } from '../core/generated.ts';
+import type { LeftOut } from '../core/left-out.ts';
 import { listOf } from '../core/text.ts';
 
 const CAUSES: Partial<Record<LeftOut['cause'], Omit<Finding, 'kind'>>> = {

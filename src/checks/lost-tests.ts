@@ -1,5 +1,5 @@
 // The ratchet: a test that has passed in a gate's JUnit report must go on running.
-import type { Check } from '../core/check.ts';
+import type { GatedInput } from '../core/check.ts';
 import type { TestReport } from '../core/gate.ts';
 import { listOf, plural } from '../core/text.ts';
 import { asFinding } from './weakened-tests.ts';
@@ -15,7 +15,7 @@ export function lossesBetween(before: TestReport, after: TestReport): string[] {
   );
 }
 
-export const lostTests: Check = async ({ gates, reportsOf }) => {
+export const lostTests = async ({ gates, reportsOf }: Pick<GatedInput, 'gates' | 'reportsOf'>) => {
   const findings = gates.map(async (result) => {
     const reports = await reportsOf(result);
     const losses = reports ? lossesBetween(reports.before, reports.after) : [];

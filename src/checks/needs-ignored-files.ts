@@ -1,7 +1,8 @@
 // Gates that are only green thanks to files which the agent made, and the commit will not have.
-import type { Check, LeftOut } from '../core/check.ts';
+import type { Check } from '../core/check.ts';
 import { isGreen } from '../core/gate.ts';
 import { isLogOrCache } from '../core/generated.ts';
+import type { LeftOut } from '../core/left-out.ts';
 import { clipMiddle, listOf } from '../core/text.ts';
 
 const ON_DISK: LeftOut['cause'][] = ['ignored', 'ignored-data', 'gate-output'];

@@ -32,6 +32,7 @@ export function configOf(layers: Layer[]): Config {
     engines: values.engines ?? {},
     reviewer: values.review?.engine,
     lastAttemptEngine: values.last_attempt,
+    parallelGates: values.parallel_gates,
     setup: values.setup,
     copy: values.copy ?? [],
     sandbox: { writable: values.sandbox?.writable ?? [], hidden: values.sandbox?.hidden ?? [] },

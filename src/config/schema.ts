@@ -117,6 +117,7 @@ export const configSchema = section({
   max_time: about('Start no new iteration once a run has lasted this long.', duration()),
   reserve: about('The share of each quota window to leave unused, such as 30%.', percentage()),
   parallel: about('How many stories run at once, each in its own worktree. Default: 1.', count()),
+  parallel_gates: about('How many gates run at once in a parallel run. Default: one for each story.', count()),
   worktree: about('Work in a separate worktree and leave this checkout alone. Default: false.', flag()),
   setup: about('A command that prepares a fresh worktree, such as `npm ci`.', text('a shell command')),
   copy: about('Git-ignored files to copy into a fresh worktree, such as .env.', list(text())),

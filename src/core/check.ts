@@ -4,6 +4,7 @@ import type { Finding } from './finding.ts';
 import type { Gate, GateResult, TestReport } from './gate.ts';
 import type { Grants } from './grants.ts';
 import type { StoryJob } from './job.ts';
+import type { LeftOut } from './left-out.ts';
 import type { Claim } from './outcome.ts';
 import type { Plan, Story } from './plan.ts';
 import type { Citation } from './proof.ts';
@@ -19,24 +20,6 @@ export interface Version extends Files {
   commit: string;
   /** Every file of the commit. */
   paths(): Promise<string[]>;
-}
-
-/** A file that the agent wrote, and that the work's commit does not have. */
-export interface LeftOut {
-  /** A folder ends with a slash. */
-  path: string;
-  /** `ignored` looks like source, and `ignored-data` does not. `unpushed` is a commit that only a submodule here has. */
-  cause:
-    | 'ignored'
-    | 'ignored-data'
-    | 'removed-by-gate'
-    | 'gate-output'
-    | 'tool-folder'
-    | 'submodule'
-    | 'unpushed'
-    | 'clone';
-  /** The ref or the copy that has it. */
-  saved?: string;
 }
 
 /** What gates see in a workspace, and a fresh clone would not have. A folder ends with a slash. */
@@ -79,6 +62,8 @@ export interface Snapshot {
   work: Version;
   /** Names the exact content of `work`. */
   tree: string;
+  /** The same, but for the plan and the progress, which each landing changes. */
+  content(): string;
   /** The files that differ between the two commits. */
   paths: string[];
   /** Those, and the guarded files that have changed out of git's sight. */

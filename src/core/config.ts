@@ -42,6 +42,7 @@ export interface Config {
   reviewer?: string;
   /** `ENGINE[:MODEL]` for a story's last attempt. */
   lastAttemptEngine?: string;
+  parallelGates?: number;
   /** What a fresh worktree needs: a command, and ignored files to copy in. */
   setup?: string;
   copy: string[];

@@ -6,8 +6,18 @@ import type { Gate } from './gate.ts';
 import { readyStories } from './graph.ts';
 import { chooseEngine } from './health.ts';
 import { type AttemptJob, attemptJob, type Context, contextOf, type StoryJob, storyJob } from './job.ts';
-import type { Candidate, Ending } from './outcome.ts';
-import { activeIn, agentHasPlan, isWanted, type RunState, restingState, type StoryRecord, storyIn } from './state.ts';
+import type { Ending } from './outcome.ts';
+import { decideQueue, isLanding, overtakingTime, type QueueAction } from './queue.ts';
+import {
+  activeIn,
+  agentHasPlan,
+  isIdInUse,
+  isWanted,
+  type RunState,
+  restingState,
+  type StoryRecord,
+  storyIn,
+} from './state.ts';
 import { plural } from './text.ts';
 
 const MOST_CHOICES = 12;
@@ -16,7 +26,7 @@ const MOST_CHOICES = 12;
 export type Action =
   | { kind: 'baseline'; context: Context }
   | { kind: 'attempt'; job: AttemptJob }
-  | { kind: 'land'; job: StoryJob; candidate: Candidate }
+  | QueueAction
   /** `suspect` is the gate to try again without the work. */
   | { kind: 'shelve'; job: StoryJob; cause: ShelveCause; reason: string; suspect?: Gate }
   | { kind: 'fresh-clone'; context: Context; since: string }
@@ -26,22 +36,24 @@ export type Decision =
   | Action
   | { kind: 'wait'; until: number; reason: string }
   | { kind: 'pause' }
-  /** Nothing to do until an effect ends or the user speaks. */
-  | { kind: 'idle' }
+  /** Nothing to do until an effect ends, the user speaks, or that time has come. */
+  | { kind: 'idle'; until?: number }
   | { kind: 'end'; ending: Ending };
 
 const IDLE: Decision = { kind: 'idle' };
 
 const isBusy = (state: RunState) => state.active.length > 0;
-const isLanding = (state: RunState) => state.active.some(({ step }) => step === 'land');
-/** An effect that still goes by this id could not be told from a new one. */
-const isIdInUse = (state: RunState, id: string) => state.active.some(({ startedAs }) => startedAs === id);
 const endOnceIdle = (state: RunState, ending: Ending): Decision => (isBusy(state) ? IDLE : { kind: 'end', ending });
 
 /** What a run does next. It finishes what is begun before it starts anything. */
 export function decide(state: RunState, now: number): Decision {
+  const decision = decideQueue(state, now) ?? decideOnStories(state, now);
+  return decision.kind === 'idle' ? { ...decision, until: overtakingTime(state) } : decision;
+}
+
+function decideOnStories(state: RunState, now: number): Decision {
   const ready = readyStories(state.stories, { parallel: state.settings.slots > 1 });
-  const unfinished = landing(state) ?? shelving(state, ready) ?? amending(state);
+  const unfinished = shelving(state, ready) ?? amending(state);
   if (unfinished) return unfinished;
 
   const waiting = ready.filter((story) => isWanted(story) && !activeIn(state, story.id) && !isIdInUse(state, story.id));
@@ -85,14 +97,6 @@ const firstOf = ({ held }: RunState, waiting: readonly StoryRecord[]) =>
 function freeSlot(state: RunState): number | undefined {
   const slots = Array.from({ length: state.settings.slots }, (_, slot) => slot);
   return slots.find((slot) => !state.active.some((active) => active.slot === slot));
-}
-
-/** One lander: candidates wait their turn. */
-function landing(state: RunState): Action | undefined {
-  const next = state.active.find(({ step, story }) => step === 'queue' && !isIdInUse(state, story));
-  const story = next && storyIn(state, next.story);
-  if (!next?.candidate || !story || isLanding(state)) return undefined;
-  return { kind: 'land', job: storyJob(state, story, next.slot), candidate: next.candidate };
 }
 
 function shelving(state: RunState, ready: readonly StoryRecord[]): Action | undefined {

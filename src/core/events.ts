@@ -1,10 +1,19 @@
 import type { Activity, Quota, Role, Usage } from './agent.ts';
 import type { Amendment, AnyControl } from './control.ts';
 import type { Gate, GateResult } from './gate.ts';
-import type { AttemptOutcome, Claim, Ending, FreshCloneOutcome, LandOutcome, ShelveOutcome } from './outcome.ts';
+import type {
+  AttemptOutcome,
+  Claim,
+  Ending,
+  FreshCloneOutcome,
+  LandOutcome,
+  Queued,
+  QueueOutcome,
+  ShelveOutcome,
+} from './outcome.ts';
 import type { Outline } from './plan.ts';
 import type { Proof } from './proof.ts';
-import type { RunStart, Step } from './state.ts';
+import type { Assignment, RunStart, Step } from './state.ts';
 
 /** Raised only for a change that an older Ralph would misread. New event types and fields are not such a change. */
 export const JOURNAL_VERSION = 2;
@@ -45,6 +54,15 @@ export type EventBody =
   | { type: 'review-ended'; story: string; verdict: 'pass' | 'fail' | 'none'; reason?: string }
   /** `stall` describes how an iteration that changed nothing ended. */
   | { type: 'attempt-ended'; story: string; outcome: AttemptOutcome; stall?: string }
+  /** `isResumed`: the claim is an earlier agent's. */
+  | { type: 'queue-joined'; story: string; outcome: Queued; assignment: Assignment; isResumed?: boolean }
+  /** It is gated on the tip, with the work of the stories `behind` which it stands. */
+  | { type: 'queue-check-started'; story: string; behind: string[] }
+  | { type: 'queue-gates-ended'; story: string; isGreen: boolean }
+  /** It stays in the queue. Otherwise its attempt has ended. */
+  | { type: 'queue-check-ended'; story: string; outcome: QueueOutcome }
+  /** Those behind it go first. */
+  | { type: 'queue-overtaken'; story: string }
   | { type: 'land-ended'; story: string; outcome: LandOutcome }
   | { type: 'story-shelved'; story: string; cause: ShelveCause; reason: string; outcome: ShelveOutcome }
   | { type: 'fresh-clone-gated'; outcome: FreshCloneOutcome }

@@ -1,6 +1,7 @@
 // What the outcomes of effects do to the state.
 import type { EventOf } from './events.ts';
 import { reopenForNews } from './fold-controls.ts';
+import { endCheck, moveUp } from './fold-queue.ts';
 import { type GateResult, gatesBeyond, isGreen } from './gate.ts';
 import { healthOf, noteFailure, noteSetback, noteSuccess } from './health.ts';
 import { gateFailure } from './judge.ts';
@@ -64,7 +65,7 @@ export function endCall(state: RunState, event: EventOf<'agent-ended'>): void {
 }
 
 export function sendBack(state: RunState, { story: id }: EventOf<'sent-back'>): void {
-  Object.assign(storyIn(state, id) ?? {}, { sentBack: true });
+  Object.assign(storyIn(state, id) ?? {}, { sentBack: true, claim: undefined });
   Object.assign(activeIn(state, id) ?? {}, { claim: undefined });
   state.iterations += 1;
   state.allowance += 1;
@@ -83,7 +84,12 @@ export function endAttempt(state: RunState, { story: id, outcome, stall, at }: E
   else state.stall = stall === undefined ? undefined : { ending: stall, count: repeatsOf(state, stall) + 1 };
   if (outcome.kind === 'deferred') noteFailure(healthOf(state, outcome.engine), outcome.failure, at);
 
-  if (outcome.kind === 'verified' && active && story && !story.skipped && !hasNews(story)) {
+  const isToLand = outcome.kind === 'verified' && active && story && !story.skipped && !hasNews(story);
+  if (isToLand && active.entry) {
+    endCheck(state, id, outcome, at);
+    return;
+  }
+  if (isToLand) {
     active.step = 'queue';
     active.startedAs = undefined;
     active.candidate = outcome.candidate;
@@ -108,8 +114,10 @@ const repeatsOf = ({ stall }: RunState, ending: string) => (stall?.ending === en
 export function endLanding(state: RunState, { story: id, outcome, at }: EventOf<'land-ended'>): void {
   const [story, worker] = [storyIn(state, id), activeIn(state, id)?.worker];
   release(state, id);
+  if (outcome.kind === 'landed') moveUp(state, story?.work, outcome.hasChanged);
   if (!story) return;
   story.work = outcome.work;
+  if (outcome.kind !== 'interrupted') story.claim = undefined;
   if (outcome.kind === 'landed') {
     noteLanded(state, story, outcome);
     const { commit, evidence, complete } = outcome;

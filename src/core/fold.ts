@@ -2,9 +2,10 @@ import { readdressAll } from './control.ts';
 import type { EventOf, RunEvent } from './events.ts';
 import { changePlan, endAmendment, noteRefusal, takeControl } from './fold-controls.ts';
 import { endAttempt, endBaseline, endCall, endLanding, endShelving, sendBack, startAttempt } from './fold-effects.ts';
+import { endCheck, endGates, joinQueue, setAside, startCheck } from './fold-queue.ts';
 import { newIds } from './identity.ts';
 import { recall } from './memory.ts';
-import { activeStartedAs, countOpen, type RunState } from './state.ts';
+import { activeIn, activeStartedAs, countOpen, type RunState } from './state.ts';
 
 /** The state after `event`. For speed it changes `state` in place; only `run-started` makes a new one. */
 export function fold(state: RunState | undefined, event: RunEvent): RunState | undefined {
@@ -80,6 +81,7 @@ export function apply(state: RunState, given: RunEvent): void {
       break;
     case 'sent-back':
       sendBack(state, event);
+      setAside(active);
       break;
     case 'gate-started':
     case 'gate-ended':
@@ -90,6 +92,22 @@ export function apply(state: RunState, given: RunEvent): void {
       break;
     case 'attempt-ended':
       endAttempt(state, event);
+      break;
+    case 'queue-joined':
+      if (active) joinQueue(state, active, event);
+      break;
+    case 'queue-check-started':
+      if (active) startCheck(state, active);
+      break;
+    case 'queue-gates-ended':
+      if (active) endGates(active, event);
+      break;
+    case 'queue-check-ended':
+      endCheck(state, event.story, event.outcome, event.at);
+      break;
+    case 'queue-overtaken':
+      // No effect reports this, so its id is the one of now.
+      if (given.type === event.type) setAside(activeIn(state, given.story));
       break;
     case 'land-ended':
       endLanding(state, event);

@@ -30,6 +30,8 @@ export interface GateResult extends Gate {
   tests?: { passed: number; failed: number; skipped: number; report: string };
   /** Green, by a runner that says that no test passed. */
   ranNoTests?: boolean;
+  /** Red while other gates ran. */
+  hadCompany?: boolean;
   /** Red, but let through by `--allow-red`. */
   tolerated?: boolean;
 }

@@ -1,9 +1,8 @@
-import type { EngineChoice } from './agent.ts';
 import type { Gate } from './gate.ts';
 import type { Message, TextSource } from './messages.ts';
-import type { Claim, Failure, Spent } from './outcome.ts';
+import type { Candidate, Claim, Failure, Handover, Spent } from './outcome.ts';
 import type { Settings } from './settings.ts';
-import type { RunState, StoryRecord } from './state.ts';
+import type { Assignment, RunState, StoryRecord } from './state.ts';
 
 /** What every effect is told about the run. Plain data, so it can travel to another machine. */
 export interface Context {
@@ -30,24 +29,26 @@ export interface StoryJob extends Context {
   spent?: Spent;
 }
 
-export interface AttemptJob extends StoryJob {
+export interface AttemptJob extends StoryJob, Assignment {
   /** With `--pick agent`, the stories to choose from. */
   choices?: string[];
-  iteration: number;
-  attempt: number;
-  engine: EngineChoice;
-  reviewer: EngineChoice;
   conversation?: string;
   /** An earlier agent made this claim, and only its verification is left. */
   claim?: Claim;
-  /** Absent where it may not be sent back for tests. Otherwise, what is left of the budget. */
-  sendBack?: { costUsd?: number };
   failure?: Failure;
   redAtStart?: Failure;
   /** The ref of work that an earlier run shelved. */
   shelf?: string;
   notes: string[];
   blocked: { id: string; title: string; reason: string }[];
+}
+
+/** To verify a story in the landing queue. With a candidate, only what is under its work has changed. */
+export interface QueueJob extends AttemptJob {
+  /** The work of the stories ahead of it, which goes between the tip and its own. */
+  ahead: string[];
+  handover: Handover;
+  candidate?: Candidate;
 }
 
 export function contextOf(state: RunState, slot: number): Context {

@@ -49,8 +49,6 @@ function wordsFor(event: LiveEvent, state: RunState | undefined, call: ToolCall 
       return [line('info', `The agent chose ${named(event.story, state)}`)];
     case 'step-started':
       if (event.step === 'review') return [line('info', 'A fresh agent reviews the work')];
-      // Its gates may now run a second time, which would otherwise be a riddle.
-      if (event.step === 'land') return when(state && state.settings.slots > 1, 'quiet', "Landing on the branch's tip");
       return event.step === 'agent' && event.worker ? [line('quiet', `On ${event.worker}`)] : [];
     case 'agent-ended':
       return event.healthy ? [line('quiet', effort(event))] : [];
@@ -69,6 +67,12 @@ function wordsFor(event: LiveEvent, state: RunState | undefined, call: ToolCall 
       return [line('bad', event.verdict === 'none' ? 'The review gave no verdict' : 'Review failed')];
     case 'attempt-ended':
       return attemptEnd(event.outcome, event.at, state);
+    case 'queue-check-started': {
+      const others = event.behind.length > 0 ? `, with the work of ${listOf(event.behind)}` : '';
+      return [line('quiet', `Checking it on the branch's tip${others}`)];
+    }
+    case 'queue-overtaken':
+      return [line('quiet', 'The stories behind it in the queue go first')];
     case 'land-ended':
       return landing(event.outcome, state?.settings.source === 'plan' ? event.story : undefined);
     case 'story-shelved':

@@ -1,6 +1,7 @@
 import type { EngineFailure } from './agent.ts';
 import type { Finding } from './finding.ts';
 import type { Gate, GateResult } from './gate.ts';
+import type { LeftOut } from './left-out.ts';
 import type { Citation, Proof } from './proof.ts';
 
 /** What an agent has to say to the user. Nothing has checked it. */
@@ -24,6 +25,8 @@ export interface Evidence extends Remarks {
   proof?: Proof;
   /** The files of its own browser checks, which later stories have to keep passing. */
   browserChecks?: string[];
+  /** The earlier stories' checks that it has passed. Absent where no browser looked. */
+  earlierChecks?: string[];
   /** Present when a reviewer passed it. */
   review?: Remarks & { engine: string };
   /** The gates also saw the user's uncommitted files. */
@@ -51,12 +54,21 @@ export interface Claim {
   isRefactoring?: boolean;
 }
 
+/** What the verification needs to know of the agent's turn. In a fleet, it may be made on another machine. */
+export interface Handover {
+  claim: Claim;
+  /** For a send-back to continue. */
+  conversation?: string;
+  costUsd?: number;
+  leftOut?: LeftOut[];
+}
+
 /** Verified work, ready to land. */
 export interface Candidate {
   claim: Claim;
   evidence: Evidence;
-  /** The content that the evidence is about. */
-  tree: string;
+  /** Names the files that the evidence is about. */
+  content: string;
 }
 
 export interface Failure {
@@ -81,11 +93,22 @@ export type AttemptOutcome = WithWork<
   | { kind: 'interrupted' }
 >;
 
+/** In a parallel run, the agent's claim goes to the landing queue to be verified. */
+export type Queued = WithWork<{ kind: 'queued'; handover: Handover }>;
+
+/** The work does not pass together with what is ahead of it, or has landed. With a claim, it only needs a review. */
+export interface Returned {
+  kind: 'returned';
+  failure: Failure;
+  claim?: Claim;
+}
+
+export type QueueOutcome = AttemptOutcome | WithWork<Returned>;
+
 export type LandOutcome = WithWork<
-  /** `gates` are those that detection finds after the landing. */
-  | { kind: 'landed'; commit?: string; complete: boolean; evidence: Evidence; gates?: Gate[] }
-  /** It has changed since it was verified, and no longer passes. With a claim, it only needs a review. */
-  | { kind: 'returned'; failure: Failure; claim?: Claim }
+  /** `gates` are those that detection finds after the landing. `hasChanged`: it holds other files than the candidate. */
+  | { kind: 'landed'; commit?: string; complete: boolean; evidence: Evidence; gates?: Gate[]; hasChanged?: boolean }
+  | Returned
   | { kind: 'failed'; failure: Failure }
   | { kind: 'interrupted' }
 >;

@@ -51,9 +51,10 @@ export function doingOf(
   active: RunStatus['active'][number] & { gate?: string; worker?: string },
   now: number,
 ): string[] {
-  const { step, gate, since, attempt, engine, worker } = active;
+  const { step, gate, since, attempt, engine, worker, queue } = active;
   const phrases = [
-    gate ? `running ${gate}` : STEPS[step],
+    gate ? `running ${gate}` : !(queue && step === 'queue') && STEPS[step],
+    queue?.text,
     formatElapsed(now - since),
     worker && `on ${worker}`,
     attempt > 1 && `attempt ${attempt}`,

@@ -82,6 +82,8 @@ export interface Settings {
   reserve?: number;
   /** How many stories run at once. */
   slots: number;
+  /** How many gates run at once on one machine. Absent: any number. */
+  parallelGates?: number;
   /** Agents work in worktrees, not in the user's checkout. */
   isolated: boolean;
   sandbox: boolean;

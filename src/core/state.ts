@@ -1,9 +1,9 @@
-import type { EngineFailure, Quota } from './agent.ts';
+import type { EngineChoice, EngineFailure, Quota } from './agent.ts';
 import type { Amendment } from './control.ts';
 import type { Gate } from './gate.ts';
 import type { Identity } from './identity.ts';
 import type { Message, TextSource } from './messages.ts';
-import type { Candidate, Claim, Ending, Evidence, Failure, FreshCloneOutcome, Shelf, Spent } from './outcome.ts';
+import type { Candidate, Claim, Ending, Evidence, Failure, FreshCloneOutcome, Handover, Returned, Shelf, Spent } from './outcome.ts';
 import type { Outline } from './plan.ts';
 import type { RunOptions, Settings } from './settings.ts';
 
@@ -107,6 +107,35 @@ export interface RunStart {
 
 export type Step = 'prepare' | 'agent' | 'guard' | 'gates' | 'proof' | 'review' | 'queue' | 'land' | 'shelve';
 
+/** What an attempt was started with, and its review and its send-back still need. */
+export interface Assignment {
+  sequence: number;
+  iteration: number;
+  attempt: number;
+  engine: EngineChoice;
+  reviewer: EngineChoice;
+  /** Absent where it may not be sent back for tests. Otherwise, what is left of the budget. */
+  sendBack?: { costUsd?: number };
+}
+
+/** A story in the landing queue of a parallel run. */
+export interface QueueEntry {
+  assignment: Assignment;
+  handover: Omit<Handover, 'claim'>;
+  /** It is not gated until those ahead have landed, as it is measured against their test reports. */
+  mustBeFirst?: boolean;
+  /** The unlanded work that it is, or was last, gated on top of. Absent where it has to be gated anew. */
+  ahead?: string[];
+  /** How those gates ended. */
+  gates?: 'green' | 'red';
+  /** Nobody builds on it or waits for it: it is red, back with its agent, or slow to be reviewed. */
+  isAside?: boolean;
+  /** It goes back to an agent with this, if all that is `ahead` lands. */
+  returned?: Returned;
+  /** When it last passed. */
+  passedAt?: number;
+}
+
 /** A story that occupies a slot. */
 export interface Active {
   story: string;
@@ -124,8 +153,10 @@ export interface Active {
   worker?: string;
   /** Present while its evidence is tested. */
   claim?: Claim;
-  /** Present from the `queue` step on. */
+  /** Present once it is verified. */
   candidate?: Candidate;
+  /** The stories that have one are in the queue's order. */
+  entry?: QueueEntry;
 }
 
 /** Everything that the journal says about a run. Plain data, so it can be stored and sent. */
@@ -188,6 +219,10 @@ export const activeIn = (state: RunState, id: string | undefined): Active | unde
 /** The slot whose effect was given this id. */
 export const activeStartedAs = (state: RunState, id: string | undefined): Active | undefined =>
   state.active.find(({ story, startedAs = story }) => startedAs === id);
+
+/** An effect that still goes by this id could not be told from a new one. */
+export const isIdInUse = (state: RunState, id: string): boolean =>
+  state.active.some(({ startedAs }) => startedAs === id);
 
 /** A story's state, leaving aside whether an agent is on it. */
 export function restingState(story: StoryRecord): Exclude<StoryState, 'running'> {

@@ -1,4 +1,5 @@
 import type { Ending } from './outcome.ts';
+import type { PlaceInQueue } from './queue-words.ts';
 import type { RunState, Step, StoryState } from './state.ts';
 
 export type RunPhase = 'running' | 'waiting' | 'paused' | 'interrupted' | 'ended';
@@ -40,7 +41,7 @@ export interface RunStatus {
   costUsd: number | null;
   /** Some calls reported no cost, so the real figure is higher. */
   costPartial: boolean;
-  active: { story: string; step: Step; attempt: number; engine: string; since: number }[];
+  active: { story: string; step: Step; attempt: number; engine: string; since: number; queue?: PlaceInQueue }[];
   lastAction?: { text: string; at: number };
   /** A pause or a stop that takes effect after the current iteration. */
   pending?: 'pause' | 'stop';

@@ -1,4 +1,5 @@
 // Reads a commit's files without a checkout, and without waiting: those who trace a script cannot know their next file.
+import { createHash } from 'node:crypto';
 import path from 'node:path';
 import { decodeNames } from './disk.ts';
 import type { Git } from './git.ts';
@@ -54,6 +55,20 @@ export class CommitFiles {
   }
 
   list = (dir: string): string[] => [...this.#entriesOf(this.find(dir).entry).keys()];
+
+  /** A name for the content of all files but these. It is empty where there are no others. */
+  nameWithout(files: readonly string[], folder = this.#top): string {
+    const hash = createHash('sha256');
+    let isEmpty = true;
+    for (const [name, entry] of this.#entriesOf(folder)) {
+      const inside = files.flatMap((file) => (file.startsWith(`${name}/`) ? file.slice(name.length + 1) : []));
+      const id = inside.length > 0 && entry.mode === FOLDER ? this.nameWithout(inside, entry) : entry.oid;
+      if (files.includes(name) || id === '') continue;
+      hash.update(`${entry.mode} ${id} ${name}\0`);
+      isEmpty = false;
+    }
+    return isEmpty ? '' : hash.digest('hex');
+  }
 
   /** As it would be checked out. */
   read(file: string): Buffer | undefined {

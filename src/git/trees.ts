@@ -43,6 +43,18 @@ export function indexInfo(changes: readonly Change[]): Buffer {
 
 export const reversed = ({ path, before, after }: Change): Change => ({ path, before: after, after: before });
 
+/** With markers that no text has by itself. */
+const MARKED = ['--diff3', '--marker-size=41'];
+const ADDED_BY_BOTH = /^<{41} [^\n]*\n((?:(?![|<]{41})[^\n]*\n)*)\|{41} [^\n]*\n={41}\r?\n([\s\S]*?)^>{41} [^\n]*\n/gm;
+
+/** Undefined where any conflict is of another kind, or git has merged nothing. */
+function joinAdditions(marked: Buffer): Buffer | undefined {
+  const joined = marked
+    .toString('latin1')
+    .replace(ADDED_BY_BOTH, (_, ours: string, theirs: string) => (ours.includes(theirs) ? ours : ours + theirs));
+  return joined === '' || /^<{41} /m.test(joined) ? undefined : Buffer.from(joined, 'latin1');
+}
+
 export class Trees {
   readonly #git: Git;
   readonly #scratch: string;
@@ -99,7 +111,7 @@ export class Trees {
     for (const { path, before, after } of theirChanges.filter(({ path }) => only?.(path) ?? true)) {
       const own = mine.get(path);
       if (own && same(own.after, after)) continue;
-      const merged = own && (await this.#mergeFile([own.after, before, after], prefer === 'both'));
+      const merged = own && (await this.mergeFile([own.after, before, after], prefer === 'both' ? 'all' : undefined));
       const isConflict = (after && isInTheWay(path)) || (own && !merged);
       if (isConflict) conflicts.push(path);
       if (!isConflict || prefer === 'theirs')
@@ -125,22 +137,33 @@ export class Trees {
     return files.length === 0 ? '' : this.#git.text([...command, from, to, '--', ...files]);
   }
 
-  async #mergeFile([ours, base, theirs]: (Entry | undefined)[], union: boolean): Promise<Entry | undefined> {
-    if (!isFile(ours) || !isFile(theirs) || !(isFile(base) || union)) return undefined;
+  /** The files that have moved between two trees: each new path by its old one. */
+  async moves(from: string, to: string): Promise<Map<string, string>> {
+    const command = ['diff-tree', '-r', '-z', '--name-status', '--find-renames', '--diff-filter=R'];
+    const fields = await this.#git.fields([...command, from, to]);
+    return new Map(fields.flatMap((old, i) => (i % 3 === 1 ? [[old, fields[i + 1] ?? '']] : [])));
+  }
+
+  /** Undefined for a conflict. `join` keeps both sides of any, or of those where both only add lines. */
+  async mergeFile([ours, base, theirs]: (Entry | undefined)[], join?: 'all' | 'additions'): Promise<Entry | undefined> {
+    if (!isFile(ours) || !isFile(theirs) || !(isFile(base) || join)) return undefined;
     const mode = ours.mode === base?.mode ? theirs.mode : ours.mode;
     // Where a side changed only the mode, even a binary file merges.
     if (ours.oid === base?.oid) return { mode, oid: theirs.oid };
     if (theirs.oid === base?.oid || theirs.oid === ours.oid) return { mode, oid: ours.oid };
     const copy = async (entry: Entry | undefined, side: number) => {
       const file = path.join(this.#scratch, `merge-${side}`);
-      fs.writeFileSync(file, isFile(entry) ? await this.#git.bytes(['cat-file', 'blob', entry.oid]) : '');
+      const text = isFile(entry) ? (await this.#git.bytes(['cat-file', 'blob', entry.oid])).toString('latin1') : '';
+      // Otherwise a line that is added at the end changes the one before it.
+      fs.writeFileSync(file, join === 'additions' ? text.replace(/(?<=[^\n])$/, '\n') : text, 'latin1');
       return file;
     };
     const sides = await Promise.all([ours, base, theirs].map(copy));
-    const flags = ['--stdout', '--quiet', ...(union ? ['--union'] : [])];
-    const { code, stdout } = await this.#git.try(['merge-file', ...flags, ...sides]);
-    if (code !== 0) return undefined;
-    return { mode, oid: await this.#git.text(['hash-object', '-w', '--no-filters', '--stdin'], { input: stdout }) };
+    const flags = join === 'all' ? ['--union'] : MARKED;
+    const { code, stdout } = await this.#git.try(['merge-file', '--stdout', '--quiet', ...flags, ...sides]);
+    const input = code === 0 ? stdout : join === 'additions' && joinAdditions(stdout);
+    if (!input) return undefined;
+    return { mode, oid: await this.#git.text(['hash-object', '-w', '--no-filters', '--stdin'], { input }) };
   }
 
   #emptyIndex(): Git {

@@ -6,18 +6,24 @@ import { copiesOf } from './copies.ts';
 import type { Services } from './ports.ts';
 import type { StoryContext } from './story-context.ts';
 
-export async function lookAtWork(context: StoryContext, claim: Claim, name: string): Promise<Seen | undefined> {
+export async function lookAtWork(
+  context: StoryContext,
+  claim: Claim,
+  name: string,
+): Promise<(Seen & { earlierChecks: string[] }) | undefined> {
   const { services, workspace, job, signal } = context;
   const { app, testGlobs } = job.settings;
   if (!app) return undefined;
   const { base, work, paths } = await workspace.snapshot();
-  return (await services.checks()).checkInBrowser({
+  const landed = await services.browserChecksIn(base.commit);
+  const seen = await (await services.checks()).checkInBrowser({
     ...{ app, base, work, paths, testGlobs, signal },
     cited: (claim.citations ?? []).flatMap((citation) => citedCheck(citation) ?? []),
-    landed: await services.browserChecksIn(base.commit),
+    landed,
     folder: services.screenshotFolder(`${name}-${job.story}`),
     withCopy: (commit, ...rest) => copiesOf(context, commit)(...rest),
   });
+  return { ...seen, earlierChecks: landed };
 }
 
 /** Says what keeps a browser from looking, while the user may still be there. The first story may be meant to mend it. */

@@ -27,7 +27,7 @@ export async function drive(host: Host, effects: Effects): Promise<Ending> {
           break;
         }
         case 'idle':
-          await host.sleep(tasks.isEmpty ? state.settings.deadline : undefined);
+          await host.sleep(tasks.isEmpty ? state.settings.deadline : decision.until);
           break;
         default:
           tasks.start(decision);

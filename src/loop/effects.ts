@@ -5,9 +5,9 @@ import { type Amendment, readdress, STORY_GONE } from '../core/control.ts';
 import { RalphError } from '../core/errors.ts';
 import { type Gate, type GateResult, isGreen } from '../core/gate.ts';
 import { type Identity, newIds } from '../core/identity.ts';
-import type { AttemptJob, Context, StoryJob } from '../core/job.ts';
+import type { AttemptJob, Context, QueueJob, StoryJob } from '../core/job.ts';
 import { limitOf } from '../core/limits.ts';
-import type { Candidate, FreshCloneOutcome, LandOutcome, ShelveOutcome } from '../core/outcome.ts';
+import type { Candidate, FreshCloneOutcome, LandOutcome, QueueOutcome, ShelveOutcome } from '../core/outcome.ts';
 import { type NewStory, outlinesOf } from '../core/plan.ts';
 import { type AttemptEnd, attempt } from './attempt.ts';
 import { warnOfApp } from './browser.ts';
@@ -15,11 +15,13 @@ import { gateFreshClone } from './fresh-clone.ts';
 import { announce, runGate } from './gates.ts';
 import { land } from './land.ts';
 import type { Services } from './ports.ts';
+import { checkInQueue } from './queue.ts';
 import { handOutPlanFiles } from './story-context.ts';
 
 export interface Effects {
   baselineGates(context: Context, signal: AbortSignal): Promise<GateResult[]>;
   attempt(job: AttemptJob, signal: AbortSignal): Promise<AttemptEnd>;
+  checkInQueue(job: QueueJob, signal: AbortSignal): Promise<QueueOutcome>;
   land(job: StoryJob, candidate: Candidate, signal: AbortSignal): Promise<LandOutcome>;
   shelve(job: StoryJob, suspect: Gate | undefined, signal: AbortSignal): Promise<ShelveOutcome>;
   gateFreshClone(context: Context, since: string, signal: AbortSignal): Promise<FreshCloneOutcome>;
@@ -30,6 +32,7 @@ export interface Effects {
 export const effectsOf = (services: Services): Effects => ({
   baselineGates: (context, signal) => baselineGates(services, context, context.gates, signal, true),
   attempt: (job, signal) => attempt(services, job, signal),
+  checkInQueue: (job, signal) => checkInQueue(services, job, signal),
   land: (job, candidate, signal) => land(services, job, candidate, signal),
   shelve: (job, suspect, signal) => shelve(services, job, suspect, signal),
   gateFreshClone: (context, since, signal) => gateFreshClone(services, context, since, signal),

@@ -21,16 +21,17 @@ export interface Gated {
 const mayBeRed = ({ job }: GateRun, gate: Gate) =>
   job.settings.allowRed && !gate.ofStory && !job.green.includes(gate.command);
 
-/** A failure is given a second chance, except where it is what is expected. */
+/** A failure is given a second chance, alone, except where it is what is expected. */
 export async function runGate(run: GateRun, gate: Gate): Promise<GateResult> {
   const { services, job, folder, signal } = run;
   const log = services.logFile(`${job.sequence}-${job.story ?? 'start'}-${gate.name}`);
-  const once = () => folder.runGate(gate, log);
   services.emit({ type: 'gate-started', story: job.story, gate, log });
-  const first = await once();
-  if (first.status !== 'fail' || signal.aborted || job.settings.source === 'prompt') return first;
-  if (mayBeRed(run, gate) && (await brokenTests(run, first)).length === 0) return first;
-  const second = await once();
+  const first = await folder.runGate(gate, log);
+  if (isGreen(first) || signal.aborted || job.settings.source === 'prompt') return first;
+  // Another gate may have had its port or its database.
+  if (first.hadCompany) return folder.runGate(gate, log, { retryOf: first });
+  if (first.status !== 'fail' || (mayBeRed(run, gate) && (await brokenTests(run, first)).length === 0)) return first;
+  const second = await folder.runGate(gate, log, { retryOf: first });
   return second.status === 'pass' ? { ...second, status: 'flaky' } : second;
 }
 

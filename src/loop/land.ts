@@ -3,24 +3,17 @@
 import { sameBytes } from '../core/carry-over.ts';
 import { ChangedMeanwhile } from '../core/changed-meanwhile.ts';
 import { commitMessage } from '../core/commit-message.ts';
-import { newFindings, withConsequence } from '../core/finding.ts';
-import type { Gate } from '../core/gate.ts';
 import { sameStory } from '../core/identity.ts';
 import type { StoryJob } from '../core/job.ts';
-import { failureOf, judge, stillFlaky, textsOf } from '../core/judge.ts';
-import type { Candidate, Claim, Evidence, Failure, LandOutcome } from '../core/outcome.ts';
+import type { Candidate, Claim, Failure, LandOutcome } from '../core/outcome.ts';
 import { type PlanFiles, rawOf, type Story } from '../core/plan.ts';
 import { appendOnce, entryFor } from '../core/progress.ts';
-import { clip, listOf, oneLine } from '../core/text.ts';
-import { lookAtWork } from './browser.ts';
-import { guardPlanFromGates, guardPlanFromHooks } from './guard-plan.ts';
+import { clip, oneLine } from '../core/text.ts';
+import { guardPlanFromHooks } from './guard-plan.ts';
 import type { Committed, Services } from './ports.ts';
-import { handOutPlanFiles, type StoryContext, storyOf } from './story-context.ts';
+import { storyOf } from './story-context.ts';
 import { undoRecord } from './undo-record.ts';
-import { verify } from './verify.ts';
-
-type Landing = StoryContext & { claim: Claim; evidence: Evidence };
-type Refusal = LandOutcome & { kind: 'failed' | 'returned' };
+import { type Landing, pickUp, type Refusal, since, stillPasses, verifyAgain, withOthers } from './verify-again.ts';
 
 const NO_COMMIT: { kind: 'landed'; commit?: string } = { kind: 'landed' };
 
@@ -52,68 +45,16 @@ export async function land(
   candidate: Candidate,
   signal: AbortSignal,
 ): Promise<LandOutcome> {
-  const workspace = services.workspace(job.slot);
   for (;;) {
-    const clash = await workspace.open(job, signal);
-    if (clash) {
-      const reason = `a story that landed meanwhile changed the same lines of ${listOf(clash.paths, 5)}`;
-      return { kind: 'returned', failure: { cause: 'conflict', reason }, work: job.work };
-    }
-    const planFiles = await handOutPlanFiles(services, workspace);
-    const story = storyOf(job, planFiles);
-    if (!story || signal.aborted) return { kind: 'interrupted', work: job.work };
-    const landing = { services, workspace, job, story, planFiles, signal, ...candidate };
-
-    // A story that landed meanwhile may have brought a new gate.
-    const hasRun = ({ command }: Gate) => candidate.evidence.gates.some((result) => result.command === command);
-    const isVerified = (await workspace.snapshot()).tree === candidate.tree && job.gates.every(hasRun);
-    const refusal = isVerified ? undefined : await verifyAgain(landing);
-    const outcome = refusal ? onNewTip(job, refusal) : await commitWithPlan(landing);
+    const opened = await pickUp(services, job, signal);
+    if (opened.kind !== 'open') return { ...opened, work: job.work };
+    const landing = { ...opened.context, ...candidate };
+    const refusal = await stillPasses(landing);
+    const outcome = refusal ? (job.work ? withOthers(refusal) : refusal) : await commitWithPlan(landing);
     if (outcome?.kind === 'landed') return outcome;
-    if (outcome) return { ...(signal.aborted ? { kind: 'interrupted' } : outcome), work: await workspace.putDown(job) };
+    if (outcome)
+      return { ...(signal.aborted ? { kind: 'interrupted' } : outcome), work: await landing.workspace.putDown(job) };
   }
-}
-
-const since = (what: string, refusal: Refusal): Refusal => ({
-  ...refusal,
-  failure: { ...refusal.failure, reason: `${what}, ${refusal.failure.reason}` },
-});
-
-/** Work that has travelled as a commit has met other stories' work, which is no fault of its own. */
-const onNewTip = ({ work }: StoryJob, refusal: Refusal): Refusal =>
-  work ? { ...since('together with what landed meanwhile', refusal), kind: 'returned' } : refusal;
-
-/** For work that has changed since it was verified. A reviewer's word holds for what that reviewer was told. */
-async function verifyAgain(
-  landing: Landing,
-  guardPlan = guardPlanFromGates,
-  rounds?: number,
-): Promise<Refusal | undefined> {
-  const { job, claim, evidence: earlier, signal } = landing;
-  const { evidence, failure } = await verify(landing, claim, rounds);
-  await guardPlan(landing);
-  if (failure) return { kind: 'failed', failure };
-  const found = newFindings(earlier.findings, evidence.findings);
-  const judgement = judge(found, job.settings.review === 'never' ? 'never' : 'auto');
-  if (judgement.kind === 'refuse') return { kind: 'failed', failure: judgement.failure };
-  if (judgement.kind === 'review' || signal.aborted) {
-    const reason = `it needs a review: ${textsOf(withConsequence(found, 'review'))}`;
-    return { kind: 'returned', failure: { cause: 'guard', reason }, claim };
-  }
-  // Another story may have landed a check, or changed the page that this one's check opens.
-  const broken = failureOf((await lookAtWork(landing, claim, `${job.sequence}-landing`))?.findings ?? []);
-  if (broken) return { kind: 'failed', failure: broken };
-  if (signal.aborted) return { kind: 'returned', failure: { cause: 'guard', reason: 'it was interrupted' }, claim };
-  const [gates, findings] = [stillFlaky(earlier.gates, evidence.gates), [...earlier.findings, ...found]];
-  landing.evidence = {
-    ...evidence,
-    gates,
-    findings,
-    proof: earlier.proof,
-    browserChecks: earlier.browserChecks,
-    review: earlier.review,
-  };
-  return undefined;
 }
 
 /** Undefined where the branch moved or the plan was saved at the last moment, so that the landing has to start over. */
@@ -151,8 +92,16 @@ async function commitWithPlan(landing: Landing): Promise<LandOutcome | undefined
   // The user may have saved a version that they opened before the story was marked.
   if (areShared) await services.planStore.update((current) => ({ ...current, plan: recordNow(current).plan }));
   const gates = detectGates ? services.detectGates(workspace.root) : undefined;
+  const hasChanged = (await workspace.snapshot()).content() !== landing.content || undefined;
   await workspace.close(job);
-  return { kind: 'landed', commit: made.commit, complete: claim.complete, evidence: landing.evidence, gates };
+  return {
+    kind: 'landed',
+    commit: made.commit,
+    complete: claim.complete,
+    evidence: landing.evidence,
+    gates,
+    hasChanged,
+  };
 }
 
 /** A hook may have reformatted them. */
@@ -183,7 +132,7 @@ async function commit(landing: Landing, recorded: PlanFiles): Promise<typeof NO_
   const messageNow = () => messageOf(landing, hasBody);
   async function verifyHooksChange(rounds?: number) {
     const changed = { ...landing, planFiles: recorded };
-    const refusal = await verifyAgain(changed, guardPlanFromHooks, rounds);
+    const refusal = await verifyAgain(changed, { rounds });
     landing.evidence = changed.evidence;
     return refusal && since('after a commit hook changed the work', refusal);
   }

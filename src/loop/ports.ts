@@ -20,8 +20,15 @@ import type { Shelf } from '../core/outcome.ts';
 import type { Plan, PlanEdits, PlanFiles, RawPlanFiles } from '../core/plan.ts';
 import type { Proof } from '../core/proof.ts';
 
-/** A job with or without a story. `work` is a commit that holds the story's changes so far. */
-export type OpenJob = Context & { story?: string; work?: string };
+/** A job with or without a story. */
+export interface OpenJob extends Context {
+  story?: string;
+  /** A commit that holds the story's changes so far. */
+  work?: string;
+  /** In the landing queue: the work that goes under it, and a commit in place of the branch's tip. */
+  ahead?: string[];
+  base?: string;
+}
 
 /** Earlier work that does not fit the tip any more. Those files are as the tip has them. */
 export interface Clash {
@@ -81,8 +88,12 @@ export interface Tree {
   root: string;
   /** Where the setup has just been run on it. */
   setup?: GateResult;
-  /** The result's `tests.report` is a key for `Services.readReport`. */
-  runGate(gate: Gate, log: string, options?: Partial<Parameters<WorkCopy['run']>[1]>): Promise<GateResult>;
+  /** The result's `tests.report` is a key for `Services.readReport`. A second try, after `retryOf`, runs alone. */
+  runGate(
+    gate: Gate,
+    log: string,
+    options?: Partial<Parameters<WorkCopy['run']>[1]> & { retryOf?: GateResult },
+  ): Promise<GateResult>;
 }
 
 export interface TreeOptions {
@@ -126,8 +137,6 @@ export interface Workspace {
    */
   withTree<T>(commit: string, options: TreeOptions, use: (tree: Tree) => Promise<T>): Promise<T>;
   localFiles(): Promise<LocalFiles>;
-  /** Tries `verify` on the branch's newest tip first, and keeps that result if it `isClear`. */
-  onNewestTip<T>(options: TreeOptions, verify: () => Promise<T>, isClear: (result: T) => boolean): Promise<T>;
   /** Commits the work and the plan files, and moves the branch there. */
   commit(request: CommitRequest): Promise<Committed>;
   /** In a worktree, saves the work and returns the commit that holds it. In the checkout, the work just stays. */
@@ -159,6 +168,7 @@ export interface GateFileList {
 export interface Checks {
   runGuards(input: CheckInput): Promise<GuardFinding[]>;
   runChecks(input: GatedInput): Promise<Finding[]>;
+  lostTests(input: Pick<GatedInput, 'gates' | 'reportsOf'>): Promise<Finding[]>;
   prove(input: ProofInput): Promise<Proof>;
   checkInBrowser(input: BrowserInput): Promise<Seen>;
   tryApp(input: Pick<BrowserInput, 'app' | 'withCopy'>, commit: string): Promise<Obstacle | undefined>;

@@ -40,6 +40,7 @@ export async function withProof(
     ...evidence,
     proof,
     browserChecks: seen?.evidence,
+    earlierChecks: seen?.earlierChecks,
     findings: [...findings, ...findingsOn(proof, mode === 'require')],
   };
 }

@@ -1,5 +1,4 @@
 // Work that no test shows goes back to its agent once. That can only make it better: otherwise the green work goes on.
-import type { AgentResult } from '../core/agent.ts';
 import type { Finding } from '../core/finding.ts';
 import { isTestGate } from '../core/gate.ts';
 import type { AttemptJob } from '../core/job.ts';
@@ -21,10 +20,10 @@ interface Weighed {
 export function isWorthSendingBack(
   { services, job, signal }: StoryContext<AttemptJob>,
   { proof, gates, findings }: Evidence,
-  call?: AgentResult,
+  spentUsd = 0,
 ): boolean {
   const { costUsd = Infinity } = job.sendBack ?? {};
-  const isAffordable = (call?.usage.costUsd ?? 0) < costUsd && services.now() < (job.settings.deadline ?? Infinity);
+  const isAffordable = spentUsd < costUsd && services.now() < (job.settings.deadline ?? Infinity);
   const isRefused =
     judge(
       findings.filter(({ landsWithoutVerdict }) => !landsWithoutVerdict),
@@ -38,14 +37,14 @@ export function isWorthSendingBack(
 export async function sendBack(
   context: StoryContext<AttemptJob>,
   first: Weighed,
-  call?: AgentResult,
+  conversation?: string,
 ): Promise<Weighed> {
   const { services, workspace, job, signal } = context;
   const green = await workspace.snapshot();
   services.emit({ type: 'sent-back', story: job.story });
   // Its agent has made its choice of story.
   const again = { ...context, job: { ...job, choices: undefined, iteration: job.iteration + 1 } };
-  const said = claimOf(again, await implement(again, await sendBackPrompt(again, first.evidence), call?.conversation));
+  const said = claimOf(again, await implement(again, await sendBackPrompt(again, first.evidence), conversation));
   context.planFiles = again.planFiles;
 
   let setback = said.kind === 'blocked' ? said.reason : undefined;

@@ -2,8 +2,10 @@
 import { engineLabel } from '../core/agent.ts';
 import type { Action } from '../core/decide.ts';
 import { faultEnding } from '../core/endings.ts';
+import { mayQueue, staysInQueue } from '../core/fold-queue.ts';
 import { identityOf } from '../core/identity.ts';
 import type { Ending } from '../core/outcome.ts';
+import { isGatedInVain } from '../core/queue.ts';
 import { activeStartedAs, isWanted, storyIn } from '../core/state.ts';
 import type { Effects } from './effects.ts';
 import type { Host } from './host.ts';
@@ -24,9 +26,9 @@ export class Tasks {
     return this.#running.size === 0;
   }
 
-  /** Only attempts and landings show in the state while they last, so nothing is decided beside any other task. */
+  /** Nothing is decided beside a task that does not show in the state while it lasts. */
   get areExclusive(): boolean {
-    return [...this.#running.keys()].some(({ kind }) => kind !== 'attempt' && kind !== 'land');
+    return [...this.#running.keys()].some(({ kind }) => !['attempt', 'check', 'land'].includes(kind));
   }
 
   start(action: Action): void {
@@ -48,15 +50,15 @@ export class Tasks {
     for (const controller of this.#running.values()) controller.abort();
   }
 
-  /** Ends the attempts at stories that the user has since skipped, marked done or removed. */
+  /** Ends the attempts at stories that the user has since skipped, marked done or removed, and gates that run in vain. */
   abortUnwanted(): void {
     const { state } = this.#host;
     for (const [action, controller] of this.#running) {
       // With `--pick agent`, an attempt may have turned to another story.
-      const active = action.kind === 'attempt' && activeStartedAs(state, action.job.story);
+      const active = (action.kind === 'attempt' || action.kind === 'check') && activeStartedAs(state, action.job.story);
       if (!active) continue;
       const story = storyIn(state, active.story);
-      if (!story || !isWanted(story)) controller.abort();
+      if (!story || !isWanted(story) || (action.kind === 'check' && isGatedInVain(state, active))) controller.abort();
     }
   }
 }
@@ -70,10 +72,29 @@ async function perform(host: Host, effects: Effects, action: Action, signal: Abo
       return host.emit({ type: 'gates-surveyed', results: signal.aborted ? [] : results });
     }
     case 'attempt': {
-      const { story, slot, iteration, attempt, engine } = action.job;
+      const { story, slot, sequence, iteration, attempt, engine, reviewer, sendBack, claim } = action.job;
       host.emit({ type: 'attempt-started', story, slot, iteration, attempt, engine: engineLabel(engine) });
-      return host.emit({ type: 'attempt-ended', ...(await effects.attempt(action.job, signal)) });
+      const { outcome, ...end } = await effects.attempt(action.job, signal);
+      if (outcome.kind !== 'queued') return host.emit({ type: 'attempt-ended', ...end, outcome });
+      if (!mayQueue(host.state, activeStartedAs(host.state, story)))
+        return host.emit({ type: 'attempt-ended', story, outcome: { kind: 'interrupted', work: outcome.work } });
+      const assignment = { sequence, iteration, attempt, engine, reviewer, sendBack };
+      const isResumed = claim?.at === outcome.handover.claim.at && claim !== undefined;
+      return host.emit({ type: 'queue-joined', story, outcome, assignment, isResumed });
     }
+    case 'check': {
+      const { job, behind } = action;
+      const { story } = job;
+      host.emit({ type: 'queue-check-started', story, behind });
+      const outcome = await effects.checkInQueue(job, signal);
+      if (outcome.kind === 'returned' || staysInQueue(host.state, activeStartedAs(host.state, story), outcome))
+        return host.emit({ type: 'queue-check-ended', story, outcome });
+      return host.emit({ type: 'attempt-ended', story, outcome });
+    }
+    case 'return':
+      return host.emit({ type: 'land-ended', story: action.story, outcome: action.outcome });
+    case 'overtake':
+      return host.emit({ type: 'queue-overtaken', story: action.story });
     case 'land': {
       const { job, candidate } = action;
       host.emit({ type: 'step-started', story: job.story, step: 'land' });

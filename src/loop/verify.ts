@@ -3,7 +3,9 @@ import type { CheckInput, Snapshot } from '../core/check.ts';
 import type { Finding } from '../core/finding.ts';
 import { type GateResult, gatesBeyond } from '../core/gate.ts';
 import { isLogOrCache } from '../core/generated.ts';
+import type { QueueJob, StoryJob } from '../core/job.ts';
 import { failureOf, stillFlaky } from '../core/judge.ts';
+import type { LeftOut } from '../core/left-out.ts';
 import type { Claim, Evidence, Failure } from '../core/outcome.ts';
 import { namesFile } from '../core/permission.ts';
 import { listOf } from '../core/text.ts';
@@ -16,9 +18,17 @@ const MOST_ROUNDS = 3;
 
 export type Verified = { evidence: Evidence; failure?: undefined } | { evidence?: undefined; failure: Failure };
 
+/** The agent may have worked on another machine. */
+function withEarlier({ leftOut, changed }: Snapshot, job: StoryJob & Partial<QueueJob>): LeftOut[] {
+  const isKnown = (path: string) => changed.has(path) || leftOut.some((file) => file.path === path);
+  return [...leftOut, ...(job.handover?.leftOut ?? []).filter(({ path }) => !isKnown(path))];
+}
+
 async function inputOf(context: StoryContext): Promise<CheckInput> {
   const { workspace, job, story, planFiles } = context;
-  return { ...(await workspace.snapshot()), job, story, plan: planFiles.plan, grants: grantsIn(context) };
+  const snapshot = await workspace.snapshot();
+  const leftOut = withEarlier(snapshot, job);
+  return { ...snapshot, leftOut, job, story, plan: planFiles.plan, grants: grantsIn(context) };
 }
 
 /** Runs the guards, and puts back the files that they name. */

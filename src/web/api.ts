@@ -1,4 +1,5 @@
 // What the server and the page say to each other. Times are epoch milliseconds, by the server's clock.
+import type { PlaceInQueue } from '../core/queue-words.ts';
 import type { Standing } from '../app/steering/standing.ts';
 import type { SteerOptions } from '../app/steering/steer.ts';
 import type { Control } from '../core/control.ts';
@@ -24,7 +25,7 @@ export interface View extends Standing {
   now: number;
   status?: Status;
   fault?: Fault;
-  agents: Omit<Active, 'candidate'>[];
+  agents: (Omit<Active, 'candidate' | 'claim' | 'entry'> & { queue?: PlaceInQueue })[];
   /** How many stories may run at once. */
   slots: number;
   /** The gates are running before the first story. */

@@ -3,6 +3,7 @@ import { overview } from '../app/views/overview.ts';
 import { status } from '../app/views/status.ts';
 import type { Project } from '../config/project.ts';
 import { messageOf, RalphError } from '../core/errors.ts';
+import { placeInQueue } from '../core/queue-words.ts';
 import type { RunState } from '../core/state.ts';
 import { printable } from '../core/text.ts';
 import type { Fault, ProjectSummary, View } from './api.ts';
@@ -38,7 +39,11 @@ export async function viewOf(project: Project, latest: () => RunState | undefine
   const view = found.status && (await overview(project).catch(() => undefined));
   return {
     ...found,
-    agents: running?.active.map(({ candidate: _, ...agent }) => agent) ?? [],
+    agents: 
+      running?.active.map((active) => {
+        const { candidate, claim, entry, ...agent } = active;
+        return { ...agent, queue: placeInQueue(running, active) };
+      }) ?? [],
     slots: state?.settings.slots ?? 1,
     surveying: running !== undefined && !running.hasBaseline && running.sequence === 0 && running.gates.length > 0,
     ...(view ? standingRequests(project, view) : { notes: [], amendments: [] }),

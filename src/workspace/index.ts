@@ -14,8 +14,8 @@ import { roomIn, unsavedFiles } from './in-place/unsaved-files.ts';
 import { InPlaceWorkspace } from './in-place/workspace.ts';
 import { type RunScope, slotDir } from './run-scope.ts';
 import type { CheckoutWorkspace } from './workspace.ts';
-import { LandingQueue } from './worktree/landing-queue.ts';
 import { LocalRunBranch, type RunBranch } from './worktree/run-branch.ts';
+import { WorkAhead } from './worktree/work-ahead.ts';
 import { WorktreeWorkspace } from './worktree/workspace.ts';
 import { worktreePlace } from './worktree/worktree.ts';
 
@@ -57,7 +57,7 @@ export async function openWorkspaces(
     settings.isolated && branch && !options.runBranch
       ? new LocalRunBranch({ git, gitDir, commonDir, stateDir, branch, planPaths, onClash })
       : undefined;
-  const [runBranch, queue] = [options.runBranch ?? local, new LandingQueue()];
+  const [runBranch, ahead] = [options.runBranch ?? local, new WorkAhead(scope)];
 
   function inPlace(name: string): InPlaceWorkspace {
     const leavesHistory = !repo || (settings.source === 'prompt' && !settings.autoCommit);
@@ -87,7 +87,7 @@ export async function openWorkspaces(
       return path.relative(`/${scope.prefix}`, `/${known}`);
     };
     const copies = { plan: copyOf(settings.planFile), progress: copyOf(settings.progressFile) };
-    return new WorktreeWorkspace(scope, worktreePlace(scope, commonDir, name, copies), onto, queue);
+    return new WorktreeWorkspace(scope, worktreePlace(scope, commonDir, name, copies), onto, ahead);
   }
 
   let own: InPlaceWorkspace | undefined;

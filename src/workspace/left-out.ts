@@ -1,8 +1,8 @@
 // Keeps track of what the agent wrote and the work's commit does not have, and sees that each file is saved.
 import fs from 'node:fs';
 import path from 'node:path';
-import type { LeftOut } from '../core/check.ts';
 import { toolFolderOf } from '../core/generated.ts';
+import type { LeftOut } from '../core/left-out.ts';
 import type { Change } from '../git/trees.ts';
 import { readBytes } from '../sys/files.ts';
 import { CLOCK_LAG_MS } from './checkout.ts';

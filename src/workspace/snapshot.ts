@@ -68,6 +68,7 @@ export class StorySnapshots {
       base: this.#version(base, baseFiles, workFiles, before),
       work: this.#version(work, workFiles, baseFiles, files.disk),
       tree,
+      content: () => workFiles.nameWithout(files.checkout.options.planPaths),
       paths,
       changed: new Set([...paths, ...unseen]),
       realPath: (file) => files.realPath(file),

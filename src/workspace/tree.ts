@@ -1,24 +1,46 @@
 import path from 'node:path';
-import { runGate } from '../gates/index.ts';
+import { isGreen } from '../core/gate.ts';
+import { gateTurns, runGate } from '../gates/index.ts';
 import type { Tree, TreeOptions } from '../loop/ports.ts';
 import type { Place, RunScope } from './run-scope.ts';
+
+/** One time may be a flaky test. */
+const CLASHES_TO_RUN_ALONE = 2;
+
+/** How often each gate of a project has been red in company and green alone. */
+const clashes = new Map<string, number>();
 
 /** A checkout as a place to run commands in. */
 export function treeIn(scope: RunScope, place: Place, { job, signal }: TreeOptions): Tree {
   const root = path.join(place.git.dir, scope.prefix);
+  const { gateTimeoutMs, parallelGates = Number.MAX_SAFE_INTEGER } = job.settings;
+
+  function noteClash(key: string, name: string): void {
+    clashes.set(key, (clashes.get(key) ?? 0) + 1);
+    const text = `The ${name} gate fails beside other gates, so it now runs alone. To start that way, set \`parallel_gates: 1\`.`;
+    if (clashes.get(key) === CLASHES_TO_RUN_ALONE) scope.emit({ type: 'notice', level: 'warning', text });
+  }
+
   return {
     root,
-    async runGate(gate, log, { env, timeoutMs = Infinity } = {}) {
-      const { result, report } = await runGate(gate, {
-        cwd: root,
-        env: { ...scope.environment(job.slot), ...env },
-        timeoutMs: Math.min(timeoutMs, job.settings.gateTimeoutMs),
-        logFile: log,
-        sandbox: scope.confine('gate', place),
-        signal,
-      });
+    async runGate(gate, log, { env, timeoutMs = Infinity, retryOf } = {}) {
+      const key = `${scope.home} ${gate.name}`;
+      const isAlone = retryOf || (clashes.get(key) ?? 0) >= CLASHES_TO_RUN_ALONE;
+      const turn = { most: isAlone ? 1 : parallelGates, rank: job.ahead?.length ?? 0, signal };
+      const { result: ran, hadCompany } = await gateTurns.take(turn, () =>
+        runGate(gate, {
+          cwd: root,
+          env: { ...scope.environment(job.slot), ...env },
+          timeoutMs: Math.min(timeoutMs, gateTimeoutMs),
+          logFile: log,
+          sandbox: scope.confine('gate', place),
+          signal,
+        }),
+      );
+      const { result, report } = ran;
+      if (retryOf?.hadCompany && isGreen(result)) noteClash(key, gate.name);
       if (report && result.tests) result.tests.report = await scope.reports.save(report);
-      return result;
+      return hadCompany && !isGreen(result) ? { ...result, hadCompany } : result;
     },
   };
 }

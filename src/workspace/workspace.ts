@@ -5,6 +5,7 @@ import type { StoryJob } from '../core/job.ts';
 import type { Shelf } from '../core/outcome.ts';
 import { listOf } from '../core/text.ts';
 import { committable } from '../git/ignore.ts';
+import { mergeWork } from '../git/merge-work.ts';
 import { keptRef } from '../git/refs.ts';
 import type {
   AbandonedTurn,
@@ -67,7 +68,6 @@ export abstract class CheckoutWorkspace implements Workspace {
     });
   }
 
-  abstract onNewestTip<T>(options: TreeOptions, verify: () => Promise<T>, isClear: (result: T) => boolean): Promise<T>;
   abstract putDown(job: StoryJob): Promise<string | undefined>;
   abstract shelve(job: StoryJob): Promise<Shelf | undefined>;
   /** Puts the story's work in the folder. */
@@ -83,9 +83,10 @@ export abstract class CheckoutWorkspace implements Workspace {
   abstract finishLanding(job: StoryJob, commit: string): Promise<boolean>;
 
   open(job: OpenJob, signal: AbortSignal): Promise<Clash | undefined> {
+    // The gates of the queue run the agent's code, so they are held to what was noted before the agent.
+    if (!job.ahead || job.story !== this.#saved.job?.story) this.guard.reset();
     this.#saved.job = job;
     this.#leftOut.open(job.story);
-    this.guard.reset();
     return this.load(job, signal);
   }
 
@@ -223,8 +224,8 @@ export abstract class CheckoutWorkspace implements Workspace {
     const { checkout } = this;
     const base = work && (await checkout.git.resolve(`${work}^`));
     if (!work || !base) return undefined;
-    const merge = { base, ours: checkout.tree, theirs: work, prefer: 'ours', only: checkout.isWork } as const;
-    const { changes, conflicts } = await checkout.trees.mergeChanges(merge);
+    const merge = { base, ours: checkout.tree, theirs: work, only: checkout.isWork };
+    const { changes, conflicts } = await mergeWork(checkout.trees, merge);
     await checkout.write(changes);
     checkout.park();
     if (conflicts.length === 0) return undefined;

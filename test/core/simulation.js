@@ -8,7 +8,7 @@ export const GATE = { name: 'test', command: 'npm test' };
 
 export const outline = (id, more) => ({ id, title: `Story ${id}`, dependsOn: [], state: 'open', ...more });
 
-const candidate = { claim: { complete: true }, evidence: { gates: [], findings: [] }, tree: 'tree' };
+const candidate = { claim: { complete: true }, evidence: { gates: [], findings: [] }, content: 'files' };
 export const VERIFIED = { kind: 'verified', candidate };
 export const FAILED = { kind: 'failed', failure: { cause: 'gate', reason: 'the test gate failed', gate: GATE } };
 export const deferred = (kind, more) => ({ kind: 'deferred', failure: { kind, message: kind, ...more } });
@@ -31,9 +31,15 @@ export function startOf({ stories = [outline('A')], memory = NO_MEMORY, held, ..
 
 /**
  * `attempt(job, now)` gives an outcome, with the `ms`, `costUsd` and `quota` of its agent if those matter.
- * `controls` are `[ms, control]`. Returns the ending, the state, the events, and each job with when it began.
+ * `controls` are `[ms, control]`. `effects({ host, takes })` replaces any of the effects. After `killAt` ms nothing more
+ * happens, and there is no ending. Returns the ending, the state, the events, and each job with when it began.
  */
-export async function simulate({ attempt = () => VERIFIED, land, shelve, controls = [], onJob, ...settings }) {
+export async function simulate({ attempt = () => VERIFIED, land, shelve, controls = [], onJob, ...more }) {
+  const { effects: ownEffects, killAt = Infinity, ...settings } = more;
+  let kill;
+  const killed = new Promise((resolve) => {
+    kill = resolve;
+  });
   const start = startOf(settings);
   const state = initialState(structuredClone(start));
   const [events, jobs, letters] = [[start], [], controls.toSorted(([a], [b]) => a - b)];
@@ -61,6 +67,7 @@ export async function simulate({ attempt = () => VERIFIED, land, shelve, control
       if (!isWoken) {
         now = Math.max(now, Math.min(until, START + (letters[0]?.[0] ?? Infinity), ...timers.map(({ at }) => at)));
         if (now === Infinity) throw new Error('The run waits for ever');
+        if (now - START > killAt) await new Promise(() => kill());
         for (const { at, resolve } of timers) if (at <= now) resolve();
         timers = timers.filter(({ at }) => at > now);
         await new Promise(setImmediate);
@@ -102,5 +109,6 @@ export async function simulate({ attempt = () => VERIFIED, land, shelve, control
     },
   };
 
-  return { ending: await drive(host, effects), state, events, jobs, ms: now - START };
+  const ending = await Promise.race([killed, drive(host, { ...effects, ...ownEffects?.({ host, takes }) })]);
+  return { ending, state, events, jobs, ms: now - START };
 }

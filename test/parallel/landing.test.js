@@ -59,15 +59,6 @@ test('work that is red alone costs its attempt, and is shelved alone', async () 
   expect(p.filesOf(refsOf(p, 'shelved')[0])).toEqual(['src/S2.txt', 'src/extra']);
 });
 
-test('an edit follows a file that another story has moved', async () => {
-  const p = shop(
-    2,
-    `together S1 S2; if [ $S = S1 ]; then mv notes.txt moved.txt; else landed S1; echo two >> $(ls notes.txt moved.txt 2>/dev/null); fi`,
-  );
-  await p.exits(0, 'run', '--parallel', '2');
-  expect([p.has('notes.txt'), p.read('moved.txt')]).toEqual([false, 'one\ntwo\n']);
-});
-
 test('a blocked story is shelved, and leaves nothing to the next in its worktree', async () => {
   const stories = [story(1), story(2), story(3, { dependsOn: ['S1'] })];
   const p = shop(

@@ -13,6 +13,8 @@ import type {
   Identity,
   LandOutcome,
   Outline,
+  QueueJob,
+  QueueOutcome,
   RunEvent,
   RunState,
   ShelveOutcome,
@@ -110,6 +112,7 @@ export interface Request {
 export interface Activities {
   baselineGates(task: Task, context: Context): Promise<Done<GateResult[]>>;
   attempt(task: Task, job: AttemptJob): Promise<Done<AttemptEnd>>;
+  checkInQueue(task: Task, job: QueueJob): Promise<Done<QueueOutcome>>;
   land(task: Task, job: StoryJob, candidate: Candidate): Promise<Done<LandOutcome>>;
   shelve(task: Task, job: StoryJob, suspect: Gate | null): Promise<Done<ShelveOutcome>>;
   gateFreshClone(task: Task, context: Context, since: string): Promise<Done<FreshCloneOutcome>>;

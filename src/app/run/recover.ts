@@ -71,7 +71,7 @@ interface Recovery {
 }
 
 /** Returns the event that the run did not get to write. A landing either reached the branch, or never began. */
-async function settleSlot(recovery: Recovery, { story: id, slot, candidate }: Active): Promise<EventBody> {
+async function settleSlot(recovery: Recovery, { story: id, slot, candidate, entry }: Active): Promise<EventBody> {
   const { state, services, planStore } = recovery;
   const [story, workspace] = [storyIn(state, id), services.workspaces.at(slot)];
   const job = story && storyJob(state, story, slot);
@@ -82,7 +82,9 @@ async function settleSlot(recovery: Recovery, { story: id, slot, candidate }: Ac
     if (!workspace.place.isUsersCheckout) await planStore.update((planFiles) => recordIn(planFiles, job, claim));
     return { type: 'land-ended', story: id, outcome: { kind: 'landed', commit, complete: claim.complete, evidence } };
   }
-  const work = job && !candidate ? await workspace.rescue(job, () => finishTurn(recovery, workspace)) : job?.work;
+  // Until its gates are green, the folder of a story in the queue has nothing new, and may lack what had a conflict.
+  const isPutDown = candidate || (entry && entry.gates !== 'green');
+  const work = job && !isPutDown ? await workspace.rescue(job, () => finishTurn(recovery, workspace)) : job?.work;
   return { type: 'attempt-ended', story: id, outcome: { kind: 'interrupted', work } };
 }
 

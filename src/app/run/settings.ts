@@ -165,6 +165,7 @@ export function settle(
     deadline: deadlineOf(all),
     reserve: all.reserve,
     slots,
+    parallelGates: config.parallelGates,
     isolated,
     sandbox: all.sandbox ?? false,
     detectGates: source !== 'prompt' && config.gates === undefined,

@@ -2,6 +2,7 @@ import path from 'node:path';
 import type { Project } from '../../config/project.ts';
 import type { Activity } from '../../core/agent.ts';
 import { blockedEndingNow, goOn } from '../../core/endings.ts';
+import { placeInQueue } from '../../core/queue-words.ts';
 import { type Report, reportOn, restoreCommand } from '../../core/report.ts';
 import { activeIn, type RunState, restingState, type StoryRecord } from '../../core/state.ts';
 import { clip, listOf, oneLine, shellQuote } from '../../core/text.ts';
@@ -97,7 +98,10 @@ function pendingRequest({ stop, pause }: RunState): RunStatus['pending'] {
 function runStatus(project: Project, state: RunState, alive: boolean): RunStatus {
   const { run: id, startedAt, updatedAt, iterations, usage, ending } = state;
   const live: Partial<RunStatus> = {
-    active: state.active.map(({ story, step, attempt, engine, since }) => ({ story, step, attempt, engine, since })),
+    active: state.active.map((active) => {
+      const { story, step, attempt, engine, since } = active;
+      return { story, step, attempt, engine, since, queue: placeInQueue(state, active) };
+    }),
     pending: pendingRequest(state),
     wait: state.wait,
   };

@@ -1,6 +1,7 @@
 // The parts of the live view that say where the run is.
 import { formatDuration, formatElapsed, formatTime, MINUTE } from '../../core/duration.ts';
 import { costOf } from '../../core/narrate-run.ts';
+import { placeInQueue } from '../../core/queue-words.ts';
 import { doingOf } from '../../core/report-words.ts';
 import { activeIn, type RunState, type StoryRecord, storyState } from '../../core/state.ts';
 import { oneLine, plural } from '../../core/text.ts';
@@ -134,7 +135,7 @@ function oneStory(screen: LiveScreen, story: StoryRecord, { id, detail }: { id: 
     const row = spread(first, worker ? cut([span(worker, 'dim')], Math.floor(width / 3)) : [], width);
     return word === 'blocked' ? [row, [span(`  ${oneLine(story.blocked ?? '')}`, 'red')]] : [row];
   }
-  const doing = doingOf(active, now);
+  const doing = doingOf({ ...active, queue: placeInQueue(state, active) }, now);
   if (detail < 1) return [spread(first, cut([span(doing[0] ?? '', 'cyan')], Math.floor(width / 3)), width)];
   // With one agent, the feed says the same.
   const latest = state.settings.slots > 1 && detail > 1 ? model.latest.get(story.id) : undefined;

@@ -65,7 +65,7 @@ export function Loop({ project, view, version }: { project: string; view: View; 
       {surveying && <p class="muted">Trying the gates before the first story.</p>}
       {agents.length > 0 && (
         <ul class="rows agents">
-          {agents.map(({ story, step, gate, attempt, engine, worker, since }) => (
+          {agents.map(({ story, step, gate, attempt, engine, worker, since, queue }) => (
             <li key={story}>
               <a href={href({ project, story })}>
                 <span class="mark running" />
@@ -75,6 +75,7 @@ export function Loop({ project, view, version }: { project: string; view: View; 
                     {story} · <b>{gate ? `${gate} gate` : DOING[step]}</b> · {attempt > 1 && `attempt ${attempt} · `}
                     {worker ? `${engine} on ${worker}` : engine}
                   </small>
+                  {queue && <small>{capital(queue.text)}</small>}
                 </span>
                 <small class="clock">
                   <Since at={since} />

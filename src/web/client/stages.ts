@@ -34,7 +34,7 @@ export const PURPOSE: Record<Stage, string> = {
     'Ralph itself runs lint, types, tests, the build and the story’s own check. Each must pass. A red one is run once more, in case it is flaky.',
   review:
     'Where the evidence is thin, or you asked for it, a second agent reads the story and the diff, and passes or fails the work.',
-  land: 'Exactly what was verified becomes one commit, with the story marked done. Stories land one at a time.',
+  land: 'Exactly what was verified becomes one commit, with the story marked done. In a parallel run they land in the order of their queue.',
   retry: 'An attempt failed. Its work stays, and the next agent is told what went wrong.',
   shelve:
     'The story is blocked or out of attempts. Its work is put aside under refs/ralph/, and the stories that do not need it go on.',

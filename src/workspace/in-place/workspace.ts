@@ -5,7 +5,7 @@ import type { StoryJob } from '../../core/job.ts';
 import type { Shelf } from '../../core/outcome.ts';
 import { holdWork, keep, keptRef, tipOf } from '../../git/refs.ts';
 import { advanceIndex } from '../../git/staging.ts';
-import type { AbandonedTurn, Clash, OpenJob, TreeOptions } from '../../loop/ports.ts';
+import type { AbandonedTurn, Clash, OpenJob } from '../../loop/ports.ts';
 import { commitIndexOf, type Made, uncommit } from '../commit.ts';
 import type { Place, RunScope } from '../run-scope.ts';
 import { CheckoutWorkspace } from '../workspace.ts';
@@ -30,10 +30,6 @@ export class InPlaceWorkspace extends CheckoutWorkspace {
     const { files } = this;
     const base = { ...files.disk, commit: '', paths: async () => [] };
     return { base, hooks: await this.guard.hooks(), realPath: (file) => files.realPath(file), paths: [] };
-  }
-
-  onNewestTip<T>(_options: TreeOptions, verify: () => Promise<T>): Promise<T> {
-    return verify();
   }
 
   async putDown(job: StoryJob): Promise<undefined> {

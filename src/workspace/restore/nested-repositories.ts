@@ -1,8 +1,8 @@
 // Git commits no file of a repository that is inside another.
 import fs from 'node:fs';
 import path from 'node:path';
-import type { LeftOut } from '../../core/check.ts';
 import { looksGenerated } from '../../core/generated.ts';
+import type { LeftOut } from '../../core/left-out.ts';
 import { birthOf } from '../../git/disk.ts';
 import { Git } from '../../git/git.ts';
 import { declaredSubmodules } from '../../git/submodules.ts';

@@ -1,7 +1,7 @@
 // A commit holds only a pointer to a submodule's commit, so any other change in there has to be undone.
 import path from 'node:path';
-import type { LeftOut } from '../../core/check.ts';
 import { looksGenerated } from '../../core/generated.ts';
+import type { LeftOut } from '../../core/left-out.ts';
 import { listOf } from '../../core/text.ts';
 import { encodeNames, statIn } from '../../git/disk.ts';
 import { Git } from '../../git/git.ts';

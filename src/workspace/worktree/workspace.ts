@@ -4,83 +4,73 @@ import path from 'node:path';
 import { isGreen } from '../../core/gate.ts';
 import type { StoryJob } from '../../core/job.ts';
 import type { Shelf } from '../../core/outcome.ts';
-import { keptRef, type Tip } from '../../git/refs.ts';
-import type { AbandonedTurn, Clash, CommitRequest, Committed, OpenJob, TreeOptions } from '../../loop/ports.ts';
+import { Git } from '../../git/git.ts';
+import { keptRef, type Tip, tipOf } from '../../git/refs.ts';
+import type { AbandonedTurn, Clash, CommitRequest, Committed, OpenJob } from '../../loop/ports.ts';
 import { pendingArchive } from '../../plan-store/archive.ts';
 import type { Made } from '../commit.ts';
 import type { Place, RunScope } from '../run-scope.ts';
 import { CheckoutWorkspace } from '../workspace.ts';
-import type { LandingQueue } from './landing-queue.ts';
 import type { RunBranch } from './run-branch.ts';
 import { setupFault } from './setup.ts';
+import type { WorkAhead } from './work-ahead.ts';
 import { Worktree } from './worktree.ts';
 
 export class WorktreeWorkspace extends CheckoutWorkspace {
   readonly #branch: RunBranch;
-  readonly #queue: LandingQueue;
+  readonly #ahead: WorkAhead;
   readonly #worktree: Worktree;
-  /** The commit that has the work which is in the folder. */
-  #held?: { work: string | undefined; story: string };
+  /** The story whose work is in the folder, the commit that has that work, and the folder's tree when it did. */
+  #held?: { story?: string; work: string | undefined; tree: string };
 
-  constructor(scope: RunScope, place: Place, branch: RunBranch, queue: LandingQueue) {
+  constructor(scope: RunScope, place: Place, branch: RunBranch, ahead: WorkAhead) {
     super(scope, place, branch);
     this.#branch = branch;
-    this.#queue = queue;
+    this.#ahead = ahead;
     this.#worktree = new Worktree(scope, place, this.checkout);
   }
 
-  protected async load(job: OpenJob, signal: AbortSignal): Promise<Clash | undefined> {
-    const worktree = this.#worktree;
-    const [tip, held] = [await this.#branch.tip(), this.#held];
-    this.#held = undefined;
-    const isHere = held && held.story === job.story && held.work === job.work && worktree.setup.isIntact;
-    if (isHere && (tip.commit === worktree.tip?.commit || (await this.#rebase(tip, { job, signal })))) return undefined;
+  #holds({ story, work }: OpenJob): boolean {
+    const { point, tree } = this.checkout;
+    const held = this.#held;
+    return point !== undefined && held?.tree === tree && held.story === story && held.work === work;
+  }
 
-    await worktree.resetTo(tip);
-    if (job.work) await this.#branch.fetch(job.work);
-    const clash = await this.apply(job);
+  /** What the story's work goes on top of. */
+  async #baseOf({ base, ahead = [] }: OpenJob): Promise<Tip> {
+    const tip = (base && (await tipOf(new Git(this.scope.home), base))) || (await this.#branch.tip());
+    return this.#ahead.on(tip, ahead, this.#branch);
+  }
+
+  protected async load(job: OpenJob, signal: AbortSignal): Promise<Clash | undefined> {
+    const [worktree, { checkout }] = [this.#worktree, this];
+    const isHere = this.#holds(job) && worktree.setup.isIntact;
+    this.#held = undefined;
+    if (job.work && !isHere) await this.#branch.fetch(job.work);
+    const base = await this.#baseOf(job);
+    const isKept = isHere && (base.commit === worktree.tip?.commit || (await worktree.rebase(base, job.work)));
+    if (!isKept) await worktree.resetTo(base);
+    const clash = isKept ? undefined : await this.apply(job);
     const setup = await worktree.setup.supply(job, signal);
     // What a story broke, its agent can mend.
     if (setup && !isGreen(setup) && job.story === undefined) throw setupFault(setup);
-    this.checkout.open.story = job.story;
-    this.checkout.park();
+    checkout.open.story = job.story;
+    checkout.park();
+    if (!clash) this.#held = { story: job.story, work: job.work, tree: checkout.tree };
     return clash;
   }
 
-  /** False where the work does not fit there. */
-  async #rebase(tip: Tip, { job, signal }: TreeOptions): Promise<boolean> {
-    if (!(await this.#worktree.rebase(tip))) return false;
-    await this.#worktree.setup.supply(job, signal);
-    return true;
-  }
-
-  /** That spares the landing a round of gates. Where the result is not clear, the work is judged alone. */
-  async onNewestTip<T>(options: TreeOptions, verify: () => Promise<T>, isClear: (result: T) => boolean): Promise<T> {
-    const [{ job, signal }, worktree, { checkout }] = [options, this.#worktree, this];
-    await this.#queue.join(job.slot, signal);
-    const [earlier, tree, tip] = [worktree.tip, checkout.tree, await this.#branch.tip()];
-    const hasMoved = earlier && earlier.commit !== tip.commit && (await this.#rebase(tip, options));
-    const result = await verify();
-    if (!signal.aborted && isClear(result)) {
-      this.#queue.passed(job.slot);
-      return result;
+  /** Work that has not changed keeps its commit, which others in the queue are gated on. */
+  async putDown(job: StoryJob): Promise<string | undefined> {
+    const [{ checkout }, { run, story, title, work: earlier }] = [this, job];
+    let work = earlier;
+    if (!this.#holds(job)) {
+      const whole = checkout.changes.length > 0 ? await checkout.workAsCommit(`Unfinished: ${title}`) : undefined;
+      work = (whole && (await this.#branch.pushable?.(whole))) ?? whole;
     }
-    this.#queue.leave(job.slot);
-    if (!hasMoved || signal.aborted) return result;
-    await worktree.setBase(earlier);
-    await checkout.moveTo(tree);
-    await worktree.setup.supply(job, signal);
-    checkout.park();
-    return verify();
-  }
-
-  async putDown({ run, story, title, work: earlier }: StoryJob): Promise<string | undefined> {
-    const { checkout } = this;
-    const whole = checkout.changes.length > 0 ? await checkout.workAsCommit(`Unfinished: ${title}`) : undefined;
-    const work = (whole && (await this.#branch.pushable?.(whole))) ?? whole;
     await this.#branch.holdWork(keptRef('work', run, story), work, earlier);
     await this.#worktree.setup.noteLockFiles();
-    this.#held = { work, story };
+    this.#held = { story, work, tree: checkout.tree };
     return work;
   }
 
@@ -95,7 +85,7 @@ export class WorktreeWorkspace extends CheckoutWorkspace {
       const source = [path.join(home, file), pendingArchive(stateDir, file)].find(fs.existsSync);
       if (source) fs.cpSync(source, path.join(this.checkout.git.dir, file));
     }
-    return super.commit(request).finally(() => this.#queue.leave(request.job.slot));
+    return super.commit(request);
   }
 
   protected async publish({ tip }: Made): Promise<boolean> {

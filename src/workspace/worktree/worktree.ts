@@ -5,6 +5,7 @@ import path from 'node:path';
 import type { Project } from '../../config/project.ts';
 import { Git } from '../../git/git.ts';
 import { copyIndex } from '../../git/indexes.ts';
+import { mergeWork } from '../../git/merge-work.ts';
 import { RALPH_MARK } from '../../git/reflog.ts';
 import type { Tip } from '../../git/refs.ts';
 import { shadowDir } from '../../git/shadow.ts';
@@ -68,7 +69,7 @@ export class Worktree {
   }
 
   /** Makes `tip` the HEAD of the worktree and the base of its story. The files stay as they are. */
-  async setBase(tip: Tip): Promise<void> {
+  async #setBase(tip: Tip): Promise<void> {
     const checkout = this.#checkout;
     const { git, open } = checkout;
     await Promise.all([
@@ -82,16 +83,21 @@ export class Worktree {
     checkout.park();
   }
 
-  /** Puts `tip` under the story's work. Does nothing, and returns false, where the two clash or the ignore rules differ. */
-  async rebase(tip: Tip): Promise<boolean> {
-    const { trees, open, tree, own, isWork } = this.#checkout;
-    const merge = { base: open.base, ours: tree, theirs: tip.tree, prefer: 'ours', only: isWork } as const;
-    const { changes, conflicts } = await trees.mergeChanges(merge);
+  /** Puts `tip` under `work`, which is here. Does nothing, and returns false, where they clash or the ignore rules differ. */
+  async rebase(tip: Tip, work: string | undefined): Promise<boolean> {
+    const { trees, open, tree, own, isWork, diff } = this.#checkout;
+    const moved = await diff(open.base, tip.tree);
     const isPlain = (change: Change) => !isIgnoreFile(change) && change.after?.mode !== SUBMODULE;
-    if (own.length > 0 || conflicts.length > 0 || !changes.every(isPlain)) return false;
-    // The files go first: after a kill in between, the work then repeats what has landed, and does not undo it.
-    await trees.write(changes);
-    await this.setBase(tip);
+    if (own.length > 0 || !moved.every(isPlain)) return false;
+    if (moved.length > 0) {
+      // By the same merge as those behind it in the queue make, or they would be gated on other files.
+      const merged = work
+        ? await mergeWork(trees, { base: `${work}^`, ours: tip.tree, theirs: work, only: isWork })
+        : undefined;
+      if (merged?.conflicts.length) return false;
+      await trees.write(await diff(tree, await trees.patch(tip.tree, merged?.changes ?? [])));
+    }
+    await this.#setBase(tip);
     return true;
   }
 }

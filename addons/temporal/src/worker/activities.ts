@@ -73,6 +73,18 @@ export function createActivities({ name, client, pool, leaving, say }: ActivityO
         },
         () => true,
       ),
+    checkInQueue: (task, job) =>
+      serve(
+        task,
+        `checking ${job.story}`,
+        ({ services, slot, store }, signal) => {
+          store.assignment.job = job;
+          // The agent's conversation may be on another machine.
+          const handover = { ...job.handover, conversation: undefined };
+          return effectsOf(services).checkInQueue({ ...job, slot, handover }, signal);
+        },
+        () => true,
+      ),
     land: (task, job, candidate) =>
       serve(
         task,

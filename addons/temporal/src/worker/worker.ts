@@ -113,7 +113,8 @@ async function serve(
         ...common,
         taskQueue: landerQueue(taskQueue),
         activities: others,
-        maxConcurrentActivityTaskExecutions: 1,
+        // Each slot's story may be in the landing queue, beside the one that lands.
+        maxConcurrentActivityTaskExecutions: slots + 1,
       }),
     );
   }

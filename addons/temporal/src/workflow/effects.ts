@@ -148,6 +148,13 @@ export function activityEffects(host: WorkflowHost): Effects {
         send: (task) => agents.attempt(task, job),
         instead: (heard) => cutOff(job, heard),
       }),
+    checkInQueue: (job, signal) =>
+      perform({
+        story: job.story,
+        signal,
+        send: (task) => lander.checkInQueue(task, job),
+        instead: () => ({ kind: 'interrupted' as const, work: job.work }),
+      }),
     // A lost landing may have reached the branch, so it is always followed up, even after a stop.
     async land(job, candidate, signal) {
       const outcome = await perform({ story: job.story, signal, send: (task) => lander.land(task, job, candidate) });
