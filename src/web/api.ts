@@ -1,9 +1,10 @@
 // What the server and the page say to each other. Times are epoch milliseconds, by the server's clock.
-import type { PlaceInQueue } from '../core/queue-words.ts';
+
 import type { Standing } from '../app/steering/standing.ts';
 import type { SteerOptions } from '../app/steering/steer.ts';
 import type { Control } from '../core/control.ts';
 import type { Line } from '../core/line.ts';
+import type { PlaceInQueue } from '../core/queue-words.ts';
 import type { Active } from '../core/state.ts';
 import type { Status } from '../core/views.ts';
 

@@ -39,7 +39,7 @@ export async function viewOf(project: Project, latest: () => RunState | undefine
   const view = found.status && (await overview(project).catch(() => undefined));
   return {
     ...found,
-    agents: 
+    agents:
       running?.active.map((active) => {
         const { candidate, claim, entry, ...agent } = active;
         return { ...agent, queue: placeInQueue(running, active) };

@@ -22,7 +22,9 @@ test.each([
   [MOVE, EDIT],
   [EDIT, MOVE],
 ])('an edit follows a move: %s, then %s', async (ours, theirs) => {
-  expect(await merged({ a: TEN_LINES }, ours, theirs)).toEqual({ 'lib/b': `${TEN_LINES.replace(/.*/, 'first')}last\n` });
+  expect(await merged({ a: TEN_LINES }, ours, theirs)).toEqual({
+    'lib/b': `${TEN_LINES.replace(/.*/, 'first')}last\n`,
+  });
 });
 
 test.each([

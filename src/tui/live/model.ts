@@ -54,7 +54,8 @@ export class Model {
   }
 
   #trackGates(event: LiveEvent): void {
-    if (event.type === 'queue-check-started' || (event.type === 'step-started' && event.step === 'gates')) this.#gates.delete(event.story);
+    if (event.type === 'queue-check-started' || (event.type === 'step-started' && event.step === 'gates'))
+      this.#gates.delete(event.story);
     if (event.type !== 'gate-started' && event.type !== 'gate-ended') return;
     this.gated = event.story;
     if (event.type === 'gate-started') this.gates.set(event.gate.name, 'running');
