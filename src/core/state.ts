@@ -4,7 +4,18 @@ import type { Gate } from './gate.ts';
 import type { Identity } from './identity.ts';
 
 import type { Message, TextSource } from './messages.ts';
-import type { Candidate, Claim, Ending, Evidence, Failure, FreshCloneOutcome, Handover, Returned, Shelf, Spent } from './outcome.ts';
+import type {
+  Candidate,
+  Claim,
+  Ending,
+  Evidence,
+  Failure,
+  FreshCloneOutcome,
+  Handover,
+  Returned,
+  Shelf,
+  Spent,
+} from './outcome.ts';
 
 import type { Outline } from './plan.ts';
 import type { RunOptions, Settings } from './settings.ts';
