@@ -44,7 +44,7 @@ export function withDialog<Flags>(
     };
     try {
       const result = await onSignals(stop, () => work({ args, flags, project, dialog: { ...dialog, suggest } }));
-      if (!result) dialog.say('info', 'No file was changed.');
+      if (!result) dialog.say('info', dialog.hasChanged() ? 'No other file was changed.' : 'No file was changed.');
       else if (json) printJson(result);
       return result ? 0 : 1;
     } catch (error) {
@@ -62,10 +62,11 @@ interface Terminal {
   stop(signal: NodeJS.Signals): void;
 }
 
-function createDialog(terminal: Terminal): Dialog {
+function createDialog(terminal: Terminal): Dialog & { hasChanged(): boolean } {
   const { yes, output, signal } = terminal;
   const attended = !yes && process.stdin.isTTY === true;
-  let hasSpoken = false;
+  let [hasSpoken, hasChanged] = [false, false];
+  const piped: string[] = [];
   const say: Dialog['say'] = (tone, text) => {
     if (tone === 'title' && hasSpoken) output.write('\n');
     printLines([line(tone, text)], output);
@@ -75,10 +76,17 @@ function createDialog(terminal: Terminal): Dialog {
     signal,
     attended,
     say,
-    async ask(question) {
+    hasChanged: () => hasChanged,
+    noteChange(text) {
+      hasChanged = true;
+      say('good', text);
+    },
+    async ask(question, { isOneOfMany = false } = {}) {
       if (yes) return '';
       say('title', question);
-      return readAnswer(terminal);
+      if (!isOneOfMany || attended) return readAnswer(terminal);
+      if (piped.length === 0) piped.push(...(await readLines(terminal)));
+      return piped.shift()?.trim() ?? '';
     },
     async confirm(question, { suggested = true, unasked = false } = {}) {
       signal.throwIfAborted();
@@ -108,10 +116,10 @@ function createDialog(terminal: Terminal): Dialog {
 }
 
 /** One line, or all the lines of a paste or a pipe. */
-async function readAnswer({ output, signal, stop }: Terminal): Promise<string> {
+async function readLines({ output, signal, stop }: Terminal): Promise<string[]> {
   const { stdin } = process;
   signal.throwIfAborted();
-  if (stdin.readableEnded) return '';
+  if (stdin.readableEnded) return [];
   const input = readline.createInterface({ input: stdin, output: stdin.isTTY ? output : undefined, signal });
   const lines: string[] = [];
   input.on('line', (text) => lines.push(text) === 1 && setImmediate(() => input.close()));
@@ -132,8 +140,10 @@ async function readAnswer({ output, signal, stop }: Terminal): Promise<string> {
     stop('SIGINT');
   }
   signal.throwIfAborted();
-  return lines.join(' ').trim();
+  return lines;
 }
+
+const readAnswer = async (terminal: Terminal) => (await readLines(terminal)).join(' ').trim();
 
 /** A line that says what is going on and for how long, and leaves no trace. */
 function statusLine(label: string, output: NodeJS.WriteStream): { show(detail: string): void; clear(): void } {

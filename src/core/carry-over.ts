@@ -27,11 +27,13 @@ function splitsIn(runs: Plan, base: Plan): [whole: Story, parts: Story[]][] {
   return [...wholes].flatMap(([gap, gone]) => {
     const come = parts.get(gap) ?? [];
     if (come.length < gone.length * 2) return [];
-    const byName = gone.map(({ id }) => come.filter((part) => isPart(part.id, id)));
+    const named = gone.map(({ id, title }) =>
+      come.findIndex((part) => isPart(part.id, id) || part.description?.includes(`of "${title}"`)),
+    );
     // Without names to go by, only the order matters.
-    const byPlace = gone.map((_, at) => come.slice(at * 2, at === gone.length - 1 ? undefined : at * 2 + 2));
-    const groups = byName.every((group) => group.length > 1) ? byName : byPlace;
-    return gone.map((whole, at): [Story, Story[]] => [whole, groups[at] ?? []]);
+    const areInOrder = named.every((start, at) => start > (named[at - 1] ?? -1));
+    const starts = gone.map((_, at) => (areInOrder && at > 0 ? named[at] : at * 2));
+    return gone.map((whole, at): [Story, Story[]] => [whole, come.slice(starts[at], starts[at + 1])]);
   });
 }
 
@@ -56,13 +58,12 @@ function withSplitsOf(users: Plan, runs: Plan, base: Plan): Plan {
   return due
     .sort((a, b) => b.at - a.at)
     .reduce((plan, { at, parts }) => {
-      const ids = new Map(parts.map((part, offset) => [part.id, freeIdOf(part, plan) ?? String(at + offset + 1)]));
-      const written = parts.map((part) => ({
-        ...wordingOf(part),
-        id: freeIdOf(part, plan),
-        dependsOn: part.dependsOn.flatMap((id) => ids.get(id) ?? []),
-      }));
-      return plan.split(plan.stories[at]?.id ?? '', written);
+      const whole = plan.stories[at]?.id ?? '';
+      const bare = parts.map((part) => ({ ...wordingOf(part), id: freeIdOf(part, plan) }));
+      const placed = plan.split(whole, bare).stories.slice(at);
+      const ids = new Map(parts.map(({ id }, offset) => [id, placed[offset]?.id]));
+      const dependenciesOf = (offset: number) => parts[offset]?.dependsOn.flatMap((id) => ids.get(id) ?? []);
+      return plan.split(whole, bare.map((part, offset) => ({ ...part, dependsOn: dependenciesOf(offset) })));
     }, users);
 }
 

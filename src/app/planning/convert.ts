@@ -15,6 +15,7 @@ import { buildPlan, draftOf, type Source } from './draft.ts';
 import { defaultPlan } from './list.ts';
 import { chooseOutput, replacePlan } from './output.ts';
 import { type AgentOptions, agentFor, openPlanner } from './planner.ts';
+import { askOpenQuestions, decisionsOf, openQuestionsOf } from './prd-documents.ts';
 import { refine } from './refine.ts';
 import { type Proposal, showStories } from './stories.ts';
 
@@ -39,13 +40,19 @@ export async function convertPrd(
   dialog: Dialog,
 ): Promise<Converted | undefined> {
   const config = await loadConfig(project.root);
-  const source = await readSource(project, options.file);
+  let source = await readSource(project, options.file);
   const current = defaultPlan(project, config);
   const file = chooseOutput(project, config, options.output);
+
+  if (await askOpenQuestions(project, source.file, dialog)) {
+    dialog.noteChange(`Your answers are in ${source.file}.`);
+    source = await readSource(project, options.file);
+  }
   const old = readInput('plan', path.resolve(project.root, file), file);
   const previous = old && (await parsePlan(file, old).catch(() => undefined));
 
   const written = draftOf(source, { file, previous, project: config.name });
+  written.decisions = decisionsOf(project, source.file);
   const cycle = findCycle(written.stories);
   if (cycle)
     throw new RalphError('plan', `${source.file}: ${cycle.join(' → ')} is a cycle.`, {
@@ -62,6 +69,7 @@ export async function convertPrd(
   for (const { command } of plan.gates) dialog.say('info', `Every story must also pass: ${command}`);
   const findings = verbatim ? [...(source.plan?.warnings ?? []), ...lintPlan(plan).map(({ message }) => message)] : [];
   for (const finding of findings) dialog.say('warning', finding);
+  for (const left of openQuestionsOf(project, source.file)) dialog.say('warning', `Still open: ${left}`);
   if (previous && source.file !== file) warnOfLoss(previous, plan, dialog);
   const question = old ? `Archive the present ${file}, and replace it?` : `Write ${file}?`;
   if (!(await dialog.confirm(question, { unasked: true }))) return undefined;
@@ -73,7 +81,7 @@ export async function convertPrd(
   const isDefault = defaultPlan(project, config) === file;
   const shadows = isDefault && current && ![file, source.file].includes(current);
   if (shadows) dialog.say('info', `\`ralph run\` now takes it in place of ${current}.`);
-  // Left uncommitted, the PRD is missing from worktrees, and every commit of the run is marked as made on a dirty tree.
+  // Left uncommitted, every commit of the run is marked as made on a dirty tree.
   if (dialog.attended && draft.notes !== undefined) {
     await offerCommit(project, { paths: [source.file], message: `docs: plan ${path.basename(source.file)}` }, dialog);
   }

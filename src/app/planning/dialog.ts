@@ -7,8 +7,13 @@ export interface Dialog {
   /** Whether a person answers. Not with `--yes`, nor without a terminal. */
   attended: boolean;
   say(tone: Tone, text: string): void;
-  /** One line, from the terminal or a pipe. Empty with `--yes`, and at the end of the input. */
-  ask(question: string): Promise<string>;
+  /** Says that a file has been written, which stands even if the user declines the rest. */
+  noteChange(text: string): void;
+  /**
+   * One line, from the terminal or a pipe. Empty with `--yes`, and at the end of the input.
+   * Several lines that come at once are one answer, unless it `isOneOfMany`.
+   */
+  ask(question: string, options?: { isOneOfMany?: boolean }): Promise<string>;
   /** Enter and `--yes` take `suggested` (true). With neither a terminal nor `--yes`, the answer is `unasked` (false). */
   confirm(question: string, answers?: { suggested?: boolean; unasked?: boolean }): Promise<boolean>;
   /** Shows that something slow is under way. */

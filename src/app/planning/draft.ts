@@ -5,6 +5,7 @@ import { RalphError } from '../../core/errors.ts';
 import type { Plan, Story } from '../../core/plan.ts';
 import { slug } from '../../core/text.ts';
 import { parsePlan, renderPlan } from '../../plan/index.ts';
+import { backgroundNote } from './prd-documents.ts';
 import type { Proposal } from './stories.ts';
 
 export interface Source {
@@ -23,6 +24,8 @@ export interface Draft {
   gates: string[];
   /** For stories without notes of their own. */
   notes?: string;
+  /** The document's answered questions, for every open story. */
+  decisions?: string[];
   stories: Proposal[];
 }
 
@@ -57,7 +60,7 @@ export function draftOf(
     project: project ?? plan?.project,
     branchName,
     gates: plan?.gates.map(({ command }) => command) ?? [],
-    notes: isBackground ? `Background and non-goals: ${source.file}. Build only this story.` : undefined,
+    notes: isBackground ? backgroundNote(source.file) : undefined,
     stories: stories.map(({ idKind: _, ...story }, at) => {
       // Converting an edited PRD again must not redo what has landed.
       const same = earlier.find((other) => isDeepStrictEqual(wording(other), wording(stories[at] as Story)));
@@ -68,12 +71,15 @@ export function draftOf(
 }
 
 /** The draft as a file's bytes, read back, so that what is written is what was shown. */
-export async function buildPlan({ file, notes, stories, ...rest }: Draft): Promise<Plan> {
+export async function buildPlan({ file, notes, decisions = [], stories, ...rest }: Draft): Promise<Plan> {
   const ranked = stories.filter(({ state }) => state === 'open').some(({ priority }) => priority !== undefined);
+  const notesOf = ({ notes: own = notes, state }: Proposal) =>
+    [own, ...decisions.filter((one) => state === 'open' && !own?.includes(one))].filter(Boolean).join('\n') ||
+    undefined;
   const written = stories.map((story, at) => ({
     ...story,
     priority: ranked ? story.priority : at + 1,
-    notes: story.notes ?? notes,
+    notes: notesOf(story),
   }));
   const text = renderPlan({ ...rest, stories: written }, /\.jsonc?$/i.test(file) ? 'json' : 'markdown');
   const plan = await parsePlan(file, Buffer.from(text));

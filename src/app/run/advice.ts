@@ -5,10 +5,11 @@ import path from 'node:path';
 import type { Project } from '../../config/project.ts';
 import type { EventBody } from '../../core/events.ts';
 import type { RunStart } from '../../core/state.ts';
-import { listOf, plural } from '../../core/text.ts';
+import { clip, listOf, plural } from '../../core/text.ts';
 import { lintPlan } from '../../plan/lint.ts';
 import { PRIVATE_FILE } from '../../sys/files.ts';
 import { adviceOnEdits } from '../../workspace/index.ts';
+import { documentsOf, openQuestionsOf } from '../planning/prd-documents.ts';
 import type { Prepared } from './prepare.ts';
 
 export const notice = (level: 'info' | 'warning', text: string): EventBody => ({ type: 'notice', level, text });
@@ -31,6 +32,14 @@ function restoredShelves({ memory, planKey, stories }: RunStart, changed: readon
     );
 }
 
+function questionsLeft(project: Project, files: readonly string[]): string[] {
+  return files.flatMap((file) => {
+    const open = openQuestionsOf(project, file).map((question) => `"${clip(question, 200)}"`);
+    if (open.length === 0) return [];
+    return `${file} leaves ${plural(open.length, 'question')} open: ${listOf(open, 10)}. Agents will guess or stop there. Answer with: ralph say "ANSWER"`;
+  });
+}
+
 /** `changed` are the user's uncommitted files, kept under `ref`. */
 export function openingAdvice(
   project: Project,
@@ -40,6 +49,7 @@ export function openingAdvice(
   const { settings, gates } = start;
   const { plan } = planFiles;
   const open = plan?.stories.filter(({ state }) => state === 'open') ?? [];
+  const documents = documentsOf(project, plan);
   const findings = plan ? lintPlan(plan).length : 0;
   const isUnordered =
     settings.slots > 1 &&
@@ -49,6 +59,7 @@ export function openingAdvice(
   const warnings = [
     ...config.warnings,
     ...restoredShelves(start, changed.files),
+    ...(plan && open.length > 0 ? questionsLeft(project, [plan.file, ...documents]) : []),
     ...(plan?.warnings.slice(0, 5) ?? []),
     isUnordered &&
       `${plan?.file} declares no dependencies, so its stories count as independent and run in any order. If their order matters, stop, and work it out with: ralph prd convert ${plan?.file}`,

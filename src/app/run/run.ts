@@ -21,6 +21,7 @@ import { removeAbandonedState } from '../../workspace/worktree/temporary.ts';
 import { removeWorktrees } from '../../workspace/worktree/worktree.ts';
 import { isForFleet, runOnFleet } from '../fleet.ts';
 import { createNotifier } from '../notify/index.ts';
+import { documentsOf } from '../planning/prd-documents.ts';
 import { notice } from './advice.ts';
 import { lastRun } from './last-run.ts';
 import { setUp } from './opening.ts';
@@ -86,7 +87,10 @@ async function work(
     });
     session.rereadPlan = planStore.read;
     const archived = planFiles.plan ? await uncommittedArchives(project, planFiles.plan.file, target) : [];
-    const scope = createScope({ project, config, settings, run, archived, emit });
+    // A worktree has only what is committed, and the stories' PRD may not be.
+    const documents = settings.isolated ? documentsOf(project, planFiles.plan).map((file) => `./${file}`) : [];
+    const copy = [...documents, ...config.copy];
+    const scope = createScope({ project, config: { ...config, copy }, settings, run, archived, emit });
     const services = await createServices({ project, scope, options, planStore, branch, usersFiles, show });
     await planStore.read();
 
