@@ -63,7 +63,10 @@ function withSplitsOf(users: Plan, runs: Plan, base: Plan): Plan {
       const placed = plan.split(whole, bare).stories.slice(at);
       const ids = new Map(parts.map(({ id }, offset) => [id, placed[offset]?.id]));
       const dependenciesOf = (offset: number) => parts[offset]?.dependsOn.flatMap((id) => ids.get(id) ?? []);
-      return plan.split(whole, bare.map((part, offset) => ({ ...part, dependsOn: dependenciesOf(offset) })));
+      return plan.split(
+        whole,
+        bare.map((part, offset) => ({ ...part, dependsOn: dependenciesOf(offset) })),
+      );
     }, users);
 }
 

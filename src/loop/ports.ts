@@ -17,7 +17,7 @@ import type { Finding } from '../core/finding.ts';
 import type { Gate, GateFile, GateResult, TestReport } from '../core/gate.ts';
 import type { Context, StoryJob } from '../core/job.ts';
 import type { Shelf } from '../core/outcome.ts';
-import type { Plan, PlanEdits, PlanFiles, RawPlanFiles } from '../core/plan.ts';
+import type { Plan, PlanEdits, PlanFiles, RawPlanFiles, Story } from '../core/plan.ts';
 import type { Proof } from '../core/proof.ts';
 
 /** A job with or without a story. */
@@ -198,6 +198,8 @@ export interface Services {
   readReport(key: string): Promise<TestReport | undefined>;
   /** The tree on which each command last passed. */
   passes: Map<string, { tree: string; result: GateResult }>;
+  /** A diff of the user's uncommitted changes to the documents that the story names. */
+  editsToDocuments(story: Story): Promise<string | undefined>;
   /** Reverts a story's commits and reopens it. */
   reject(story: string, reason: string): Promise<void>;
   /** Merges an edit that was kept aside into the plan's file. */

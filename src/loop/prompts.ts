@@ -20,6 +20,7 @@ const MAX_BYTES = 31 * 1024;
 const MAX_USERS_TEXT = 28_000;
 const MIN_SCALE = 0.01;
 const MIN_MESSAGE = 100;
+const MAX_DOCUMENT_EDITS = 6000;
 const MAX_DIFF = 60_000;
 const MOST_FINDINGS = 60;
 
@@ -176,6 +177,7 @@ export async function implementPrompt(
     started: paths.length > 0 && listOf(paths, 20),
     shelf: paths.length === 0 && job.shelf,
     iteration: job.iteration,
+    documentEdits: settings.isolated && fenced(await services.editsToDocuments(context.story), MAX_DOCUMENT_EDITS),
   };
   const template = services.template(settings.source === 'prompt' ? 'loop' : 'story') + services.template('history');
   const render = (scale: number) => fill(template, { ...fixed, ...history(context, clash, scale) }).trim();

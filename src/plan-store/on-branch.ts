@@ -7,9 +7,11 @@ import { type Identity, identityOf, pairStories } from '../core/identity.ts';
 import { outlinesOf, type Plan, type PlanFiles } from '../core/plan.ts';
 import { absorbProgress } from '../core/progress.ts';
 import type { RunState } from '../core/state.ts';
+import type { Git } from '../git/git.ts';
+import { ralphCommits } from '../git/log.ts';
 import { branchRef, currentBranch, MAIN_BRANCH } from '../git/refs.ts';
 import { parsePlan } from '../plan/parse.ts';
-import { makePrivateDir, PRIVATE_FILE, readJson, writeAtomic } from '../sys/files.ts';
+import { makePrivateDir, namesIn, PRIVATE_FILE, readJson, writeAtomic } from '../sys/files.ts';
 import { decodeExact } from '../sys/text.ts';
 import { keyOf } from './plans.ts';
 
@@ -19,9 +21,11 @@ interface Stored {
   progress?: string;
 }
 
-/** What has been noted since the branch's last commit. It counts while the branch is still at `tip`. */
+/** What has been noted since the branch's last commit. It counts until Ralph next commits there. */
 interface Draft extends Stored {
   tip: string;
+  /** The plan's file. */
+  file?: string;
   /** The checkout's files as the branch last took them in. They need not be committed. */
   seen?: Stored & { head?: string };
 }
@@ -60,7 +64,7 @@ export async function saveDraft(
   const tip = (await git.resolve(branchRef(branch))) ?? '';
   const head = own && (await git.resolve('HEAD'));
   const seen = own ? { ...stored(own), head } : readJson<Draft>(file)?.seen;
-  writeState(file, { tip, ...stored(planFiles), seen } satisfies Draft);
+  writeState(file, { tip, file: planFiles.plan?.file, ...stored(planFiles), seen } satisfies Draft);
 }
 
 export const dropDraft = (project: Project, branch: string): void =>
@@ -69,6 +73,26 @@ export const dropDraft = (project: Project, branch: string): void =>
 export async function checkedOutBranch(project: Project): Promise<string | undefined> {
   const git = gitOf(project);
   return git && currentBranch(git);
+}
+
+/** The branch that is checked out, if something was noted for this plan while it was not. */
+export async function draftedBranch(project: Project, planFile: string): Promise<string | undefined> {
+  if (!namesIn(path.join(project.stateDir, 'plans')).some((name) => name.endsWith('.draft.json'))) return undefined;
+  const branch = await checkedOutBranch(project);
+  return branch && readJson<Draft>(draftFile(project, branch))?.file === planFile ? branch : undefined;
+}
+
+/** What was noted for a branch outlives it, if the branch was merged first. */
+async function mergedTip(git: Git, draft: Draft | undefined): Promise<string | undefined> {
+  const tip = draft?.tip && (await git.resolve(draft.tip));
+  return tip && (await git.isAncestor(tip, 'HEAD')) ? tip : undefined;
+}
+
+/** A commit of Ralph's has all that was noted before it. The user's own have none of it. */
+async function isStillDue(git: Git, draft: Draft, tip: string): Promise<boolean> {
+  if (draft.tip === tip) return true;
+  if (!draft.tip || !(await git.resolve(draft.tip)) || !(await git.isAncestor(draft.tip, tip))) return false;
+  return (await ralphCommits(git, [`${draft.tip}..${tip}`])).length === 0;
 }
 
 const whereaboutsFile = ({ stateDir }: Project) => path.join(stateDir, 'plans/branches.json');
@@ -111,10 +135,10 @@ export async function withBranch(
   progressFile?: string,
 ): Promise<PlanFiles> {
   const git = gitOf(project);
-  const tip = await git?.resolve(branchRef(branch));
-  if (!git || !tip) return own;
   const saved = readJson<Draft>(draftFile(project, branch));
-  const draft = saved?.tip === tip ? saved : undefined;
+  const tip = git && ((await git.resolve(branchRef(branch))) ?? (await mergedTip(git, saved)));
+  if (!git || !tip) return own;
+  const draft = saved && (await isStillDue(git, saved, tip)) ? saved : undefined;
   const forkOf = (commit: string) => git.ask(['merge-base', commit, tip]);
   const fork = await forkOf('HEAD');
   if (fork === tip && !draft) return own;
@@ -135,10 +159,17 @@ export async function withBranch(
     return progressFile && (bytes ? decodeExact(bytes) : newer?.progress);
   };
 
+  const latestPlan = async () => {
+    const noted = await planAt(tip, draft);
+    if (!noted || !draft?.plan || draft.tip === tip) return noted;
+    const [committed, before] = [await planAt(tip, undefined), await planAt(draft.tip, undefined)];
+    return committed ? carryOver(committed, noted, before) : noted;
+  };
+
   const [theirs, base, logged, shared = ''] = await Promise.all([
-    planAt(tip, draft),
+    latestPlan(),
     planAt(fork, seen),
-    progressAt(tip, draft),
+    progressAt(tip, draft?.tip === tip ? draft : undefined),
     progressAt(fork, seen),
   ]);
   return {

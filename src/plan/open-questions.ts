@@ -6,7 +6,7 @@ import { Source } from './source.ts';
 
 const HEADING = /^[^\p{L}]*(?:open|unresolved|outstanding) questions?\b/iu;
 const NONE = /^\W*(?:none|n\/a|nothing|no(?: open)? questions)\b[^?]*$/i;
-const ANSWER = /(?:^|(?<=\? ))[\s>*_-]*(?:answer|a|decision|decided|resolved)[*_]*:[*_]*\s*(?=\S)/i;
+const ANSWER = /(?:^|(?<=\? ))[\s>*_-]*(?:answer|decision|decided|resolved)[*_]*:[*_]*\s*(?=\S)/i;
 
 export interface PrdQuestion {
   question: string;

@@ -163,7 +163,17 @@ test.for(Object.entries(FORMATS))(
     const users = base.add({ title: 'By hand' });
     const summary = ({ stories }) =>
       stories.flatMap(({ title, state, description, criteria, dependsOn }) =>
-        title === 'By hand' ? [] : [[title, state, description, criteria, dependsOn.map((id) => stories.find((one) => one.id === id).title).sort()]],
+        title === 'By hand'
+          ? []
+          : [
+              [
+                title,
+                state,
+                description,
+                criteria,
+                dependsOn.map((id) => stories.find((one) => one.id === id).title).sort(),
+              ],
+            ],
       );
     const property = fc.property(commands('split', 'done', 'reopen'), (steps) => {
       const model = modelOf();

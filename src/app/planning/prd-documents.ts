@@ -1,9 +1,9 @@
 // The documents that a plan's stories point at, and the questions that those leave open.
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Project } from '../../config/project.ts';
+import { fromTop, gitOf, type Project } from '../../config/project.ts';
 import { RalphError } from '../../core/errors.ts';
-import type { Plan } from '../../core/plan.ts';
+import type { Plan, Story } from '../../core/plan.ts';
 import { type PrdQuestion, questionsIn } from '../../plan/open-questions.ts';
 import { writeAtomic } from '../../sys/files.ts';
 import { readInput } from '../../sys/input.ts';
@@ -18,7 +18,7 @@ const BACKGROUND = /Background and non-goals: (.+?)\. Build only this story\./g;
 export const backgroundNote = (file: string): string => `Background and non-goals: ${file}. Build only this story.`;
 
 /** Those that the open stories name, as paths from the project's root. */
-export function documentsOf({ root }: Project, plan: Plan | undefined): string[] {
+export function documentsOf({ root }: Project, plan: Pick<Plan, 'file' | 'stories'> | undefined): string[] {
   const open = plan?.stories.filter(({ state }) => state === 'open') ?? [];
   const texts = new Set(open.flatMap(({ notes = '', description = '' }) => [notes, description]));
   const names = [...texts].flatMap((text) => [
@@ -28,6 +28,15 @@ export function documentsOf({ root }: Project, plan: Plan | undefined): string[]
   return [...new Set(names.map((name) => path.normalize(name)))].filter(
     (file) => !/^(?:\.\.)?\//.test(file) && file !== plan?.file && isFile(path.join(root, file)),
   );
+}
+
+/** What the user has changed in the story's documents, and not committed. */
+export async function editsToDocuments(project: Project, planFile: string, story: Story): Promise<string | undefined> {
+  const files = documentsOf(project, { file: planFile, stories: [story] }).flatMap(
+    (file) => fromTop(project, file) ?? [],
+  );
+  const diff = ['--literal-pathspecs', 'diff-index', '--patch', '--diff-filter=M', 'HEAD', '--', ...files];
+  return files.length > 0 ? gitOf(project)?.ask(diff) : undefined;
 }
 
 const isFile = (file: string) => fs.existsSync(file) && fs.statSync(file).isFile();

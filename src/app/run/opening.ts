@@ -5,6 +5,7 @@ import type { EventBody } from '../../core/events.ts';
 import type { RunOptions } from '../../core/settings.ts';
 import type { RunState } from '../../core/state.ts';
 import { listOf } from '../../core/text.ts';
+import { adoptDraft } from '../../plan-store/adopt-draft.ts';
 import { archivedFiles, archiveIfReplaced, rememberPlan } from '../../plan-store/archive.ts';
 import { GateOutput } from '../../workspace/gate-output.ts';
 import { settleLeftover } from '../../workspace/in-place/leftover.ts';
@@ -26,6 +27,9 @@ export async function setUp(
   news: EventBody[],
 ): Promise<{ prepared: Prepared; usersFiles?: Set<string> }> {
   let prepared = await prepare(project, options, run, last);
+  const { planFile, progressFile } = prepared.start.settings;
+  if (planFile && !prepared.target && (await adoptDraft(project, planFile, progressFile)))
+    prepared = await prepare(project, options, run, last);
   await takeOverLeftover(project, prepared, last, news);
   if (prepared.isIdle) return { prepared };
 

@@ -19,6 +19,7 @@ import { decodeText } from '../../sys/text.ts';
 import { openWorkspaces, type WorkspaceOptions, type Workspaces } from '../../workspace/index.ts';
 import type { RunScope } from '../../workspace/run-scope.ts';
 import { engineSetup } from '../engines.ts';
+import { editsToDocuments } from '../planning/prd-documents.ts';
 import { ralphCommand, template } from '../prompts.ts';
 import { learnEnvFiles, learnSecrets } from '../secrets.ts';
 import { applyKeptEdit } from '../steering/apply-edit.ts';
@@ -75,6 +76,7 @@ export async function createServices(given: ServicesOptions): Promise<LocalServi
     },
     readReport: scope.reports.load,
     passes: new Map(),
+    editsToDocuments: (story) => editsToDocuments(project, settings.planFile ?? '', story),
     async reject(story, reason) {
       const { reverted } = await revertStory({ workspaces, planStore, settings }, story, reason);
       scope.emit({ type: 'commits-reverted', commits: reverted });

@@ -48,8 +48,10 @@ export async function amend(project: Project, view: Overview, change: Change): P
 
   const changed = amendPlan(plan, change);
   refuseWhileBusy(project);
-  await store(project, view, change, { plan, changed });
-  if (change.kind === 'add' || !story) return told(`Added ${changed.stories.at(-1)?.id} to ${changed.file}.`);
+  const isInFile = await store(project, view, change, { plan, changed });
+  if (!isInFile && change.kind !== 'reopen' && change.kind !== 'done')
+    warnings.push(`That is for the branch ${view.elsewhere}. ${plan.file} here stays as it is.`);
+  if (change.kind === 'add' || !story) return told(`Added ${changed.stories.at(-1)?.id} to ${changed.file}.`, warnings);
   if (change.kind === 'split') {
     const parts = handOn(project, view, story, changed);
     return told(`Split ${nameOf(story)} into ${parts.length} stories.`, warnings);
@@ -60,29 +62,35 @@ export async function amend(project: Project, view: Overview, change: Change): P
   return told(change.kind === 'done' ? `Marked ${nameOf(story)} done, on your word.` : `Reopened ${nameOf(story)}.`);
 }
 
-/** Where the plan's branch is not checked out, the checkout's file gets the change only if it means the same there. */
+/**
+ * Where the plan's branch is not checked out, the checkout's file gets the change only if it means the same there.
+ * Returns whether it did.
+ */
 async function store(
   project: Project,
   { elsewhere }: Overview,
   change: Change,
   { plan, changed }: Record<'plan' | 'changed', Plan>,
 ) {
-  const file = path.resolve(project.root, plan.file);
-  if (!elsewhere) return writeAtomic(file, changed.bytes, { over: plan.bytes });
+  const write = (to: Plan, over: Plan) => {
+    writeAtomic(path.resolve(project.root, plan.file), to.bytes, { over: over.bytes });
+    return true;
+  };
+  if (!elsewhere) return write(changed, plan);
   const own = await readPlanFile(project, plan.file);
   const edited = editOfOwn(own, change, { plan, changed });
   const result = edited && (await withBranch(project, elsewhere, { plan: edited })).plan;
-  if (edited && result && gistOf(result) === gistOf(changed))
-    return writeAtomic(file, edited.bytes, { over: own.bytes });
+  if (edited && result && gistOf(result) === gistOf(changed)) return write(edited, own);
 
   const progressFile = progressFileOf(project, plan.file);
   const owns = { plan: own, progress: readExact(path.resolve(project.root, progressFile)) };
   const { progress } = await withBranch(project, elsewhere, owns, progressFile);
   await saveDraft(project, elsewhere, { plan: changed, progress }, owns);
+  return false;
 }
 
 const gistOf = ({ stories }: Plan) =>
-  JSON.stringify(stories.map(({ id, title, state, dependsOn }) => [id, title, state, dependsOn]).sort());
+  JSON.stringify(stories.map(({ id, title, state, dependsOn }) => [id, title, state, dependsOn]));
 
 /** Undefined where the checkout's plan lacks the story. */
 function editOfOwn(own: Plan, change: Change, { plan, changed }: Record<'plan' | 'changed', Plan>): Plan | undefined {

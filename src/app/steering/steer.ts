@@ -12,6 +12,7 @@ import { checkText } from '../../core/limits.ts';
 import { PROMPT_STORY, TASK_STORY } from '../../core/settings.ts';
 import { type StoryRecord, usesCheckout } from '../../core/state.ts';
 import { listOf, shellQuote } from '../../core/text.ts';
+import { adoptDraft } from '../../plan-store/adopt-draft.ts';
 import { type PlanOption, readPlanFile } from '../../plan-store/plans.ts';
 import { post } from '../../store/inbox.ts';
 import { readLatestRun } from '../../store/journal.ts';
@@ -57,6 +58,7 @@ async function steerStories(
   const view = await overview(project, { prd, ofLastRun });
   if (control.kind === 'say') return addNote(project, view, control.text);
   if (control.kind === 'unsay') return removeNote(project, view, control.text);
+  if (view.plan && !view.elsewhere && !readLock(project.stateDir)) await adoptDraft(project, view.plan.file);
   if (control.kind === 'add') {
     const dependsOn = control.story.dependsOn?.map((id) => storyNamed(view.stories, id).id);
     return amend(project, view, { ...control, story: { ...control.story, dependsOn } });

@@ -7,7 +7,7 @@ import { memoryOf, recall } from '../../core/memory.ts';
 import type { Plan } from '../../core/plan.ts';
 import { outlineOf } from '../../core/plan.ts';
 import type { RunState, StoryRecord } from '../../core/state.ts';
-import { branchElsewhere, withBranch } from '../../plan-store/on-branch.ts';
+import { branchElsewhere, draftedBranch, withBranch } from '../../plan-store/on-branch.ts';
 import { keyOf, locatePlan, noPlan, type PlanOption, readPlanFile } from '../../plan-store/plans.ts';
 import { lettersFor, requestOf } from '../../store/inbox.ts';
 import { readLatestRun } from '../../store/journal.ts';
@@ -53,7 +53,8 @@ export async function overview(
 
   const own = await readPlanFile(project, planFile);
   const elsewhere = await branchElsewhere(project, own, last);
-  const plan = (elsewhere && (await withBranch(project, elsewhere, { plan: own })).plan) || own;
+  const branch = elsewhere ?? (await draftedBranch(project, planFile));
+  const plan = (branch && (await withBranch(project, branch, { plan: own })).plan) || own;
   const planKey = keyOf(project, plan);
   const known = memoryOf(last).plans.find(({ key }) => key === planKey)?.stories ?? [];
   const stories = withRequests(project, planKey, recall(plan.stories.map(outlineOf), known));
