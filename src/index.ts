@@ -75,7 +75,7 @@ export async function status({ cwd, prd }: Where & PlanOption = {}): Promise<Sta
 
 /** What `ralph report --json` prints. */
 export async function report({ cwd, prd }: Where & PlanOption = {}): Promise<Report> {
-  return views.report(await openProject(cwd), { prd });
+  return (await import('./app/views/report.ts')).report(await openProject(cwd), { prd });
 }
 
 /** `ralph pause`, `ralph say`, `ralph story skip` and the like. */

@@ -5,11 +5,12 @@ import { formatDuration, formatTime } from './duration.ts';
 import { redBefore } from './endings.ts';
 import type { EventOf, LiveEvent } from './events.ts';
 import type { GateResult } from './gate.ts';
+import { flagsOf } from './landed-story.ts';
 import { type Line, line } from './line.ts';
 import { closing, opening, redAtStart } from './narrate-run.ts';
 import type { AttemptOutcome, LandOutcome } from './outcome.ts';
 import { describeProof, type Proof, shortcomingsOf } from './proof.ts';
-import { flagsOf, restoreCommand } from './report.ts';
+import { restoreCommand } from './report.ts';
 import { type RunState, storyIn } from './state.ts';
 import { clip, listOf, oneLine, plural, printable } from './text.ts';
 

@@ -1,8 +1,9 @@
 // What `status`, `report` and `watch` say alike, in a terminal and in Markdown.
 import { formatDuration, formatElapsed, formatTime } from './duration.ts';
+import type { LandedStory } from './landed-story.ts';
 import { type Line, line } from './line.ts';
 import { toneOfEnding } from './narrate-run.ts';
-import type { LandedStory, Report } from './report.ts';
+import type { Concern, Report } from './report.ts';
 import { PROMPT_STORY } from './settings.ts';
 import type { Step } from './state.ts';
 import { plural, shellQuote } from './text.ts';
@@ -10,7 +11,12 @@ import { formatCost, type RunStatus } from './views.ts';
 
 export const KILLED = 'The run was killed before it could finish. The work so far is kept.';
 
-export const answerCommand = (id: string): string => `ralph story retry ${shellQuote(id)} "ANSWER"`;
+/** Where the branch has several plans, an id alone does not tell the story. */
+export const storyArguments = ({ id, plan }: { id: string; plan?: string }, { plans }: Pick<Report, 'plans'>): string =>
+  `${shellQuote(id)}${plan && plans.length > 1 ? ` --prd ${shellQuote(plan)}` : ''}`;
+
+export const answerCommand = (concern: Concern, report: Report): string =>
+  `ralph story retry ${storyArguments(concern, report)} "ANSWER"`;
 
 /** How the run ended, or where it is. With `now`, a wait says how much of it is left. */
 export function outcomeOf(run: RunStatus | null, now?: number): Line {
@@ -64,9 +70,10 @@ export function doingOf(
 }
 
 /** What a story took, as one phrase or none. */
-export function factsOf({ attempts, costUsd, worker, evidence }: LandedStory): string[] {
+export function factsOf({ attempts, costUsd, worker, files, evidence }: LandedStory): string[] {
+  const count = files.length || evidence.files;
   const facts = [
-    evidence.files > 0 && plural(evidence.files, 'file'),
+    count > 0 && plural(count, 'file'),
     attempts > 1 && `${attempts} attempts`,
     costUsd !== undefined && formatCost(costUsd),
     worker && `on ${worker}`,

@@ -53,6 +53,8 @@ export interface RunStatus {
 export interface Status {
   project: string;
   branch: string | null;
+  /** The base that has all of the branch's work. */
+  mergedInto: string | null;
   plan: string | null;
   total: number;
   done: number;

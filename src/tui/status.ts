@@ -51,11 +51,12 @@ function runLines({ run, stories }: Status, now: number): Line[] {
   return [outcomeOf(run, now), ...working, ...(when ? [line('info', when)] : []), line('quiet', effortOf(run, now))];
 }
 
-function nextStep({ run, stories, plan }: Status): string {
+function nextStep({ run, stories, plan, mergedInto }: Status): string {
   if (run && isLive(run)) return run.state === 'paused' ? 'Go on with: ralph continue' : 'Follow it with: ralph watch';
   if (run && !run.ending) return 'Go on with: ralph run --resume';
-  if (!plan) return run?.ending?.next ?? 'See what happened with: ralph logs';
   const isLeft = stories.some(({ state }) => state === 'open' || state === 'blocked');
+  if (mergedInto && !isLeft) return `It is merged into ${mergedInto}. Plan the next piece with: ralph prd create NAME`;
+  if (!plan) return run?.ending?.next ?? 'See what happened with: ralph logs';
   // The plan may have grown, or been finished by hand, since the run gave its advice.
   const next = run?.ending?.next;
   if (next && isLeft === (run?.ending?.exitCode !== 0 || next.startsWith(GO_ON))) return next;

@@ -2,8 +2,9 @@ import { type Context, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { compress } from 'hono/compress';
 import { streamSSE } from 'hono/streaming';
+import { commitDetail } from '../app/views/commit-detail.ts';
+import { report } from '../app/views/report.ts';
 import { readScreenshot } from '../app/views/screenshot.ts';
-import { report } from '../app/views/status.ts';
 import { storyDetail } from '../app/views/story-detail.ts';
 import { RalphError, usageError } from '../core/errors.ts';
 import { MOST_REQUEST_BYTES } from '../core/limits.ts';
@@ -47,6 +48,7 @@ export function createRoutes(options: { token: string; port: number; names: stri
       .get('/api/*', compress())
       .get('/api/projects', async (c) => c.json(await summarise(catalog)))
       .get('/api/report', async (c) => c.json(await report(await project(c))))
+      .get('/api/commit', async (c) => c.json(await commitDetail(await project(c), c.req.query('commit') ?? '')))
       .get('/api/story', async (c) => c.json(await storyDetail(await project(c), c.req.query('story') ?? '')))
       .get('/api/stage', async (c) => {
         const stage = STAGES.find((name) => name === c.req.query('stage'));

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { remarksOf, withoutTags } from '../../src/core/claim.ts';
 import { commitMessage } from '../../src/core/commit-message.ts';
 import { recordsIn } from '../../src/core/commit-record.ts';
-import { flagsOf } from '../../src/core/report.ts';
+import { flagsOf } from '../../src/core/landed-story.ts';
 import { oneLine } from '../../src/core/text.ts';
 import { anyText, holds } from './support.js';
 

@@ -132,7 +132,16 @@ test('where gh is not logged in, the user hears that the push happened and what 
 
 test('a huge report is cut to what GitHub takes', () => {
   const concerns = Array.from({ length: 900 }, (_, id) => ({ id: `${id}`, title: 'x'.repeat(99), reason: 'why' }));
-  const lists = { landed: [], unverified: [], skipped: [], open: [] };
+  const lists = {
+    landed: [],
+    commits: [],
+    plans: [],
+    keptAside: [],
+    failedRequests: [],
+    unverified: [],
+    skipped: [],
+    open: [],
+  };
   const body = bodyOf({ project: 'shop', branch: BRANCH, total: 900, done: 0, run: null, concerns, ...lists });
   expect(body.length).toBeLessThan(65_536);
   expect(body).toMatch(/\*\*0\*\*.*see `ralph report`\.\n\n<!-- end/s);

@@ -11,15 +11,28 @@ import { attempt, blocks, CONTROL, HOSTILE, lands, modelOf, START, started, TEST
 
 function morning(words = 'needs a key') {
   const green = { ...TEST_GATE, status: 'pass', ms: 1 };
+  const criteria = [
+    { text: 'It greets', state: 'shown', by: 'test: greets' },
+    { text: words, state: 'not-shown' },
+  ];
+  const proof = {
+    level: 'partial',
+    criteria,
+    unnoticed: [{ path: 'a.js', line: 3, change: words }],
+    screenshots: [],
+    notTried: [],
+  };
   const { state } = modelOf(
     started({ titles: ['Sign up', 'Log in', 'Log out', 'Reset', words, 'Refund'] }),
     lands('US-001', { gates: [green, { ...green, name: 'verify', ofStory: true }] }),
-    lands('US-002', { gates: [{ ...green, status: 'flaky' }] }),
+    lands('US-002', { gates: [{ ...green, status: 'flaky' }], proof }),
     attempt('US-003', { worker: 'oak' }),
     lands('US-003', { gates: [], findings: [{ kind: 'no-gate', consequence: 'review', text: 'no gate checked it' }] }),
     lands('US-004', {
       findings: [asFinding({ path: words, what: '2 assertions removed' })],
-      review: { engine: 'codex' },
+      summary: words,
+      caveats: [words],
+      review: { engine: 'codex', summary: words },
     }),
     blocks('US-005', words),
   );
@@ -30,6 +43,9 @@ function morning(words = 'needs a key') {
     project: 'shop',
     branch: 'ralph/accounts',
     run,
+    effort: { runs: 2, iterations: 5, ms: 5_400_000, costUsd: null },
+    commits: [{ commit: 'c0ffee9', subject: words, author: words, stories: [] }],
+    plans: [],
     keptAside: [],
     failedRequests: [],
     ...reportOn(state.stories),
@@ -53,7 +69,8 @@ test('at 40 columns: the outcome, what needs the user, then the evidence', () =>
     Branch: ralph/accounts
     ████████████░░░░░░░ 4/6 stories complete
     ! Blocked: US-005.
-    5 iterations in 1h 30m, cost unknown
+    5 iterations in 1h 30m, cost unknown,
+    over 2 runs
 
     Needs you
     ✗ US-005 needs a key
@@ -65,21 +82,36 @@ test('at 40 columns: the outcome, what needs the user, then the evidence', () =>
     refs/ralph/shelves/20300115-220000-00\\
     00/US-005
 
+    Read first
+    US-003 Log out
+      ! unproven: no gate checked it
+
+    US-004 Reset
+      ! tests changed: needs a key: 2
+        assertions removed
+      ! the agent's caveat: needs a key
+
+    US-002 Log in
+      ! flaky: test
+      ! a.js:3: needs a key
+
     Landed, riskiest first
     ! US-003 Log out
       c0ffee3, high risk, 2 files, on oak
-      ! unproven: no gate checked it
 
     ! US-004 Reset
       c0ffee4, high risk, 2 files
-      ! tests changed: needs a key: 2
-        assertions removed
       ✓ gates passed: test
       ✓ review passed (codex)
+      │ The agent: needs a key
+      │ The reviewer: needs a key
 
     ! US-002 Log in
       c0ffee2, medium risk, 2 files
-      ! flaky: test
+      ✓ It greets
+        test: greets
+      ○ needs a key
+        not shown
       ✓ gates passed: test
 
     ✓ US-001 Sign up
@@ -89,6 +121,9 @@ test('at 40 columns: the outcome, what needs the user, then the evidence', () =>
 
     Still open
       US-006
+
+    Commits
+      c0ffee9 needs a key (by needs a key)
 
     Send a story back with:
       ralph story reject US-003 "REASON""
@@ -111,7 +146,7 @@ test("in Markdown, an agent's text makes no markup and closes no issue", () => {
     return walk(tree);
   };
   const hostile = 'a | b <img src=x> ![i](http://x.test) **c** `d`\n# fixes #12 @someone';
-  expect(kinds(hostile)).toEqual(kinds('plain'));
+  expect(kinds(hostile)).toEqual(kinds('two\nlines'));
   expect(kinds('plain')).toContain('table');
   expect(reportMarkdown(morning(hostile))).not.toMatch(/#12|@someone/);
 });

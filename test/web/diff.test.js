@@ -75,3 +75,14 @@ test('shows uncommitted and new files without touching the index', async () => {
   ]);
   expect(index()).toEqual(before);
 });
+
+test('counts the lines of a large file, and names a change of mode', async () => {
+  const repo = repository({ big: numbered(150_000), script: 'x\n' });
+  fs.chmodSync(path.join(repo.dir, 'script'), 0o755);
+  repo.commit({ big: `${numbered(150_000)}more\n`, copy: `new\n${'-\n'.repeat(600_000)}` });
+  expect(byPath(await repo.diff())).toMatchObject({
+    big: { added: 1, mode: undefined, patch: expect.stringMatching(/\+more$/) },
+    copy: { added: 600_001, omitted: 'size' },
+    script: { mode: 'now executable' },
+  });
+});

@@ -101,7 +101,7 @@ test("resuming keeps the last run's flags", async () => {
   const project = machine.project('again', { stories: ['One', 'Two'] });
   await project.run('--max-iterations', '1', '--verify-command', 'echo extra').exited;
   await page.post('again', { kind: 'start', resume: true });
-  const gates = async () => (await page.get('story', { project: 'again', story: 'US-002' })).evidence?.gates;
+  const gates = async () => (await page.get('story', { project: 'again', story: 'US-002' })).landed?.evidence.gates;
   await expect.poll(gates, PATIENT).toContainEqual(expect.objectContaining({ command: 'echo extra' }));
 });
 

@@ -1,13 +1,13 @@
 import { gitOf, type Project } from '../../config/project.ts';
 import { RalphError } from '../../core/errors.ts';
-import type { Report } from '../../core/report.ts';
 import { clip, oneLine } from '../../core/text.ts';
 import { createDraft, findGh, type NewPullRequest, readBody, writeBody } from '../../forges/github.ts';
 import { mask, maskData } from '../../sys/secrets/mask.ts';
 import { learnSecrets } from '../secrets.ts';
-import { report as reportOf } from '../views/status.ts';
-import { bodyOf, refreshedBody } from './body.ts';
+import { report as reportOf } from '../views/report.ts';
+import { bodyOf, ofPullRequest, refreshedBody } from './body.ts';
 import { planPush, push, type Target } from './push.ts';
+import { titleOf } from './title.ts';
 
 const LONGEST_TITLE = 120;
 
@@ -17,6 +17,7 @@ export interface PullRequestOptions {
   /** Default: the repository's default branch. */
   base?: string;
   title?: string;
+  dryRun?: boolean;
 }
 
 /** What `ralph pr` is about to publish. */
@@ -28,12 +29,6 @@ export interface PullRequest {
   outcome: 'created' | 'updated' | 'kept';
 }
 
-function titleOf({ landed, total }: Report, branch: string): string {
-  if (total === 1 && landed[0]) return landed[0].title;
-  const words = branch.replace(/^ralph\//, '').replace(/[-_]+/g, ' ');
-  return words.charAt(0).toUpperCase() + words.slice(1);
-}
-
 function repositoryOf(project: Project) {
   const git = gitOf(project);
   if (git) return git;
@@ -43,11 +38,12 @@ function repositoryOf(project: Project) {
 }
 
 /** Changes nothing, and does not use the network. */
-export async function propose(project: Project, { prd, remote, base, title }: PullRequestOptions): Promise<Proposal> {
+export async function propose(project: Project, options: PullRequestOptions): Promise<Proposal> {
+  const { prd, remote, base, title, dryRun } = options;
   const git = repositoryOf(project);
   await learnSecrets(project);
-  const report = maskData(await reportOf(project, { prd }), true);
-  const target = await planPush(git, { branch: report.branch, remote, base });
+  const report = ofPullRequest(maskData(await reportOf(project, { prd, base }), true));
+  const target = await planPush(git, { branch: report.branch, remote, base, dryRun });
   const wording = oneLine(mask(title ?? '')) || oneLine(titleOf(report, target.branch)) || target.branch;
   return { ...target, base, title: clip(wording, LONGEST_TITLE), body: bodyOf(report) };
 }

@@ -7,12 +7,15 @@ export interface Target {
   remote: string;
   /** The branch as the forge names it. */
   head: string;
+  /** There is no such remote yet, which only a dry run puts up with. */
+  lacksRemote?: boolean;
 }
 
 interface Wishes {
   branch: string | null;
   remote?: string;
   base?: string;
+  dryRun?: boolean;
 }
 
 const refuse = (message: string, next: string) => new RalphError('repository', message, { next });
@@ -46,12 +49,13 @@ async function headOf(git: Git, remotes: string[], remote: string, branch: strin
 }
 
 /** Where the branch would go. Refuses one that must not be pushed, or has nothing to propose. */
-export async function planPush(git: Git, { branch, remote: asked, base }: Wishes): Promise<Target> {
+export async function planPush(git: Git, { branch, remote: asked, base, dryRun }: Wishes): Promise<Target> {
   if (!branch || !(await git.resolve(`refs/heads/${branch}`))) {
     throw refuse(`There is no branch ${branch ?? 'to push'} yet.`, 'Start the work with `ralph run`.');
   }
   const remotes = await git.lines(['remote']);
-  const remote = await chooseRemote(git, remotes, branch, asked);
+  const lacksRemote = dryRun && remotes.length === 0;
+  const remote = lacksRemote ? (asked ?? 'origin') : await chooseRemote(git, remotes, branch, asked);
   const defaults = await defaultBranches(git, remote);
   if (defaults.includes(branch) || branch === base) {
     throw refuse(
@@ -64,7 +68,7 @@ export async function planPush(git: Git, { branch, remote: asked, base }: Wishes
       throw refuse(`${branch} has no commit that ${remote}/${name} lacks.`, 'See what has landed with `ralph report`.');
     }
   }
-  return { branch, remote, head: await headOf(git, remotes, remote, branch) };
+  return { branch, remote, lacksRemote, head: await headOf(git, remotes, remote, branch) };
 }
 
 /** This one branch, never by force, with the user's hooks and passphrase prompts. */

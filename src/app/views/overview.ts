@@ -56,9 +56,15 @@ export async function overview(
   const branch = elsewhere ?? (await draftedBranch(project, planFile));
   const plan = (branch && (await withBranch(project, branch, { plan: own })).plan) || own;
   const planKey = keyOf(project, plan);
-  const known = memoryOf(last).plans.find(({ key }) => key === planKey)?.stories ?? [];
-  const stories = withRequests(project, planKey, recall(plan.stories.map(outlineOf), known));
+  const stories = storiesOf(project, plan, last);
   return { last, alive, current: last?.planKey === planKey, planKey, planFile, plan, elsewhere, stories };
+}
+
+/** A plan's stories, with what the runs up to `last` know of them. */
+export function storiesOf(project: Project, plan: Plan, last: RunState | undefined): StoryRecord[] {
+  const planKey = keyOf(project, plan);
+  const known = memoryOf(last).plans.find(({ key }) => key === planKey)?.stories ?? [];
+  return withRequests(project, planKey, recall(plan.stories.map(outlineOf), known));
 }
 
 /** The stories as they will be once a run has read its letters. */

@@ -1,19 +1,17 @@
 import path from 'node:path';
-import type { Project } from '../../config/project.ts';
+import { gitOf, type Project } from '../../config/project.ts';
 import type { Activity } from '../../core/agent.ts';
 import { blockedEndingNow, goOn } from '../../core/endings.ts';
 import { placeInQueue } from '../../core/queue-words.ts';
-import { type Report, reportOn, restoreCommand } from '../../core/report.ts';
+import { restoreCommand } from '../../core/report.ts';
 import { activeIn, type RunState, restingState, type StoryRecord } from '../../core/state.ts';
 import { clip, listOf, oneLine, shellQuote } from '../../core/text.ts';
 import { knownCost, phaseOf, type RunStatus, type Status, type StoryStatus } from '../../core/views.ts';
-import { checkedOutBranch } from '../../plan-store/on-branch.ts';
+import { placeOfBranch } from '../../git/history.ts';
 import type { PlanOption } from '../../plan-store/plans.ts';
 import { readActivity } from '../../store/journal.ts';
-import { refusalsOf } from '../steering/standing.ts';
-import { keptAside } from './kept-aside.ts';
+import { branchOf, whereMerged } from './branch-plans.ts';
 import { type Overview, overview } from './overview.ts';
-import { tellingRun } from './telling-run.ts';
 
 const RECENT_BYTES = 32 * 1024;
 
@@ -21,31 +19,30 @@ const RECENT_BYTES = 32 * 1024;
 export async function status(project: Project, option: PlanOption = {}): Promise<Status> {
   const view = await overview(project, option);
   const done = new Set(view.stories.filter(({ state }) => state === 'done').map(({ id }) => id));
+  const [git, head] = [gitOf(project), await heading(project, view)];
+  const place = git && head.branch && done.size > 0 ? await placeOfBranch(git, head.branch) : undefined;
+  const commits = done.size > 0 ? await commitsNow(project, view, head.branch ?? undefined, place?.tip) : [];
+  const hasWork = commits.some(Boolean) || view.stories.some(({ landed }) => landed?.commit);
   return {
-    ...(await heading(project, view)),
+    ...head,
+    mergedInto: (place && hasWork && !view.alive && (await whereMerged(project, place))) || null,
     plan: view.planFile ?? null,
     total: view.stories.length,
     done: done.size,
-    stories: view.stories.map((story) => storyStatus(view, story, done)),
+    stories: view.stories.map((story, at) => ({ ...storyStatus(view, story, done), commit: commits[at] })),
     warnings: [...(view.plan?.warnings ?? [])],
   };
 }
 
-/** What needs the user, and the evidence for each story that has landed. */
-export async function report(project: Project, option: PlanOption = {}): Promise<Report> {
-  const view = await overview(project, { ...option, ofLastRun: true });
-  const facts = reportOn(view.stories);
-  for (const concern of facts.concerns) {
-    const shelf = view.stories.find(({ id }) => id === concern.id)?.shelf;
-    concern.restore = shelf && restoreAdvice(project, shelf.ref);
-  }
-  const last = view.last && tellingRun(project, view.last);
-  return {
-    ...(await heading(project, { ...view, last })),
-    ...facts,
-    failedRequests: refusalsOf(view),
-    keptAside: keptAside(project),
-  };
+/** By story, its latest commit. The journal's are stale after a rebase, and a clone has no journal. */
+async function commitsNow(project: Project, view: Overview, branch: string | undefined, tip = 'HEAD') {
+  const git = gitOf(project);
+  const known = view.stories.map(({ landed }) => landed?.commit);
+  const commits = known.filter((commit) => commit !== undefined);
+  const isTrue = async () => (await git?.ask(['rev-list', '--max-count=1', ...commits, `^${tip}`, '--'])) === '';
+  if (!git || (commits.length > 0 ? await isTrue() : view.last)) return known;
+  const { stories } = await (await import('./branch.ts')).branchView(project, view, { branch });
+  return known.map((_, at) => (stories[at]?.state === 'done' ? stories[at].landings?.at(-1)?.commit : undefined));
 }
 
 /** The command that brings shelved work back. Outside git, that work is in Ralph's own repository. */
@@ -55,12 +52,12 @@ export function restoreAdvice({ repo, root, stateDir }: Project, ref: string): s
   return `git --git-dir ${shellQuote(shadow)} show --binary ${ref} | git apply`;
 }
 
-async function heading(project: Project, view: Overview) {
+export async function heading(project: Project, view: Overview) {
   const { last, alive, current, plan } = view;
   const own = current ? last : undefined;
   return {
     project: own?.project ?? plan?.project ?? path.basename(project.root),
-    branch: own?.branch ?? (project.repo && plan?.branchName) ?? (await checkedOutBranch(project)) ?? null,
+    branch: (await branchOf(project, view)) ?? null,
     run: last ? { ...runStatus(project, last, alive), ending: endingOf(last, view) } : null,
   };
 }
@@ -87,7 +84,7 @@ function storyStatus({ last, alive, current }: Overview, story: StoryRecord, don
   const awaited = dependsOn.filter((other) => !done.has(other));
   const waiting = state === 'open' && awaited.length > 0 ? `waits for ${listOf(awaited)}` : undefined;
   const reason = state === 'blocked' ? blocked : waiting;
-  return { id, title, state, reason, commit: landed?.commit, worker: active?.worker ?? landed?.worker };
+  return { id, title, state, reason, worker: active?.worker ?? landed?.worker };
 }
 
 function pendingRequest({ stop, pause }: RunState): RunStatus['pending'] {

@@ -1,3 +1,4 @@
+import { withoutTags } from '../../core/claim.ts';
 import type { EventOf, RunEvent } from '../../core/events.ts';
 import { fold } from '../../core/fold.ts';
 import type { GateResult } from '../../core/gate.ts';
@@ -94,9 +95,6 @@ function note(attempt: Attempt, event: RunEvent): void {
   }
 }
 
-/** The claim itself is Ralph's to read. */
-const withoutPromise = (message: string) => message.replace(/<promise>(DONE|COMPLETE)<\/promise>\s*$/, '').trim();
-
 const why = ({ reason, detail }: Pick<Failure, 'reason' | 'detail'>) => ({
   reason: clip(printable(reason), MOST_TEXT),
   output: detail && clipMiddle(printable(detail), MOST_TEXT),
@@ -105,7 +103,7 @@ const why = ({ reason, detail }: Pick<Failure, 'reason' | 'detail'>) => ({
 function ending({ outcome, at }: EventOf<'attempt-ended' | 'land-ended'>): Partial<Attempt> {
   switch (outcome.kind) {
     case 'verified':
-      return { summary: clip(printable(withoutPromise(outcome.candidate.claim.summary)), MOST_TEXT) };
+      return { summary: clip(printable(withoutTags(outcome.candidate.claim.summary)), MOST_TEXT) };
     case 'failed':
     case 'returned':
       return { result: outcome.kind, endedAt: at, ...why(outcome.failure) };

@@ -1,15 +1,20 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { fromTop, gitOf, type Project } from '../../config/project.ts';
+import { gitOf, type Project } from '../../config/project.ts';
 import { storyNamed } from '../../core/amend.ts';
 import { sameStory } from '../../core/identity.ts';
-import type { Evidence } from '../../core/outcome.ts';
+import { type LandedStory, landedStory } from '../../core/landed-story.ts';
+import type { Landing } from '../../core/landings.ts';
 import { activeIn, type StoryRecord } from '../../core/state.ts';
 import { Git } from '../../git/git.ts';
 import { openShadow } from '../../git/shadow.ts';
-import { progressFileOf, readPlanFile } from '../../plan-store/plans.ts';
+import { readPlanFile } from '../../plan-store/plans.ts';
 import { readEvents } from '../../store/journal.ts';
 import { worktreeDir } from '../../workspace/run-scope.ts';
+import { branchView } from './branch.ts';
+import { bookkeepingOf } from './branch-landings.ts';
+import { branchOf } from './branch-plans.ts';
+import { landedDiff } from './commit-detail.ts';
 import { recordedRuns } from './follow.ts';
 import { type Overview, overview } from './overview.ts';
 import { restoreAdvice } from './status.ts';
@@ -17,6 +22,7 @@ import { type Attempt, attemptsIn } from './story-attempts.ts';
 import { checkoutDiff, commitDiff, type Diff } from './story-diff.ts';
 
 const RUNS_SEARCHED = 20;
+const MOST_DIFFS = 10;
 
 /** All that is known about one story. */
 export interface StoryDetail {
@@ -28,21 +34,27 @@ export interface StoryDetail {
   restore?: string;
   /** Oldest first, whichever run made them. */
   attempts: Attempt[];
-  evidence?: Evidence;
+  landed?: LandedStory;
+  /** Its newest work, and then its earlier commits, newest first. */
   diff?: Diff;
+  earlierDiffs: Diff[];
 }
 
 export async function storyDetail(project: Project, id: string): Promise<StoryDetail> {
   const view = await overview(project);
   const story = storyNamed(view.stories, id);
-  const { shelf, landed } = story;
+  const { shelf } = story;
+  const { stories } = await branchView(project, view, { branch: await branchOf(project, view) });
+  const landings = stories[view.stories.indexOf(story)]?.landings ?? [];
+  const [diff, ...earlierDiffs] = await diffsOf(project, view, story, landings);
   return {
     ...(await briefOf(project, view, story)),
     advice: story.messages?.findLast(({ stage }) => stage !== 'met')?.text,
     restore: shelf && restoreAdvice(project, shelf.ref),
     attempts: attemptsAt(project, view, story),
-    evidence: landed?.evidence,
-    diff: await diffOf(project, view, story),
+    landed: landedStory(story, landings)?.landed,
+    diff,
+    earlierDiffs,
   };
 }
 
@@ -67,18 +79,22 @@ function attemptsAt(project: Project, { planKey, last, alive, stories }: Overvie
     });
 }
 
-async function diffOf(project: Project, view: Overview, story: StoryRecord): Promise<Diff | undefined> {
-  const { planFile, last } = view;
-  const planPaths = planFile ? [planFile, last?.settings.progressFile ?? progressFileOf(project, planFile)] : [];
-  const bookkeeping = planPaths.flatMap((file) => fromTop(project, file) ?? []);
+async function diffsOf(project: Project, view: Overview, story: StoryRecord, landings: Landing[]): Promise<Diff[]> {
+  const bookkeeping = bookkeepingOf(project, view.planFile, view.planFile && view.last?.settings.progressFile);
+  const git = gitOf(project);
+  const commits = [...new Set(landings.flatMap(({ commit }) => commit ?? []))].reverse().slice(0, MOST_DIFFS);
+  const landed = git ? commits.map((commit) => landedDiff(project, git, { commit, landings, bookkeeping })) : [];
+  const diffs = await Promise.all([unlandedDiff(project, view, story, bookkeeping), ...landed]);
+  return diffs.filter((diff) => diff !== undefined);
+}
+
+async function unlandedDiff(project: Project, view: Overview, story: StoryRecord, bookkeeping: string[]) {
   const checkout = checkoutWith(project, view, story);
   if (checkout) return checkoutDiff(checkout, bookkeeping);
-
-  const places = { landed: story.landed?.commit, unfinished: story.work, shelved: story.shelf?.ref };
-  const [source, revision] = Object.entries(places).find(([, place]) => place) ?? [];
-  if (revision === undefined) return undefined;
+  const revision = story.work ?? story.shelf?.ref;
+  if (revision === undefined || story.landed) return undefined;
   const git = gitOf(project) ?? (await openShadow(project.root, project.stateDir)).git;
-  return commitDiff(git, revision, { source: source as keyof typeof places, bookkeeping });
+  return commitDiff(git, revision, { source: story.work ? 'unfinished' : 'shelved', bookkeeping });
 }
 
 /** The checkout or worktree that has the story's unfinished work in it. */

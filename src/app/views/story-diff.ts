@@ -1,6 +1,7 @@
 // A story's changes, cut to what a page can show.
 
 import path from 'node:path';
+import type { Gap } from '../../core/proof.ts';
 import { printable, shellQuote } from '../../core/text.ts';
 import type { Git } from '../../git/git.ts';
 import { copyIndex } from '../../git/indexes.ts';
@@ -11,12 +12,14 @@ const MOST_FILES = 200;
 const MOST_LINES_A_FILE = 1500;
 const MOST_LINES = 6000;
 const MOST_CHARACTERS_A_FILE = 200_000;
+/** Git takes a larger file for a binary one. Lines are counted in any file that can land, and shown from smaller ones. */
+const [LARGEST_COUNTED, LARGEST_SHOWN] = ['64m', '8m'];
 
 /** Neither the user's habits nor a program that the repository names may shape the text. */
 const DIFF = [
-  ...['core.bigFileThreshold=1m', 'diff.suppressBlankEmpty=false'].flatMap((setting) => ['-c', setting]),
+  ...['-c', 'diff.suppressBlankEmpty=false'],
   ...['--literal-pathspecs', 'diff', '--no-ext-diff', '--no-textconv', '--no-color', '--no-relative'],
-  ...['--submodule=short', '--find-renames', '--numstat', '-z'],
+  ...['--submodule=short', '--find-renames', '--raw', '--numstat', '-z'],
 ];
 
 export interface FileDiff {
@@ -25,6 +28,8 @@ export interface FileDiff {
   from?: string;
   added: number;
   removed: number;
+  /** How its mode has changed, such as "now executable". */
+  mode?: string;
   /** The hunks, without the file's header. */
   patch?: string;
   omitted?: 'binary' | 'size';
@@ -34,6 +39,9 @@ export interface FileDiff {
 
 export interface Diff {
   source: 'landed' | 'shelved' | 'unfinished' | 'checkout';
+  commit?: string;
+  /** The lines of this commit that no test notices. */
+  unnoticed?: Gap[];
   added: number;
   removed: number;
   files: FileDiff[];
@@ -43,6 +51,20 @@ export interface Diff {
 }
 
 type Counted = Omit<FileDiff, 'bookkeeping'>;
+
+const MODES: Record<string, string> = {
+  100644: 'a plain file',
+  100755: 'executable',
+  120000: 'a link',
+  160000: 'a submodule',
+};
+const ABSENT = '000000';
+
+function describeMode(before = ABSENT, after = ABSENT): string | undefined {
+  if (before === after || after === ABSENT) return undefined;
+  if (before === ABSENT) return after === '100644' ? undefined : `new, and ${MODES[after]}`;
+  return before === '100755' && after === '100644' ? 'no longer executable' : `now ${MODES[after]}`;
+}
 
 function parse(output: string): Counted[] {
   const end = output.indexOf('\0\0');
@@ -54,20 +76,25 @@ function parse(output: string): Counted[] {
     sections.set(header, (sections.get(header) ?? '') + (start < 0 ? '' : section.slice(start + 1)));
   }
   const patches = [...sections.values()];
-  const entries = counts.matchAll(/([\d-]+)\t([\d-]+)\t(?:\0([^\0]+)\0)?([^\0]+)\0/g);
+  const raw = [...counts.matchAll(/:(\d{6}) (\d{6}) \w+ \w+ (?:[RC]\d+\0[^\0]+|\w+)\0[^\0]+\0/gy)];
+  const entries = counts
+    .slice(raw.reduce((length, [whole]) => length + whole.length, 0))
+    .matchAll(/([\d-]+)\t([\d-]+)\t(?:\0([^\0]+)\0)?([^\0]+)\0/g);
   return [...entries].map(([, added, removed, from, file = ''], index) => ({
     path: file,
     from,
     added: Number(added) || 0,
     removed: Number(removed) || 0,
+    mode: describeMode(raw[index]?.[1], raw[index]?.[2]),
     patch: patches[index],
     omitted: added === '-' ? 'binary' : undefined,
   }));
 }
 
 async function compare(git: Git, range: string[], bookkeeping: readonly string[]) {
-  const read = async (...args: string[]) => parse(await git.text([...DIFF, ...range, ...args]));
-  const all = (await read('--'))
+  const read = async (largest: string, ...args: string[]) =>
+    parse(await git.text(['-c', `core.bigFileThreshold=${largest}`, ...DIFF, ...range, ...args]));
+  const all = (await read(LARGEST_COUNTED, '--'))
     .map((file) => ({ ...file, bookkeeping: bookkeeping.includes(file.path) }))
     .sort((a, b) => Number(a.bookkeeping) - Number(b.bookkeeping));
   const listed = all.slice(0, MOST_FILES);
@@ -78,8 +105,8 @@ async function compare(git: Git, range: string[], bookkeeping: readonly string[]
     room -= added + removed;
     return from ? [from, path] : [path];
   });
-  const patched = wanted.length > 0 ? await read('--unified=3', '--', ...wanted) : [];
-  const patches = new Map(patched.map(({ path, patch }) => [path, patch]));
+  const patched = wanted.length > 0 ? await read(LARGEST_SHOWN, '--unified=3', '--', ...wanted) : [];
+  const patches = new Map(patched.map(({ path, patch, omitted }) => [path, omitted ? undefined : patch]));
 
   const files = listed.map((file): FileDiff => {
     const patch = patches.get(file.path);
@@ -114,6 +141,7 @@ export async function commitDiff(
   const parent = (await git.resolve(`${commit}^`)) ?? (await emptyTree(git));
   return {
     source,
+    commit,
     command,
     ...(await compare(git, [parent, commit], bookkeeping)),
   };

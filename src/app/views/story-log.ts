@@ -6,6 +6,7 @@ import type { RunState } from '../../core/state.ts';
 import { listOf, oneLine } from '../../core/text.ts';
 import { readEvents, readRun } from '../../store/journal.ts';
 import { recordedRuns } from './follow.ts';
+import { overview } from './overview.ts';
 
 export interface StoryLog {
   id: string;
@@ -22,12 +23,15 @@ export function subjectOf(event: LiveEvent): string | undefined {
   return storyIdIn(event);
 }
 
-/** Ids mean nothing outside their plan, so this means the story of the latest run that knows the id. */
-export function findStoryLog({ stateDir }: Project, typed: string): StoryLog {
-  const states = recordedRuns({ stateDir }).flatMap((run) => readRun(stateDir, run)?.state ?? []);
-  const storyOf = ({ stories }: RunState) =>
+/** Ids mean nothing outside their plan, so this means the plan's story, else that of the latest run that knows the id. */
+export async function findStoryLog(project: Project, typed: string): Promise<StoryLog> {
+  const { stateDir } = project;
+  const states = recordedRuns(project).flatMap((run) => readRun(stateDir, run)?.state ?? []);
+  const storyOf = ({ stories }: Pick<RunState, 'stories'>) =>
     stories.find(({ id }) => id === typed) ?? stories.find(({ id }) => id.toLowerCase() === typed.toLowerCase());
-  const latest = states.findLast(storyOf);
+  // A plan that cannot be read is no reason to withhold a log.
+  const current = await overview(project).catch(() => undefined);
+  const latest = [...states, ...(current ? [current] : [])].findLast(storyOf);
   const story = latest && storyOf(latest);
   if (!story) {
     const ids = states.at(-1)?.stories.map(({ id }) => id) ?? [];

@@ -24,7 +24,7 @@ export async function logs(invocation: Invocation<{ follow?: boolean }>): Promis
     return printEvents((signal) => read(run, signal), { json, timed: true, reword: withLog });
   }
 
-  const { id, runs } = findStoryLog(project, typed);
+  const { id, runs } = await findStoryLog(project, typed);
   if (flags.follow && isAlive(project, latest) && !runs.has(latest)) runs.set(latest, id);
   if (runs.size === 0) return say(`No agent has worked on ${id} yet.`);
 

@@ -1,4 +1,4 @@
-import { report } from '../../app/views/status.ts';
+import { report } from '../../app/views/report.ts';
 import { usageError } from '../../core/errors.ts';
 import { reportMarkdown } from '../../core/report-markdown.ts';
 import { pageFor, print } from '../../tui/output.ts';

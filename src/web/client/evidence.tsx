@@ -1,19 +1,51 @@
 import { formatDuration } from '../../core/duration.ts';
 import { type GateResult, isGreen } from '../../core/gate.ts';
-import type { Evidence } from '../../core/outcome.ts';
-import { flagsOf, proofOf } from '../../core/report.ts';
+import type { LandedStory } from '../../core/landed-story.ts';
+import { filesOf, remarksOf, warningsOf } from '../../core/landed-words.ts';
 import { Icon } from './icons.tsx';
 import { Card, capital, Output, Pill } from './parts.tsx';
 
-export const Findings = ({ proof, flags }: { proof: string[]; flags: string[] }) => (
+/** A path keeps its case. */
+const sentence = (text: string) => (/^\S*[./]\w/.test(text) ? text : capital(text));
+
+export const Warnings = ({ story }: { story: LandedStory }) => (
   <ul class="findings">
-    {[...flags, ...proof].map((text, index) => (
-      <li key={text} class={index < flags.length ? 'flag' : 'proof'}>
-        <Icon name={index < flags.length ? 'alert' : 'check'} />
-        {capital(text)}
+    {warningsOf(story).map((text) => (
+      <li key={text} class="flag">
+        <Icon name="alert" />
+        {sentence(text)}
       </li>
     ))}
   </ul>
+);
+
+/** Its criteria, what else speaks for it, and what was said of it. */
+export const Shown = ({ story }: { story: LandedStory }) => (
+  <>
+    <ul class="findings">
+      {story.criteria.map(({ text, state, by }, index) => (
+        <li key={index} class={state === 'shown' ? 'proof' : 'unshown'}>
+          <Icon name={state === 'shown' ? 'check' : 'dash'} />
+          <span>
+            {text}
+            <small>{by ?? <b>Not shown</b>}</small>
+          </span>
+        </li>
+      ))}
+      {story.proof.map((text) => (
+        <li key={text} class="proof">
+          <Icon name="check" />
+          {capital(text)}
+        </li>
+      ))}
+    </ul>
+    {remarksOf(story).map(([who, text], index) => (
+      <p key={index} class="quote">
+        <b>{who}:</b> {text}
+      </p>
+    ))}
+    {story.files.length > 0 && <small>{filesOf(story)}</small>}
+  </>
 );
 
 function toneOf(gate: Pick<GateResult, 'status'>) {
@@ -31,11 +63,14 @@ export const GatePills = ({ gates }: { gates: Pick<GateResult, 'name' | 'status'
   </p>
 );
 
-export function EvidenceCard({ evidence }: { evidence: Evidence }) {
+export function EvidenceCard({ story }: { story: LandedStory }) {
+  // A commit tells only how each gate did.
+  const gates = story.evidence.gates.filter(({ command }) => command);
   return (
     <Card title="Evidence">
-      <Findings proof={proofOf(evidence)} flags={flagsOf(evidence)} />
-      {evidence.gates.map((gate) => (
+      {warningsOf(story).length > 0 && <Warnings story={story} />}
+      <Shown story={story} />
+      {gates.map((gate) => (
         <div key={gate.name} class="gate">
           <div class="spread">
             <span class="what">
@@ -47,7 +82,6 @@ export function EvidenceCard({ evidence }: { evidence: Evidence }) {
           {gate.output && <Output text={gate.output} />}
         </div>
       ))}
-      {evidence.review?.summary && <p class="quote">{evidence.review.summary}</p>}
     </Card>
   );
 }

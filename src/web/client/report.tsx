@@ -1,7 +1,9 @@
+import { commitsOf, describeEffort, HEADINGS, withWarnings } from '../../core/landed-words.ts';
 import type { Report } from '../../core/report.ts';
 import { factsOf, remainders } from '../../core/report-words.ts';
 import type { Status } from '../../core/views.ts';
-import { Findings } from './evidence.tsx';
+import { CommitsCard } from './commits.tsx';
+import { Shown, Warnings } from './evidence.tsx';
 import { useResource } from './hooks.ts';
 import { Card, capital, Pill, Problem } from './parts.tsx';
 import { href } from './route.ts';
@@ -14,9 +16,10 @@ export function ReportView({ project, status, version }: { project: string; stat
   const { data: report, fault } = useResource<Report>(apiUrl('report', { project }), { version });
   if (!report) return fault ? <Problem fault={fault} /> : null;
   const titles = new Map(status.stories.map(({ id, title }) => [id, title]));
-  // After a run of one task, the report is of that task while the stories are the plan's.
+  // The report is of the whole branch, and only the plan's stories have a screen of their own.
   const link = (story: string, title = titles.get(story)) =>
     titles.get(story) === title ? href({ project, tab: 'report', story }) : undefined;
+  const warned = withWarnings(report);
   return (
     <div class="columns report">
       <div class="stack">
@@ -46,24 +49,45 @@ export function ReportView({ project, status, version }: { project: string; stat
             ))}
           </Card>
         )}
+        {warned.length > 0 && (
+          <Card title={HEADINGS.warnings}>
+            {warned.map((story, index) => (
+              <article key={index}>
+                <a class="title" href={link(story.id, story.title)}>
+                  {story.title}
+                </a>
+                <Warnings story={story} />
+              </article>
+            ))}
+          </Card>
+        )}
         <Card title="Landed" aside={<small>Riskiest first</small>}>
           {report.landed.length === 0 && <p class="muted">Nothing has landed yet.</p>}
-          {report.landed.map((story) => (
-            <article key={story.id}>
+          {report.landed.map((story, index) => (
+            <article key={index}>
               <div class="spread">
                 <a class="title" href={link(story.id, story.title)}>
                   {story.title}
                 </a>
                 <Pill tone={RISK_TONES[story.risk]}>{story.risk} risk</Pill>
               </div>
-              <small>{[story.id, story.commit?.slice(0, 7), ...factsOf(story)].filter(Boolean).join(' · ')}</small>
-              <Findings proof={story.proof} flags={story.flags} />
+              <small>{[story.id, commitsOf(story), ...factsOf(story)].join(' · ')}</small>
+              <Shown story={story} />
               <Screenshots project={project} files={story.shown?.screenshots ?? []} width="phone" />
             </article>
           ))}
         </Card>
       </div>
       <div class="stack">
+        {(report.effort || report.description) && (
+          <Card
+            title="The branch"
+            aside={report.mergedInto && <Pill tone="good">Merged into {report.mergedInto}</Pill>}
+          >
+            {report.description && <p class="text">{report.description}</p>}
+            {report.effort && <p class="muted">{describeEffort(report.effort)}</p>}
+          </Card>
+        )}
         {remainders(report).map(({ heading: title, ids }) => (
           <Card key={title} title={title} aside={<small>{ids.length}</small>}>
             <ul class="rows">
@@ -78,6 +102,7 @@ export function ReportView({ project, status, version }: { project: string; stat
             </ul>
           </Card>
         ))}
+        {report.commits.length > 0 && <CommitsCard project={project} commits={report.commits} />}
       </div>
     </div>
   );

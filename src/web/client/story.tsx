@@ -2,6 +2,7 @@ import type { Attempt } from '../../app/views/story-attempts.ts';
 import type { StoryDetail } from '../../app/views/story-detail.ts';
 import { formatDuration, formatTime } from '../../core/duration.ts';
 import type { StoryState } from '../../core/state.ts';
+import { oneLine } from '../../core/text.ts';
 import { formatCost, type StoryStatus } from '../../core/views.ts';
 import { DiffCard } from './diff.tsx';
 import { EvidenceCard, GatePills } from './evidence.tsx';
@@ -24,7 +25,8 @@ export function StoryScreen({ project, story, version }: { project: string; stor
   // The reason for a rejection, or an answer, is recorded a moment after the story has reopened.
   const poll = state === 'running' || state === 'open';
   const { data: detail, fault } = useResource<StoryDetail>(url, { version, poll });
-  const screenshots = detail?.evidence?.proof?.screenshots ?? [];
+  const screenshots = detail?.landed?.shown?.screenshots ?? [];
+  const diffs = detail?.diff ? [detail.diff, ...detail.earlierDiffs] : [];
   return (
     <div class="columns story">
       <div class="stack">
@@ -43,10 +45,12 @@ export function StoryScreen({ project, story, version }: { project: string; stor
             <Screenshots project={project} files={screenshots} />
           </Card>
         )}
-        {detail?.evidence && <EvidenceCard evidence={detail.evidence} />}
+        {detail?.landed && <EvidenceCard story={detail.landed} />}
         {detail && (
           <Card title="Attempts">
-            {detail.attempts.length === 0 && <p class="muted">No agent has worked on it.</p>}
+            {detail.attempts.length === 0 && (
+              <p class="muted">{detail.landed ? 'None is on record here.' : 'No agent has worked on it.'}</p>
+            )}
             <ol class="attempts">
               {detail.attempts.map((attempt, index) => (
                 <AttemptRow key={index} attempt={attempt} number={index + 1} />
@@ -55,18 +59,24 @@ export function StoryScreen({ project, story, version }: { project: string; stor
           </Card>
         )}
       </div>
-      <div class="stack">{detail?.diff && <DiffCard diff={detail.diff} />}</div>
+      <div class="stack">
+        {diffs.map((diff) => (
+          <DiffCard key={diff.commit} diff={diff} isOneOfSeveral={diffs.length > 1} />
+        ))}
+      </div>
     </div>
   );
 }
 
-function Brief({ detail: { description, criteria, advice, restore } }: { detail: StoryDetail }) {
+function Brief({ detail: { description, criteria, advice, restore, landed } }: { detail: StoryDetail }) {
+  // Those that its evidence speaks of are listed there.
+  const others = criteria.filter((text) => !landed?.criteria.some((one) => oneLine(one.text) === oneLine(text)));
   return (
     <>
       {description && <p class="text">{description}</p>}
-      {criteria.length > 0 && (
+      {others.length > 0 && (
         <ul class="criteria">
-          {criteria.map((text, index) => (
+          {others.map((text, index) => (
             <li key={index}>{text}</li>
           ))}
         </ul>

@@ -1,0 +1,27 @@
+import { escapeCommands } from '../../core/commit-fields.ts';
+import type { LandedStory } from '../../core/landed-story.ts';
+import type { Report } from '../../core/report.ts';
+import { listOf, oneLine } from '../../core/text.ts';
+
+/** A longer sentence is a summary, and no title. */
+const LONGEST_SENTENCE = 90;
+
+const hasWords = (text: string) => text.trim().includes(' ');
+
+/** A squash makes a commit's subject of the title, where an agent's words must close no issue. */
+const titleOfStory = ({ title, evidence }: LandedStory) =>
+  evidence.findings.some(({ kind }) => kind === 'added-by-agent') ? escapeCommands(title) : title;
+
+/** The first of these that says something: a lone story, the plan's description or name, the branch, the stories. */
+export function titleOf({ landed, total, description = '', planName = '', commits }: Report, branch: string): string {
+  if (total === 1 && landed[0]) return titleOfStory(landed[0]);
+  const [first] = new Intl.Segmenter('en', { granularity: 'sentence' }).segment(oneLine(description));
+  const sentence = first?.segment.trim().replace(/\.$/, '') ?? '';
+  if (sentence !== '' && sentence.length <= LONGEST_SENTENCE) return sentence;
+  if (hasWords(planName)) return planName;
+  const words = branch.replace(/^(?:ralph|feat(?:ure)?)\//, '').replace(/[-_]+/g, ' ');
+  const name = words.charAt(0).toUpperCase() + words.slice(1);
+  const placeOf = (story: LandedStory) => commits.findIndex(({ commit }) => commit === story.commits[0]);
+  const titles = landed.toSorted((a, b) => placeOf(a) - placeOf(b)).map(titleOfStory);
+  return hasWords(name) || titles.length === 0 ? name : `${name}: ${listOf(titles, 2)}`;
+}
