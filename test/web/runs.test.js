@@ -60,7 +60,7 @@ test("a story's attempts span runs, and its diff follows the work from the shelf
   const landed = await detail();
   expect(landed).toMatchObject({
     attempts: [failed, { result: 'landed', summary: 'It is in place.', costUsd: 0.42 }],
-    evidence: { gates: [{ name: 'test', status: 'pass' }] },
+    landed: { evidence: { gates: [{ name: 'test', status: 'pass' }] } },
     diff: { source: 'landed', files: [holding('good'), { bookkeeping: true }, { bookkeeping: true }] },
   });
   expect(await stage('gates')).toMatchObject([{ story: 'US-001', entries: [{ output: 'all tests passed' }] }]);

@@ -25,9 +25,11 @@ async function withNewCommits(
     lost.flatMap(({ commit }) => commit ?? []),
     '--no-walk',
   );
+  const since = Math.min(...old.map(({ at }) => at));
+  const later = commits.filter(({ at }) => at >= since);
   const files = await filesOf(
     git,
-    [...old, ...(old.length > 0 ? commits : [])].map(({ commit }) => commit),
+    [...old, ...later].map(({ commit }) => commit),
   );
   return lost.flatMap((landing): Landing[] => {
     const was = old.find(({ commit }) => commit === landing.commit);
@@ -36,7 +38,7 @@ async function withNewCommits(
       told.some((one) => one.commit === commit && (one.run ?? '') > (landing.run ?? ''));
     const holds = ({ commit, at }: Commit) =>
       at >= (was?.at ?? 0) && !isLaterWork(commit) && changed.every((file) => files.get(commit)?.includes(file));
-    const now = changed.length > 0 ? commits.find(holds) : undefined;
+    const now = changed.length > 0 ? later.find(holds) : undefined;
     return now ? [{ ...landing, commit: now.commit, files: changed }] : [];
   });
 }

@@ -68,7 +68,7 @@ async function storiesOn(on: Branch, work: BranchWork): Promise<ReportedStory[]>
       return {
         ...story,
         plan: file,
-        landings: [...found, ...untold.map((one) => (git ? { ...one, commit: undefined } : one))],
+        landings: [...found, ...untold.map((one) => (on.tip ? { ...one, commit: undefined } : one))],
       };
     }),
   );
