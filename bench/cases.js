@@ -70,6 +70,23 @@ function peakMegabytes(flood) {
   return Number(fs.readFileSync(file, 'utf8')) / 1024;
 }
 
+/** 16 independent stories. The limit is what their agents and gates take, with the opening round of gates. */
+function queueCase({ agent: seconds, slots, bar, redEvery }) {
+  const isRed = `[ $RALPH_ATTEMPT = 1 ] && [ $((\${RALPH_STORY_ID#S} % ${redEvery})) = 4 ]`;
+  const text = redEvery ? `$(${isRed} && echo broken || echo done)` : 'done';
+  const agent = `sleep ${seconds}; echo ${text} > "out-$RALPH_STORY_ID.txt"; echo "<promise>DONE</promise>"\n`;
+  const reds = redEvery ? `, one in ${redEvery} red at first` : '';
+  return {
+    what: `16 independent stories${reds} (agent ${seconds} s, gate 2 s, \`--parallel ${slots}\`), against their limit`,
+    measure() {
+      const root = createProject({ stories: 16, agent, gate: 'sleep 2; ! grep -qs broken out-*\n' });
+      const attempts = 16 + (redEvery ? 16 / redEvery : 0);
+      const limit = 2000 + Math.ceil(attempts / slots) * (seconds + 2) * 1000;
+      return ratio(timeRalph(root, 'run', '--parallel', String(slots)), limit, bar);
+    },
+  };
+}
+
 export const cases = {
   story: {
     what: 'Time per story, 40 stories, against a shell loop',
@@ -141,6 +158,9 @@ export const cases = {
       return ratio(timeRalph(root, 'run', '--parallel', '4'), 4 * 4500, 1.3);
     },
   },
+  queue: queueCase({ agent: 2, slots: 4, bar: 1.35 }),
+  wide: queueCase({ agent: 4, slots: 8, bar: 1.35 }),
+  red: queueCase({ agent: 2, slots: 4, bar: 2, redEvery: 8 }),
   memory: {
     what: 'Peak memory while an agent prints 300 MB',
     measure() {

@@ -30,6 +30,8 @@ export async function newContent(
   const old = new Set(blobs.flatMap(({ before }) => before?.oid ?? []));
   const sizes = await sizesOf(git, [...old, ...blobs.flatMap(({ after }) => after?.oid ?? [])]);
   const blob = (oid = '') => ({ oid, size: sizes.get(oid) ?? 0 });
+  // The guards run several times on the same work, which is usually one batch.
+  let last: { input: string; all: Buffer } | undefined;
   return {
     files: blobs.flatMap(({ path, before, after }) =>
       after
@@ -43,7 +45,9 @@ export async function newContent(
         const first = next;
         for (let bytes = 0; next < wanted.length && bytes < BATCH_BYTES; ) bytes += wanted[next++]?.size ?? 0;
         const batch = wanted.slice(first, next);
-        const all = await git.bytes(['cat-file', '--batch'], { input: batch.map(({ oid }) => oid).join('\n') });
+        const input = batch.map(({ oid }) => oid).join('\n');
+        if (last?.input !== input) last = { input, all: await git.bytes(['cat-file', '--batch'], { input }) };
+        const { all } = last;
         let position = 0;
         for (const one of batch) {
           const start = all.indexOf('\n', position) + 1;

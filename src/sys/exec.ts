@@ -1,6 +1,5 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { buffer } from 'node:stream/consumers';
 import { markedEnvironment } from './marks.ts';
 
 export interface ExecOptions {
@@ -33,12 +32,11 @@ export async function exec(command: string, args: readonly string[], options: Ex
   await once(child, 'spawn');
   // A command may exit without reading its input; its exit code tells the rest.
   child.stdin.on('error', () => {}).end(input);
-  const [[code], stdout, stderr] = await Promise.all([
-    once(child, 'close'),
-    buffer(child.stdout),
-    buffer(child.stderr),
-  ]);
-  return { code: code ?? -1, stdout, stderr: stderr.toString('utf8') };
+  const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
+  child.stdout.on('data', (chunk) => stdout.push(chunk));
+  child.stderr.on('data', (chunk) => stderr.push(chunk));
+  const [code] = await once(child, 'close');
+  return { code: code ?? -1, stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr).toString('utf8') };
 }
 
 /** As `exec`, where waiting is not possible. Here `env` is the whole environment. */

@@ -109,7 +109,7 @@ export class LocalRunBranch implements RunBranch {
   async holdWork(ref: string, commit: string | undefined, earlier: string | undefined): Promise<void> {
     await holdWork(this.#options.git, ref, commit, earlier);
     // No landing may follow, which would see to a branch that the agent has moved or deleted.
-    if (this.#known) await this.tip();
+    if (this.#known && ref) await this.tip();
   }
 
   async fetch(): Promise<void> {}

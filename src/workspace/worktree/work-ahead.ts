@@ -23,14 +23,18 @@ export class WorkAhead {
   async on(tip: Tip, ahead: readonly string[], branch: RunBranch): Promise<Tip> {
     if (this.#known.size > MOST_REMEMBERED) this.#known.clear();
     let { tree } = tip;
-    for (const work of ahead) tree = await this.#inTurn(() => this.#add(tree, work, branch));
+    // Work with a conflict is left out, as it will leave the queue.
+    for (const work of ahead) tree = (await this.add(tree, work, branch)) ?? tree;
     if (tree === tip.tree) return tip;
     const git = new Git(this.#scope.home);
     return { tree, commit: await git.commitTree(tree, tip.commit, 'The stories ahead in the landing queue') };
   }
 
-  /** Work with a conflict is left out, as it will leave the queue. */
-  async #add(ours: string, work: string, branch: RunBranch): Promise<string> {
+  /** A tree with `work` on top. Undefined for a conflict. */
+  add = (tree: string, work: string, branch: RunBranch): Promise<string | undefined> =>
+    this.#inTurn(() => this.#merge(tree, work, branch));
+
+  async #merge(ours: string, work: string, branch: RunBranch): Promise<string | undefined> {
     const [key, { home, planPaths }] = [`${ours} ${work}`, this.#scope];
     const known = this.#known.get(key);
     if (known) return known;
@@ -39,9 +43,9 @@ export class WorkAhead {
       const trees = new Trees(new Git(home), scratch);
       const only = (file: string) => !planPaths.includes(file);
       const { changes, conflicts } = await mergeWork(trees, { base: `${work}^`, ours, theirs: work, only });
-      return conflicts.length > 0 ? ours : trees.patch(ours, changes);
+      return conflicts.length > 0 ? undefined : trees.patch(ours, changes);
     });
-    this.#known.set(key, tree);
+    if (tree) this.#known.set(key, tree);
     return tree;
   }
 }

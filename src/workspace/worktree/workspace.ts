@@ -48,7 +48,8 @@ export class WorktreeWorkspace extends CheckoutWorkspace {
     this.#held = undefined;
     if (job.work && !isHere) await this.#branch.fetch(job.work);
     const base = await this.#baseOf(job);
-    const isKept = isHere && (base.commit === worktree.tip?.commit || (await worktree.rebase(base, job.work)));
+    const merged = async () => (job.work ? this.#ahead.add(base.tree, job.work, this.#branch) : base.tree);
+    const isKept = isHere && (base.commit === worktree.tip?.commit || (await worktree.rebase(base, merged)));
     if (!isKept) await worktree.resetTo(base);
     const clash = isKept ? undefined : await this.apply(job);
     const setup = await worktree.setup.supply(job, signal);

@@ -5,7 +5,6 @@ import path from 'node:path';
 import type { Project } from '../../config/project.ts';
 import { Git } from '../../git/git.ts';
 import { copyIndex } from '../../git/indexes.ts';
-import { mergeWork } from '../../git/merge-work.ts';
 import { RALPH_MARK } from '../../git/reflog.ts';
 import type { Tip } from '../../git/refs.ts';
 import { shadowDir } from '../../git/shadow.ts';
@@ -83,20 +82,18 @@ export class Worktree {
     checkout.park();
   }
 
-  /** Puts `tip` under `work`, which is here. Does nothing, and returns false, where they clash or the ignore rules differ. */
-  async rebase(tip: Tip, work: string | undefined): Promise<boolean> {
-    const { trees, open, tree, own, isWork, diff } = this.#checkout;
+  /**
+   * Puts `tip` under the story's work. `merged` gives the tree of the two. Does nothing, and returns false, where they
+   * clash or the ignore rules differ.
+   */
+  async rebase(tip: Tip, merged: () => Promise<string | undefined>): Promise<boolean> {
+    const { trees, open, tree, own, diff } = this.#checkout;
     const moved = await diff(open.base, tip.tree);
     const isPlain = (change: Change) => !isIgnoreFile(change) && change.after?.mode !== SUBMODULE;
     if (own.length > 0 || !moved.every(isPlain)) return false;
-    if (moved.length > 0) {
-      // By the same merge as those behind it in the queue make, or they would be gated on other files.
-      const merged = work
-        ? await mergeWork(trees, { base: `${work}^`, ours: tip.tree, theirs: work, only: isWork })
-        : undefined;
-      if (merged?.conflicts.length) return false;
-      await trees.write(await diff(tree, await trees.patch(tip.tree, merged?.changes ?? [])));
-    }
+    const wanted = moved.length > 0 ? await merged() : tree;
+    if (!wanted) return false;
+    await trees.write(await diff(tree, wanted));
     await this.#setBase(tip);
     return true;
   }
