@@ -153,7 +153,7 @@ test.for(Object.entries(FORMATS))('commands change only the stories that they na
       if (same) expect([same.description ?? '', same.criteria]).toEqual([description, criteria]);
     }
   });
-  await fc.assert(property, { seed: 17, numRuns: Number(process.env.RUNS ?? 12) });
+  await fc.assert(property, { seed: 17, numRuns: 20 });
 });
 
 test.for(Object.entries(FORMATS))(
@@ -184,6 +184,6 @@ test.for(Object.entries(FORMATS))(
       }, base);
       expect(summary(carryOver(users, runs, base))).toEqual(summary(runs));
     });
-    fc.assert(property, { seed: 17, numRuns: Number(process.env.RUNS ?? 12) });
+    fc.assert(property, { seed: 17, numRuns: 20 });
   },
 );

@@ -1,5 +1,6 @@
 // Steering, with real runs and real git. The library stands in for the command wherever that is the same code.
 import { afterEach, expect, test, vi } from 'vitest';
+import { overview } from '../../src/app/views/overview.ts';
 import { openProject } from '../../src/config/project.ts';
 import * as ralph from '../../src/index.ts';
 import { perform } from '../../src/web/perform.ts';
@@ -172,4 +173,28 @@ test("a PRD's open questions are asked, those left are named, and worktrees have
   await p.exits(0, 'story', 'fix', 'US-001', 'See the PRD');
   await p.exits(0, 'run', '--parallel', '2', ...QUICK);
   expect(p.calls()[1].prompt).toContain('+No cheques.');
+});
+
+test('a number that a run has moved unseen is refused, until the stories have been shown', async () => {
+  const { p, steer, status } = setUp({ 'prd.json': null, 'plan.md': '- [ ] Browse\n- [ ] Pay\n- [ ] Ship\n' });
+  p.script((a) => a.stall());
+  const { done } = p.start(['run', '--worktree']);
+  await p.wait('stalled');
+  await steer({ kind: 'split', story: '2', parts: partsOf('Cards', 'Cash') });
+  await p.until(async () => (await overview(await openProject(p.root))).stories.length === 4);
+  await expect(steer({ kind: 'done', story: '3' })).rejects.toThrow('3 was "Ship", and is now "Cash"');
+  await status();
+  expect((await steer({ kind: 'skip', story: '4' })).message).toBe('Skipped 4 (Ship).');
+  await steer({ kind: 'stop', now: true });
+  await done;
+});
+
+test("a note answers a task's question", async () => {
+  const { p, steer, report } = setUp();
+  p.script((a) => (a.n > 1 ? a.finish() : a.say('<promise>BLOCKED: Which colour?</promise>')));
+  await p.exits(1, 'run', 'Paint the shed', ...QUICK);
+  await steer({ kind: 'say', text: 'Green' });
+  expect((await report()).concerns.filter(({ state }) => state === 'blocked')).toEqual([]);
+  await p.exits(0, 'run', '--resume');
+  expect(p.calls()[1].prompt).toMatch(/asked: Which colour\?\s+The user answered: Green/);
 });

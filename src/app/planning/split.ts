@@ -1,5 +1,4 @@
 import type { Project } from '../../config/project.ts';
-import { storyNamed } from '../../core/amend.ts';
 import { readdress } from '../../core/control.ts';
 import { usageError } from '../../core/errors.ts';
 import { newIds } from '../../core/identity.ts';
@@ -13,6 +12,7 @@ import { loadPlan, readPlanFile } from '../../plan-store/plans.ts';
 import { template } from '../prompts.ts';
 import { refuseWhileActive } from '../steering/amend.ts';
 import { steer } from '../steering/steer.ts';
+import { storySeen } from '../steering/story-seen.ts';
 import { overview } from '../views/overview.ts';
 import type { Reading } from './answer.ts';
 import { consult } from './consult.ts';
@@ -46,7 +46,7 @@ export async function splitStory(
   const { prd } = options;
   const view = await overview(project, { prd });
   const plan = view.plan ?? (await (view.planFile ? readPlanFile(project, view.planFile) : loadPlan(project)));
-  const record = storyNamed(view.stories, options.id);
+  const record = storySeen(project, view, options.id);
   // During a run, the file can be ahead of the stories that `ralph status` shows.
   const inFile = newIds(view.stories, outlinesOf(plan)).get(record.id);
   const story = plan.stories.find(({ id }) => id === inFile);
@@ -78,10 +78,14 @@ export async function splitStory(
   showStories(stories, dialog);
   if (!(await dialog.confirm(`Replace ${id} with these ${parts.length} stories?`, { unasked: true }))) return undefined;
   // The agent and the user have taken their time, in which the plan may have changed.
-  const ids = newIds(outlinesOf(plan), (await overview(project, { prd })).stories);
+  const now = (await overview(project, { prd })).stories;
+  const ids = newIds(outlinesOf(plan), now);
   const request = readdress({ kind: 'split', story: id, parts }, ids);
   if (!request) throw gone(id);
-  const { message, warnings } = await steer(project, request, { prd });
+  const { message, warnings } = await steer(project, request, {
+    prd,
+    title: now.find((one) => one.id === request.story)?.title,
+  });
   dialog.say('good', message);
   for (const warning of warnings) dialog.say('warning', warning);
   return stories;

@@ -17,6 +17,7 @@ import { refuseWhileBusy } from '../planning/live-run.ts';
 import type { Overview } from '../views/overview.ts';
 import { letterAbout, nameOf, type Steered, send, told } from './send.ts';
 import { standingRequests } from './standing.ts';
+import { expectRenumbering } from './story-seen.ts';
 
 type Change = Exclude<Amendment, { kind: 'apply' | 'reject' }>;
 
@@ -42,6 +43,7 @@ export async function amend(project: Project, view: Overview, change: Change): P
   const isBehind =
     story && standingRequests(project, view).amendments.some((one) => 'story' in one && one.story === story.id);
   if (!plan || isBehind) {
+    if (shifts) expectRenumbering(project, view);
     const what = story && !hasName(story) ? `Story ${nameOf(story)}` : 'The plan';
     return { ...(await queue(project, view, change, `${what} will be changed`)), warnings };
   }

@@ -2,12 +2,11 @@
 
 import path from 'node:path';
 import { fromRoot, type Project } from '../../config/project.ts';
-import { refuseNamesakes, storyNamed } from '../../core/amend.ts';
+import { refuseNamesakes } from '../../core/amend.ts';
 import type { Amendment, Control } from '../../core/control.ts';
 import { goOn, resumeCommand } from '../../core/endings.ts';
 import { usageError } from '../../core/errors.ts';
 import { dependantsOf } from '../../core/graph.ts';
-import { sameStory } from '../../core/identity.ts';
 import { checkText } from '../../core/limits.ts';
 import { PROMPT_STORY, TASK_STORY } from '../../core/settings.ts';
 import { type StoryRecord, usesCheckout } from '../../core/state.ts';
@@ -26,6 +25,7 @@ import { addNote, removeNote } from './notes.ts';
 import { once } from './once.ts';
 import { letterAbout, nameOf, type Steered, send, told } from './send.ts';
 import { standingRequests, stateToCome } from './standing.ts';
+import { storySeen } from './story-seen.ts';
 
 export interface SteerOptions extends PlanOption {
   /** Requests with the same id are carried out once. */
@@ -60,11 +60,11 @@ async function steerStories(
   if (control.kind === 'unsay') return removeNote(project, view, control.text);
   if (view.plan && !view.elsewhere && !readLock(project.stateDir)) await adoptDraft(project, view.plan.file);
   if (control.kind === 'add') {
-    const dependsOn = control.story.dependsOn?.map((id) => storyNamed(view.stories, id).id);
+    const dependsOn = control.story.dependsOn?.map((id) => storySeen(project, view, id).id);
     return amend(project, view, { ...control, story: { ...control.story, dependsOn } });
   }
 
-  const story = storySeen(view, control.story, title);
+  const story = storySeen(project, view, control.story, title);
   const { id } = story;
   const state = stateToCome(story, standingRequests(project, view));
   if (state === 'done' && (control.kind === 'skip' || control.kind === 'split'))
@@ -110,12 +110,6 @@ async function steerStories(
       refuseNamesakes(view.stories, story, control.parts);
       return amend(project, view, withAllowed(control, story));
   }
-}
-
-function storySeen(view: Overview, id: string, title: string | undefined): StoryRecord {
-  const story = title === undefined ? storyNamed(view.stories, id) : sameStory(view, { id, title });
-  if (story) return story;
-  throw usageError(`The plan has no story "${title}" any more.`, 'Nothing was changed. Look at the stories again.');
 }
 
 /** A bare name would match in every folder. Checks know a hook outside a worktree by its absolute path. */

@@ -10,14 +10,16 @@ import { knownCost, phaseOf, type RunStatus, type Status, type StoryStatus } fro
 import { placeOfBranch } from '../../git/history.ts';
 import type { PlanOption } from '../../plan-store/plans.ts';
 import { readActivity } from '../../store/journal.ts';
+import { noteStoriesShown } from '../steering/story-seen.ts';
 import { branchOf, whereMerged } from './branch-plans.ts';
 import { type Overview, overview } from './overview.ts';
 
 const RECENT_BYTES = 32 * 1024;
 
-/** Where the plan and its latest run stand. It changes nothing. */
+/** Where the plan and its latest run stand. It changes neither. */
 export async function status(project: Project, option: PlanOption = {}): Promise<Status> {
   const view = await overview(project, option);
+  noteStoriesShown(project, view);
   const done = new Set(view.stories.filter(({ state }) => state === 'done').map(({ id }) => id));
   const [git, head] = [gitOf(project), await heading(project, view)];
   const place = git && head.branch && done.size > 0 ? await placeOfBranch(git, head.branch) : undefined;
