@@ -9,6 +9,8 @@ export interface Story {
   title: string;
   description?: string;
   criteria: string[];
+  /** The fields under other keys, for the agent to read. Agents add such fields too, so no rule goes by them. */
+  extra?: string;
   /** Lower goes first. */
   priority?: number;
   /** Ids of stories in the same plan. */

@@ -80,10 +80,24 @@ export function identify(source: Source, entries: readonly Entry[]): Identified 
 }
 
 function storyOf(entry: Entry, id: string, dependsOn: string[]): Story {
-  const { title, description, criteria, priority, verify, notes, independent, state } = entry;
+  const { title, description, criteria, extra, priority, verify, notes, independent, state } = entry;
   const allow = entry.allow?.length ? entry.allow : undefined;
   const idKind = entry.id === undefined ? 'position' : entry.isTask ? 'task' : 'declared';
-  return { id, idKind, title, description, criteria, priority, dependsOn, verify, allow, notes, independent, state };
+  return {
+    id,
+    idKind,
+    title,
+    description,
+    criteria,
+    extra,
+    priority,
+    dependsOn,
+    verify,
+    allow,
+    notes,
+    independent,
+    state,
+  };
 }
 
 /** The next id in the plan's own pattern: `US-008` after `US-007`, and `2.4` after `2.3`. */

@@ -1,4 +1,5 @@
 import { RalphError } from '../core/errors.ts';
+import { checkEncoding } from '../sys/text.ts';
 import { formatsFor } from './formats/index.ts';
 import { open, SplicedPlan } from './plan.ts';
 import { Source } from './source.ts';
@@ -10,6 +11,7 @@ export async function parsePlan(file: string, bytes: Uint8Array): Promise<Splice
   if (text.trim() === '')
     throw refuse('the file is empty', 'Restore it from git, or write a plan with `ralph prd create`.');
   if (text.includes('\0')) throw refuse('not a text file', 'Save the plan as UTF-8 text.');
+  checkEncoding(file, bytes, 'plan');
   let fault: RalphError | undefined;
   for (const format of formatsFor(file, text)) {
     const { read } = await format.load();

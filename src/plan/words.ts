@@ -24,7 +24,7 @@ export const KEYS = {
   flag: words('passes passed pass passing done completed complete isdone iscompleted iscomplete finished implemented'),
   /** A word. */
   status: words('status state'),
-  skip: words('skipped skip cancelled canceled'),
+  skip: words('skipped skip cancelled canceled deferred optional outofscope'),
   priority: words('priority'),
   dependsOn: words('dependson dependencies depends deps blockedby requires'),
   /** Their name says that they hold commands. */
@@ -47,7 +47,9 @@ const UNSTARTED = words(
 const STARTED = words(
   'inprogress wip doing started running partial partiallycomplete partiallydone review inreview needsreview blocked waiting onhold fail failed failing error',
 );
-const SKIPPED = words('skipped skip cancelled canceled wontdo wontfix dropped obsolete deferred abandoned superseded');
+const SKIPPED = words(
+  'skipped skip cancelled canceled wontdo wontfix dropped obsolete deferred postponed outofscope descoped abandoned superseded',
+);
 
 const STATES = new Map<string, Story['state']>([
   ...DONE.map((word) => [word, 'done'] as const),
@@ -55,11 +57,24 @@ const STATES = new Map<string, Story['state']>([
   ...SKIPPED.map((word) => [word, 'skipped'] as const),
 ]);
 
+const RESERVATION =
+  /\b(?:except|excluding|but|however|apart|aside|save for|minus|without|partial(?:ly)?|partly|in part|mostly|almost|nearly|only|so far|still|yet|pending|awaiting|needs?|missing|remain\w*|left|to ?do|wip|untested|unverified|not|failing|blocked|maybe|probably|ish|i think|if|when|once|until|unless)\b|(?<![\d.])\d\d? ?%|\?/i;
+
+/** `Done except tests`, `Complete: no`, `Done?`. A remark, as in `Done (see the log)`, takes nothing back. */
+export function isNearlyDone(text: string): boolean {
+  const [, word = '', rest = ''] = /^[*_`]*(\[[xX]\]|[✅✔✓☑]\ufe0f?|[a-zA-Z]+)(.*)/su.exec(text.slice(0, 300)) ?? [];
+  if (rest === '' || !(DONE.includes(word.toLowerCase()) || /^\W/.test(word))) return false;
+  const [, part, whole] = /(?<![\d/])(\d+)(?: of |\/)(\d+)(?![\d/])/.exec(rest) ?? [];
+  const isFraction = Number(part) < Number(whole) && /\bof\b|\d [a-z]/.test(rest);
+  return RESERVATION.test(rest) || isFraction || /^[\W_]*(?:no|false|n|0)[\W_]*$/i.test(rest);
+}
+
 /** Undefined for a word that says nothing about being done, such as `active`. */
 export function stateOf(word: string): Story['state'] | undefined {
   if (STATES.has(word)) return STATES.get(word);
   if (/^[✅✔✓☑]\ufe0f?$/u.test(word.trim())) return 'done';
   if (/^-\d/.test(word)) return undefined;
+  if (isNearlyDone(word)) return 'open';
   const state = STATES.get(fold(word.replace(/^\[[xX]\] ?(?=\p{L})/u, '')));
   const rest = word.trim().replace(/^(?:\[ \]|[⬜☐❌⏳🔲🚧🔄]\ufe0f?)/u, '');
   // `[ ] Complete` is a box still to be ticked.

@@ -1,6 +1,7 @@
 // Text files: UTF-8, where a stray byte is Windows-1252, or UTF-16. Line ends stay as they are.
 import { isUtf8 } from 'node:buffer';
 import { getBOMEncoding, legacyHookDecode, TextDecoder } from '@exodus/bytes/encoding-lite.js';
+import { RalphError } from '../core/errors.ts';
 import { readBytes, writeAtomic } from './files.ts';
 
 /** Replaces the text from `start` up to `end`. */
@@ -47,6 +48,31 @@ export const plainText = (exact: string): string =>
 
 /** Without the byte-order mark. For text that is not written back, other than by `spliceText`. */
 export const decodeText = (bytes: Uint8Array): string => plainText(decodeExact(bytes));
+
+/** Bytes that no Western text has: a word of accented letters only, an unassigned byte, or a sign inside a word. */
+const NOT_WESTERN =
+  /[\udcc0-\udcff]{3}|[\udc80-\udcff]{4}|[\udc81\udc8d\udc8f\udc90\udc9d]|[\udc82\udc83\udc87-\udc89][\p{L}\udc80-\udcff]|\p{L}[\udcb3\udcb9\udcbe\udcbf]\p{L}/u;
+
+/**
+ * Refuses text in another legacy encoding than Windows-1252, which would read as garbage. Which one it is cannot be told
+ * from a few words among English ones.
+ */
+export function checkEncoding(name: string, bytes: Uint8Array, code: 'plan' | 'usage'): void {
+  if (isUtf8(bytes)) return;
+  const exact = decodeExact(bytes);
+  const at = exact.search(NOT_WESTERN);
+  const strays = exact.match(STRAY)?.length ?? 0;
+  // UTF-8 with a little damage is still UTF-8.
+  if (at < 0 || strays < 2 || (exact.match(/[^\p{ASCII}\p{Cs}]/gu)?.length ?? 0) > strays) return;
+  const line = exact.slice(0, at).split('\n').length;
+  throw new RalphError(
+    code,
+    `${name}:${line}: the text is not UTF-8, but in an encoding such as Shift-JIS, GBK or Windows-1251`,
+    {
+      next: 'Save the file as UTF-8, or convert it: iconv -f ENCODING -t UTF-8',
+    },
+  );
+}
 
 /** Makes splices at positions in `decodeText(bytes)`. Every other byte stays. */
 export function spliceText(bytes: Uint8Array, splices: readonly Splice[]): Buffer {

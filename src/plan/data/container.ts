@@ -1,7 +1,9 @@
 // Finds the stories in a tree: by the name of their list first, since decoys have done keys too.
+
+import { rulesOut } from '../scope.ts';
 import type { Source } from '../source.ts';
 import { KEYS, stateOf } from '../words.ts';
-import { fieldsOf, type List, type Node } from './tree.ts';
+import { fieldsOf, type List, type Node, textAt } from './tree.ts';
 
 const STRONG = ['userstories', 'stories', 'tasks'];
 const WEAK = ['features', 'items', 'requirements', 'backlog', 'todos', 'todo', 'issues', 'tickets', 'priorities'];
@@ -19,6 +21,8 @@ export interface Container {
   lists: List[];
   /** The groups that are named like `completed`, whose stories need no done key. */
   finished: List[];
+  /** The groups that are named like `out of scope`, each with that name. */
+  ruledOut: Map<List, string>;
   /** The object that holds the first list, where the plan's own settings may be. */
   owner?: Node;
 }
@@ -40,7 +44,12 @@ function isGroup(item: Node, listIsNamed: boolean): boolean {
 
 function candidates(root: Node): Container[] {
   const found = new Map<string, Container>();
-  function visit(node: Node, place: Omit<Container, 'lists' | 'finished'>, group = ''): void {
+  function visit(
+    node: Node,
+    place: Omit<Container, 'lists' | 'finished' | 'ruledOut'>,
+    group = '',
+    ruling?: string,
+  ): void {
     const { path, name, depth } = place;
     if (depth > MAX_DEPTH || node.kind === 'scalar' || SET_ASIDE.test(name)) return;
     if (node.kind === 'map') {
@@ -48,7 +57,9 @@ function candidates(root: Node): Container[] {
         // In `tasks: {high: [...], low: [...]}` the inner keys only name groups.
         const groups = NAMES.includes(name) && !NAMES.includes(child.name) && holdsObjects(child.value);
         const step = groups ? { path: `${path}.*`, name } : { path: `${path}.${child.key}`, name: child.name };
-        visit(child.value, { ...step, depth: depth + 1, owner: node }, groups ? child.name : '');
+        const names = [groups && child.key.replace(/(?<=[a-z])(?=[A-Z])/g, ' '), depth > 0 && textAt(node, KEYS.title)];
+        const by = ruling ?? (names.find((text) => text && rulesOut(text)) || undefined);
+        visit(child.value, { ...step, depth: depth + 1, owner: node }, groups ? child.name : '', by);
       }
       return;
     }
@@ -58,12 +69,13 @@ function candidates(root: Node): Container[] {
     const isEvident = () =>
       depth === 1 ? hasMarkers(node) : node.items.some((item) => fieldsOf(item, ['passes']).length > 0);
     if (!wraps && (named ? node.items.length === 0 || holdsObjects(node) : isEvident())) {
-      const container = found.get(path) ?? { ...place, lists: [], finished: [] };
+      const container: Container = found.get(path) ?? { ...place, lists: [], finished: [], ruledOut: new Map() };
       container.lists.push(node);
       if (stateOf(group) === 'done') container.finished.push(node);
+      if (ruling) container.ruledOut.set(node, ruling);
       found.set(path, container);
     } else {
-      for (const item of node.items) visit(item, { path: `${path}[]`, name: '', depth: depth + 1 });
+      for (const item of node.items) visit(item, { path: `${path}[]`, name: '', depth: depth + 1 }, '', ruling);
     }
   }
   visit(root, { path: '', name: '', depth: 0 });

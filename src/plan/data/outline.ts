@@ -1,6 +1,7 @@
 import { mayBeCommand, nameGates, withoutBackticks } from '../commands.ts';
 import type { Entry, Outline } from '../format.ts';
 import { markersToWrite } from '../markers.ts';
+import { ruleOut } from '../scope.ts';
 import type { Source } from '../source.ts';
 import { KEYS, stateOf } from '../words.ts';
 import { findContainer } from './container.ts';
@@ -40,7 +41,7 @@ const isComment = (item: Node) =>
 
 /** Reads the plan in a JSON or YAML tree. */
 export function outlineOf(source: Source, root: Node, writer: Writer): Outline {
-  const { lists, finished, owner, path, warnings } = findContainer(source, root);
+  const { lists, finished, ruledOut, owner, path, warnings } = findContainer(source, root);
   function placeOf(list: List, item: Node) {
     if (item.kind === 'map') return { list, item };
     throw source.fault(
@@ -90,7 +91,7 @@ export function outlineOf(source: Source, root: Node, writer: Writer): Outline {
     branchName: setting(['branchname']) ?? textAt(root, KEYS.branch),
     gates: nameGates(settings.flatMap((node) => fieldsOf(node, [...KEYS.gates, ...KEYS.command])).flatMap(gatesIn)),
     warnings,
-    entries: places.map(entryOf),
+    entries: places.map((place) => ruleOut(source, entryOf(place), ruledOut.get(place.list))),
     append: (story) => lists.slice(-1).flatMap((list) => writer.append(list, style().story(story))),
     replace(index, stories) {
       const [place, values] = [places[index], stories.map((story) => style().story(story))];

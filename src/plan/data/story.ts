@@ -9,6 +9,26 @@ export const LABELS = [...KEYS.title, ...KEYS.description, 'userstory', 'require
 const MARKERS = [...KEYS.flag, ...KEYS.status];
 const CHECKS = [...KEYS.check, ...KEYS.command];
 const COMMANDS = [...KEYS.command, 'command', 'cmd', 'run'];
+const KNOWN = new Set([...Object.values(KEYS).flat(), ...COMMANDS]);
+/** What tools and agents record about a story, as opposed to what is asked of it. */
+const RECORD =
+  /^[_$]|(?:[a-z]At|[_-]at|[dD]ate|[cC]ount|[rR]esults?|[eE]vidence|[sS]tatus|[mM]et)$|^(?:completion|completed|verified|last|created|updated|started|attempts|retries|commit|assignee|estimate)/;
+const LIKE_CRITERIA =
+  /criteri|^acceptance|^done(?:when|if|means|condition|definition)|ofdone|^dod$|^ac$|^success|^expected|^mustpass|^exitcondition/;
+
+/** The fields under keys that Ralph has no meaning for. The user wrote them for whoever does the story. */
+const otherFields = (story: Mapping): Field[] =>
+  story.fields.filter(({ key, name }) => !KNOWN.has(name) && !RECORD.test(key));
+
+const isCriteria = ({ name, value }: Field): boolean =>
+  LIKE_CRITERIA.test(name) && (value.kind !== 'scalar' || typeof value.value === 'string');
+
+const labelled = ({ key }: Field, text: string): string => `${key}:${text.includes('\n') ? '\n' : ' '}${text}`;
+
+function extraOf(story: Mapping): string | undefined {
+  const fields = otherFields(story).filter((field) => !isCriteria(field) && flatten(field.value) !== '');
+  return fields.map((field) => labelled(field, flatten(field.value))).join('\n') || undefined;
+}
 
 export interface FieldMarker extends Marker {
   field: Field;
@@ -35,7 +55,8 @@ function criterionOf(node: Node): string {
 }
 
 function checksOf(story: Mapping): Pick<Entry, 'criteria' | 'verify' | 'warnings'> {
-  const items = fieldsOf(story, KEYS.criteria).flatMap(({ value }) => itemsOf(value));
+  const fields = [...fieldsOf(story, KEYS.criteria), ...otherFields(story).filter(isCriteria)];
+  const items = fields.flatMap(({ value }) => itemsOf(value));
   const criteria = items.map(criterionOf);
   const verify: string[] = [];
   const warnings: string[] = [];
@@ -72,7 +93,7 @@ function descriptionOf(story: Mapping, label: Field | undefined): string | undef
   const paragraphs = [...fieldsOf(story, KEYS.description), ...fieldsOf(story, KEYS.context)].map((field) => {
     const text = field === label ? '' : flatten(field.value);
     if (text === '' || KEYS.description.includes(field.name)) return text;
-    return `${field.key}:${text.includes('\n') ? '\n' : ' '}${text}`;
+    return labelled(field, text);
   });
   return paragraphs.filter(Boolean).join('\n\n') || undefined;
 }
@@ -94,6 +115,7 @@ export function readStory(story: Mapping): Omit<Entry, 'mark' | 'annotate' | 'se
     title: textOf(label?.value) || id || checks.criteria[0] || '',
     description: descriptionOf(story, label),
     criteria: checks.criteria,
+    extra: extraOf(story),
     verify: checks.verify,
     allow: paths.filter(Boolean),
     conflicted: judged.conflicted,

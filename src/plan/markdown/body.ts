@@ -124,7 +124,9 @@ function take(body: Body, block: Block, prose: string[]): boolean {
 
 /** `owner` is the list item that the lines are nested in, if they are. */
 export function readBody(lines: Line[], owner?: Line): Body {
-  const boxes = lines.map(({ box }) => box).filter((box) => box !== undefined);
+  // What the story itself rules out is a part of its description, and no criterion.
+  const isAsked = ({ ruledOutBy }: Line) => !ruledOutBy || ruledOutBy.index < (lines[0]?.index ?? 0);
+  const boxes = lines.filter(isAsked).flatMap(({ box }) => box ?? []);
   const body: Body = { criteria: [], dependsOn: [], verify: [], allow: [], markers: [], boxes, blocks: [] };
   const prose: string[] = [];
   const loose: Line[] = [];
@@ -141,7 +143,7 @@ export function readBody(lines: Line[], owner?: Line): Body {
       if (isTaken || KEYS.dependsOn.includes(field.name)) body.blocks.push(block);
       if (isTaken) at += children.length;
       else loose.push(line);
-    } else if (line.box) {
+    } else if (line.box && isAsked(line)) {
       const from = at;
       while (lines[at + 1] && isInside(lines[at + 1] as Line, line)) at++;
       for (const criterion of itemsOf(lines.slice(from, at + 1))) body.criteria.push(criterion);

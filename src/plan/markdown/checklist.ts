@@ -3,13 +3,14 @@ import type { NewStory } from '../../core/plan.ts';
 import type { Splice } from '../../sys/text.ts';
 import type { Entry, Stories } from '../format.ts';
 import { judgeMarkers, wordFor } from '../markers.ts';
+import { ruleOut } from '../scope.ts';
 import type { Source } from '../source.ts';
 import { KEYS, priorityOf } from '../words.ts';
 import { readBody } from './body.ts';
 import { isUnder, numberOf } from './items.ts';
 import { parseLabel, writeLabel } from './label.ts';
 import { headingsOver, isInside, type Line, linesUnder } from './lines.ts';
-import { entryOf, insertAt, setBoxes, setMarkers, styleOf, type Task } from './task.ts';
+import { entryOf, insertAt, newSection, outermostRuling, setBoxes, setMarkers, styleOf, type Task } from './task.ts';
 import { writeField, writeFields, writeProse, writeValue } from './write.ts';
 
 const FINISHED = /^\W*(?:completed?|done|finished)(?: \w+)?\W*$/i;
@@ -71,12 +72,23 @@ function independenceOf(tasks: Task[]): (boolean | undefined)[] {
   });
 }
 
-function stateOfTask({ head, body }: Task): Pick<Entry, 'state' | 'conflicted' | 'warnings'> {
+function stateOfTask({ head, body }: Task, under: Line[]): Pick<Entry, 'state' | 'conflicted' | 'warnings'> {
+  const isLeft = ({ box, content }: Line) => box && !box.ticked && !box.isOptional && !STRUCK.test(content);
+  if (head.box?.ticked && under.some(isLeft)) {
+    const warning = 'is ticked, but has an open box under it, so it counts as open. Tick that too, or remove it.';
+    return { state: 'open', conflicted: true, warnings: [warning] };
+  }
   if (!head.box || body.markers.length > 0) {
     const box = head.box ? [{ key: 'box', word: head.box.ticked ? 'done' : 'open' }] : [];
     return judgeMarkers([...box, ...body.markers]);
   }
   return { state: head.box.ticked ? 'done' : STRUCK.test(head.content) ? 'skipped' : 'open', warnings: [] };
+}
+
+function nestedIn(head: Line, lines: Line[]): Line[] {
+  let to = head.index + 1;
+  while (lines[to] && isInside(lines[to] as Line, head)) to++;
+  return lines.slice(head.index + 1, to);
 }
 
 function mark(source: Source, { head, body }: Task, state: 'done' | 'open'): Splice[] {
@@ -102,7 +114,8 @@ export function checklistOutline(source: Source, lines: Line[], heads: Line[]): 
   const independence = independenceOf(tasks);
   const markers = tasks.flatMap(({ body }) => body.markers);
 
-  const bulletOf = (head: Line) => source.text.slice(head.start, head.box ? head.box.start - 1 : head.contentStart);
+  const bulletOf = (head: Line) =>
+    source.text.slice(head.start, head.box ? head.box.opening : head.contentStart).replace(/^\s*$/, '$&- ');
   const marginOf = (bullet: string) => `${bullet.replace(/\S/g, ' ')}${bullet.trimStart().length < 2 ? ' ' : ''}`;
   const style = () => ({ ...styleOf(tasks), bullet: '- ' });
 
@@ -122,7 +135,7 @@ export function checklistOutline(source: Source, lines: Line[], heads: Line[]): 
       priority: body.priority ?? priorities[at],
       parts,
       independent: independence[at],
-      ...stateOfTask(task),
+      ...stateOfTask(task, nestedIn(head, lines)),
       mark: (state) => [...mark(source, task, state), ...setMarkers(body, state, markers)],
     };
   }
@@ -150,12 +163,13 @@ export function checklistOutline(source: Source, lines: Line[], heads: Line[]): 
   const gapAt = (at: number) =>
     at > 0 && heads[at]?.afterBlank && heads[at].section === heads[at - 1]?.section ? eol + eol : eol;
   return {
-    entries: tasks.map(entry),
+    entries: tasks.map((task, at) => ruleOut(source, entry(task, at), task.head.ruledOutBy?.content)),
     append(story) {
       const at = tasks.length - 1;
       const { head, end } = tasks[at] as Task;
       const finished = head.section && isUnder(head, FINISHED) ? head.section : undefined;
-      const opening = finished ? `${eol}${eol}${'#'.repeat(finished.level)} More tasks${eol}${eol}` : gapAt(at);
+      const closed = outermostRuling(head) ?? finished;
+      const opening = closed ? newSection(source, closed) : gapAt(at);
       return insertAt(end, opening + write(story, at, 1));
     },
     replace: (at, stories) =>

@@ -1,6 +1,6 @@
 // `- **passes:** false`, `**Requires**: T1, T2`, `Priority: high`, `#### Acceptance Criteria`.
 import type { Marker } from '../markers.ts';
-import { fold, isNothing, KEYS, stateOf } from '../words.ts';
+import { fold, isNearlyDone, isNothing, KEYS, stateOf } from '../words.ts';
 import { parseLabel, unquote } from './label.ts';
 import type { Line } from './lines.ts';
 
@@ -74,6 +74,15 @@ export function markerOf(field: Field | undefined): FieldMarker | undefined {
   const isSentence = field.shape[0] === '' && /^ \p{Ll}/u.test(field.value.slice(word.length));
   if (isStatus && isSentence && stateOf(word) !== 'done') return undefined;
   const start = field.valueStart + quote.length;
+  // The reservation is a part of the marker, and goes when the story is marked.
+  if (isNearlyDone(field.value))
+    return {
+      key: field.key,
+      word: field.value,
+      field,
+      start: field.valueStart,
+      end: field.valueStart + field.value.length,
+    };
   return { key: field.key, word, field, start, end: start + word.length };
 }
 
@@ -109,6 +118,7 @@ export function referencesIn(value: string): string[] {
     jsonList(value) ??
     value
       .replace(/\([^()]*\)|[`*"[\]]/g, '')
+      .replace(/[‐‑]/g, '-')
       .split(/[,;&+]| and /)
       .map((piece) => piece.trim().replace(/^(?:tasks?|steps?|story|stories) #?(?=\S*\d)|\.$/gi, ''))
       .filter((piece) => !isNothing(piece))

@@ -2,13 +2,14 @@
 import type { NewStory } from '../../core/plan.ts';
 import type { Entry, Stories } from '../format.ts';
 import { judgeMarkers, markersToWrite, wordFor } from '../markers.ts';
+import { ruleOut } from '../scope.ts';
 import type { Source } from '../source.ts';
 import { KEYS, stateOf } from '../words.ts';
 import { FIELD_NAMES, readBody } from './body.ts';
 import { fieldOf, markerOf, nestedMarkerOf } from './fields.ts';
 import { DONE_SIGNS, parseLabel, writeLabel } from './label.ts';
 import { headingsOver, isUnderAny, type Line, linesUnder } from './lines.ts';
-import { entryOf, insertAt, setBoxes, setMarkers, styleOf, type Task } from './task.ts';
+import { entryOf, insertAt, newSection, outermostRuling, setBoxes, setMarkers, styleOf, type Task } from './task.ts';
 import { writeField, writeSection } from './write.ts';
 
 const isLabel = (heading: Line) => {
@@ -47,16 +48,30 @@ function storyHeadings(lines: Line[]): { heads: Set<Line>; certain: boolean } {
   const hasStatus = (line: Line) => withStatus.has(line) && !isTitle(line);
   const isNamed = (line: Line) =>
     idOf(line) !== undefined &&
-    (line.box || withCriteria.has(line) || /^\W*(?:US-?\d|Task |Story |User Story )/i.test(line.content));
+    (line.box || withCriteria.has(line) || /^\W*(?:US\W{0,3}\d|Task |Story |User Story )/i.test(line.content));
   const evident = headings.filter((line) => flagged.has(line) || hasStatus(line) || isNamed(line));
   const kindOf = (line: Line) => `${line.level} ${labels.get(line)?.shape[0]}${idOf(line)?.replace(/\d.*/, '')}`;
   const kinds = new Set(evident.filter(idOf).map(kindOf));
   const heads = new Set([...evident, ...headings.filter((line) => idOf(line) && kinds.has(kindOf(line)))]);
+  // Among its neighbours, `Req 2` is a story like `REQ-1`, however its id was typed.
+  const seriesOf = ({ level, content }: Line) => {
+    const letters = /^\P{L}{0,6}(\p{L}{1,12})[^\p{L}\d]{0,3}\d/u.exec(content)?.[1];
+    return letters && `${level} ${letters.toLowerCase()}`;
+  };
+  const series = new Set(evident.filter(idOf).map(seriesOf));
+  for (const line of headings) if (series.has(seriesOf(line) ?? '')) heads.add(line);
   const identified = evident.filter(idOf).length;
   const isMarked = (line: Line) => flagged.has(line) || hasStatus(line);
   // Among stories with ids, a heading with only a status is a summary.
   for (const line of heads)
-    if (identified > 1 && !idOf(line) && !flagged.has(line) && !hasOwnId(lines, line)) heads.delete(line);
+    if (
+      identified > 1 &&
+      !idOf(line) &&
+      !series.has(seriesOf(line) ?? '') &&
+      !flagged.has(line) &&
+      !hasOwnId(lines, line)
+    )
+      heads.delete(line);
   for (const line of [...heads]) {
     const [marked, ...others] = headingsOver(line).filter((over) => heads.has(over));
     if (marked && isMarked(marked) && !isMarked(line) && idOf(marked)) heads.delete(line);
@@ -74,11 +89,12 @@ function hasOwnId(lines: Line[], heading: Line): boolean {
 }
 
 /** The story headings, unless the file is better read as a checklist with this many `boxes`. */
-export function findSections(source: Source, lines: Line[], boxes: Line[]): { tasks: Task[]; certain: boolean } {
+export function findSections(source: Source, lines: Line[], all: Line[]): { tasks: Task[]; certain: boolean } {
+  const boxes = all.filter(({ ruledOutBy }) => !ruledOutBy);
   const { heads, certain } = storyHeadings(lines);
   source.checkCount(heads.size);
   const inside = boxes.filter((box) => isUnderAny(box, heads));
-  const named = [...heads].some(({ content }) => /^\W*US-?\d/.test(content));
+  const named = [...heads].some(({ content }) => /^\W*US\W{0,3}\d/.test(content));
   const arePhases = [...heads].every(({ content }) => /^\W*(?:Phase|Milestone|Sprint)\b/i.test(content));
   const ownIds = inside.filter(({ content }) => /^T\d{3}/.test(parseLabel(content).id ?? '')).length;
   const holdsTheBoxes = inside.length * (named ? 4 : 2) >= boxes.length && ownIds * 2 <= inside.length;
@@ -144,8 +160,15 @@ export function sectionsOutline(source: Source, tasks: Task[], empty?: Line): St
   }
 
   return {
-    entries: tasks.map(entry),
-    append: (story) => insertAt(tasks.at(-1)?.end ?? empty?.end ?? 0, eol + eol + write(story, tasks.at(-1))),
+    entries: tasks.map((task) => ruleOut(source, entry(task), task.head.ruledOutBy?.content)),
+    append(story) {
+      const last = tasks.at(-1);
+      const closed = last && outermostRuling(last.head);
+      return insertAt(
+        last?.end ?? empty?.end ?? 0,
+        (closed ? newSection(source, closed) : eol + eol) + write(story, last),
+      );
+    },
     replace: (index, stories) =>
       tasks.slice(index, index + 1).map((task) => ({
         start: task.head.start,

@@ -36,8 +36,14 @@ const SYMBOL = /^[\p{Extended_Pictographic}✓]\ufe0f? +/u;
 export const DONE_SIGNS =
   /^[✅✔✓]\ufe0f? +| ?[✅✔✓]\ufe0f?(?: [*([]{0,2}(?:Done|DONE|Completed?|COMPLETED?)[*)\]]{0,2})?$| (?:[-–—] (?:DONE|COMPLETED?)|[([](?:DONE|COMPLETED?)[)\]])$/gu;
 
+/** `US 002`, and an id whose hyphen has become a dash or got a backslash. `HTTP 404` and `Task 01` stay. */
+const MISTYPED_ID =
+  /^([*~[`]{0,4})(?:([A-Z]{1,12})(?:[‐‑‒–—−]|\\-)(?=\d)|([Uu][Ss])(?: ?[-‐‑‒–—−] ?| )(?=\d+[a-z]?(?:[:：*]| [-–—] |$)|0))/;
+
 export function parseLabel(content: string): Label {
-  const text = content.replace(SYMBOL, '');
+  const text = content
+    .replace(SYMBOL, '')
+    .replace(MISTYPED_ID, (_, lead, code, us) => `${lead}${code ?? us.toUpperCase()}-`);
   const [whole = '', lead = '', word, id = '', gap = ''] = LABEL.exec(text) ?? [];
   const separated = /[^ ]/.test(gap) || (gap !== '' && (word !== undefined || EVIDENT.test(id)));
   const hasId = (separated || (whole === text && (word !== undefined || /^[A-Z]+-\d+$/.test(id)))) && !/^P\d$/.test(id);

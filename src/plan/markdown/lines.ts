@@ -1,5 +1,6 @@
 // Markdown's block structure, in one pass. Tree parsers take minutes over a long checklist, and only blocks matter here.
 import { PLAN_LIMITS } from '../../core/limits.ts';
+import { rulesOut } from '../scope.ts';
 import type { Source } from '../source.ts';
 
 export interface Box {
@@ -7,6 +8,12 @@ export interface Box {
   start: number;
   end: number;
   ticked: boolean;
+  /** Where it opens. */
+  opening: number;
+  /** `☐` or `☑`, which is its whole span. */
+  isSymbol?: boolean;
+  /** Kiro's `[ ]*`. */
+  isOptional?: boolean;
 }
 
 export interface Line {
@@ -28,6 +35,8 @@ export interface Line {
   parent?: Line;
   /** The heading that it stands under. */
   section?: Line;
+  /** The heading or label, such as `Out of scope`, that rules out the tasks here. */
+  ruledOutBy?: Line;
   /** Of a fence: the span of its code. */
   code?: { start: number; end: number };
 }
@@ -36,9 +45,13 @@ export interface Line {
 // biome-ignore lint/suspicious/noControlCharactersInRegex: a colour code
 const INVISIBLE = /[\u200b\u200e\u2060\ufeff]|\x1b\[[\d;]{0,20}m/g;
 const MARGIN = new RegExp(String.raw`^\s*(?:(?:${INVISIBLE.source})\s*){0,9}`);
-const HEADING = /^(#{1,6})(?:[ \t]+|$)/;
-const BULLET = /^(?:[-*+•]|\d{1,9}[.)])(?:[ \t]+|$|(?=\[[ xX]\]))/;
-const BOX = /^\[( {0,2}| ?[xX✓✔✅] ?|[-~/>!?])\]\*?(?:[ \t]+|$|(?=[\p{L}*`]))/u;
+// Phones and rich-text editors change spaces and bullets, and their exports put backslashes before punctuation.
+const HEADING = /^(#{1,6})(?:\s+|$|(?<=##)(?=[\p{L}\d*[])|(?=US\W?\d))/u;
+const BULLET = /^(?:\\?[-*+]|[•◦▪●‣·‐‑–—−]|\d{1,9}\\?[.)])(?:\s+|$|(?=\\?\[[ xX]?\\?\](?![(:[])))/;
+const BOX = /^(\\?[[［])(\s{0,2}| ?[xX✓✔✅×х] ?|[-~/>!?])\\?[\]］](\*?)(?:\s+|$|(?=[\p{L}*`]))/u;
+const SYMBOL_BOX = /^([☐☑☒]\ufe0f?)\s*/;
+/** A box without a bullet. A line with several boxes, or one that says what its box means, is a legend. */
+const BARE_BOX = /^(?:\\?\[[ xX]\\?\]|[☐☑☒]\ufe0f?)\s+(?!=|means |.*(?:\[.\]|[☐☑☒]))\S/;
 /** `### 1. [ ] Title`, `### US-001: [x] Title` */
 const BOX_AFTER_ID = /^((?:(?:Task|Step|Story) )?[A-Za-z-]{0,12}\d[\d.]{0,12}[:)]? \[)([ xX])\] /;
 const FENCE = /^(?:(`{3,})[^`]*|(~{3,}).*)$/s;
@@ -81,14 +94,42 @@ function classify(line: Line): void {
   if (line.level > 0) {
     line.kind = 'heading';
     line.content = line.content.replace(/[ \t]#+$/, '').trimEnd();
-  } else if (consume(line, BULLET)) line.kind = 'item';
-  const start = line.contentStart + 1;
-  const mark = line.kind === 'text' ? undefined : consume(line, BOX)?.[1];
-  if (mark !== undefined) line.box = { start, end: start + mark.length, ticked: /[xX✓✔✅]/.test(mark) };
+  } else if (consume(line, BULLET) || BARE_BOX.test(line.content)) line.kind = 'item';
+  const box = line.kind === 'text' ? undefined : consumeBox(line);
+  if (box) line.box = box;
   else if (line.kind !== 'heading' && FENCE.test(line.content)) line.kind = 'fence';
   const [, lead, late] = (line.level > 0 && !line.box && BOX_AFTER_ID.exec(line.content)) || [];
-  const lateStart = line.contentStart + (lead?.length ?? 0);
-  if (late) line.box = { start: lateStart, end: lateStart + 1, ticked: late !== ' ' };
+  const start = line.contentStart + (lead?.length ?? 0);
+  if (late) line.box = { opening: start - 1, start, end: start + 1, ticked: late !== ' ' };
+}
+
+function consumeBox(line: Line): Box | undefined {
+  const opening = line.contentStart;
+  const [, bracket, mark = '', star] = consume(line, BOX) ?? [];
+  if (bracket) {
+    const start = opening + bracket.length;
+    return { opening, start, end: start + mark.length, ticked: /[xX✓✔✅×х]/.test(mark), isOptional: star === '*' };
+  }
+  const symbol = line.kind === 'item' && consume(line, SYMBOL_BOX)?.[1];
+  if (!symbol) return undefined;
+  return { opening, start: opening, end: opening + symbol.length, ticked: symbol[0] !== '☐', isSymbol: true };
+}
+
+/** A heading rules out its section, unless it is the file's title. A label such as `**Deferred:**` rules out its list. */
+function noteRuledOut(lines: Line[]): void {
+  const title = lines.find(({ level }) => level > 0);
+  const ruling = new Set<Line>();
+  let label: Line | undefined;
+  for (const line of lines) {
+    const { kind, section, content } = line;
+    const isParagraph = kind === 'text' && !line.parent;
+    if (kind === 'heading' || kind === 'rule' || (isParagraph && (line.afterBlank || content.endsWith(':'))))
+      label = undefined;
+    if (isParagraph && /^\*\*.*\*\*:?$|^[^:]*:$/.test(content) && rulesOut(content)) label = line;
+    if (kind === 'heading' && !(line === title && line.level === 1) && rulesOut(content)) ruling.add(line);
+    const by = label ?? (section && ruling.has(section) ? section : section?.ruledOutBy);
+    if (by) line.ruledOutBy = by;
+  }
 }
 
 /** Text over `===` or `---` is a heading, unless it is a field that only lacks a blank line before a rule. */
@@ -173,6 +214,7 @@ export function scan(source: Source): Line[] {
   ) {
     throw source.fault(fence.start, 'this code fence is never closed, which hides the tasks below', 'Close it.');
   }
+  noteRuledOut(lines);
   return lines;
 }
 

@@ -24,8 +24,17 @@ export const insertAt = (offset: number, text: string): Splice[] => [{ start: of
 export function setBoxes(source: Source, boxes: Box[], state: 'done' | 'open'): Splice[] {
   const tick = /[-*+.)][ \t]{1,4}\[([xX])\]/.exec(source.text)?.[1] ?? 'x';
   const stale = boxes.filter(({ ticked }) => ticked !== (state === 'done'));
-  return stale.map(({ start, end }) => ({ start, end, text: state === 'done' ? tick : ' ' }));
+  const [mark, symbol] = state === 'done' ? [tick, '☑'] : [' ', '☐'];
+  return stale.map(({ start, end, isSymbol }) => ({ start, end, text: isSymbol ? symbol : mark }));
 }
+
+/** What sets a new story apart from the section before, where that would make it done or skipped. */
+export const newSection = ({ eol }: Source, after: Line): string =>
+  `${eol}${eol}${'#'.repeat(after.level || after.section?.level || 2)} More tasks${eol}${eol}`;
+
+/** The outermost heading or label that rules a line out. */
+export const outermostRuling = ({ ruledOutBy }: Line): Line | undefined =>
+  ruledOutBy && ((ruledOutBy.section && ruledOutBy.level > 0 && outermostRuling(ruledOutBy)) || ruledOutBy);
 
 export function setMarkers({ markers }: Body, state: 'done' | 'open', all: readonly Marker[]): Splice[] {
   const stale = markersToWrite(markers).filter(({ word }) => stateOf(word) !== state);
