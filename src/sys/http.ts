@@ -68,14 +68,13 @@ function proxyIn(name: string): string {
 
 async function sendOnce({ url, method = 'GET', headers, body, signal }: HttpRequest): Promise<HttpResponse> {
   if (!/^https?:$/.test(url.protocol)) throw withCode('ERR_INVALID_PROTOCOL');
-  const { EnvHttpProxyAgent } = await import('undici');
+  // In the bundle, a CommonJS library has only a default export.
+  const { EnvHttpProxyAgent } = (await import('undici')).default;
   const [httpProxy, httpsProxy] = [proxyIn('http_proxy'), proxyIn('https_proxy')];
   const login = (url.username || url.password) && Buffer.from(unescapeUrl(`${url.username}:${url.password}`));
   const ended = new AbortController();
   const end = () => ended.abort();
   signal?.throwIfAborted();
-  signal?.addEventListener('abort', end);
-  const timer = setTimeout(end, TRY_MS);
   // A connection that is still being made heeds only a signal of its own.
   const connect: object = { signal: ended.signal };
   // Proxies seldom allow a tunnel to port 80.
@@ -88,6 +87,8 @@ async function sendOnce({ url, method = 'GET', headers, body, signal }: HttpRequ
     maxResponseSize: MOST_BYTES,
   };
   const agent = new EnvHttpProxyAgent(options);
+  signal?.addEventListener('abort', end);
+  const timer = setTimeout(end, TRY_MS);
   ended.signal.addEventListener('abort', () => void agent.destroy());
   try {
     const response = await agent.request({

@@ -10,6 +10,7 @@ import { MINUTE } from '../../src/core/duration.ts';
 import { fold } from '../../src/core/fold.ts';
 import { NO_MEMORY } from '../../src/core/memory.ts';
 import { PATIENT } from '../support/basics.js';
+import { CONFIG, plan, project } from '../support/project.js';
 import { isAlive, scratchDir } from '../sys/support.js';
 import { startInbox } from './support.js';
 
@@ -249,4 +250,11 @@ test('HTTPS_PROXY is asked for a tunnel, with its login', async () => {
   run.emit(DONE);
   await vi.waitFor(() => expect(run.problems).toHaveLength(1), PATIENT);
   expect(asked).toEqual([[host, `Basic ${btoa('me:pw')}`]]);
+});
+
+test('the built command delivers too', async () => {
+  const inbox = await inboxAfter(busy(429, '0'));
+  const p = project({ 'prd.json': plan(1), '.ralph/config.yaml': `${CONFIG}notify:\n  - webhook: ${inbox.url}\n` });
+  await p.exits(0, 'run');
+  expect(inbox.received.map(({ body }) => JSON.parse(body).event)).toEqual(['finish', 'finish']);
 });
