@@ -68,7 +68,7 @@ async function gatesAt(
   const theirs = await loadConfig(there.root).catch(() => own);
   const config = theirs.file ? theirs : own;
   const planIn = async (project: Project) => {
-    const file = options.prd ?? defaultPlanFile(project, config.defaults.prd);
+    const file = options.prd ?? (await defaultPlanFile(project, config.defaults.prd));
     return file === undefined ? undefined : readPlanFile(project, file);
   };
   const committed = await planIn(there).catch(() => undefined);
@@ -107,7 +107,7 @@ export async function audit(project: Project, options: AuditOptions): Promise<Au
   };
 
   const { gateTimeout, sandbox } = options;
-  const { settings } = settle(project, config, { task: 'audit', gateTimeout, sandbox });
+  const { settings } = await settle(project, config, { task: 'audit', gateTimeout, sandbox });
   return withTemporaryState(project, async (scratch) => {
     const scope = createScope({ project: scratch, config, settings, run: 'audit', emit() {} });
     makePrivateDir(path.dirname(scope.logFile('audit')));

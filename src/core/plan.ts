@@ -33,6 +33,8 @@ export interface Plan {
   /** The name that messages use. */
   readonly file: string;
   readonly bytes: Uint8Array;
+  /** The list that was asked for, in a file that holds several. Other versions of the file are read with it too. */
+  readonly list?: string;
   readonly project?: string;
   /** What the plan as a whole is for. */
   readonly description?: string;

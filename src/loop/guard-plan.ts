@@ -128,7 +128,7 @@ const harmIn = ({ marked, damage }: PlanEdits, claimed: readonly string[] = []) 
 /** Applying a kept edit must not make the agent's claim the user's word. */
 async function withoutClaim({ services }: StoryContext, given: Plan, bytes: Uint8Array | undefined, [id]: string[]) {
   const story = given.stories.find((one) => one.id === id);
-  const plan = story && bytes && (await services.parsePlan(given.file, bytes));
+  const plan = story && bytes && (await services.parsePlan(given.file, bytes, given.list));
   const twin = story && sameStory(plan, story);
   return plan && twin?.state === 'done' ? plan.mark(twin.id, 'open').bytes : bytes;
 }

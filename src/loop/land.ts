@@ -110,7 +110,7 @@ async function planFilesAfterHooks({ services, workspace }: Landing, recorded: P
   const { plan } = recorded;
   const reread =
     plan && files.plan && !sameBytes(plan.bytes, files.plan)
-      ? await services.parsePlan(plan.file, files.plan).catch(() => plan)
+      ? await services.parsePlan(plan.file, files.plan, plan.list).catch(() => plan)
       : plan;
   return { plan: reread, progress: files.progress ?? recorded.progress };
 }

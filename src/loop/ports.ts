@@ -181,7 +181,7 @@ export interface Services {
   planStore: PlanStore;
   /** They are loaded when they are first needed. */
   checks(): Promise<Checks>;
-  parsePlan(file: string, bytes: Uint8Array): Promise<Plan>;
+  parsePlan(file: string, bytes: Uint8Array, list?: string): Promise<Plan>;
   readEdits(before: Plan, after: Uint8Array | undefined): Promise<PlanEdits>;
   /** The commit at the tip of the run's branch, and that of any other revision. */
   branchTip(): Promise<string | undefined>;

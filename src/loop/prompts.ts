@@ -47,6 +47,7 @@ function describe(context: PromptContext, story: Story, max: number): string {
   const parts = [
     source === 'plan' ? `### ${story.id}: ${story.title}` : !story.description && story.title,
     story.description,
+    story.extra && clipMiddle(story.extra, Math.floor(max / 5)),
     story.criteria.length > 0 && `Acceptance criteria:\n${numbered(story.criteria)}`,
     checks.length > 0 && `This story must also pass:\n${commandsOf(checks)}`,
     story.notes && `Notes: ${clipMiddle(story.notes, Math.floor(max / 5))}`,

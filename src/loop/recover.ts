@@ -59,7 +59,10 @@ async function usersPlan(
   const left = workspace.planFiles.read().plan;
   if (!left) return undefined;
   const seen = await services.readEdits(given, agents);
-  const plan = seen.damage.length === 0 ? await services.parsePlan(given.file, left).catch(() => undefined) : undefined;
+  const plan =
+    seen.damage.length === 0
+      ? await services.parsePlan(given.file, left, given.list).catch(() => undefined)
+      : undefined;
   if (!plan) {
     putAside(context, given, left, 'a run that was killed, or after it');
     return undefined;

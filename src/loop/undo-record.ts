@@ -12,7 +12,7 @@ export function undoRecord(
 ): Promise<void> {
   async function unmarked(bytes: Uint8Array | undefined) {
     if (!before.plan || !bytes || sameBytes(bytes, after.plan?.bytes)) return before.plan;
-    const plan = await parsePlan(before.plan.file, bytes).catch(() => undefined);
+    const plan = await parsePlan(before.plan.file, bytes, before.plan.list).catch(() => undefined);
     const twin = sameStory(plan, story) ?? plan?.stories.find(({ id }) => id === story.id);
     return twin ? plan?.mark(twin.id, story.state === 'done' ? 'done' : 'open') : plan;
   }

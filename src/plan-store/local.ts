@@ -103,7 +103,7 @@ export class LocalPlanStore implements PlanStore {
     if (progressFile && !this.#current && !this.#options.known)
       checkInput('progress', progressFile, settings.progressFile);
     const isSame = planFile && known && sameBytes(known.bytes, readBytes(planFile));
-    const plan = isSame || !settings.planFile ? known : await readPlanFile(project, settings.planFile);
+    const plan = isSame || !settings.planFile ? known : await readPlanFile(project, settings.planFile, known?.list);
     return { plan, progress: progressFile && readExact(progressFile) };
   }
 

@@ -152,7 +152,7 @@ export async function withBranch(
   const planAt = async (commit: string | undefined, newer: Stored | undefined) => {
     const file = own.plan?.file;
     const bytes = file && (newer?.plan ? Buffer.from(newer.plan, 'base64') : await at(commit, file));
-    return file && bytes ? parsePlan(file, bytes).catch(() => undefined) : undefined;
+    return file && bytes ? parsePlan(file, bytes, own.plan?.list).catch(() => undefined) : undefined;
   };
   const progressAt = async (commit: string | undefined, newer: Stored | undefined) => {
     const bytes = progressFile && newer?.progress === undefined ? await at(commit, progressFile) : undefined;

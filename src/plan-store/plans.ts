@@ -3,24 +3,23 @@ import path from 'node:path';
 import { fromRoot, fromTop, type Project } from '../config/project.ts';
 import { RalphError } from '../core/errors.ts';
 import type { Plan } from '../core/plan.ts';
-import { shellQuote } from '../core/text.ts';
-import { findPlans } from '../plan/find.ts';
 import { parsePlan } from '../plan/parse.ts';
 import { readInput } from '../sys/input.ts';
+import { type Choice, choosePlan, currentList } from './choose.ts';
 
 /** `prd` is relative to the current folder, as on the command line. */
 export interface PlanOption {
   prd?: string;
 }
 
+export const chosenPlan = (project: Project): Promise<Choice | undefined> =>
+  choosePlan(project, (file) => readPlanFile(project, file).catch(() => undefined));
+
 /** The plan that the config names, else the one in the usual places. Undefined where there is none. */
-export function defaultPlanFile({ root }: Project, configured: string | undefined): string | undefined {
+export async function defaultPlanFile(project: Project, configured: string | undefined): Promise<string | undefined> {
+  const { root } = project;
   if (configured !== undefined) return path.relative(root, path.resolve(root, configured));
-  const [[first, ...rivals] = []] = findPlans(root);
-  if (first === undefined || rivals.length === 0) return first;
-  throw new RalphError('plan', `There are several plans: ${[first, ...rivals].join(', ')}.`, {
-    next: `Choose one with --prd ${shellQuote(first)}, or with \`prd\` in the config.`,
-  });
+  return (await chosenPlan(project))?.file;
 }
 
 /** The plan's path from the project's root. */
@@ -36,9 +35,9 @@ export const noPlan = ({ root }: Project): RalphError =>
   });
 
 /** `file` is a path from the project's root. */
-export async function readPlanFile({ root }: Project, file: string): Promise<Plan> {
-  const bytes = readInput('plan', path.resolve(root, file), file);
-  if (bytes) return parsePlan(file, bytes);
+export async function readPlanFile(project: Project, file: string, list = currentList(project, file)): Promise<Plan> {
+  const bytes = readInput('plan', path.resolve(project.root, file), file);
+  if (bytes) return parsePlan(file, bytes, list);
   throw new RalphError('plan', `There is no plan file ${file}.`, {
     next: 'Check the path. `ralph prd list` shows the plans of this project.',
   });
@@ -63,5 +62,5 @@ export const progressFileOf = (project: Project, planFile: string): string =>
   besidePlan(project, planFile, PROGRESS_NAMES) ?? path.join(path.dirname(planFile), 'progress.txt');
 
 /** What is remembered about a plan's stories is filed under this. A new `branchName` makes it a new plan. */
-export const keyOf = (project: Project, { file, branchName = '' }: Plan): string =>
-  `${fromTop(project, file) ?? file}#${branchName}`;
+export const keyOf = (project: Project, { file, branchName = '', list = 'master' }: Plan): string =>
+  `${fromTop(project, file) ?? file}#${branchName}${list === 'master' ? '' : `#${list}`}`;

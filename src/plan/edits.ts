@@ -150,8 +150,8 @@ export async function readEdits(before: Plan, after: Uint8Array | undefined): Pr
   if (after === undefined) return only('deleted the file');
   if (Buffer.compare(before.bytes, after) === 0) return only();
   try {
-    const original = before instanceof SplicedPlan ? before : await parsePlan(before.file, before.bytes);
-    return compare(original, await parsePlan(before.file, after));
+    const original = before instanceof SplicedPlan ? before : await parsePlan(before.file, before.bytes, before.list);
+    return compare(original, await parsePlan(before.file, after, before.list));
   } catch {
     return only('left the file unreadable');
   }

@@ -5,7 +5,7 @@ import { open, SplicedPlan } from './plan.ts';
 import { Source } from './source.ts';
 
 /** Reads a plan in any dialect. `file` names it in messages, and its extension suggests the format. */
-export async function parsePlan(file: string, bytes: Uint8Array): Promise<SplicedPlan> {
+export async function parsePlan(file: string, bytes: Uint8Array, list?: string): Promise<SplicedPlan> {
   const text = open(file, bytes);
   const refuse = (problem: string, next: string) => new RalphError('plan', `${file}: ${problem}`, { next });
   if (text.trim() === '')
@@ -16,7 +16,7 @@ export async function parsePlan(file: string, bytes: Uint8Array): Promise<Splice
   for (const format of formatsFor(file, text)) {
     const { read } = await format.load();
     try {
-      return new SplicedPlan(file, bytes, { read, text });
+      return new SplicedPlan(file, bytes, { read, text, list });
     } catch (error) {
       if (!(error instanceof RalphError)) throw error;
       fault ??= error;

@@ -17,6 +17,7 @@ export function open(file: string, bytes: Uint8Array): string {
 export class SplicedPlan implements Plan {
   readonly file: string;
   readonly bytes: Uint8Array;
+  readonly list?: string;
   readonly project?: string;
   readonly description?: string;
   readonly branchName?: string;
@@ -27,13 +28,18 @@ export class SplicedPlan implements Plan {
   readonly #outline: Outline;
   readonly #targets: Identified['targets'];
 
-  constructor(file: string, bytes: Uint8Array, { read, text = open(file, bytes) }: { read: Reader; text?: string }) {
-    const source = new Source(file, text);
+  constructor(
+    file: string,
+    bytes: Uint8Array,
+    { read, text = open(file, bytes), list }: { read: Reader; text?: string; list?: string },
+  ) {
+    const source = new Source(file, text, list);
     const outline = read(source);
     source.checkCount(outline.entries.length);
     const { stories, warnings, targets } = identify(source, outline.entries);
     this.file = file;
     this.bytes = bytes;
+    this.list = list;
     this.project = outline.project;
     this.description = outline.description;
     this.branchName = outline.branchName;
@@ -147,7 +153,7 @@ export class SplicedPlan implements Plan {
 
   #edit(purpose: string, splices: Splice[], expected: readonly Pick<Entry, 'id' | 'state' | 'allow'>[]): Plan {
     if (splices.length === 0) return this;
-    const plan = new SplicedPlan(this.file, spliceText(this.bytes, splices), { read: this.#read });
+    const plan = new SplicedPlan(this.file, spliceText(this.bytes, splices), { read: this.#read, list: this.list });
     const agrees = ({ id, state, allow = [] }: Entry, at: number) =>
       state === expected[at]?.state &&
       id === (expected[at].id ?? id) &&

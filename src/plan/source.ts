@@ -7,9 +7,12 @@ export class Source {
   readonly text: string;
   /** The file's own line end. */
   readonly eol: string;
+  /** The list to read, where the file holds several. */
+  readonly list?: string;
   #lineStarts?: number[];
 
-  constructor(file: string, text: string) {
+  constructor(file: string, text: string, list?: string) {
+    this.list = list;
     this.file = file;
     this.text = text;
     this.eol = /\r\n?|\n/.exec(text)?.[0] ?? '\n';

@@ -49,9 +49,9 @@ export const plainText = (exact: string): string =>
 /** Without the byte-order mark. For text that is not written back, other than by `spliceText`. */
 export const decodeText = (bytes: Uint8Array): string => plainText(decodeExact(bytes));
 
-/** Bytes that no Western text has: a word of accented letters only, an unassigned byte, or a sign inside a word. */
+/** Bytes that no Western text has: three accented letters in a row, an unassigned byte, or a sign inside a word. */
 const NOT_WESTERN =
-  /[\udcc0-\udcff]{3}|[\udc80-\udcff]{4}|[\udc81\udc8d\udc8f\udc90\udc9d]|[\udc82\udc83\udc87-\udc89][\p{L}\udc80-\udcff]|\p{L}[\udcb3\udcb9\udcbe\udcbf]\p{L}/u;
+  /[\xc0-\xff]{3}|[\x80-\xff]{5}|[\x81\x8d\x8f\x90\x9d]|[\x82\x83\x87-\x89][\w\x80-\xff]|[a-z][\xb3\xb9\xbe\xbf][a-z]/;
 
 /**
  * Refuses text in another legacy encoding than Windows-1252, which would read as garbage. Which one it is cannot be told
@@ -60,11 +60,12 @@ const NOT_WESTERN =
 export function checkEncoding(name: string, bytes: Uint8Array, code: 'plan' | 'usage'): void {
   if (isUtf8(bytes)) return;
   const exact = decodeExact(bytes);
-  const at = exact.search(NOT_WESTERN);
   const strays = exact.match(STRAY)?.length ?? 0;
   // UTF-8 with a little damage is still UTF-8.
-  if (at < 0 || strays < 2 || (exact.match(/[^\p{ASCII}\p{Cs}]/gu)?.length ?? 0) > strays) return;
-  const line = exact.slice(0, at).split('\n').length;
+  if (strays < 2 || (exact.match(/[^\p{ASCII}\p{Cs}]/gu)?.length ?? 0) > strays) return;
+  const isForeign = (text: string) => text.search(STRAY) >= 0 && NOT_WESTERN.test(encodeExact(text).toString('latin1'));
+  const line = exact.split('\n').findIndex((text) => text.split(' ').some(isForeign)) + 1;
+  if (line === 0) return;
   throw new RalphError(
     code,
     `${name}:${line}: the text is not UTF-8, but in an encoding such as Shift-JIS, GBK or Windows-1251`,

@@ -131,3 +131,8 @@ test.each([
 test('a plan in Windows-1252 is read', async () => {
   expect((await planOf('Gr\xf6\xdfe \x93cr\xe9\xe9\x94 \x96 a\xe7\xe3o')).stories[0].title).toBe('Größe “créé” – ação');
 });
+
+test('a box that was left open with a reason keeps its task done, with a warning', async () => {
+  const plan = await parse('plan.md', lines('- [x] One', '  - [ ] a (deferred to May)'));
+  expect([statesOf(plan), plan.warnings]).toEqual(['1 done', [expect.stringContaining('with a reason')]]);
+});

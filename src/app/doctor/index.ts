@@ -50,7 +50,7 @@ export async function examine(open: () => Promise<Project>, { prd }: PlanOption)
 
 async function checkPlan(project: Project, config: Config, prd: string | undefined): Promise<Check[]> {
   const { ok, warning, problem } = checksOn('plan');
-  const file = prd === undefined ? defaultPlanFile(project, config.defaults.prd) : fromRoot(project, prd);
+  const file = prd === undefined ? await defaultPlanFile(project, config.defaults.prd) : fromRoot(project, prd);
   if (file === undefined) return [warning('There is none yet.', 'Write one with: ralph prd create NAME')];
   const plan = await readPlanFile(project, file);
   const { length } = plan.stories;

@@ -6,6 +6,7 @@ import { findCycle } from '../../core/graph.ts';
 import type { Plan } from '../../core/plan.ts';
 import { plural } from '../../core/text.ts';
 import { lintPlan, parsePlan } from '../../plan/index.ts';
+import { currentList } from '../../plan-store/choose.ts';
 import { readInput } from '../../sys/input.ts';
 import { decodeText } from '../../sys/text.ts';
 import { editing } from '../edit-lock.ts';
@@ -41,8 +42,8 @@ export async function convertPrd(
 ): Promise<Converted | undefined> {
   const config = await loadConfig(project.root);
   let source = await readSource(project, options.file);
-  const current = defaultPlan(project, config);
-  const file = chooseOutput(project, config, options.output);
+  const current = await defaultPlan(project, config);
+  const file = await chooseOutput(project, config, options.output);
 
   if (await askOpenQuestions(project, source.file, dialog)) {
     dialog.noteChange(`Your answers are in ${source.file}.`);
@@ -78,7 +79,7 @@ export async function convertPrd(
   const archive = await editing(project, () => replacePlan(project, plan, { previous, continues }));
   if (archive) dialog.say('info', `Archived the previous plan in ${archive}`);
   dialog.say('good', `Wrote ${file}, with ${plural(plan.stories.length, 'story', 'stories')}.`);
-  const isDefault = defaultPlan(project, config) === file;
+  const isDefault = (await defaultPlan(project, config)) === file;
   const shadows = isDefault && current && ![file, source.file].includes(current);
   if (shadows) dialog.say('info', `\`ralph run\` now takes it in place of ${current}.`);
   // Left uncommitted, every commit of the run is marked as made on a dirty tree.
@@ -98,7 +99,7 @@ async function readSource(project: Project, given: string): Promise<Source> {
   if (text.includes('\0') || text.startsWith('%PDF'))
     throw refuse('is not text', 'Export it as Markdown or plain text.');
   try {
-    return { file, text, plan: await parsePlan(file, bytes) };
+    return { file, text, plan: await parsePlan(file, bytes, currentList(project, file)) };
   } catch (fault) {
     if (!(fault instanceof RalphError)) throw fault;
     return { file, text, fault };

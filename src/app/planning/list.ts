@@ -20,12 +20,8 @@ export type ListedPlan = {
 } & ({ branch: string | null; total: number; done: number } | { problem: string });
 
 /** The plan that a run would take. Undefined where there is none, or several of equal rank. */
-export function defaultPlan(project: Project, { defaults }: Config): string | undefined {
-  try {
-    return defaultPlanFile(project, defaults.prd);
-  } catch {
-    return undefined;
-  }
+export function defaultPlan(project: Project, { defaults }: Config): Promise<string | undefined> {
+  return defaultPlanFile(project, defaults.prd).catch(() => undefined);
 }
 
 /** With what has been done on its branch, where that is not checked out. */
@@ -54,7 +50,7 @@ async function doneElsewhere(project: Project, prd: Plan, plans: readonly Plan[]
 
 /** The plans and PRDs in the usual places, best first. */
 export async function listPlans(project: Project): Promise<ListedPlan[]> {
-  const chosen = defaultPlan(project, await loadConfig(project.root));
+  const chosen = await defaultPlan(project, await loadConfig(project.root));
   const files = [...new Set([...(chosen ? [chosen] : []), ...findPlans(project.root).flat()])];
   const [git, last] = [gitOf(project), readLatestRun(project.stateDir)?.state];
   const problemOf = (file: string) => (error: unknown) => messageOf(error).replace(`${file}: `, '');

@@ -13,8 +13,8 @@ import { defaultPlan } from './list.ts';
 import { liveRun, refuseWhileBusy } from './live-run.ts';
 
 /** The plan's path from the project's root. It is checked now, before an agent is paid to fill it. */
-export function chooseOutput(project: Project, config: Config, given: string | undefined): string {
-  const current = defaultPlan(project, config);
+export async function chooseOutput(project: Project, config: Config, given: string | undefined): Promise<string> {
+  const current = await defaultPlan(project, config);
   // A second prd.json would leave `ralph run` unable to choose.
   const stays = current && (config.defaults.prd !== undefined || /(^|\/)prd\.jsonc?$/i.test(current));
   const file = given === undefined ? (stays ? current : 'prd.json') : fromRoot(project, given);

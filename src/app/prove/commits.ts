@@ -58,7 +58,7 @@ export async function withCommits<T>(
       next: 'Run it in a repository.',
     });
   await learnSecrets(project, config);
-  const { settings } = settle(project, config, { task: 'prove', gateTimeout, sandbox });
+  const { settings } = await settle(project, config, { task: 'prove', gateTimeout, sandbox });
   return withTemporaryState(project, async (scratch) => {
     const range = await readRange(repo, scratch.stateDir, asked);
     const scope = createScope({ project: scratch, config, settings, run: 'prove', emit() {} });

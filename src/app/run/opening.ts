@@ -7,6 +7,8 @@ import type { RunState } from '../../core/state.ts';
 import { listOf } from '../../core/text.ts';
 import { adoptDraft } from '../../plan-store/adopt-draft.ts';
 import { archivedFiles, archiveIfReplaced, rememberPlan } from '../../plan-store/archive.ts';
+import { noteLastPlan } from '../../plan-store/choose.ts';
+import { chosenPlan } from '../../plan-store/plans.ts';
 import { GateOutput } from '../../workspace/gate-output.ts';
 import { settleLeftover } from '../../workspace/in-place/leftover.ts';
 import { adviceOnBackups, leavesCheckoutAlone } from '../../workspace/index.ts';
@@ -31,7 +33,9 @@ export async function setUp(
   if (planFile && !prepared.target && (await adoptDraft(project, planFile, progressFile)))
     prepared = await prepare(project, options, run, last);
   await takeOverLeftover(project, prepared, last, news);
+  news.push(...(await planChoice(project, prepared)));
   if (prepared.isIdle) return { prepared };
+  if (prepared.start.settings.planFile) noteLastPlan(project, prepared.start.settings.planFile);
 
   const { held, memory, settings } = prepared.start;
   const [git, gateOutput] = [gitOf(project), new GateOutput(project.stateDir)];
@@ -58,6 +62,13 @@ export async function setUp(
   const unprotected = await adviceOnBackups(project, settings);
   if (unprotected) news.push(notice('warning', unprotected));
   return { prepared, usersFiles: settings.autoCommit ? undefined : new Set(files) };
+}
+
+/** Says which plan the run takes, where the user has named none and there are several. */
+async function planChoice(project: Project, { start, config }: Prepared): Promise<EventBody[]> {
+  const isChosen = start.settings.planFile && (start.options.prd ?? config.defaults.prd) === undefined;
+  const { file, why } = (isChosen && (await chosenPlan(project))) || {};
+  return why ? [notice('info', `Of several plans, Ralph takes ${file}: ${why}. Name another with --prd.`)] : [];
 }
 
 const NOTHING_SAVED: { files: string[]; ref?: string } = { files: [] };

@@ -60,7 +60,7 @@ export async function prepare(
   // These words go into the journal, the branch's name and the commit's subject.
   for (const key of ['task', 'prompt'] as const) if (options[key]) options[key] = mask(options[key]);
   await refusePlanLeftBehind(project, options, config, last);
-  const { settings, chosen } = settle(project, config, options);
+  const { settings, chosen } = await settle(project, config, options);
   const own = settings.planFile === undefined ? undefined : await readPlanFile(project, settings.planFile);
   if (own) refuseUnworkable(own);
   await refuseMistakeAsTask(project, options.task);

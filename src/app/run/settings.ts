@@ -75,8 +75,8 @@ function refuseMisfits(source: Settings['source'], options: RunOptions): void {
   }
 }
 
-function filesOf(project: Project, source: Settings['source'], options: RunOptions, defaults: RunOptions) {
-  const planFile = source === 'plan' ? (options.prd ?? defaultPlanFile(project, defaults.prd)) : undefined;
+async function filesOf(project: Project, source: Settings['source'], options: RunOptions, defaults: RunOptions) {
+  const planFile = source === 'plan' ? (options.prd ?? (await defaultPlanFile(project, defaults.prd))) : undefined;
   if (source === 'plan' && planFile === undefined) throw noPlan(project);
   const own = source === 'prompt' ? options : { ...defaults, ...options };
   const tasksProgress = source === 'task' ? besidePlan(project, '.', PROGRESS_NAMES) : undefined;
@@ -112,11 +112,11 @@ function deadlineOf({ maxTime, until }: RunOptions): number | undefined {
 }
 
 /** `options` have paths from the project's root. */
-export function settle(
+export async function settle(
   project: Project,
   config: Config,
   options: RunOptions,
-): { settings: Settings; chosen: ChosenEngines } {
+): Promise<{ settings: Settings; chosen: ChosenEngines }> {
   const source = sourceOf(options);
   refuseMisfits(source, options);
   // What the config says about plans does not apply to a loop without one.
@@ -145,7 +145,7 @@ export function settle(
   const settings: Settings = {
     source,
     text: options.task?.trim() ?? options.prompt,
-    ...filesOf(project, source, options, config.defaults),
+    ...(await filesOf(project, source, options, config.defaults)),
     configFile: config.file,
     promise: options.completionPromise?.replace(/^<promise>(.+)<\/promise>$/s, '$1'),
     engines: chosen.engines,

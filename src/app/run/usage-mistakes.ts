@@ -46,7 +46,7 @@ export async function refusePlanLeftBehind(
   const [file, branch] = [last?.settings.planFile, last?.branch];
   if (task !== undefined || (loop && !prd) || !file || !branch || fs.existsSync(path.resolve(project.root, file)))
     return;
-  if ((prd ?? defaultPlanFile(project, config.defaults.prd) ?? file) !== file) return;
+  if ((prd ?? (await defaultPlanFile(project, config.defaults.prd)) ?? file) !== file) return;
   const name = gitNameOf(project, file);
   if (!name || !(await gitOf(project)?.show(branchRef(branch), name))) return;
   throw new RalphError('plan', `There is no ${file} here, but ${branch} has it.`, {

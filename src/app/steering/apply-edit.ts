@@ -31,13 +31,14 @@ function mergeLines(...versions: [ours: Plan, base: Plan, theirs: Plan]): Promis
 /** Throws where the edit does not fit any more. */
 export async function withKeptEdit(project: Project, name: string): Promise<{ now: Plan; merged: Plan }> {
   const { file, base: stored, copy } = keptEditNamed(project, name);
-  const [now, base] = [await readPlanFile(project, file), await parsePlan(file, Buffer.from(stored, 'base64'))];
+  const now = await readPlanFile(project, file);
+  const base = await parsePlan(file, Buffer.from(stored, 'base64'), now.list);
   const shown = path.relative(project.cwd, copy);
-  const edited = await parsePlan(shown, fs.readFileSync(copy));
+  const edited = await parsePlan(shown, fs.readFileSync(copy), now.list);
   // With later marks and stories on all three sides, only edits of the text are left to clash.
   const [ours, shared] = [withProgressOf(edited, now, base), withProgressOf(base, now, base)];
   const bytes = sameBytes(shared.bytes, now.bytes) ? ours.bytes : await mergeLines(ours, shared, now);
-  const merged = bytes && (await parsePlan(file, bytes).catch(() => undefined));
+  const merged = bytes && (await parsePlan(file, bytes, now.list).catch(() => undefined));
   if (merged) return { now, merged };
   throw new RalphError('plan', `${file} has been changed since, in the same places as that edit.`, {
     next: `Copy what you want from ${shown} by hand. \`ralph report\` then shows how to let it go.`,

@@ -39,7 +39,7 @@ export async function rejectBetweenRuns(
     worktree: away !== undefined,
     parallel: 1,
   };
-  const { settings } = settle(project, config, options);
+  const { settings } = await settle(project, config, options);
   const scope = createScope({
     project,
     config,

@@ -25,7 +25,7 @@ export async function commitsOf(git: Git, root: string, plan: Plan, story: Story
     const mayBeOwn = id === story.id || /^\d+$/.test(id ?? '') || logged.subject.includes(oneLine(story.title));
     if (id === undefined || !mayBeOwn) continue;
     const text = await git.ask(['show', `${logged.commit}:${name}`]);
-    const then = text ? await parsePlan(plan.file, Buffer.from(text)).catch(() => undefined) : undefined;
+    const then = text ? await parsePlan(plan.file, Buffer.from(text), plan.list).catch(() => undefined) : undefined;
     const ids = then && newIds(now, outlinesOf(then));
     if (then && ids) {
       // An earlier plan may have had a story of the same words.

@@ -6,6 +6,7 @@ import type { Plan } from '../../core/plan.ts';
 import type { RunState } from '../../core/state.ts';
 import { type BranchPlace, beyond, commitsIn, mergedInto, placeOfBranch } from '../../git/history.ts';
 import { parsePlan } from '../../plan/parse.ts';
+import { currentList } from '../../plan-store/choose.ts';
 import { checkedOutBranch, gitNameOf } from '../../plan-store/on-branch.ts';
 import { keyOf, readPlanFile } from '../../plan-store/plans.ts';
 import { type Overview, storiesOf } from './overview.ts';
@@ -52,7 +53,9 @@ async function readAt(project: Project, file: string, { branch, tip }: Where): P
   const name = gitNameOf(project, file);
   const isAway = tip && name && branch !== (await checkedOutBranch(project));
   const bytes = isAway ? await gitOf(project)?.show(tip, name) : undefined;
-  return (bytes ? parsePlan(file, bytes) : readPlanFile(project, file)).catch(() => undefined);
+  return (bytes ? parsePlan(file, bytes, currentList(project, file)) : readPlanFile(project, file)).catch(
+    () => undefined,
+  );
 }
 
 /** `own` is the overview, where that is about this branch. It comes first, and then the plans by their latest use. */

@@ -16,7 +16,7 @@ async function projectIn(folder: string): Promise<Project> {
 export const init = withDialog<AgentOptions>(async ({ args: [dir], flags, project: here, dialog }) => {
   const project = dir === undefined ? here : await projectIn(path.resolve(here.cwd, dir));
   const result = await initProject(project, flags, dialog);
-  const next = defaultPlan(project, await loadConfig(project.root))
+  const next = (await defaultPlan(project, await loadConfig(project.root)))
     ? ['ralph prd lint', 'ralph run']
     : ['ralph prd create NAME "What it should do"'];
   const moves = dir !== undefined && project.root !== here.root ? [`cd ${shellQuote(dir)}`] : [];

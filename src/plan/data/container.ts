@@ -82,18 +82,20 @@ function candidates(root: Node): Container[] {
   return [...found.values()];
 }
 
-function score(container: Container): number {
+function score(container: Container, current = 'master'): number {
   const { name, depth, lists, path } = container;
   const rank = NAMES.indexOf(name);
   const byName = rank < 0 ? 0 : (STRONG.includes(name) ? 60 : 30) - rank;
   const byContent = sizeOf(container) === 0 ? -10 : lists.some(hasMarkers) ? 35 : 0;
   // Task Master keeps a list for each tag, and works on `master` unless told otherwise.
-  return byName + byContent + (depth <= 1 ? 20 : 0) + (path === '.master.tasks' ? 40 : 0);
+  const byTag = path !== `.${current}.tasks` ? 0 : current === 'master' ? 40 : 100;
+  return byName + byContent + (depth <= 1 ? 20 : 0) + byTag;
 }
 
 export function findContainer(source: Source, root: Node): Container & { warnings: string[] } {
+  const current = source.list ?? textAt(root, ['currenttag', 'activetag']);
   const ranked = candidates(root)
-    .map((container) => ({ container, score: score(container) }))
+    .map((container) => ({ container, score: score(container, current) }))
     .sort((a, b) => b.score - a.score);
   const [first, second] = ranked;
   if (!first) {
@@ -105,6 +107,13 @@ export function findContainer(source: Source, root: Node): Container & { warning
   }
   const best = first.container;
   const shown = ({ path }: Container) => `"${path.replace(/^\./, '')}"`;
+  if (current && best.depth === 2 && best.name === 'tasks' && best.path !== `.${current}.tasks`) {
+    throw source.fault(
+      undefined,
+      `there is no list for the current tag "${current}"`,
+      'Choose another: task-master use-tag TAG',
+    );
+  }
   const twin = best.path.includes('*') || best.path.includes('[]') ? undefined : best.lists[1];
   const rival = twin ? best : second?.score === first.score && sizeOf(best) > 0 ? second.container : undefined;
   if (rival) {

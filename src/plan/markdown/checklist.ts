@@ -15,6 +15,8 @@ import { writeField, writeFields, writeProse, writeValue } from './write.ts';
 
 const FINISHED = /^\W*(?:completed?|done|finished)(?: \w+)?\W*$/i;
 const STRUCK = /^~~([^~]+)~~(?: \([^()]*\))?$/;
+/** A remark that says why a box was left open on purpose. */
+const EXCUSED = /\((?:optional|skipped|deferred|later|blocked|requires|n\/a|not needed|out of scope)\b[^()]*\)$/i;
 
 function taskAt(head: Line, lines: Line[], next = lines.length): Task {
   let [from, to] = [head.index + 1, head.index + 1];
@@ -74,7 +76,8 @@ function independenceOf(tasks: Task[]): (boolean | undefined)[] {
 
 function stateOfTask({ head, body }: Task, under: Line[]): Pick<Entry, 'state' | 'conflicted' | 'warnings'> {
   const isLeft = ({ box, content }: Line) => box && !box.ticked && !box.isOptional && !STRUCK.test(content);
-  if (head.box?.ticked && under.some(isLeft)) {
+  const left = head.box?.ticked ? under.filter(isLeft) : [];
+  if (left.some(({ content }) => !EXCUSED.test(content))) {
     const warning = 'is ticked, but has an open box under it, so it counts as open. Tick that too, or remove it.';
     return { state: 'open', conflicted: true, warnings: [warning] };
   }
@@ -82,7 +85,8 @@ function stateOfTask({ head, body }: Task, under: Line[]): Pick<Entry, 'state' |
     const box = head.box ? [{ key: 'box', word: head.box.ticked ? 'done' : 'open' }] : [];
     return judgeMarkers([...box, ...body.markers]);
   }
-  return { state: head.box.ticked ? 'done' : STRUCK.test(head.content) ? 'skipped' : 'open', warnings: [] };
+  const warnings = left.length > 0 ? ['counts as done, although a box under it was left open with a reason.'] : [];
+  return { state: head.box.ticked ? 'done' : STRUCK.test(head.content) ? 'skipped' : 'open', warnings };
 }
 
 function nestedIn(head: Line, lines: Line[]): Line[] {

@@ -87,6 +87,7 @@ export class TurnRecord {
   begin(terms: Terms, given: PlanFiles): void {
     this.#store('given.plan', given.plan?.bytes);
     this.#store('given.progress', given.progress && encodeExact(given.progress));
+    this.#store('given.list', given.plan?.list);
     this.#store('seen.plan', undefined);
     this.#store('killed.json', undefined);
     this.#store('loan.json', JSON.stringify({ ...terms, repository: this.#repository }));
@@ -140,7 +141,10 @@ export class TurnRecord {
     if (!this.isAbandoned || !this.terms) return undefined;
     const { role, job } = this.terms;
     const [bytes, file] = [readBytes(this.#file('given.plan')), job.settings.planFile];
-    const plan = bytes && file ? await parsePlan(file, bytes).catch(() => undefined) : undefined;
+    const plan =
+      bytes && file
+        ? await parsePlan(file, bytes, readExact(this.#file('given.list'))).catch(() => undefined)
+        : undefined;
     const seen = fs.existsSync(this.#file('unwitnessed')) ? left : readBytes(this.#file('seen.plan'));
     return { role, job, given: { plan, progress: readExact(this.#file('given.progress')) }, seen };
   }

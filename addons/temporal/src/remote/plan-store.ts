@@ -21,17 +21,17 @@ export interface PlanVersion extends Contents {
 
 /** The plan files as JSON. Latin-1 keeps every byte of the plan. */
 export interface StoredPlanFiles {
-  plan?: { file: string; bytes: string };
+  plan?: { file: string; bytes: string; list?: string };
   progress?: string;
 }
 
 export const storedOf = ({ plan, progress }: PlanFiles): StoredPlanFiles => ({
-  plan: plan && { file: plan.file, bytes: Buffer.from(plan.bytes).toString('latin1') },
+  plan: plan && { file: plan.file, bytes: Buffer.from(plan.bytes).toString('latin1'), list: plan.list },
   progress,
 });
 
 export const planFilesOf = async ({ plan, progress }: StoredPlanFiles): Promise<PlanFiles> => ({
-  plan: plan && (await parsePlan(plan.file, Buffer.from(plan.bytes, 'latin1'))),
+  plan: plan && (await parsePlan(plan.file, Buffer.from(plan.bytes, 'latin1'), plan.list)),
   progress,
 });
 
