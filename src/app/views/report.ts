@@ -36,11 +36,13 @@ export async function report(project: Project, options: ReportOptions = {}): Pro
   const own = branch === (await branchOf(project, view)) ? view : undefined;
   const last = own ? own.last : runs.at(-1);
   const about = own ?? { alive: false, current: true, planKey: '', stories };
-  const { run, project: name } = await heading(project, { ...about, last: last && tellingRun(project, last) });
+  // Beside the stories of a whole branch, a task's "Done" would mislead.
+  const current = about.current && (last?.settings.source === 'plan' || stories.length <= 1);
+  const { run, project: name } = await heading(project, { ...about, current, last: last && tellingRun(project, last) });
   const plan = plans.find(({ file }) => file);
   const isAlive = view?.alive && runs.at(-1)?.run === view.last?.run;
   return {
-    project: runs.findLast(({ planKey }) => planKey === plan?.key)?.project ?? plan?.project ?? name,
+    project: runs.findLast(({ planKey }) => planKey === plan?.key)?.project ?? plan?.project ?? runs.at(-1)?.project ?? name,
     planName: plan?.project,
     description: plan?.description,
     branch: branch ?? null,
