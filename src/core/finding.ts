@@ -20,6 +20,12 @@ export interface Finding {
   attachments?: { name: string; location: string }[];
 }
 
+export const ADDED_BY_AGENT: Finding = {
+  kind: 'added-by-agent',
+  consequence: 'note',
+  text: 'an agent added this story to the plan',
+};
+
 export const withConsequence = <T extends Finding>(findings: readonly T[], wanted: Finding['consequence']): T[] =>
   findings.filter(({ consequence }) => consequence === wanted);
 

@@ -1,5 +1,5 @@
 // What the report says of one story, from the evidence of all its landings.
-import { describeFinding } from './finding.ts';
+import { ADDED_BY_AGENT, describeFinding } from './finding.ts';
 import { isGreen } from './gate.ts';
 import { needVerdict } from './judge.ts';
 import type { Landing } from './landings.ts';
@@ -132,7 +132,9 @@ export function landedStory(story: ReportedStory, landings: readonly Landing[]) 
   const latest = landings.at(-1);
   if (!latest) return undefined;
   const all = landings.map(({ evidence }) => evidence);
-  const weighed = distinct(all.flatMap(weighedFlags));
+  // Of a story that an earlier release has landed, only the journal knows that.
+  const byAgent = story.source === 'agent' ? weighedFlags({ ...latest.evidence, findings: [ADDED_BY_AGENT] }) : [];
+  const weighed = distinct([...all.flatMap(weighedFlags), ...byAgent]);
   if (story.state !== 'done' && story.id !== PROMPT_STORY)
     weighed.push([WEIGHTS.medium, 'this work is on the branch, but the story is open']);
   const weight = weighed.reduce((sum, [one]) => sum + one, 0);

@@ -2,9 +2,12 @@ import { fromMarkdown } from 'mdast-util-from-markdown';
 import { gfmFromMarkdown } from 'mdast-util-gfm';
 import { gfm } from 'micromark-extension-gfm';
 import { expect, test } from 'vitest';
+import { bodyOf } from '../../src/app/pr/body.ts';
+import { titleOf } from '../../src/app/pr/title.ts';
 import { asFinding } from '../../src/checks/weakened-tests.ts';
 import { reportOn } from '../../src/core/report.ts';
 import { reportMarkdown } from '../../src/core/report-markdown.ts';
+import { parsePlan } from '../../src/plan/parse.ts';
 import { reportRows } from '../../src/tui/report.ts';
 import { widthOf } from '../../src/tui/width.ts';
 import { attempt, blocks, CONTROL, HOSTILE, lands, modelOf, START, started, TEST_GATE, textOf } from './story.js';
@@ -149,4 +152,36 @@ test("in Markdown, an agent's text makes no markup and closes no issue", () => {
   expect(kinds(hostile)).toEqual(kinds('two\nlines'));
   expect(kinds('plain')).toContain('table');
   expect(reportMarkdown(morning(hostile))).not.toMatch(/#12|@someone/);
+});
+
+test('a story that an agent added is marked', () => {
+  const { state } = modelOf(started({ titles: ['One'] }), lands('US-001'));
+  state.stories[0].source = 'agent';
+  expect(reportOn(state.stories).landed).toMatchObject([
+    { risk: 'medium', flags: [expect.stringContaining('an agent added')] },
+  ]);
+});
+
+test.each([
+  [
+    '# PRD: Shop\n\n**Status:** draft\n\n## Overview\n\nLet people\nlog in. Not by SMS.\n\nMore.\n\n## Tasks\n\n- [ ] One\n',
+    'Let people log in',
+  ],
+  ['# Accounts for buyers\n\n- [ ] One\n\n  Its own words.\n', 'Accounts for buyers'],
+  ['# Shop\n\n- [ ] One\n', 'Api: Log out, Reset and 2 more'],
+])("a pull request's title comes from the plan: %j", async (text, title) => {
+  const { project: planName, description } = await parsePlan('plan.md', Buffer.from(text));
+  expect(titleOf({ ...morning(), planName, description }, 'ralph/api')).toBe(title);
+});
+
+test('a pull request that would be too long loses details before it loses stories', () => {
+  const report = morning();
+  const landed = Array.from({ length: 100 }, (_, id) => ({
+    ...report.landed[1],
+    id: `S${id}`,
+    summaries: ['word '.repeat(300)],
+  }));
+  const body = bodyOf({ ...report, landed });
+  expect(body.length).toBeLessThan(65_536);
+  expect(body).toMatch(/Needs you.*S99.*caveat.*Landed.*S99.*Commits.*see `ralph report`/s);
 });

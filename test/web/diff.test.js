@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { landedDiff } from '../../src/app/views/commit-detail.ts';
 import { checkoutDiff, commitDiff } from '../../src/app/views/story-diff.ts';
 import { Git } from '../../src/git/git.ts';
 import { project } from '../support/project.js';
@@ -85,4 +86,14 @@ test('counts the lines of a large file, and names a change of mode', async () =>
     copy: { added: 600_001, omitted: 'size' },
     script: { mode: 'now executable' },
   });
+});
+
+test('finds a line that no test notices, also where a rebase has moved it', async () => {
+  const repo = repository({ 'shop/a.js': numbered(10) });
+  repo.commit({ 'shop/a.js': `${numbered(10)}  retry();\n` });
+  const commit = repo.run('rev-parse', 'HEAD');
+  const landings = [{ commit, evidence: { proof: { unnoticed: [{ path: 'a.js', line: 8, code: 'retry();' }] } } }];
+  const shop = { root: path.join(repo.dir, 'shop'), repo: { top: repo.dir } };
+  const { unnoticed } = await landedDiff(shop, repo.git, { commit, landings, bookkeeping: [] });
+  expect(unnoticed).toMatchObject([{ path: 'shop/a.js', line: 11 }]);
 });

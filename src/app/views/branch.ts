@@ -75,6 +75,10 @@ async function storiesOn(on: Branch, work: BranchWork): Promise<ReportedStory[]>
   return [...planned, ...formerStories(landings.filter((landing) => !owners.has(landing)))];
 }
 
+/** The landings of one of an overview's stories. */
+export const landingsOf = ({ stories }: BranchView, { planFile }: Overview, { id, title }: StoryRecord): Landing[] =>
+  stories.find((one) => !one.isFormer && one.plan === planFile && one.id === id && one.title === title)?.landings ?? [];
+
 /** `base` is the branch that it is to be merged into, where the user has named one. */
 export async function branchView(
   project: Project,

@@ -42,7 +42,8 @@ export async function report(project: Project, options: ReportOptions = {}): Pro
   const plan = plans.find(({ file }) => file);
   const isAlive = view?.alive && runs.at(-1)?.run === view.last?.run;
   return {
-    project: runs.findLast(({ planKey }) => planKey === plan?.key)?.project ?? plan?.project ?? runs.at(-1)?.project ?? name,
+    project:
+      runs.findLast(({ planKey }) => planKey === plan?.key)?.project ?? plan?.project ?? runs.at(-1)?.project ?? name,
     planName: plan?.project,
     description: plan?.description,
     branch: branch ?? null,

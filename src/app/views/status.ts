@@ -43,8 +43,11 @@ async function commitsNow(project: Project, view: Overview, branch: string | und
   const commits = known.filter((commit) => commit !== undefined);
   const isTrue = async () => (await git?.ask(['rev-list', '--max-count=1', ...commits, `^${tip}`, '--'])) === '';
   if (!git || (commits.length > 0 ? await isTrue() : view.last)) return known;
-  const { stories } = await (await import('./branch.ts')).branchView(project, view, { branch });
-  return known.map((_, at) => (stories[at]?.state === 'done' ? stories[at].landings?.at(-1)?.commit : undefined));
+  const { branchView, landingsOf } = await import('./branch.ts');
+  const work = await branchView(project, view, { branch });
+  return view.stories.map((story) =>
+    story.state === 'done' ? landingsOf(work, view, story).at(-1)?.commit : undefined,
+  );
 }
 
 /** The command that brings shelved work back. Outside git, that work is in Ralph's own repository. */

@@ -103,7 +103,9 @@ const why = ({ reason, detail }: Pick<Failure, 'reason' | 'detail'>) => ({
 function ending({ outcome, at }: EventOf<'attempt-ended' | 'land-ended'>): Partial<Attempt> {
   switch (outcome.kind) {
     case 'verified':
-      return { summary: clip(printable(withoutTags(outcome.candidate.claim.summary)), MOST_TEXT) };
+      return {
+        summary: clip(printable(withoutTags(outcome.candidate.claim.summary).replace(/\n{3,}/g, '\n\n')), MOST_TEXT),
+      };
     case 'failed':
     case 'returned':
       return { result: outcome.kind, endedAt: at, ...why(outcome.failure) };

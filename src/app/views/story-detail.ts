@@ -11,7 +11,7 @@ import { openShadow } from '../../git/shadow.ts';
 import { readPlanFile } from '../../plan-store/plans.ts';
 import { readEvents } from '../../store/journal.ts';
 import { worktreeDir } from '../../workspace/run-scope.ts';
-import { branchView } from './branch.ts';
+import { branchView, landingsOf } from './branch.ts';
 import { bookkeepingOf } from './branch-landings.ts';
 import { branchOf } from './branch-plans.ts';
 import { landedDiff } from './commit-detail.ts';
@@ -44,8 +44,8 @@ export async function storyDetail(project: Project, id: string): Promise<StoryDe
   const view = await overview(project);
   const story = storyNamed(view.stories, id);
   const { shelf } = story;
-  const { stories } = await branchView(project, view, { branch: await branchOf(project, view) });
-  const landings = stories[view.stories.indexOf(story)]?.landings ?? [];
+  const work = await branchView(project, view, { branch: await branchOf(project, view) });
+  const landings = landingsOf(work, view, story);
   const [diff, ...earlierDiffs] = await diffsOf(project, view, story, landings);
   return {
     ...(await briefOf(project, view, story)),
