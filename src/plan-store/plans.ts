@@ -3,6 +3,7 @@ import path from 'node:path';
 import { fromRoot, fromTop, type Project } from '../config/project.ts';
 import { RalphError } from '../core/errors.ts';
 import type { Plan } from '../core/plan.ts';
+import type { Memory } from '../core/state.ts';
 import { parsePlan } from '../plan/parse.ts';
 import { readInput } from '../sys/input.ts';
 import { type Choice, choosePlan, currentList } from './choose.ts';
@@ -64,3 +65,7 @@ export const progressFileOf = (project: Project, planFile: string): string =>
 /** What is remembered about a plan's stories is filed under this. A new `branchName` makes it a new plan. */
 export const keyOf = (project: Project, { file, branchName = '', list = 'master' }: Plan): string =>
   `${fromTop(project, file) ?? file}#${branchName}${list === 'master' ? '' : `#${list}`}`;
+
+/** The files of the plans that runs have had, from the top of the repository. Steering edits them between runs. */
+export const knownPlanFiles = ({ plans }: Memory): string[] =>
+  plans.flatMap(({ key }) => /^(?!task:|prompt:)[^#]+/.exec(key) ?? []);

@@ -32,6 +32,8 @@ export interface RunScope {
   planPaths: string[];
   /** New archives that worktrees have to commit, from the top of the repository. */
   archived: string[];
+  /** The plans of earlier runs. That one has uncommitted changes says nothing about this run's work. */
+  knownPlans?: string[];
   gateOutput: GateOutput;
   reports: Reports;
   /** For agents, gates and hooks. */

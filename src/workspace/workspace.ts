@@ -100,7 +100,9 @@ export abstract class CheckoutWorkspace implements Workspace {
       leftOut: this.#leftOut.list(),
       hooks: await this.guard.hooks(),
       mixed: this.scope.settings.autoCommit ? await this.#mixed() : [],
-      dirty: !leavesHistory && this.checkout.own.some(({ path }) => usersFiles?.has(path) ?? true),
+      dirty:
+        !leavesHistory &&
+        this.checkout.own.some(({ path }) => !this.scope.knownPlans?.includes(path) && (usersFiles?.has(path) ?? true)),
     });
   }
 

@@ -198,3 +198,12 @@ test("a note answers a task's question", async () => {
   await p.exits(0, 'run', '--resume');
   expect(p.calls()[1].prompt).toMatch(/asked: Which colour\?\s+The user answered: Green/);
 });
+
+test("the plan that a retry has edited is not the user's uncommitted file, also to a task", async () => {
+  const { p, steer } = setUp({ 'prd.json': plan(1) });
+  p.script(oneFileEach);
+  await p.exits(0, 'run', ...QUICK);
+  await steer({ kind: 'retry', story: 'S1' });
+  expect(await p.exits(0, 'run', 'Tidy the wording', ...QUICK)).not.toContain('uncommitted');
+  expect(p.changes()).toEqual([' M prd.json']);
+});

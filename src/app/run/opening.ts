@@ -8,7 +8,7 @@ import { listOf } from '../../core/text.ts';
 import { adoptDraft } from '../../plan-store/adopt-draft.ts';
 import { archivedFiles, archiveIfReplaced, rememberPlan } from '../../plan-store/archive.ts';
 import { noteLastPlan } from '../../plan-store/choose.ts';
-import { chosenPlan } from '../../plan-store/plans.ts';
+import { chosenPlan, knownPlanFiles } from '../../plan-store/plans.ts';
 import { GateOutput } from '../../workspace/gate-output.ts';
 import { settleLeftover } from '../../workspace/in-place/leftover.ts';
 import { adviceOnBackups, leavesCheckoutAlone } from '../../workspace/index.ts';
@@ -53,7 +53,11 @@ export async function setUp(
   }
   if (checksOut) prepared.target = undefined;
 
-  const planPaths = [...planPathsOf(project, settings), ...(await archive(project, prepared, news))];
+  const planPaths = [
+    ...planPathsOf(project, settings),
+    ...knownPlanFiles(memory),
+    ...(await archive(project, prepared, news)),
+  ];
   const mentioned = held ? [] : files.filter((file) => !planPaths.includes(file));
   // On a fleet, that is each worker's matter.
   const payers = options.temporal ? [] : await whatPays(prepared.config, prepared.start.options, settings);

@@ -10,7 +10,7 @@ import { drive } from '../../loop/drive.ts';
 import { effectsOf } from '../../loop/effects.ts';
 import { rememberPlan, uncommittedArchives } from '../../plan-store/archive.ts';
 import type { LocalPlanStore } from '../../plan-store/local.ts';
-import { keyOf } from '../../plan-store/plans.ts';
+import { keyOf, knownPlanFiles } from '../../plan-store/plans.ts';
 import { acquireLock, withEditLock } from '../../store/lock.ts';
 import { newRunId } from '../../store/runs.ts';
 import { recordKillsIn } from '../../sys/kill-watcher.ts';
@@ -90,7 +90,8 @@ async function work(
     // A worktree has only what is committed, and the stories' PRD may not be.
     const documents = settings.isolated ? documentsOf(project, planFiles.plan).map((file) => `./${file}`) : [];
     const copy = [...documents, ...config.copy];
-    const scope = createScope({ project, config: { ...config, copy }, settings, run, archived, emit });
+    const knownPlans = knownPlanFiles(start.memory);
+    const scope = createScope({ project, config: { ...config, copy }, settings, run, archived, knownPlans, emit });
     const services = await createServices({ project, scope, options, planStore, branch, usersFiles, show });
     await planStore.read();
 

@@ -20,6 +20,7 @@ export interface ScopeOptions {
   run: string;
   /** Files of a new archive, which go into the first commit. Paths from the project's root. */
   archived?: string[];
+  knownPlans?: string[];
   emit(event: EventBody): void;
 }
 
@@ -28,7 +29,15 @@ export const planPathsOf = (
   { planFile, progressFile }: Pick<Settings, 'planFile' | 'progressFile'>,
 ): string[] => [planFile, progressFile].flatMap((file) => (file && gitNameOf(project, file)) || []);
 
-export function createScope({ project, config, settings, run, archived = [], emit }: ScopeOptions): RunScope {
+export function createScope({
+  project,
+  config,
+  settings,
+  run,
+  archived = [],
+  knownPlans,
+  emit,
+}: ScopeOptions): RunScope {
   const { root, stateDir, repo, cwd } = project;
   const planPaths = planPathsOf(project, settings);
   const archives = archived.flatMap((file) => fromTop(project, file) ?? []);
@@ -42,6 +51,7 @@ export function createScope({ project, config, settings, run, archived = [], emi
     prefix: fromTop(project, '.') ?? '',
     planPaths: [...planPaths, ...archives],
     archived: archives,
+    knownPlans,
     gateOutput: new GateOutput(stateDir),
     reports: reportsIn(stateDir),
     environment: (slot) => ({ RALPH_SLOT: String(slot + 1) }),
