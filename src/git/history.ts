@@ -18,8 +18,8 @@ export interface BranchPlace {
   bases: Base[];
 }
 
-/** `asked` names the base, where the user has. */
-export async function placeOfBranch(git: Git, branch: string, asked?: string): Promise<BranchPlace> {
+/** Without a branch, it is about a detached HEAD. `asked` names the base, where the user has. */
+export async function placeOfBranch(git: Git, branch = 'HEAD', asked?: string): Promise<BranchPlace> {
   const names = [branch, ...(asked ? [asked] : USUAL_BASES)];
   const patterns = [...names.flatMap((name) => [branchRef(name), `refs/remotes/*/${name}`]), 'refs/remotes/*/HEAD'];
   const lines = await git.lines(['for-each-ref', '--format=%(objectname) %(refname) %(symref)', ...patterns]);
@@ -31,7 +31,7 @@ export async function placeOfBranch(git: Git, branch: string, asked?: string): P
   const isBase = ({ name, isHead }: (typeof refs)[number]) =>
     name !== branch && (names.includes(name) || (isHead && !asked && !name.startsWith('ralph/')));
   return {
-    tip: refs.find(({ name }) => name === branch)?.commit,
+    tip: branch === 'HEAD' ? await git.resolve(branch) : refs.find(({ name }) => name === branch)?.commit,
     bases: MAIN_BRANCH.test(branch) ? [] : refs.filter(isBase),
   };
 }

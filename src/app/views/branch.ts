@@ -86,7 +86,7 @@ export async function branchView(
   { branch, base }: { branch?: string; base?: string },
 ): Promise<BranchView> {
   const git = gitOf(project);
-  const place: BranchPlace = git && branch ? await placeOfBranch(git, branch, base) : { bases: [] };
+  const place: BranchPlace = git ? await placeOfBranch(git, branch, base) : { bases: [] };
   const recorded = recordedRuns(project).flatMap((run) => readRun(project.stateDir, run)?.state ?? []);
   const on = { ...place, project, branch, view, recorded };
   const work = await workOn(on);
