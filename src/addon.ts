@@ -28,7 +28,15 @@ export { grantsOf } from './core/grants.ts';
 export type { Identity } from './core/identity.ts';
 export type { AttemptJob, Context, QueueJob, StoryJob } from './core/job.ts';
 export { migrateEvent } from './core/migrate.ts';
-export type { Candidate, Ending, FreshCloneOutcome, LandOutcome, QueueOutcome, ShelveOutcome } from './core/outcome.ts';
+export type {
+  Baseline,
+  Candidate,
+  Ending,
+  FreshCloneOutcome,
+  LandOutcome,
+  QueueOutcome,
+  ShelveOutcome,
+} from './core/outcome.ts';
 export { type Outline, outlineOf, type PlanFiles } from './core/plan.ts';
 export { absorbProgress } from './core/progress.ts';
 export type { RunOptions, Settings } from './core/settings.ts';

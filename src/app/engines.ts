@@ -1,7 +1,10 @@
-import { type EngineChoice, parseEngineChoice } from '../core/agent.ts';
+import { type EngineChoice, engineLabel, parseEngineChoice } from '../core/agent.ts';
 import type { Config } from '../core/config.ts';
 import { RalphError, usageError } from '../core/errors.ts';
-import type { RunOptions, Settings } from '../core/settings.ts';
+import { ownChoice } from '../core/ladder.ts';
+import type { RunOptions } from '../core/settings.ts';
+import type { RunStart } from '../core/state.ts';
+import { listOf, plural } from '../core/text.ts';
 import { billingOf, type EngineSetup, engineNamed, engineNames, isInstalled } from '../engines/index.ts';
 
 export { engineNames };
@@ -74,23 +77,52 @@ export function requireEngine(config: Config, options: EngineOptions, choices: C
 }
 
 /** The names of all the engines that a run may call. */
-function enginesOf({ engines, reviewer, review, lastAttemptEngine, source }: Settings): string[] {
-  const choices = [...engines, review !== 'never' && reviewer, source !== 'prompt' && lastAttemptEngine];
+function enginesOf({ settings, stories }: Pick<RunStart, 'settings' | 'stories'>): string[] {
+  const { engines, ladder = [], reviewer, review, lastAttemptEngine, source } = settings;
+  const own = stories.map((story) => story.state === 'open' && ownChoice(settings, story));
+  const choices = [
+    ...engines,
+    ...ladder,
+    ...own,
+    review !== 'never' && reviewer,
+    source !== 'prompt' && lastAttemptEngine,
+  ];
   return [...new Set(choices.flatMap((choice) => (choice ? choice.name : [])))];
 }
 
-export function requireCostReports(settings: Settings): void {
-  const silent = enginesOf(settings).find((name) => !engineNamed(name).reportsCost);
-  if (settings.maxCostUsd === undefined || !silent) return;
+export function requireCostReports(run: Pick<RunStart, 'settings' | 'stories'>): void {
+  const silent = enginesOf(run).find((name) => !engineNamed(name).reportsCost);
+  if (run.settings.maxCostUsd === undefined || !silent) return;
   const able = engineNames.filter((name) => engineNamed(name).reportsCost).join(', ');
   throw usageError(
     `--max-cost cannot hold, because the ${silent} engine reports no cost.`,
-    `Limit the run with --max-time or --max-iterations in place of --max-cost (max_cost in the config). Or use only these, also as fallback, reviewer and last_attempt: ${able}.`,
+    `Limit the run with --max-time or --max-iterations in place of --max-cost (max_cost in the config). Or use only these, also as a fallback, a step of the ladder, the reviewer and a story's own: ${able}.`,
   );
 }
 
 /** A sentence for each engine of the run of which Ralph can tell. */
-export async function whatPays(config: Config, options: EngineOptions, settings: Settings): Promise<string[]> {
-  const all = enginesOf(settings).map((name) => billingOf(name, engineSetup(config, options, name)));
+export async function whatPays(config: Config, start: RunStart): Promise<string[]> {
+  const all = enginesOf(start).map((name) => billingOf(name, engineSetup(config, start.options, name)));
   return (await Promise.all(all)).flatMap(({ text }) => text ?? []);
+}
+
+/** What would keep a story from the engine that is meant for it. */
+export function adviceOnLadder(config: Config, start: RunStart): string[] {
+  const { settings, options, stories } = start;
+  const { ladder = [], lastAttemptEngine, maxAttempts, engines } = settings;
+  const unreached = ladder.slice(Math.max(0, maxAttempts - (lastAttemptEngine ? 2 : 1))).map(engineLabel);
+  const unknown = stories.filter((story) => story.state === 'open' && story.engine && !ownChoice(settings, story));
+  // A fleet's engines are on its workers.
+  const missing = (options.temporal ? [] : enginesOf(start)).filter(
+    (name) => !engines.some((one) => one.name === name) && !isInstalled(name, engineSetup(config, options, name)),
+  );
+  return [
+    unreached.length > 0 &&
+      `With ${plural(maxAttempts, 'attempt')}, no story gets as far as ${listOf(unreached)}. Raise --max-attempts.`,
+    unknown.length > 0 &&
+      `Ralph knows no such engine, so the run's own works on: ${listOf(unknown.map(({ id, engine }) => `${id} (${engine})`))}. Choose from: ${engineNames.join(', ')}.`,
+    ...missing.map(
+      (name) => `${name} is not installed, so another engine will do its part. ${engineNamed(name).installHint}`,
+    ),
+  ].filter((text) => text !== false);
 }

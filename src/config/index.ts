@@ -52,6 +52,7 @@ function defaultsOf(values: Values): RunOptions {
     engineCommand: values.engine_command,
     model: values.model,
     fallback: values.fallback,
+    escalate: values.escalate,
     maxIterations: values.max_iterations,
     maxAttempts: values.max_retries,
     autoCommit: values.auto_commit,
@@ -74,7 +75,14 @@ function defaultsOf(values: Values): RunOptions {
 function gatesOf({ commands = {} }: Values): Gate[] | undefined {
   const rank = ({ name }: Gate) => (GATE_ORDER.includes(name) ? GATE_ORDER.indexOf(name) : GATE_ORDER.length);
   const gates = Object.entries(commands)
-    .map(([name, { run, junit }]): Gate => ({ name, command: run.trim(), ...(junit && { junit }) }))
+    .map(
+      ([name, { run, junit, paths = [] }]): Gate => ({
+        name,
+        command: run.trim(),
+        ...(junit && { junit }),
+        ...(paths.length > 0 && { paths }),
+      }),
+    )
     .filter(({ command }) => command !== '')
     .sort((a, b) => rank(a) - rank(b));
   return gates.length > 0 ? gates : undefined;

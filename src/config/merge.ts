@@ -6,7 +6,7 @@ type Long<T> = Exclude<T, string | boolean>;
 /** A config with every short form written out. */
 export type Values = Omit<ConfigFile, 'project' | 'commands' | 'review' | 'sandbox'> & {
   project?: Long<ConfigFile['project']>;
-  commands?: Record<string, { run: string; junit?: string }>;
+  commands?: Record<string, { run: string; junit?: string; paths?: string[] }>;
   review?: Long<ConfigFile['review']>;
   sandbox?: Long<ConfigFile['sandbox']>;
 };
@@ -19,8 +19,8 @@ const JOINED = ['rules', 'boundaries.never_touch', 'tests', 'copy', 'notify', 's
 function longForm({ project, commands = {}, review, sandbox, ...rest }: ConfigFile): Values {
   const gates = Object.entries(commands).map(([name, command]) => [
     GATE_ORDER.find((known) => known === name.toLowerCase()) ?? name,
-    // An explicit `junit` keeps the report of the user's command from being joined to the project's.
-    typeof command === 'string' ? { run: command, junit: '' } : { junit: '', ...command },
+    // Empty values keep the report and the paths of the user's command from being joined to the project's.
+    { junit: '', paths: [], ...(typeof command === 'string' ? { run: command } : command) },
   ]);
   return {
     ...rest,

@@ -20,6 +20,7 @@ const command = either(
   section({
     run: text('a shell command').check(z.describe('The command.')),
     junit: about('A JUnit XML report that the command writes, so that Ralph can follow single tests.', text()),
+    paths: about('Globs of the files that it concerns. Other stories skip it. Default: all.', list(text())),
   }),
 );
 
@@ -68,6 +69,7 @@ export const configSchema = section({
   model: about("The model. Default: the engine's own.", text()),
   engine_command: about('A shell command to use as the agent. It gets the prompt on stdin.', text('a shell command')),
   fallback: about('Engines to turn to at a usage limit or a failure, in order, as ENGINE[:MODEL].', list(text())),
+  escalate: about('Stronger agents, as ENGINE[:MODEL]. Each failed attempt moves a story to the next.', list(text())),
   last_attempt: about("The ENGINE[:MODEL] for a story's last attempt.", text()),
   engines: about('How to start each engine, by its name.', named(engine, 'a mapping of engine names to settings')),
   commands: about(
@@ -108,7 +110,7 @@ export const configSchema = section({
   pick: about('Who chooses the next story. Default: priority.', choice('priority', 'agent')),
   allow_red: about('Carry on past a gate that has never been green. Default: false.', flag()),
   auto_commit: about('Commit each verified story. Default: true for a plan.', flag()),
-  max_retries: about('Attempts per story. Default: 3.', count()),
+  max_retries: about('Attempts per story. Default: 3, or one for each step of the ladder.', count()),
   max_iterations: about('Iterations per run. Default: open stories times attempts, or 50 for a loop.', count()),
   timeout: about('How long one agent may run. Default: 2h.', duration()),
   idle_timeout: about('How long an agent may stay silent. Default: 20m.', duration()),

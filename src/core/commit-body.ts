@@ -29,6 +29,7 @@ export const LABELS = {
   story: 'Story',
   plan: 'Plan',
   spent: 'Took',
+  step: 'Agent',
 } as const;
 
 export interface BodyFacts {
@@ -70,10 +71,14 @@ const proofEntries = ({ doubt, notTried, noticed }: Proof): Entry[] => [
   [LABELS.noticed, noticed > 0 && String(noticed)],
 ];
 
-function describeSpent({ attempts, ms, costUsd }: Spent): string {
-  const cost = costUsd === undefined ? [] : [`$${costUsd.toFixed(4).replace(/0{1,2}$/, '')}`];
-  return [plural(attempts, 'attempt'), formatDuration(ms), ...cost].join(', ');
-}
+const withCost = (facts: string[], costUsd?: number) =>
+  [...facts, ...(costUsd === undefined ? [] : [`$${costUsd.toFixed(4).replace(/0{1,2}$/, '')}`])].join(', ');
+
+/** Where one agent did it all, the trailer names it. */
+const spentEntries = ({ attempts, ms, costUsd, steps = [] }: Spent): Entry[] => [
+  [LABELS.spent, withCost([plural(attempts, 'attempt'), formatDuration(ms)], costUsd)],
+  ...(steps.length > 1 ? steps : []).map((step): Entry => [LABELS.step, withCost([step.engine], step.costUsd)]),
+];
 
 export function commitBody(story: Story, evidence: Evidence, { planFile, spent, mask }: BodyFacts): string {
   const { summary, caveats = [], findings, proof, review } = evidence;
@@ -91,11 +96,7 @@ export function commitBody(story: Story, evidence: Evidence, { planFile, spent, 
       [LABELS.reviewer, review?.engine],
       [LABELS.review, review?.summary],
     ],
-    [
-      [LABELS.story, story.title],
-      [LABELS.plan, planFile],
-      [LABELS.spent, spent && describeSpent(spent)],
-    ],
+    [[LABELS.story, story.title], [LABELS.plan, planFile], ...(spent ? spentEntries(spent) : [])],
   ];
   const fieldOf = ([label, text]: Entry): Field[] => (text ? [[label, clip(mask(text), LONGEST_TEXT)]] : []);
   return paragraphs

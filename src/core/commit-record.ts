@@ -87,10 +87,19 @@ function proofIn(fields: readonly Field[]): Proof | undefined {
   );
 }
 
-function spentIn(text = ''): Spent | undefined {
-  const [, attempts, time = '', cost] = /^(\d+) attempts?, ([^,]+)(?:, \$(\d+\.\d+))?/.exec(text) ?? [];
-  const costUsd = cost === undefined ? undefined : Number(cost);
-  return attempts ? { attempts: Number(attempts), ms: parseDuration(time) ?? 0, costUsd } : undefined;
+function splitCost(text = ''): [facts: string, costUsd: number | undefined] {
+  const [facts = '', cost] = text.split(/, \$(?=\d+\.\d+$)/);
+  return [facts, cost === undefined ? undefined : Number(cost)];
+}
+
+function spentIn(fields: readonly Field[]): Spent | undefined {
+  const [facts, costUsd] = splitCost(textIn(fields, LABELS.spent));
+  const [, attempts, time = ''] = /^(\d+) attempts?, ([^,]+)/.exec(facts) ?? [];
+  const steps = textsIn(fields, LABELS.step)
+    .map((text) => splitCost(text))
+    .map(([engine, cost]) => ({ engine, costUsd: cost }));
+  const spent = { attempts: Number(attempts), ms: parseDuration(time) ?? 0, costUsd };
+  return attempts ? { ...spent, ...(steps.length > 0 && { steps }) } : undefined;
 }
 
 function recordOf(lines: readonly string[]): CommitRecord {
@@ -108,7 +117,7 @@ function recordOf(lines: readonly string[]): CommitRecord {
     title: one(LABELS.story) ?? titleIn(subject.replace(/^\* /, ''), id),
     run: one('Ralph-Run'),
     plan: one(LABELS.plan),
-    spent: spentIn(one(LABELS.spent)),
+    spent: spentIn(fields),
     criteria: criteriaIn(fields),
     evidence: {
       gates: gatesIn(one('Ralph-Gates')),

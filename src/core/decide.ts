@@ -1,12 +1,12 @@
-import type { EngineChoice } from './agent.ts';
 import type { Amendment } from './control.ts';
-import { engineUnusable, finalEnding, pastDeadline, reasonToStop } from './endings.ts';
+import { engineUnusable, finalEnding, pastDeadline, reasonToStop, ungated } from './endings.ts';
 import type { ShelveCause } from './events.ts';
 import type { Gate } from './gate.ts';
 import { readyStories } from './graph.ts';
 import { chooseEngine } from './health.ts';
 import { type AttemptJob, attemptJob, type Context, contextOf, type StoryJob, storyJob } from './job.ts';
-import type { Ending } from './outcome.ts';
+import { implementersOf } from './ladder.ts';
+import type { Baseline, Ending } from './outcome.ts';
 import { decideQueue, isLanding, overtakingTime, type QueueAction } from './queue.ts';
 import {
   activeIn,
@@ -24,7 +24,7 @@ const MOST_CHOICES = 12;
 
 /** A decision that an effect carries out. */
 export type Action =
-  | { kind: 'baseline'; context: Context }
+  | { kind: 'baseline'; context: Context; known?: Baseline }
   | { kind: 'attempt'; job: AttemptJob }
   | QueueAction
   /** `suspect` is the gate to try again without the work. */
@@ -58,9 +58,11 @@ function decideOnStories(state: RunState, now: number): Decision {
 
   const waiting = ready.filter((story) => isWanted(story) && !activeIn(state, story.id) && !isIdInUse(state, story.id));
   const needsBaseline = !state.hasBaseline && !state.stop && (waiting.length > 0 || state.settings.allowRed);
-  if (needsBaseline) return isBusy(state) ? IDLE : { kind: 'baseline', context: contextOf(state, 0) };
+  if (needsBaseline) return isBusy(state) ? IDLE : baseline(state);
 
-  const story = firstOf(state, waiting);
+  // Stories that run in any order need not wait for one whose own step is at its limit.
+  const canStart = (one: StoryRecord) => chooseEngine(state, implementersOf(state, one), now).kind === 'ready';
+  const story = (state.settings.slots > 1 && firstOf(state, waiting.filter(canStart))) || firstOf(state, waiting);
   if (!story) return isBusy(state) ? IDLE : finishing(state);
   const stop = reasonToStop(state, story, now);
   if (stop) return endOnceIdle(state, stop);
@@ -68,9 +70,16 @@ function decideOnStories(state: RunState, now: number): Decision {
   return attempting(state, story, waiting, now);
 }
 
-/** "Done" has to hold in a fresh clone. */
+const baseline = (state: RunState): Action => ({
+  kind: 'baseline',
+  context: contextOf(state, 0),
+  known: state.lastGated,
+});
+
+/** "Done" has to hold for every gate, and in a fresh clone. */
 function finishing(state: RunState): Decision {
   const [ending, since] = [finalEnding(state), state.unconfirmedSince];
+  if (ending.reason === 'done' && ungated(state).length > 0) return baseline(state);
   if (ending.reason !== 'done' || since === undefined || state.freshClone) return { kind: 'end', ending };
   const context = contextOf(state, 0);
   // A gate that no story has had to pass is not asked of the branch.
@@ -129,6 +138,7 @@ function whyShelve(
   }
   if (work === undefined && id !== held) return undefined;
   if (blocked !== undefined) return { cause: 'blocked', reason: blocked };
+  if (isOpen && story.stepReached) return { cause: 'escalated', reason: story.stepReached };
   // Work in a commit can wait for its story's turn. Work in the checkout is in the next story's way.
   const canWait = id === held ? ready.includes(story) : isOpen;
   return canWait ? undefined : { cause: 'withdrawn', reason: 'its story is no longer to be done' };
@@ -147,7 +157,7 @@ function attempting(state: RunState, story: StoryRecord, waiting: readonly Story
   const { reviewer, engines, deadline = Infinity } = state.settings;
   const reviewers = reviewer ? [reviewer, ...engines.slice(1)] : engines;
 
-  const first = chooseEngine(state, story.claim ? reviewers : implementers(state, story), now);
+  const first = chooseEngine(state, story.claim ? reviewers : implementersOf(state, story), now);
   if (first.kind === 'unusable') return endOnceIdle(state, engineUnusable(first.health));
   if (first.kind === 'held' && first.until >= deadline) return endOnceIdle(state, pastDeadline(first, now));
   if (first.kind === 'held') return { kind: 'wait', until: first.until, reason: first.reason };
@@ -162,15 +172,16 @@ function attempting(state: RunState, story: StoryRecord, waiting: readonly Story
   return { kind: 'attempt', job };
 }
 
-function implementers({ settings }: RunState, story: StoryRecord): EngineChoice[] {
-  const isLast = settings.source !== 'prompt' && story.attempts > 0 && story.attempts + 1 >= settings.maxAttempts;
-  return isLast && settings.lastAttemptEngine ? [settings.lastAttemptEngine, ...settings.engines] : settings.engines;
-}
-
 /** A story with a history is not up for choice: the agent has to hear that history. */
 function choicesFor(state: RunState, first: StoryRecord, waiting: readonly StoryRecord[]): string[] | undefined {
   const isFresh = (story: StoryRecord) =>
-    !story.failure && !story.messages && !story.allow && !story.work && story.id !== state.held;
+    !story.failure &&
+    !story.engine &&
+    !story.model &&
+    !story.messages &&
+    !story.allow &&
+    !story.work &&
+    story.id !== state.held;
   if (state.settings.pick !== 'agent' || !isFresh(first)) return undefined;
   const choices = waiting.filter(isFresh).slice(0, MOST_CHOICES);
   return choices.length > 1 ? choices.map(({ id }) => id) : undefined;

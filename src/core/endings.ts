@@ -1,5 +1,6 @@
 import { formatTime } from './duration.ts';
 import { asFault } from './errors.ts';
+import type { Gate } from './gate.ts';
 import { findCycle, readyStories } from './graph.ts';
 import type { Hold } from './health.ts';
 import type { Ending } from './outcome.ts';
@@ -91,7 +92,12 @@ const ids = (stories: readonly StoryRecord[]) => listOf(stories.map(({ id }) => 
 
 /** How a run ends once no story is ready. */
 export const finalEnding = (state: RunState): Ending =>
-  blockedEnding(state) ?? stuckEnding(state) ?? stillRed(state) ?? redInFreshClone(state) ?? doneEnding(state);
+  blockedEnding(state) ??
+  stuckEnding(state) ??
+  stillRed(state) ??
+  redOnTip(state) ??
+  redInFreshClone(state) ??
+  doneEnding(state);
 
 function blockedEnding(state: RunState): Ending | undefined {
   const [blocked, behind] = [thatAre(state, 'blocked'), thatAre(state, 'open')];
@@ -129,6 +135,17 @@ function stillRed(state: RunState): Ending | undefined {
   if (!state.settings.allowRed || red.length === 0 || !(landedRed || state.redAtStart)) return undefined;
   const message = `No story is left, but a gate is still red: ${listOf(red.map(({ name }) => name))}.`;
   return unfinished('red-gate', message, 'See why with: ralph check');
+}
+
+/** The gates that stories have skipped, and that have not passed since. */
+export const ungated = ({ gates, skippedGates = [] }: RunState): Gate[] =>
+  gates.filter(({ command }) => skippedGates.includes(command));
+
+function redOnTip(state: RunState): Ending | undefined {
+  const names = listOf(ungated(state).map(({ name }) => name));
+  if (!state.isTipGated || names === '') return undefined;
+  const message = `No story is left, but a gate that stories skipped because of its \`paths\` is red: ${names}.`;
+  return unfinished('red-gate', message, 'See why with `ralph check`, and mend it with: ralph story fix ID "WHAT"');
 }
 
 export const redBefore = (gates: readonly string[]): string =>

@@ -3,6 +3,7 @@ import type { Amendment, AnyControl } from './control.ts';
 import type { Gate, GateResult } from './gate.ts';
 import type {
   AttemptOutcome,
+  Baseline,
   Claim,
   Ending,
   FreshCloneOutcome,
@@ -18,12 +19,12 @@ import type { Assignment, RunStart, Step } from './state.ts';
 /** Raised only for a change that an older Ralph would misread. New event types and fields are not such a change. */
 export const JOURNAL_VERSION = 2;
 
-export type ShelveCause = 'attempts' | 'blocked' | 'withdrawn';
+export type ShelveCause = 'attempts' | 'blocked' | 'withdrawn' | 'escalated';
 
 export type EventBody =
   | ({ type: 'run-started' } & RunStart)
   | { type: 'plan-changed'; stories: Outline[]; by: 'user' | 'agent' }
-  | { type: 'gates-surveyed'; results: GateResult[] }
+  | ({ type: 'gates-surveyed' } & Baseline)
   | { type: 'attempt-started'; story: string; slot: number; iteration: number; attempt: number; engine: string }
   | { type: 'story-chosen'; story: string; insteadOf: string }
   | { type: 'step-started'; story: string; step: Step; worker?: string }

@@ -114,7 +114,13 @@ export function applyToStory(story: StoryRecord, control: AnyControl): void {
     default:
       return;
   }
-  Object.assign(story, { skipped: undefined, blocked: undefined, claim: undefined, attempts: 0 });
+  Object.assign(story, {
+    skipped: undefined,
+    blocked: undefined,
+    claim: undefined,
+    attempts: 0,
+    stepReached: undefined,
+  });
 }
 
 export function noteRefusal(state: RunState, text: string): void {

@@ -2,22 +2,29 @@
 import type { EventOf } from './events.ts';
 import { reopenForNews } from './fold-controls.ts';
 import { endCheck, moveUp } from './fold-queue.ts';
-import { type GateResult, gatesBeyond, isGreen } from './gate.ts';
+import { gatesBeyond, isGreen } from './gate.ts';
 import { healthOf, noteFailure, noteSetback, noteSuccess } from './health.ts';
 import { gateFailure } from './judge.ts';
+import { stepReached } from './ladder.ts';
 import { advance, hasNews, noteQuestion } from './messages.ts';
-import type { Failure, LandOutcome, Spent } from './outcome.ts';
+import type { Baseline, Failure, LandOutcome, Spent } from './outcome.ts';
 import { activeIn, type RunState, release, type StoryRecord, storyIn, usesCheckout } from './state.ts';
 
-export function endBaseline(state: RunState, { results }: EventOf<'gates-surveyed'>): void {
+export function endBaseline(state: RunState, { results, gatedOn }: EventOf<'gates-surveyed'>): void {
   const red = results.find((result) => !isGreen(result));
   state.hasBaseline = true;
+  state.isTipGated = results.length > 0;
   state.redAtStart = red && gateFailure(red);
-  accept(state, results);
+  accept(state, { results, gatedOn });
 }
 
 /** Gate results on work that stays, which later work must live up to. */
-function accept(state: RunState, results: readonly GateResult[]): void {
+function accept(state: RunState, { results, gatedOn }: Baseline): void {
+  const passed = results.filter(({ status, ofStory }) => status === 'pass' && !ofStory);
+  state.lastGated = gatedOn === undefined ? undefined : { gatedOn, results: passed };
+  state.skippedGates &&= state.skippedGates.filter(
+    (one) => !results.some((result) => result.command === one && isGreen(result)),
+  );
   for (const result of results.filter(({ command }) => state.gates.some((gate) => gate.command === command))) {
     if (isGreen(result) && !state.green.includes(result.command)) state.green.push(result.command);
     if (result.tests) state.baselines[result.name] = result.tests.report;
@@ -30,6 +37,7 @@ export function startAttempt(state: RunState, event: EventOf<'attempt-started'>)
   const { story, slot, iteration, attempt, engine, at } = event;
   state.active.push({ story, slot, step: 'prepare', since: at, iteration, attempt, engine });
   advance(storyIn(state, story) ?? {}, 'new', 'told');
+  Object.assign(storyIn(state, story) ?? {}, { stepReached: undefined });
   state.iterations += 1;
   state.sequence += 1;
   state.wait = undefined;
@@ -40,7 +48,14 @@ function spend(story: StoryRecord | undefined, { attempts = 0, ms = 0, costUsd }
   if (!story) return;
   const { spent = { attempts: 0, ms: 0 } } = story;
   const sum = costUsd === undefined ? spent.costUsd : (spent.costUsd ?? 0) + costUsd;
-  story.spent = { attempts: spent.attempts + attempts, ms: spent.ms + ms, costUsd: sum };
+  story.spent = { ...spent, attempts: spent.attempts + attempts, ms: spent.ms + ms, costUsd: sum };
+}
+
+function noteStep(spent: Spent, engine: string, costUsd: number | undefined): void {
+  const { steps = [] } = spent;
+  const known = steps.find((step) => step.engine === engine);
+  const step = { engine, costUsd: costUsd === undefined ? known?.costUsd : (known?.costUsd ?? 0) + costUsd };
+  spent.steps = known ? steps.map((one) => (one === known ? step : one)) : [...steps, step];
 }
 
 export function endCall(state: RunState, event: EventOf<'agent-ended'>): void {
@@ -55,6 +70,8 @@ export function endCall(state: RunState, event: EventOf<'agent-ended'>): void {
   const story = storyIn(state, event.story);
   if (story && costUsd !== undefined) story.costUsd = (story.costUsd ?? 0) + costUsd;
   spend(story, { costUsd });
+  if (story?.spent && event.role === 'implement' && (event.healthy || costUsd))
+    noteStep(story.spent, event.engine, costUsd);
 
   const health = healthOf(state, event.engine);
   if (event.healthy) noteSuccess(health, event.at);
@@ -71,8 +88,9 @@ export function sendBack(state: RunState, { story: id }: EventOf<'sent-back'>): 
   state.allowance += 1;
 }
 
-function fail(story: StoryRecord, failure: Failure): void {
+function fail(state: RunState, story: StoryRecord, failure: Failure): void {
   story.attempts += 1;
+  story.stepReached = stepReached(state.settings, story);
   spend(story, { attempts: 1 });
   story.failure = failure;
 }
@@ -84,6 +102,7 @@ export function endAttempt(state: RunState, { story: id, outcome, stall, at }: E
   else state.stall = stall === undefined ? undefined : { ending: stall, count: repeatsOf(state, stall) + 1 };
   if (outcome.kind === 'deferred') noteFailure(healthOf(state, outcome.engine), outcome.failure, at);
 
+  spend(story, { attempts: outcome.kind === 'blocked' ? 1 : 0, ms: at - (active?.since ?? at) });
   const isToLand = outcome.kind === 'verified' && active && story && !story.skipped && !hasNews(story);
   if (isToLand && active.entry) {
     endCheck(state, id, outcome, at);
@@ -97,11 +116,10 @@ export function endAttempt(state: RunState, { story: id, outcome, stall, at }: E
     release(state, id);
   }
   if (!story) return;
-  spend(story, { attempts: outcome.kind === 'blocked' ? 1 : 0, ms: at - (active?.since ?? at) });
   story.work = outcome.work;
   story.claim =
     outcome.kind === 'deferred' ? outcome.claim : outcome.kind === 'interrupted' ? active?.claim : undefined;
-  if (outcome.kind === 'failed') fail(story, outcome.failure);
+  if (outcome.kind === 'failed') fail(state, story, outcome.failure);
   if (!isFree) noteQuestion(story, outcome.kind === 'blocked' ? outcome.reason : undefined);
   // The next agent has to hear it, so neither a claim nor a block is the last word.
   if (hasNews(story)) story.claim = undefined;
@@ -112,7 +130,9 @@ export function endAttempt(state: RunState, { story: id, outcome, stall, at }: E
 const repeatsOf = ({ stall }: RunState, ending: string) => (stall?.ending === ending ? stall.count : 0);
 
 export function endLanding(state: RunState, { story: id, outcome, at }: EventOf<'land-ended'>): void {
-  const [story, worker] = [storyIn(state, id), activeIn(state, id)?.worker];
+  const [story, { worker, candidate, since = at } = {}] = [storyIn(state, id), activeIn(state, id)];
+  // Work that did not fit in the queue has had no end of its attempt.
+  if (!candidate) spend(story, { ms: at - since });
   release(state, id);
   if (outcome.kind === 'landed') moveUp(state, story?.work, outcome.hasChanged);
   if (!story) return;
@@ -132,12 +152,17 @@ export function endLanding(state: RunState, { story: id, outcome, at }: EventOf<
     story.claim = hasNews(story) ? undefined : outcome.claim;
     state.allowance += 1;
   } else if (outcome.kind !== 'interrupted') {
-    fail(story, outcome.failure);
+    fail(state, story, outcome.failure);
   }
 }
 
 function noteLanded(state: RunState, story: StoryRecord, outcome: LandOutcome & { kind: 'landed' }): void {
-  accept(state, outcome.evidence.gates);
+  const { gates: results, gatedOn } = outcome.evidence;
+  accept(state, { results, gatedOn });
+  const skipped = state.gates.filter(({ command, paths }) => paths && !results.some((one) => one.command === command));
+  if (skipped.length > 0)
+    state.skippedGates = [...new Set([...(state.skippedGates ?? []), ...skipped.map(({ command }) => command)])];
+  state.isTipGated = false;
   const added = gatesBeyond(state.gates, outcome.gates ?? []);
   state.gates.push(...added);
   // A new gate is only protected once it has been seen to pass.

@@ -44,7 +44,9 @@ export function initialState(start: EventOf<'run-started'>): RunState {
     // With half-done work in the tree, the gates cannot be asked what they made of it before.
     green: held || goesOn ? memory.green : [],
     baselines: held ? memory.baselines : {},
+    lastGated: memory.lastGated,
     unconfirmedSince: plan?.unconfirmedSince,
+    skippedGates: plan?.skippedGates,
     iterations: 0,
     allowance: countOpen(stories) * settings.maxAttempts,
     sequence: 0,

@@ -8,6 +8,8 @@ export interface Gate {
   command: string;
   /** A JUnit XML report that the command writes, relative to the project's root. */
   junit?: string;
+  /** Globs. A story that changes no such file does not have to pass it. */
+  paths?: string[];
   /** It is one of a story's own `verify` commands. */
   ofStory?: boolean;
   /** The work itself has brought it, so it has to pass, and yet says nothing for the work. */

@@ -3,7 +3,7 @@ import { ADDED_BY_AGENT, describeFinding } from './finding.ts';
 import { isGreen } from './gate.ts';
 import { needVerdict } from './judge.ts';
 import type { Landing } from './landings.ts';
-import type { Evidence } from './outcome.ts';
+import type { Evidence, Spent } from './outcome.ts';
 import { type Criterion, describeProof, type Proof } from './proof.ts';
 import { PROMPT_STORY } from './settings.ts';
 import type { StoryRecord } from './state.ts';
@@ -51,6 +51,10 @@ export interface LandedStory {
   files: string[];
   attempts: number;
   costUsd?: number;
+  /** The `ENGINE[:MODEL]` whose work landed last. */
+  engine: string;
+  /** Where several worked on one landing: each, in order, with what it cost. */
+  steps: NonNullable<Spent['steps']>;
   worker?: string;
   /** Of its latest landing. */
   evidence: Evidence;
@@ -167,6 +171,8 @@ export function landedStory(story: ReportedStory, landings: readonly Landing[]) 
             story.costUsd ?? 0,
           )
         : story.costUsd,
+    engine: latest.evidence.engine,
+    steps: landings.flatMap(({ spent: { steps = [] } = {} }) => (steps.length > 1 ? steps : [])),
     worker: latest.worker,
     evidence: latest.evidence,
   };

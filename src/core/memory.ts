@@ -9,7 +9,20 @@ export const NO_MEMORY: Memory = { plans: [], engines: [], green: [], baselines:
 
 /** Without what the plan says of it, and what holds for one run only. */
 function memoryOfStory(story: StoryRecord): StoryMemory {
-  const { priority, dependsOn, independent, state, attempts, returned, lastCommit, withdrawn, ...memory } = story;
+  const {
+    priority,
+    dependsOn,
+    independent,
+    engine,
+    model,
+    state,
+    attempts,
+    stepReached,
+    returned,
+    lastCommit,
+    withdrawn,
+    ...memory
+  } = story;
   return memory;
 }
 
@@ -24,6 +37,7 @@ export function memoryOf(state: RunState | undefined): Memory {
     amendments: state.amendments,
     refusals: state.refusals,
     unconfirmedSince: state.unconfirmedSince,
+    skippedGates: state.skippedGates,
   };
   return {
     plans: [plan, ...state.otherPlans].slice(0, PLANS_REMEMBERED),
@@ -33,6 +47,8 @@ export function memoryOf(state: RunState | undefined): Memory {
     ),
     green: state.green,
     baselines: state.baselines,
+    // Whatever ended a run at a gate may have broken the others too.
+    lastGated: state.brokenGate || state.exhausted > 0 ? undefined : state.lastGated,
   };
 }
 

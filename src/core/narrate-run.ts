@@ -16,6 +16,7 @@ export const progressOf = (done: number, total: number): string => `${done}/${to
 export function opening(start: EventOf<'run-started'>): Line[] {
   const { project, branch, settings, stories, gates } = start;
   const [engine, ...fallbacks] = settings.engines.map(engineLabel);
+  const ladder = (settings.ladder ?? []).map(engineLabel);
   const why = start.engineReason ?? start.options.engineCommand ?? (start.options.engine && 'from --engine');
   const done = stories.filter(({ state }) => state === 'done').length;
   const limits = [
@@ -27,6 +28,7 @@ export function opening(start: EventOf<'run-started'>): Line[] {
     settings.source === 'plan' && `Plan: ${settings.planFile}, ${progressOf(done, stories.length)}`,
     `Branch: ${branch ?? 'none, as nothing is committed'}`,
     `Engine: ${engine}${why ? ` (${why})` : ''}${fallbacks.map((fallback) => `, then ${fallback}`).join('')}`,
+    ladder.length > 0 && `After a failed attempt: ${ladder.join(', then ')}`,
     gates.length > 0 && `Gates${settings.detectGates ? ', detected' : ''}: ${commands}`,
     gates.length === 0 && `Gates: none${settings.detectGates ? ' detected' : ''}`,
     settings.slots > 1 && `Agents: up to ${settings.slots} at once`,

@@ -1,5 +1,5 @@
 // The one wording of events, for every front end.
-import type { Activity } from './agent.ts';
+import { type Activity, engineLabel } from './agent.ts';
 import { type Amendment, type AnyControl, wishOf } from './control.ts';
 import { formatDuration, formatTime } from './duration.ts';
 import { redBefore } from './endings.ts';
@@ -112,7 +112,7 @@ function attemptTitle(event: EventOf<'attempt-started'>, state: RunState | undef
   const { source, maxIterations, maxAttempts, engines } = state.settings;
   const notes = [
     source !== 'prompt' && event.attempt > 1 && `attempt ${event.attempt} of ${maxAttempts}`,
-    event.engine.split(':')[0] !== engines[0]?.name && `with ${event.engine}`,
+    engines[0] && event.engine !== engineLabel(engines[0]) && `with ${event.engine}`,
   ].filter(Boolean);
   const iteration = `Iteration ${event.iteration}${maxIterations ? ` of ${maxIterations}` : ''}`;
   const what = source === 'prompt' ? iteration : named(event.story, state);
@@ -213,6 +213,11 @@ function shelving(
   { story, cause, reason, outcome: { shelf, brokenGate } }: EventOf<'story-shelved'>,
   state: RunState | undefined,
 ): Line[] {
+  if (cause === 'escalated')
+    return [
+      line('info', `${reason} takes over, on a clean tree`),
+      ...when(shelf, 'quiet', `The earlier try is in ${shelf?.ref}`),
+    ];
   const lines = brokenGate
     ? [line('bad', `${brokenGate.name} is red even without this work, so ${story} stays open`)]
     : when(cause === 'attempts', 'bad', `${story} is blocked, with no attempt left: ${reason}`);

@@ -15,6 +15,8 @@ export interface Spent {
   attempts: number;
   ms: number;
   costUsd?: number;
+  /** Each `ENGINE[:MODEL]` that worked on it, in order, with what it cost. Reviews are not among them. */
+  steps?: { engine: string; costUsd?: number }[];
 }
 
 /** What is known about a piece of work. */
@@ -33,6 +35,8 @@ export interface Evidence extends Remarks {
   dirty: boolean;
   /** They saw uncommitted or ignored files that could matter, so a fresh clone may do worse. */
   local?: boolean;
+  /** Names what they saw, unless that was `dirty`. */
+  gatedOn?: string;
   files: number;
   engine: string;
 }
@@ -112,6 +116,12 @@ export type LandOutcome = WithWork<
   | { kind: 'failed'; failure: Failure }
   | { kind: 'interrupted' }
 >;
+
+/** The gates' results on accepted work. `gatedOn` names what they saw. */
+export interface Baseline {
+  results: GateResult[];
+  gatedOn?: string;
+}
 
 export interface Shelf {
   ref: string;

@@ -19,6 +19,9 @@ export interface Story {
   verify: string[];
   /** Gate files that it may change, as paths or globs from the project's root. */
   allow?: string[];
+  /** For its first attempt, in place of the run's. */
+  engine?: string;
+  model?: string;
   notes?: string;
   /** Spec-kit's `[P]`: it may run beside its neighbours. Undefined in a plan that has no such marks. */
   independent?: boolean;
@@ -80,11 +83,11 @@ export interface RawPlanFiles {
 export const rawOf = ({ plan, progress }: PlanFiles): RawPlanFiles => ({ plan: plan?.bytes, progress });
 
 /** As much of a story as scheduling and the views need. */
-export type Outline = Identity & Pick<Story, 'priority' | 'dependsOn' | 'independent' | 'state'>;
+export type Outline = Identity & Pick<Story, 'priority' | 'dependsOn' | 'independent' | 'engine' | 'model' | 'state'>;
 
 export function outlineOf(story: Story): Outline {
-  const { id, title, priority, dependsOn, independent, state } = story;
-  return { id, title, digest: digestOf(story), priority, dependsOn, independent, state };
+  const { id, title, priority, dependsOn, independent, engine, model, state } = story;
+  return { id, title, digest: digestOf(story), priority, dependsOn, independent, engine, model, state };
 }
 
 export const outlinesOf = (plan: Plan | undefined): Outline[] => plan?.stories.map(outlineOf) ?? [];

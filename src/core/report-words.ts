@@ -69,16 +69,18 @@ export function doingOf(
   return phrases.filter((phrase) => typeof phrase === 'string');
 }
 
-/** What a story took, as one phrase or none. */
-export function factsOf({ attempts, costUsd, worker, files, evidence }: LandedStory): string[] {
+/** What a story took, and where several agents worked on it, what each cost. */
+export function factsOf({ attempts, costUsd, engine, steps, worker, files, evidence }: LandedStory): string[] {
   const count = files.length || evidence.files;
   const facts = [
     count > 0 && plural(count, 'file'),
     attempts > 1 && `${attempts} attempts`,
     costUsd !== undefined && formatCost(costUsd),
+    engine && `by ${engine}`,
     worker && `on ${worker}`,
   ].filter(Boolean);
-  return facts.length > 0 ? [facts.join(', ')] : [];
+  const ladder = steps.map((step) => `${step.engine} (${formatCost(step.costUsd ?? null)})`);
+  return [facts.join(', '), ladder.join(', then ')].filter(Boolean);
 }
 
 /** A prompt that is repeated is a story only to Ralph, so it is not counted like one. */

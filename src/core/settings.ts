@@ -17,6 +17,8 @@ export interface RunOptions {
   model?: string;
   /** `ENGINE[:MODEL]`, in order of preference. */
   fallback?: string[];
+  /** `ENGINE[:MODEL]` for a story's second attempt, its third, and so on. */
+  escalate?: string[];
   verifyCommand?: string[];
   maxIterations?: number;
   maxAttempts?: number;
@@ -61,7 +63,11 @@ export interface Settings {
   /** The first choice, then the fallbacks. */
   engines: EngineChoice[];
   reviewer?: EngineChoice;
+  /** The steps above the first choice. */
+  ladder?: EngineChoice[];
   lastAttemptEngine?: EngineChoice;
+  /** The engines that a story may name. */
+  engineNames?: readonly string[];
   /** A conversation for the first iteration to continue. */
   conversation?: string;
   /** Absent: every story may use all its attempts. */

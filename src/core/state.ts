@@ -5,6 +5,7 @@ import type { Identity } from './identity.ts';
 
 import type { Message, TextSource } from './messages.ts';
 import type {
+  Baseline,
   Candidate,
   Claim,
   Ending,
@@ -57,6 +58,8 @@ export interface StoryMemory extends Identity {
 export interface StoryRecord extends Outline, StoryMemory {
   /** In this run. */
   attempts: number;
+  /** The step of the ladder that it has just moved to, until its earlier work is put away. */
+  stepReached?: string;
   /** It has had its one free return from the lander. */
   returned?: boolean;
   /** Its latest commit in this run, also once it has been reopened. */
@@ -88,6 +91,7 @@ export interface PlanMemory {
   amendments: Amendment[];
   refusals?: string[];
   unconfirmedSince?: string;
+  skippedGates?: string[];
 }
 
 /** What one run hands to the next. */
@@ -97,6 +101,7 @@ export interface Memory {
   engines: EngineHealth[];
   green: string[];
   baselines: Record<string, string>;
+  lastGated?: Baseline;
 }
 
 export interface RunStart {
@@ -187,6 +192,12 @@ export interface RunState
   green: string[];
   /** The latest accepted test report of each gate, by the gate's name. */
   baselines: Record<string, string>;
+  /** On the latest accepted work. The same files need not be gated again. */
+  lastGated?: Baseline;
+  /** Commands of the gates that a landed story has skipped, until they have passed since. */
+  skippedGates?: string[];
+  /** They have all been run since the last landing. */
+  isTipGated?: boolean;
   /** Why gates were red at the start. */
   redAtStart?: Failure;
   /** The last commit before those whose gates saw local files, until the branch has passed in a fresh clone. */

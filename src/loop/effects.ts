@@ -3,23 +3,28 @@
 import { amendPlan } from '../core/amend.ts';
 import { type Amendment, readdress, STORY_GONE } from '../core/control.ts';
 import { RalphError } from '../core/errors.ts';
-import { type Gate, type GateResult, isGreen } from '../core/gate.ts';
+import { type Gate, isGreen } from '../core/gate.ts';
 import { type Identity, newIds } from '../core/identity.ts';
 import type { AttemptJob, Context, QueueJob, StoryJob } from '../core/job.ts';
-import { limitOf } from '../core/limits.ts';
-import type { Candidate, FreshCloneOutcome, LandOutcome, QueueOutcome, ShelveOutcome } from '../core/outcome.ts';
+import type {
+  Baseline,
+  Candidate,
+  FreshCloneOutcome,
+  LandOutcome,
+  QueueOutcome,
+  ShelveOutcome,
+} from '../core/outcome.ts';
 import { type NewStory, outlinesOf } from '../core/plan.ts';
 import { type AttemptEnd, attempt } from './attempt.ts';
-import { warnOfApp } from './browser.ts';
+import { baselineGates } from './baseline.ts';
 import { gateFreshClone } from './fresh-clone.ts';
-import { announce, runGate } from './gates.ts';
 import { land } from './land.ts';
 import type { Services } from './ports.ts';
 import { checkInQueue } from './queue.ts';
-import { handOutPlanFiles } from './story-context.ts';
 
 export interface Effects {
-  baselineGates(context: Context, signal: AbortSignal): Promise<GateResult[]>;
+  /** What is `known` to have passed on the same files is not run again. */
+  baselineGates(context: Context, known: Baseline | undefined, signal: AbortSignal): Promise<Baseline>;
   attempt(job: AttemptJob, signal: AbortSignal): Promise<AttemptEnd>;
   checkInQueue(job: QueueJob, signal: AbortSignal): Promise<QueueOutcome>;
   land(job: StoryJob, candidate: Candidate, signal: AbortSignal): Promise<LandOutcome>;
@@ -30,7 +35,8 @@ export interface Effects {
 }
 
 export const effectsOf = (services: Services): Effects => ({
-  baselineGates: (context, signal) => baselineGates(services, context, context.gates, signal, true),
+  baselineGates: (context, known, signal) =>
+    baselineGates(services, context, signal, { known, withApp: context.sequence === 0 }),
   attempt: (job, signal) => attempt(services, job, signal),
   checkInQueue: (job, signal) => checkInQueue(services, job, signal),
   land: (job, candidate, signal) => land(services, job, candidate, signal),
@@ -39,35 +45,6 @@ export const effectsOf = (services: Services): Effects => ({
   amend: (amendment, seen) => amend(services, amendment, seen),
 });
 
-/** Runs each of `gates` on the tree as it is without any story's work. */
-async function baselineGates(
-  services: Services,
-  job: Context,
-  gates: readonly Gate[],
-  signal: AbortSignal,
-  withApp = false,
-): Promise<GateResult[]> {
-  const workspace = services.workspace(job.slot);
-  await workspace.open({ ...job, work: undefined }, signal);
-  await handOutPlanFiles(services, workspace);
-  const { work, tree } = await workspace.snapshot();
-  const results: GateResult[] = [];
-  await workspace.withTree(work.commit, { job, signal }, async (folder) => {
-    for (const gate of gates) {
-      const result = await runGate({ services, job, signal, folder }, gate);
-      announce({ services, job, signal, folder }, result, tree);
-      results.push(result);
-      if (gate.junit && isGreen(result) && !result.tests) {
-        const text = `The ${gate.name} gate did not write ${gate.junit}, so it counts as no check. Check its \`junit\` path, and that the report is whole and within ${limitOf('junit')}.`;
-        services.emit({ type: 'notice', level: 'warning', text });
-      }
-    }
-  });
-  if (withApp) await warnOfApp(services, job, work.commit, signal);
-  await workspace.close();
-  return results;
-}
-
 async function shelve(
   services: Services,
   job: StoryJob,
@@ -75,7 +52,7 @@ async function shelve(
   signal: AbortSignal,
 ): Promise<ShelveOutcome> {
   const shelf = await services.workspace(job.slot).shelve(job);
-  const [result] = suspect ? await baselineGates(services, job, [suspect], signal) : [];
+  const [result] = suspect ? (await baselineGates(services, { ...job, gates: [suspect] }, signal)).results : [];
   return { shelf, brokenGate: result && !isGreen(result) && !signal.aborted ? result : undefined };
 }
 

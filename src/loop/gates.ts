@@ -1,6 +1,9 @@
+import type { LocalFiles, Snapshot } from '../core/check.ts';
 import { type Gate, type GateResult, isGreen } from '../core/gate.ts';
+import { isLogOrCache } from '../core/generated.ts';
 import { gateFailure, newFailures } from '../core/judge.ts';
 import type { Failure } from '../core/outcome.ts';
+import { usesCheckout } from '../core/state.ts';
 import { listOf, plural } from '../core/text.ts';
 import type { OpenJob, Services, Tree } from './ports.ts';
 
@@ -16,6 +19,24 @@ type RunInLoop = GateRun & { services: Services };
 export interface Gated {
   results: GateResult[];
   failure?: Failure;
+}
+
+/** The run's gates that concern these files. A loop asks them all whether it has finished. */
+export const gatesFor = ({ services, job }: Pick<RunInLoop, 'services' | 'job'>, files: readonly string[]): Gate[] =>
+  job.gates.filter(
+    ({ paths }) => !paths || job.settings.source === 'prompt' || files.some((file) => services.matches(file, paths)),
+  );
+
+/** Names all that gates see: the files, and in the user's checkout, which ignored ones there are. */
+export function nameOfFiles(
+  { services, job }: Pick<RunInLoop, 'services' | 'job'>,
+  snapshot: Snapshot,
+  local: LocalFiles,
+) {
+  const ignored = usesCheckout(job) ? local.ignored.filter((path) => !isLogOrCache(path)).sort() : 'in a worktree';
+  return snapshot.dirty
+    ? undefined
+    : services.digest(JSON.stringify([snapshot.content(), ignored, job.settings.sandbox]));
 }
 
 const mayBeRed = ({ job }: GateRun, gate: Gate) =>

@@ -26,7 +26,15 @@ function withAdditions(plan: Plan, given: Plan, { added, notes }: PlanEdits): Pl
     if (plan.stories.some(({ title }) => title === story.title)) continue;
     const id = result.stories.some((other) => other.id === story.id) ? undefined : story.id;
     const dependsOn = story.dependsOn?.filter((other) => result.stories.some((known) => known.id === other));
-    result = result.add({ ...story, id, dependsOn, verify: undefined, allow: undefined });
+    result = result.add({
+      ...story,
+      id,
+      dependsOn,
+      verify: undefined,
+      allow: undefined,
+      engine: undefined,
+      model: undefined,
+    });
   }
   return result;
 }

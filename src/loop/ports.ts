@@ -187,6 +187,9 @@ export interface Services {
   branchTip(): Promise<string | undefined>;
   resolve(revision: string): Promise<string | undefined>;
   detectGates(root: string): Gate[];
+  matches(path: string, globs: readonly string[]): boolean;
+  /** A short name for a long text. */
+  digest(text: string): string;
   readsAgentsFile(engine: string, root: string): boolean;
   /** What the user wrote for the agent: the prompt file as it is now, and as it was when the run started. */
   userPrompt(): { current?: string; approved?: string };

@@ -68,8 +68,8 @@ async function perform(host: Host, effects: Effects, action: Action, signal: Abo
   switch (action.kind) {
     case 'baseline': {
       // With half-done work in the tree, the gates cannot be asked what they made of it before.
-      const results = host.state.held ? [] : await effects.baselineGates(action.context, signal);
-      return host.emit({ type: 'gates-surveyed', results: signal.aborted ? [] : results });
+      const gated = host.state.held ? undefined : await effects.baselineGates(action.context, action.known, signal);
+      return host.emit({ type: 'gates-surveyed', ...(gated && !signal.aborted ? gated : { results: [] }) });
     }
     case 'attempt': {
       const { story, slot, sequence, iteration, attempt, engine, reviewer, sendBack, claim } = action.job;

@@ -6,7 +6,7 @@ import { failureOf, judge, stillFlaky, textsOf } from '../core/judge.ts';
 import type { Candidate, Failure, Returned } from '../core/outcome.ts';
 import { listOf } from '../core/text.ts';
 import { lookAtWork } from './browser.ts';
-import { reportsOf } from './gates.ts';
+import { gatesFor, reportsOf } from './gates.ts';
 import { guardPlanFromGates, guardPlanFromHooks } from './guard-plan.ts';
 import type { OpenJob, Services } from './ports.ts';
 import { handOutPlanFiles, type StoryContext, storyOf } from './story-context.ts';
@@ -47,10 +47,11 @@ export async function pickUp<Job extends StoryJob & OpenJob>(
 
 /** Runs only what the work has not passed as it is now. */
 export async function stillPasses(landing: Landing): Promise<Refusal | undefined> {
-  const { workspace, job, evidence, content } = landing;
+  const { workspace, evidence, content } = landing;
   // A story that landed meanwhile may have brought a new gate.
   const hasRun = ({ command }: Gate) => evidence.gates.some((result) => result.command === command);
-  const isSame = (await workspace.snapshot()).content() === content && job.gates.every(hasRun);
+  const snapshot = await workspace.snapshot();
+  const isSame = snapshot.content() === content && gatesFor(landing, snapshot.paths).every(hasRun);
   if (!isSame || (await losesTests(landing))) return verifyAgain(landing);
   return lookAgain(landing, (checks) => checks.some((check) => !evidence.earlierChecks?.includes(check)));
 }

@@ -10,7 +10,7 @@ import type { Claim, Evidence, Failure } from '../core/outcome.ts';
 import { namesFile } from '../core/permission.ts';
 import { listOf } from '../core/text.ts';
 import { redOn } from './fresh-clone.ts';
-import { type Gated, reportsOf, runGates } from './gates.ts';
+import { type Gated, gatesFor, nameOfFiles, reportsOf, runGates } from './gates.ts';
 import { grantsIn, type StoryContext, tell } from './story-context.ts';
 
 /** Enough for a gate that changes what another one has changed. */
@@ -43,12 +43,12 @@ export async function guard(context: StoryContext): Promise<Finding[]> {
   return found.map(({ repair, ...finding }) => finding);
 }
 
-function gate(context: StoryContext, { work, tree }: Snapshot): Promise<Gated> | Gated {
+function gate(context: StoryContext, { work, tree, changed }: Snapshot): Promise<Gated> | Gated {
   const { services, workspace, job, signal } = context;
   const { texts, verify } = grantsIn(context);
   const found = job.settings.detectGates ? services.detectGates(workspace.root) : [];
   const brought = gatesBeyond([...job.gates, ...verify], found).map((one) => ({ ...one, isNew: true }));
-  const gates = [...job.gates, ...brought, ...verify];
+  const gates = [...gatesFor(context, [...changed]), ...brought, ...verify];
   if (gates.length === 0) return { results: [] };
   const commands = gates.map(({ command }) => command);
   const isWanted = (path: string) => namesFile(texts, path, commands);
@@ -108,6 +108,7 @@ export async function verify(context: StoryContext, claim: Claim, rounds = MOST_
       findings,
       dirty,
       local: couldMatter,
+      gatedOn: nameOfFiles(context, input, local),
       files: paths.length,
       engine: claim.engine,
       ...claim.remarks,

@@ -69,6 +69,7 @@ function changedParts(was: Story, is: Story): string[] {
     criteria: (story: Story) => story.criteria.map(gist).join('\n'),
     'verify commands': (story: Story) => story.verify.join('\n'),
     'allowed files': (story: Story) => story.allow?.join('\n'),
+    'engine or model': (story: Story) => `${story.engine} ${story.model}`,
     priority: (story: Story) => story.priority,
     dependencies: (story: Story) => story.dependsOn.toSorted().join('\n'),
   };

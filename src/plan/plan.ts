@@ -114,6 +114,8 @@ export class SplicedPlan implements Plan {
     const written = named.map((part, offset) => ({
       ...part,
       priority: part.priority ?? story.priority,
+      engine: part.engine ?? story.engine,
+      model: part.model ?? story.model,
       dependsOn: [...new Set([...referencesAfter(index), ...(part.dependsOn ?? [])])],
       verify: [...new Set([...(part.verify ?? []), ...(offset === parts.length - 1 ? story.verify : [])])],
       allow: [...new Set([...(story.allow ?? []), ...(part.allow ?? [])])],

@@ -33,6 +33,8 @@ function renderJson({ project, branchName, description, gates = [], stories }: P
     dependsOn: story.dependsOn ?? [],
     [verifyKey(verify)]: verify,
     allow: story.allow,
+    engine: story.engine,
+    model: story.model,
     passes: story.state === 'done',
     skipped: story.state === 'skipped' || undefined,
     notes: story.notes ?? '',

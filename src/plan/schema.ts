@@ -19,6 +19,8 @@ const story = z.looseObject({
   verify: texts.optional().describe('Shell commands that must exit 0 for this story, after the gates.'),
   verifyCommands: texts.optional().describe('Like verify, but run even if they read as prose.'),
   allow: texts.optional().describe("Gate files that this story may change: paths or globs from the project's root."),
+  engine: z.string().optional().describe("The agent CLI for this story, in place of the run's."),
+  model: z.string().optional().describe("The model for this story, in place of the run's."),
   passes: z.boolean().optional().describe('Ralph sets this to true once the story is verified.'),
   skipped: z.boolean().optional().describe('Leave this story out.'),
   notes: z.string().optional().describe('Free text. The one field that an agent may change.'),

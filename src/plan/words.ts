@@ -32,6 +32,8 @@ export const KEYS = {
   /** These hold commands in some plans and prose in others. */
   check: words('verify verification validation teststeps tests test'),
   allow: words('allow'),
+  engine: words('engine'),
+  model: words('model'),
   notes: words('notes note'),
   project: words('project projectname name title'),
   branch: words('branchname branch'),
@@ -106,3 +108,11 @@ export const isNothing = (text: string): boolean => /^(?:none\b|n\/a\b|null$|not
 
 export const commonest = (words: readonly string[]): string | undefined =>
   [...groupBy(words, String)].sort((a, b) => b[1].length - a[1].length)[0]?.[0];
+
+/** Undefined for what cannot name an engine or its model. `Model: Order` is about the product. */
+export function agentNameIn(text = ''): string | undefined {
+  const name = /^(?:opus|sonnet|haiku|gpt|gemini|claude|codex|amp|kiro|opencode|cursor|copilot)\b/i.test(text)
+    ? text.toLowerCase()
+    : text;
+  return /^[a-z][\w.:/@[\]-]{0,100}$/.test(name) && !isNothing(name) && name !== 'default' ? name : undefined;
+}

@@ -82,7 +82,7 @@ export async function simulate({ attempt = () => VERIFIED, land, shelve, control
   };
 
   const effects = {
-    baselineGates: async () => [],
+    baselineGates: async () => ({ results: [] }),
     async attempt(job, signal) {
       const engine = [job.engine.name, job.engine.model].filter(Boolean).join(':');
       const { story, settings } = job;

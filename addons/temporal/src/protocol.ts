@@ -4,12 +4,12 @@ import type {
   AnyControl,
   AttemptEnd,
   AttemptJob,
+  Baseline,
   Candidate,
   Context,
   EventBody,
   FreshCloneOutcome,
   Gate,
-  GateResult,
   Identity,
   LandOutcome,
   Outline,
@@ -110,7 +110,7 @@ export interface Request {
 }
 
 export interface Activities {
-  baselineGates(task: Task, context: Context): Promise<Done<GateResult[]>>;
+  baselineGates(task: Task, context: Context, known: Baseline | null): Promise<Done<Baseline>>;
   attempt(task: Task, job: AttemptJob): Promise<Done<AttemptEnd>>;
   checkInQueue(task: Task, job: QueueJob): Promise<Done<QueueOutcome>>;
   land(task: Task, job: StoryJob, candidate: Candidate): Promise<Done<LandOutcome>>;

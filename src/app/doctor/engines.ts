@@ -1,24 +1,32 @@
 import { parseEngineChoice } from '../../core/agent.ts';
 import type { Config } from '../../core/config.ts';
+import type { Story } from '../../core/plan.ts';
 import { billingOf, engineNamed, engineNames, isInstalled, probeEngine } from '../../engines/index.ts';
-import { chooseEngines, engineSetup } from '../engines.ts';
+import { checkedChoice, chooseEngines, engineSetup } from '../engines.ts';
 import { type Check, checksOn } from './check.ts';
 
 const { ok, warning, problem } = checksOn('engine');
 
 /** The engines that a run would use, then the others that are installed. No model is called. */
-export function checkEngines(config: Config): Promise<Check[]> {
+export async function checkEngines(config: Config, stories: readonly Story[]): Promise<Check[]> {
   const [first, ...fallbacks] = chooseEngines(config, {}).engines.map(({ name }) => name);
-  const helpers = [config.reviewer, config.lastAttemptEngine].flatMap((label) =>
-    label ? parseEngineChoice(label).name : [],
+  const ladder = [...(config.defaults.escalate ?? []), ...(config.lastAttemptEngine ? [config.lastAttemptEngine] : [])];
+  const own = stories.flatMap(({ engine, state }) =>
+    engine && state === 'open' ? parseEngineChoice(engine).name : [],
   );
-  const used = [first as string, ...fallbacks, ...helpers];
+  const needed = [
+    first as string,
+    ...ladder.map((step) => checkedChoice(step).name),
+    ...own.filter((name) => engineNames.includes(name)),
+  ];
+  const used = [...needed, ...fallbacks, ...(config.reviewer ? [parseEngineChoice(config.reviewer).name] : [])];
   const installed = engineNames.filter((name) => isInstalled(name, engineSetup(config, {}, name)));
-  return Promise.all(
+  const checks = await Promise.all(
     [...new Set([...used, ...installed])].map(async (name) => {
       const { installHint, loginHint, isShellLine } = engineNamed(name);
       const { path, version, loggedIn } = await probeEngine(name, engineSetup(config, {}, name));
-      const bad = name === first ? problem : warning;
+      const bad = needed.includes(name) ? problem : warning;
+      if (!path && name !== first) return bad(`${name} is not installed.`, installHint);
       if (!path) {
         const others = installed.length > 0 ? `name ${installed.join(' or ')}` : 'name another';
         return bad(`${name} is not installed.`, `${installHint}\nOr ${others} as \`engine\` in the config.`);
@@ -30,4 +38,5 @@ export function checkEngines(config: Config): Promise<Check[]> {
       return ok(`${label}, ${loggedIn ? 'logged in' : 'login not checked'}${role}${payer ? `. ${payer}` : ''}`);
     }),
   );
+  return ladder.length > 0 ? [...checks, ok(`after a failed attempt: ${ladder.join(', then ')}`)] : checks;
 }

@@ -4,6 +4,7 @@ import { fromRoot, type Project } from '../../config/project.ts';
 import { describeObstacle } from '../../core/browser.ts';
 import type { Config } from '../../core/config.ts';
 import { findCycle } from '../../core/graph.ts';
+import type { Plan } from '../../core/plan.ts';
 import { plural } from '../../core/text.ts';
 import { detectApp } from '../../gates/index.ts';
 import { defaultPlanFile, type PlanOption, readPlanFile } from '../../plan-store/plans.ts';
@@ -32,12 +33,13 @@ export async function examine(open: () => Promise<Project>, { prd }: PlanOption)
     (error) => ({ config: configOf([]), checks: [fault(error)] }),
   );
   const { config } = loaded;
+  const plan = planOf(project, config, prd);
   const subjects: Record<string, () => Promise<Check[]>> = {
     git: () => checkGit(project),
     config: async () => loaded.checks,
-    engine: async () => checkEngines(config),
+    engine: async () => checkEngines(config, (await plan.catch(() => undefined))?.stories ?? []),
     gates: () => checkGates(project.root, config),
-    plan: () => checkPlan(project, config, prd),
+    plan: async () => checkPlan(await plan),
     browser: async () => checkBrowser(project, config),
     tmux: checkTmux,
     sandbox: () => checkBubblewrap(config),
@@ -48,11 +50,15 @@ export async function examine(open: () => Promise<Project>, { prd }: PlanOption)
   return (await Promise.all(checks)).flat();
 }
 
-async function checkPlan(project: Project, config: Config, prd: string | undefined): Promise<Check[]> {
-  const { ok, warning, problem } = checksOn('plan');
+async function planOf(project: Project, config: Config, prd: string | undefined): Promise<Plan | undefined> {
   const file = prd === undefined ? await defaultPlanFile(project, config.defaults.prd) : fromRoot(project, prd);
-  if (file === undefined) return [warning('There is none yet.', 'Write one with: ralph prd create NAME')];
-  const plan = await readPlanFile(project, file);
+  return file === undefined ? undefined : readPlanFile(project, file);
+}
+
+function checkPlan(plan: Plan | undefined): Check[] {
+  const { ok, warning, problem } = checksOn('plan');
+  if (!plan) return [warning('There is none yet.', 'Write one with: ralph prd create NAME')];
+  const { file } = plan;
   const { length } = plan.stories;
   if (length === 0) return [problem(`${file} has no stories.`, 'Add one with: ralph story add TITLE')];
   const { findings, warnings } = reviewPlan(plan);

@@ -9,6 +9,7 @@ import { clip, listOf, plural } from '../../core/text.ts';
 import { lintPlan } from '../../plan/lint.ts';
 import { PRIVATE_FILE } from '../../sys/files.ts';
 import { adviceOnEdits } from '../../workspace/index.ts';
+import { adviceOnLadder } from '../engines.ts';
 import { documentsOf, openQuestionsOf } from '../planning/prd-documents.ts';
 import type { Prepared } from './prepare.ts';
 
@@ -58,6 +59,7 @@ export function openingAdvice(
   const isUngated = settings.source !== 'prompt' && gates.length === 0 && !open.some(({ verify }) => verify.length > 0);
   const warnings = [
     ...config.warnings,
+    ...adviceOnLadder(config, start),
     ...restoredShelves(start, changed.files),
     ...(plan && open.length > 0 ? questionsLeft(project, [plan.file, ...documents]) : []),
     ...(plan?.warnings.slice(0, 5) ?? []),

@@ -34,6 +34,7 @@ const RULES: Record<keyof RunOptions, Rule> = {
   engineCommand: text,
   model: text,
   fallback: texts,
+  escalate: texts,
   verifyCommand: texts,
   maxIterations: count,
   maxAttempts: count,

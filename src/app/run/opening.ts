@@ -60,7 +60,7 @@ export async function setUp(
   ];
   const mentioned = held ? [] : files.filter((file) => !planPaths.includes(file));
   // On a fleet, that is each worker's matter.
-  const payers = options.temporal ? [] : await whatPays(prepared.config, prepared.start.options, settings);
+  const payers = options.temporal ? [] : await whatPays(prepared.config, prepared.start);
   news.push(...payers.map((text) => notice('info', text)));
   news.push(...openingAdvice(project, prepared, { files: mentioned, ref }));
   const unprotected = await adviceOnBackups(project, settings);

@@ -95,7 +95,7 @@ export async function prepare(
     standingRequests(project, { last, planKey, stories }).amendments.length === 0;
 
   if (!dry && !isIdle) {
-    requireCostReports(settings);
+    requireCostReports({ settings, stories });
     if (git && project.repo && wantsBranch) await requireRepository(project, refs, settings, target);
     if (git && settings.autoCommit) await refuseSecretsIn(git, await committable(git, planPathsOf(project, settings)));
     // On a fleet, both are the workers' to have.

@@ -11,6 +11,7 @@ import { checkText } from '../../core/limits.ts';
 import { withoutGaps } from '../../core/objects.ts';
 import type { RunOptions, Settings } from '../../core/settings.ts';
 import type { RunState } from '../../core/state.ts';
+import { engineNames } from '../../engines/index.ts';
 import { besidePlan, defaultPlanFile, noPlan, PROGRESS_NAMES, progressFileOf } from '../../plan-store/plans.ts';
 import { checkInput } from '../../sys/input.ts';
 import { type ChosenEngines, checkedChoice, chooseEngines } from '../engines.ts';
@@ -136,12 +137,17 @@ export async function settle(
     throw usageError('--branch needs a git repository.', 'Run `git init`, or leave it out.');
   if (slots > 1 && source !== 'plan')
     throw usageError('--parallel needs a plan with several stories.', 'Name one with --prd, or leave it out.');
+  if (options.escalate && source === 'prompt')
+    throw usageError('--escalate needs a plan or a task: a repeated prompt has no attempts.', 'Leave it out.');
   if (slots > 1 && all.pick === 'agent')
     throw usageError('Agents that work at once cannot each pick a story.', 'Leave out --pick agent or --parallel.');
 
   // For a loop without a plan, the user has said what counts as finished.
   const proof = source === 'prompt' ? 'off' : (all.proof ?? 'auto');
   const chosen = chooseEngines(config, options);
+  const ladder = source === 'prompt' ? [] : (all.escalate ?? []).map(checkedChoice);
+  const lastAttemptEngine =
+    config.lastAttemptEngine === undefined ? undefined : checkedChoice(config.lastAttemptEngine);
   const settings: Settings = {
     source,
     text: options.task?.trim() ?? options.prompt,
@@ -150,9 +156,11 @@ export async function settle(
     promise: options.completionPromise?.replace(/^<promise>(.+)<\/promise>$/s, '$1'),
     engines: chosen.engines,
     reviewer: config.reviewer === undefined ? undefined : checkedChoice(config.reviewer),
-    lastAttemptEngine: config.lastAttemptEngine === undefined ? undefined : checkedChoice(config.lastAttemptEngine),
+    ladder,
+    lastAttemptEngine,
+    engineNames,
     maxIterations: all.maxIterations ?? (source === 'prompt' || options.loop ? LOOP_ITERATIONS : undefined),
-    maxAttempts: all.maxAttempts ?? 3,
+    maxAttempts: all.maxAttempts ?? Math.max(3, 1 + ladder.length + (lastAttemptEngine ? 1 : 0)),
     autoCommit,
     pick: all.pick ?? 'priority',
     review: all.review ?? 'auto',

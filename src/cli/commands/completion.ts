@@ -37,7 +37,7 @@ complete -c ralph-loop -w 'ralph loop'
 `,
 };
 
-const ENGINE_FLAGS = ['--engine', '--tool', '--fallback'];
+const ENGINE_FLAGS = ['--engine', '--tool', '--fallback', '--escalate'];
 
 /** What may stand for the last word of a command line: one offer a line, with its description after a tab. */
 export function complete(program: Command, [name = '', ...typed]: string[]): string {

@@ -29,6 +29,11 @@ function withRunOptions(command: Command): Command {
     .option('--engine-command <command>', 'any other agent: prompt on stdin, final message on stdout', text)
     .option('--model <model>', "the model, by the engine's name for it", text)
     .option('--fallback <engine[:model]>', 'used while the first choice cannot serve (repeatable)', collect)
+    .option(
+      '--escalate <engine[:model]>',
+      'takes over a story after a failed attempt (repeatable, as a ladder)',
+      collect,
+    )
     .option('--sandbox', 'confine agents, gates and commit hooks with bubblewrap')
     .option('--no-sandbox', 'do not, whatever the config says')
 

@@ -2,14 +2,15 @@
 import { accepts, mayBeCommand, withoutBackticks } from '../commands.ts';
 import type { Entry } from '../format.ts';
 import { judgeMarkers, type Marker } from '../markers.ts';
-import { isNothing, KEYS, priorityOf, stateOf } from '../words.ts';
+import { agentNameIn, isNothing, KEYS, priorityOf, stateOf } from '../words.ts';
 import { type Field, fieldsOf, flatten, itemsOf, type Mapping, type Node, textAt, textField, textOf } from './tree.ts';
 
 export const LABELS = [...KEYS.title, ...KEYS.description, 'userstory', 'requirement', 'goal'];
 const MARKERS = [...KEYS.flag, ...KEYS.status];
 const CHECKS = [...KEYS.check, ...KEYS.command];
 const COMMANDS = [...KEYS.command, 'command', 'cmd', 'run'];
-const KNOWN = new Set([...Object.values(KEYS).flat(), ...COMMANDS]);
+/** An `engine` or a `model` may as well be the product's, so the agent reads it too. */
+const KNOWN = new Set([...Object.values({ ...KEYS, engine: [], model: [] }).flat(), ...COMMANDS]);
 /** What tools and agents record about a story, as opposed to what is asked of it. */
 const RECORD =
   /^[_$]|(?:[a-z]At|[_-]at|[dD]ate|[cC]ount|[rR]esults?|[eE]vidence|[sS]tatus|[mM]et)$|^(?:completion|completed|verified|last|created|updated|started|attempts|retries|commit|assignee|estimate)/;
@@ -118,6 +119,8 @@ export function readStory(story: Mapping): Omit<Entry, 'mark' | 'annotate' | 'se
     extra: extraOf(story),
     verify: checks.verify,
     allow: paths.filter(Boolean),
+    engine: agentNameIn(textAt(story, KEYS.engine)),
+    model: agentNameIn(textAt(story, KEYS.model)),
     conflicted: judged.conflicted,
     state: judged.state === 'open' && skipFlagsOf(story).length > 0 ? 'skipped' : judged.state,
     priority,

@@ -77,6 +77,8 @@ export class Style {
     put(KEYS.dependsOn, 'dependsOn', dependsOn.map(this.id, this));
     if (verify.length > 0) fields.set(this.key(KEYS.command) ?? verifyKey(verify), verify);
     if (allow.length > 0) fields.set('allow', allow);
+    if (story.engine) fields.set('engine', story.engine);
+    if (story.model) fields.set('model', story.model);
     fields.set(...this.newMarker('open'));
     put(KEYS.notes, 'notes', notes ?? '');
 

@@ -1,7 +1,7 @@
 // The lines under a task. Known fields and boxes are taken out, and all the rest is its description.
 import type { Story } from '../../core/plan.ts';
 import { accepts, isCommand, withoutBackticks } from '../commands.ts';
-import { KEYS, priorityOf } from '../words.ts';
+import { agentNameIn, KEYS, priorityOf } from '../words.ts';
 import { type Field, type FieldMarker, fieldOf, jsonList, markerOf, nestedMarkerOf, referencesIn } from './fields.ts';
 import { unquote } from './label.ts';
 import { type Box, isInside, type Line } from './lines.ts';
@@ -12,7 +12,8 @@ export interface Block extends Field {
   end: number;
 }
 
-export interface Body extends Pick<Story, 'description' | 'criteria' | 'priority' | 'dependsOn' | 'verify' | 'notes'> {
+export interface Body
+  extends Pick<Story, 'description' | 'criteria' | 'priority' | 'dependsOn' | 'verify' | 'notes' | 'engine' | 'model'> {
   id?: string;
   allow: string[];
   markers: FieldMarker[];
@@ -23,7 +24,16 @@ export interface Body extends Pick<Story, 'description' | 'criteria' | 'priority
 /** `- Steps:` and `- Subtasks:` under a task say how to work, unless they are boxes. */
 const CRITERIA = KEYS.criteria.filter((name) => name !== 'subtasks');
 const CHECKS = [...KEYS.check, ...KEYS.command];
-const SETTINGS = [...KEYS.dependsOn, ...KEYS.notes, ...KEYS.command, ...KEYS.allow, 'verify', 'priority'];
+const SETTINGS = [
+  ...KEYS.dependsOn,
+  ...KEYS.notes,
+  ...KEYS.command,
+  ...KEYS.allow,
+  'engine',
+  'model',
+  'verify',
+  'priority',
+];
 export const FIELD_NAMES = [...CRITERIA, ...CHECKS, ...SETTINGS, 'description', 'id'];
 
 /** What is nested under a field or, after a label such as `**Criteria:**`, the list that follows. */
@@ -110,6 +120,10 @@ function take(body: Body, block: Block, prose: string[]): boolean {
     append(body.dependsOn, references);
     // `Requires: Node 20` is for the agent to read.
     return jsonList(value) !== undefined || !references.some((reference) => reference.includes(' '));
+  } else if (name === 'engine' || name === 'model') {
+    body[name] ??= agentNameIn(withoutBackticks(unquote(value).trim()));
+    // It may as well be about the product, so the agent reads it too.
+    return false;
   } else if (KEYS.allow.includes(name)) {
     const paths = pathsOf(block);
     append(body.allow, paths ?? []);

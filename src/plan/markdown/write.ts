@@ -59,6 +59,8 @@ export function writeFields(story: NewStory, label: string, style: FieldStyle): 
     ...verify.map((command): (typeof rows)[number] => [[], 'verify', fitsBackticks && `\`${command}\``]),
     [[], 'verify commands', !fitsBackticks && JSON.stringify(verify)],
     [KEYS.allow, 'allow', allow.length > 0 && JSON.stringify(allow)],
+    [KEYS.engine, 'engine', story.engine ?? false],
+    [KEYS.model, 'model', story.model ?? false],
     [KEYS.notes, 'notes', notes && writeValue(notes)],
   ];
   return rows.flatMap(([names, key, value]) => (value ? writeField(style, [names, key], value) : []));

@@ -54,11 +54,12 @@ export function createActivities({ name, client, pool, leaving, say }: ActivityO
   }
 
   return {
-    baselineGates: (task, context) =>
+    baselineGates: (task, context, known) =>
       serve(
         task,
         'trying the gates',
-        ({ services, slot }, signal) => effectsOf(services).baselineGates({ ...context, slot }, signal),
+        ({ services, slot }, signal) =>
+          effectsOf(services).baselineGates({ ...context, slot }, known ?? undefined, signal),
         () => false,
       ),
     attempt: (task, job) =>

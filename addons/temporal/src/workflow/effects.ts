@@ -13,6 +13,7 @@ import {
 import {
   type AttemptEnd,
   type AttemptJob,
+  type Baseline,
   type Effects,
   type ErrorCode,
   type EventBody,
@@ -135,11 +136,11 @@ export function activityEffects(host: WorkflowHost): Effects {
   }
 
   return {
-    baselineGates: (context, signal) =>
+    baselineGates: (context, known, signal) =>
       perform({
         signal,
-        send: (task) => lander.baselineGates(task, context),
-        instead: () => (signal.aborted ? [] : undefined),
+        send: (task) => lander.baselineGates(task, context, known ?? null),
+        instead: (): Baseline | undefined => (signal.aborted ? { results: [] } : undefined),
       }),
     attempt: (job, signal) =>
       perform({
