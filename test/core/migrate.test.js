@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { grantsOf } from '../../src/core/grants.ts';
+import { flagsOf, proofOf } from '../../src/core/landed-story.ts';
 import { migrateJob, migrateStory } from '../../src/core/migrate.ts';
-import { flagsOf, proofOf } from '../../src/core/report.ts';
 
 test('what format 1 knew of a story is all still told', () => {
   const evidence = {

@@ -100,17 +100,19 @@ test('at 40 columns: the outcome, what needs the user, then the evidence', () =>
 
     Landed, riskiest first
     ! US-003 Log out
-      c0ffee3, high risk, 2 files, on oak
+      c0ffee3, high risk, 2 files, by
+      claude, on oak
 
     ! US-004 Reset
-      c0ffee4, high risk, 2 files
+      c0ffee4, high risk, 2 files, by claude
       ✓ gates passed: test
       ✓ review passed (codex)
       │ The agent: needs a key
       │ The reviewer: needs a key
 
     ! US-002 Log in
-      c0ffee2, medium risk, 2 files
+      c0ffee2, medium risk, 2 files, by
+      claude
       ✓ It greets
         test: greets
       ○ needs a key
@@ -118,7 +120,7 @@ test('at 40 columns: the outcome, what needs the user, then the evidence', () =>
       ✓ gates passed: test
 
     ✓ US-001 Sign up
-      c0ffee1, low risk, 2 files
+      c0ffee1, low risk, 2 files, by claude
       ✓ story check passed
       ✓ gates passed: test
 
