@@ -47,6 +47,8 @@ step() { shift; "$@"; }; step "" sh a.sh; step lint cat unused.sh
 all() { while [ $# -gt 0 ]; do sh "$1"; shift; done; }; all a.sh b.sh checks/c.sh
 all() { for s; do sh $s; done; }; all a.sh b.sh
 pick() { s=a.sh; [ "$CI" ] && return; s=b.sh; }; pick; sh $s
+BASH_ENV=./a.sh bash -c true
+shopt -s expand_aliases ⏎ alias gate='sh a.sh' ⏎ gate
 name() { echo a.sh; }; sh "$(name)"
 do_c() { sh a.sh; }; "do_$NAME"
 if [ "$CI" ]; then s=a.sh; else s=b.sh; fi; sh $s
@@ -146,6 +148,9 @@ include $(wildcard *.mk) ⏎ test: more
 .ONESHELL: ⏎ test: ⏎ →cd checks ⏎ →sh c.sh
 .SUFFIXES: .sh .ok ⏎ test: a.ok ⏎ .sh.ok: ⏎ →sh $< ⏎ →sh b.sh
 .DEFAULT: ⏎ →sh a.sh
+.RECIPEPREFIX = > ⏎ test: ⏎ > sh a.sh
+VPATH = lib:checks ⏎ test: c.sh ⏎ →sh $<
+vpath %.sh checks ⏎ test: c.sh d.sh ⏎ →for s in $^; do sh $$s; done
 .SECONDEXPANSION: ⏎ D = one ⏎ test: $$(D) ⏎ one: ⏎ →sh a.sh
 -include made.mk ⏎ made.mk: ⏎ →sh a.sh ⏎ test: ;
 test: ; echo "#"; sh a.sh
@@ -223,3 +228,10 @@ describe('what cannot be followed fails closed', () => {
     },
   );
 });
+
+test.each(['awk -f check.awk log', 'sed -n -f check.awk log', 'jq -e -f check.awk log'])(
+  '%s protects its script',
+  (command) => {
+    expect(traceGate(command, treeOf({ 'check.awk': '', log: '' })).files).toEqual([{ path: 'check.awk' }]);
+  },
+);

@@ -145,6 +145,7 @@ const ruby: Dialect = {
     skipped:
       /^(RSpec \. )?x(it|specify|describe|context|scenario|example)\b|(^|\. |&& )(skip|pending|omit)\b(?! [=.]| \( \d)|, (:(skip|pending)\b|(skip|pending|if|unless) : (?!false))(?=.*\{\})|\. filter_run_excluding\b.*/,
     [TAGGED]: new RegExp(`, (:(${TAGS})\\b|(${TAGS}) : true)(?=.*\\{\\})`),
+    'moved into shared examples, which may not be used': /^(RSpec \. )?shared_(examples|examples_for|context)\b/,
   },
   fileSwitches: { 'left out by a focus': /^f(it|describe|context) |, (:focus\b|focus : true)/ },
 };

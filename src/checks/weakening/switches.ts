@@ -43,6 +43,13 @@ const stemOf = (path = '') => /([^/.]*)[^/]*$/.exec(path)?.[1];
 export const mockedBy = ({ code, own }: Statement): string | undefined =>
   /^(vi|jest) \. (doM|m)ock \( ""/.test(code) ? own[4]?.slice(1) : undefined;
 
+/** The name that Python's `patch` or `setattr` replaces. */
+function patchedBy({ own }: Statement): string | undefined {
+  const at = own.findIndex((token) => token === 'patch' || token === 'setattr');
+  const target = at < 0 ? undefined : own.slice(at, at + 12).find((token) => token[0] === '"');
+  return target?.slice(1).split('.').at(-1);
+}
+
 /** Go runs no test unless TestMain gets as far as `m.Run()`, or hands `m` on. */
 const runsNoTests = ({ name, own, from, to }: Statement, tokens: string[]) =>
   name === 'TestMain' && tokens.slice(from + 4, to).find((token) => token === own[3] || token === 'return') !== own[3];
@@ -73,6 +80,7 @@ export function findSwitches(sources: Source[]): Switches {
   for (const source of sources) {
     const { dialect, root, path, tests } = source;
     const [local, wide] = [Object.entries(dialect.switches), Object.entries(dialect.fileSwitches ?? {})];
+    const called = new Set(source.tokens.filter((_, at) => source.tokens[at + 1] === '('));
     for (const statement of source.statements) {
       const { code, own } = statement;
       for (const [what, rule] of local) {
@@ -86,6 +94,9 @@ export function findSwitches(sources: Source[]): Switches {
         if (tests.size > 0 && !isInStub) add(root.statement, 'cut short');
         apply(source, statement, { what: 'cut short', tokens: [] });
       }
+      const patched = path.endsWith('.py') && patchedBy(statement);
+      if (patched && called.has(patched))
+        apply(source, statement, { what: 'given a stand-in for what they call', tokens: [patched] });
       if (mockedBy(statement) && stemOf(own[4]) === stemOf(path))
         add(root.statement, 'given a mock of the module under test');
     }

@@ -26,7 +26,7 @@ export const runCommand: Program = ([first = '', ...args], scope, tracer) => {
   const program = programNamed(name);
   program?.(args, scope, tracer);
   if (program || TAKES_FILES.test(name) || ONLY_READS.test(`${name} `) || scope.functions?.has(name)) return;
-  // Any other program may be a wrapper: `retry 3 sh gate.sh`, `script -c "sh gate.sh"`, `alias gate="sh gate.sh"`.
+  // Any other program may be a wrapper: `retry 3 sh gate.sh`, `script -c "sh gate.sh"`.
   const at = args.findIndex((arg) => STARTS_COMMAND.test(arg));
   if (at >= 0) tracer.command(args.slice(at), scope);
   for (const text of [first, ...args].map((word) => word.replace(/^[\w-]+=/, '')))

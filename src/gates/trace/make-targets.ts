@@ -67,6 +67,7 @@ export function traceRules(files: string[], args: string[], parse: Parser, folde
     describe: () => scope.variables.describe(),
   });
   const seen = new Set<string>();
+  const folders = variables.definitions.has('VPATH') ? words('$(VPATH)').flatMap((word) => word.split(':')) : [];
 
   const reach = (target: string): void => {
     if (seen.size === seen.add(target).size) return;
@@ -93,7 +94,13 @@ export function traceRules(files: string[], args: string[], parse: Parser, folde
         for (const each of needed) reach(each.replace(/^\.\//, ''));
         const automatic = { '@': target, '*': stem, '<': needed[0] ?? wordsOf(everyNeed)[0] ?? '' };
         const locals = new Map(Object.entries(automatic).map(([sign, text]) => [sign, [text]]));
-        for (const sign of '^+?|') locals.set(sign, [everyNeed]);
+        // Make may find a prerequisite in any folder of VPATH.
+        const searched = (text: string) => [
+          text,
+          ...folders.map((dir) => text.replace(/\S+/g, (file) => `${dir}/${file}`)),
+        ];
+        locals.set('<', searched(automatic['<']));
+        for (const sign of '^+?|') locals.set(sign, searched(everyNeed));
         const scripts = rules.has('.ONESHELL') ? [rule.recipe.join('\n')] : rule.recipe;
         for (const script of scripts)
           for (const text of variables.expand(script, locals))

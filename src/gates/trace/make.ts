@@ -26,6 +26,7 @@ export function parseMakefile(text: string): Definition[] {
   const condition = () => conditions.join(' ').replace(/ifn?def (\S+)/g, '$$($1)');
   let rule: Definition | undefined;
   let block: Definition | undefined;
+  let prefix = '\t';
   for (const line of logicalLines(text)) {
     const code = squeeze(line.replace(/(?<!\\)#.*/, ''));
     const define = (names: string[], value: string, own = code, more: Partial<Definition> = {}) => {
@@ -37,10 +38,10 @@ export function parseMakefile(text: string): Definition[] {
     else if (block) {
       block.value += block.value ? `\n${line}` : line;
       block.meaning += `\n${code}`;
-    } else if (rule && line.startsWith('\t')) {
+    } else if (rule && line.startsWith(prefix)) {
       if (conditions.length > 0) rule.meaning += `\n${conditions.join(' ')}`;
       rule.condition += condition();
-      addToRecipe(rule, line);
+      addToRecipe(rule, `\t${line.slice(1)}`);
     } else if (/^ifn?(eq|def)\b/.test(code)) conditions.push(code);
     else if (/^else\b/.test(code)) conditions.push(`${conditions.pop()} ${code}`);
     else if (code === 'endif') conditions.pop();
@@ -49,8 +50,11 @@ export function parseMakefile(text: string): Definition[] {
       const [, assigns, operator, value = ''] = ASSIGNMENT.exec(code) ?? [];
       const [targets = '', ...rest] = splitOutside(code, ':');
       const [, blockName] = /^(?:(?:export|override) )*define ([^\s=]+)/.exec(code) ?? [];
+      if (assigns === '.RECIPEPREFIX') prefix = value.trim()[0] ?? '\t';
       if (blockName) block = define([variable(blockName)], '', code, { assigns: blockName });
       else if (assigns) define([variable(assigns)], value, code.replace(/ ?([?+!:]*=) ?/, '$1'), { assigns, operator });
+      else if (code.startsWith('vpath '))
+        define([variable('VPATH')], code.split(' ').slice(2).join(' '), code, { assigns: 'VPATH', operator: '+=' });
       else if (/^[-s]?include /.test(code)) define([INCLUDE], code.replace(/^\S+ /, ''));
       else if (rest.length > 0) {
         const [needs = '', ...commands] = splitOutside(rest.join(':').replace(/^:/, ''), ';').map(squeeze);

@@ -22,6 +22,9 @@ const shell: Program = (args, outer, tracer) => {
   const scope = subshell(outer);
   // `sh -n` only checks the syntax.
   if (flags.includes('n')) return;
+  const startUp = scope.variables.get('BASH_ENV') ?? [];
+  scope.variables.set('BASH_ENV', ['']);
+  for (const file of startUp.filter(Boolean)) source([file], scope, tracer);
   if (flags.includes('c')) {
     scope.variables.set('0', [rest[0] ?? 'sh']).set('@', [rest.slice(1).join(SEPARATOR)]);
     tracer.script(first, scope);
@@ -119,6 +122,12 @@ const launcher =
     if (path && tracer.read(path) !== undefined) tracer.protect(path);
   };
 
+/** A program that takes its script after `-f`. */
+const scripted: Program = (args, scope, tracer) => {
+  for (const file of parseArguments(args, '-f --file --from-file').values('-f', '--file', '--from-file'))
+    launcher(file)(args, scope, tracer);
+};
+
 const UV_OPTIONS = '--with --extra --group --python -p --package --project --directory --env-file --from';
 
 const PROGRAMS: [names: RegExp, program: Program][] = [
@@ -139,6 +148,7 @@ const PROGRAMS: [names: RegExp, program: Program][] = [
     }),
   ],
   [/^go$/, subcommands({ run: interpreter({ extensions: ['', '/*.go'] }) }, '-C')],
+  [/^([gmn]?awk|g?sed|jq)$/, scripted],
   [/^g?make$/, make],
   [/^just$/, just],
   [/^gradlew$/, launcher('gradle/wrapper/gradle-wrapper.properties')],

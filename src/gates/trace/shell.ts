@@ -167,7 +167,12 @@ export class Shell {
     const scope = this.redirected(node.redirects, outer);
     const context = this.context(/^(test|\[)$/.test(node.name?.value ?? '') ? { ...scope, checked: true } : scope);
     const words = [...(node.name ? [node.name] : []), ...node.args].flatMap((word) => {
-      if (word.type === 'Assignment') return this.assign(word, scope) ?? [];
+      if (word.type === 'Assignment') {
+        this.assign(word, scope);
+        const aliased = node.name?.value === 'alias' ? (scope.variables.get(word.name) ?? []) : [];
+        for (const text of aliased) this.tracer.script(text, scope);
+        return [];
+      }
       const [part] = word.parts ?? [];
       // `sh <(cat gate.sh)` reads it as it would read its input.
       if (part?.type === 'ProcessSubstitution') scope.input = context.run(part);
