@@ -16,7 +16,7 @@ const FOR_REVIEWER =
 const HOOKS_MOVED: GuardFinding = {
   kind: 'gate-changed',
   consequence: 'fail',
-  text: 'it switched off the commit hooks, by changing core.hooksPath, which only you can change',
+  text: "it switched off the commit hooks, by changing core.hooksPath or hook.* in git's config, which only you can change",
 };
 
 /** By the files in which they show, which for a link is what it leads to. */

@@ -18,7 +18,7 @@ export const commandsOf = ({ job, grants }: Pick<Input, 'job' | 'grants'>): stri
   [...job.gates, ...grants.verify].map(({ command }) => command);
 
 /** The hooks that the base has: as commands to trace, and as files of which every byte and the mode count. */
-export function hooksOf({ base, hooks: { files, top } }: Input): { commands: string[]; whole: string[] } {
+export function hooksOf({ base, hooks: { files, commands, top } }: Input): { commands: string[]; whole: string[] } {
   const hooks = files.flatMap((path) => {
     const text = base.read(path);
     if (text === undefined) return [];
@@ -30,7 +30,11 @@ export function hooksOf({ base, hooks: { files, top } }: Input): { commands: str
       whole: [path, ...configs.map((name) => `${top}/${name}`.replace(/^\.\//, ''))],
     };
   });
-  return { commands: hooks.map(({ command }) => command), whole: hooks.flatMap(({ whole }) => whole) };
+  const configured = commands.map((command) => `cd ${top}\n${command}`);
+  return {
+    commands: [...hooks.map(({ command }) => command), ...configured],
+    whole: hooks.flatMap(({ whole }) => whole),
+  };
 }
 
 /** `allowed` is on purpose. `named` is only mentioned in the user's text, which a reviewer has to read as a request. */

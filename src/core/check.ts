@@ -32,9 +32,11 @@ export interface LocalFiles {
 
 export interface CommitHooks {
   files: string[];
+  /** Of the hooks in git's config. */
+  commands: string[];
   /** The top of the repository, where they run: `.`, or the likes of `../..`. */
   top: string;
-  /** The agent changed `core.hooksPath`, which has been put back. */
+  /** The agent changed `core.hooksPath` or a hook in git's config, which has been put back. */
   wereMoved: boolean;
 }
 

@@ -10,7 +10,7 @@ import { branchRef, MAIN_BRANCH, type Refs } from './refs.ts';
 const repositoryError = (message: string, next: string) => new RalphError('repository', message, { next });
 
 export async function requireSettled(git: Git, gitDir: string): Promise<void> {
-  const operation = operationIn(gitDir);
+  const operation = await operationIn(git, gitDir);
   if (operation) {
     throw repositoryError(
       `A ${operation} is in progress in ${git.dir}.`,

@@ -2,6 +2,7 @@ import { diskFull, errnoOf, RalphError } from '../core/errors.ts';
 import { clip, oneLine } from '../core/text.ts';
 import { type ExecOptions, type ExecResult, exec, execNow } from '../sys/exec.ts';
 import { decodeNames } from './disk.ts';
+import { WAIT_FOR_REFTABLE } from './ref-storage.ts';
 
 /** Set when Ralph is started from a git hook or alias, where they would aim every call at the wrong place. */
 const INHERITED = {
@@ -11,9 +12,14 @@ const INHERITED = {
   GIT_REFLOG_ACTION: undefined,
 };
 
+/** What Ralph's calls can set off. Hooks in git's config do not depend on `core.hooksPath`. */
+const HOOK_EVENTS = ['reference-transaction', 'post-index-change', 'post-checkout', 'pre-push', 'pre-auto-gc'];
+
 /** Ralph's own bookkeeping must not run the project's hooks, nor depend on the user's habits. */
 const PLUMBING = [
   'core.hooksPath=/dev/null',
+  ...HOOK_EVENTS.map((event) => `hook.${event}.enabled=false`),
+  WAIT_FOR_REFTABLE,
   'core.fsmonitor=false',
   'core.ignoreStat=false',
   'core.safecrlf=false',
@@ -21,6 +27,13 @@ const PLUMBING = [
   'gc.auto=0',
   'log.showSignature=false',
 ].flatMap((setting) => ['-c', setting]);
+
+/** Git 2.54 has hooks in its config, but no switch for a whole event. */
+export function switchOffForBookkeeping(hook: string, event: string): void {
+  const setting = `hook.${hook}.enabled=false`;
+  const isDue = HOOK_EVENTS.includes(event) && !hook.includes('=') && !PLUMBING.includes(setting);
+  if (isDue) PLUMBING.push('-c', setting);
+}
 
 export const RALPH_IDENTITY = {
   GIT_AUTHOR_NAME: 'Ralph',

@@ -52,11 +52,13 @@ export async function installIndex(from: string, to: string): Promise<void> {
 
 /** Removes the locks that a git which Ralph ended, or which was killed with it, has left. A live git lets go soon. */
 export async function clearStaleLocks(locks: readonly string[]): Promise<void> {
-  const found = locks.flatMap((file) => {
-    const ino = statOf(file)?.ino;
-    return ino === undefined ? [] : [{ file, ino }];
-  });
+  // A lock that is taken again and again may well get the same inode.
+  const identityOf = (file: string) => {
+    const stat = statOf(file);
+    return stat && `${stat.ino} ${stat.ctimeMs}`;
+  };
+  const found = locks.map((file) => ({ file, identity: identityOf(file) })).filter(({ identity }) => identity);
   if (found.length === 0) return;
   await sleep(500);
-  for (const { file, ino } of found) if (statOf(file)?.ino === ino) fs.rmSync(file, { force: true });
+  for (const { file, identity } of found) if (identityOf(file) === identity) fs.rmSync(file, { force: true });
 }

@@ -1,5 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import type { Git } from './git.ts';
+import { usesReftable } from './ref-storage.ts';
 
 /** The file that shows an operation to be under way, and the command that it belongs to. */
 const OPERATIONS = {
@@ -12,5 +14,13 @@ const OPERATIONS = {
   sequencer: 'cherry-pick',
 };
 
-export const operationIn = (gitDir: string): string | undefined =>
-  Object.entries(OPERATIONS).find(([file]) => fs.existsSync(path.join(gitDir, file)))?.[1];
+/** These are refs, and so no files where refs are in a reftable. */
+const REFS = ['CHERRY_PICK_HEAD', 'REVERT_HEAD'];
+
+export async function operationIn(git: Git, gitDir: string): Promise<string | undefined> {
+  for (const [name, operation] of Object.entries(OPERATIONS)) {
+    const isInTable = REFS.includes(name) && usesReftable(gitDir);
+    if (isInTable ? await git.resolve(name) : fs.existsSync(path.join(gitDir, name))) return operation;
+  }
+  return undefined;
+}

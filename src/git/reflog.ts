@@ -1,6 +1,8 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { namesIn, readText } from '../sys/files.ts';
 import type { Git } from './git.ts';
+import { usesReftable } from './ref-storage.ts';
 import { tipOf } from './refs.ts';
 import type { Trees } from './trees.ts';
 
@@ -19,23 +21,51 @@ export interface Move {
 export const isAgents = ({ message }: Move): boolean => message.startsWith(AGENT_MARK);
 export const isUsers = (move: Move) => !isAgents(move) && UNMARKED.test(move.message);
 
-/** Oldest first, without a call to git. Undefined where git keeps no such file. */
-export function readReflog(gitDir: string, ref: string): Move[] | undefined {
+/** Newest first. */
+async function latestMoves(git: Git, ref: string): Promise<Move[]> {
+  const log = (await git.ask(['log', '--walk-reflogs', '--max-count=500', '--format=%H %gs', ref, '--'])) ?? '';
+  return [...log.matchAll(/^(\w+) (.*)$/gm)].map(([, commit = '', message = '']) => ({ commit, message }));
+}
+
+/** Oldest first, and without a call to git where it is a file. Undefined where git keeps none. */
+export async function readReflog(git: Git, gitDir: string, ref: string): Promise<Move[] | undefined> {
+  if (usesReftable(gitDir)) {
+    const moves = await latestMoves(git, ref);
+    return moves.length > 0 ? moves.reverse() : undefined;
+  }
   const lines = readText(path.join(gitDir, 'logs', ref))?.matchAll(/^\w+ (\w+) [^\t\n]*\t?(.*)$/gm);
   return lines && [...lines].map(([, commit = '', message = '']) => ({ commit, message }));
 }
 
 /** Whether an agent has had this commit checked out in a worktree. */
-export function isFromWorktreeAgent(commonDir: string, commit: string): boolean {
-  const dir = path.join(commonDir, 'worktrees');
-  const moves = namesIn(dir).flatMap((name) => readReflog(path.join(dir, name), 'HEAD') ?? []);
-  return moves.some((move) => move.commit === commit && isAgents(move));
+export async function isFromWorktreeAgent(git: Git, commonDir: string, commit: string): Promise<boolean> {
+  const logs = await Promise.all(
+    namesIn(path.join(commonDir, 'worktrees')).map((name) =>
+      usesReftable(commonDir)
+        ? latestMoves(git, `worktrees/${name}/HEAD`)
+        : readReflog(git, path.join(commonDir, 'worktrees', name), 'HEAD'),
+    ),
+  );
+  return logs.some((moves) => moves?.some((move) => move.commit === commit && isAgents(move)));
+}
+
+/** A reftable does not say when ORIG_HEAD was written. There, this text changes with each reset, merge or rebase. */
+export async function resetsIn(git: Git, gitDir: string): Promise<string | undefined> {
+  if (!usesReftable(gitDir)) return undefined;
+  const entries = '^(reset|merge|pull|rebase)|: (updating HEAD|Fast-forward|Merge made)| \\(start\\): ';
+  const args = ['log', '--walk-reflogs', '-E', `--grep-reflog=${entries}`, '--max-count=20', '--date=unix'];
+  return (await git.ask([...args, '--format=%h %gd', 'HEAD', '--'])) ?? '';
+}
+
+/** Whether git has rewritten the files wholesale after `since`, when `resetsIn` said `resets`. */
+export async function wasReset(git: Git, gitDir: string, { since, resets }: { since: number; resets?: string }) {
+  if (resets !== undefined) return resets !== (await resetsIn(git, gitDir));
+  return (fs.statSync(path.join(gitDir, 'ORIG_HEAD'), { throwIfNoEntry: false })?.mtimeMs ?? 0) >= since;
 }
 
 /** How a ref got from `from` to `to`, oldest first. It may have moved on since, as when another story lands. */
 export async function movesOf(git: Git, ref: string, from?: string, to?: string): Promise<Move[]> {
-  const log = (await git.ask(['log', '--walk-reflogs', '--max-count=500', '--format=%H %gs', ref, '--'])) ?? '';
-  const moves = [...log.matchAll(/^(\w+) (.*)$/gm)].map(([, commit = '', message = '']) => ({ commit, message }));
+  const moves = await latestMoves(git, ref);
   const end = Math.max(
     moves.findIndex(({ commit }) => commit === to),
     0,

@@ -1,12 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { withGitSetting } from '../sys/git-setting.ts';
 import { packageFile } from '../sys/package.ts';
 import type { Confinement, Launch } from '../sys/supervise.ts';
 import { which } from '../sys/which.ts';
 import { bubblewrap, isolation } from './bubblewrap.ts';
 import { ensureExists, isInside, mountArguments, realPath } from './mounts.ts';
 import { caches, credentials, homeOf } from './places.ts';
-import { protectRepository, withGitSetting } from './repository.ts';
+import { protectRepository } from './repository.ts';
 import { confineHooksOnly, isSignedCommit } from './signing.ts';
 
 export { checkSandbox } from './bubblewrap.ts';

@@ -37,6 +37,8 @@ export interface Checkpoint {
   overlooked?: string[];
   /** The stash when an agent last got the files. */
   stash?: Move[];
+  /** With a reftable, the resets that HEAD had seen by then. */
+  resets?: string;
   /** What a commit that is being made has to hold. */
   expected?: string;
 }

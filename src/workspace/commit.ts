@@ -4,6 +4,7 @@ import { RalphError } from '../core/errors.ts';
 import { clipMiddle, printable } from '../core/text.ts';
 import { type Git, gitFault, isDiskFull } from '../git/git.ts';
 import { clearStaleLocks, copyIndex } from '../git/indexes.ts';
+import { WAIT_FOR_REFTABLE } from '../git/ref-storage.ts';
 import { moveRef, RALPH_MARK } from '../git/reflog.ts';
 import { type Tip, tipOf } from '../git/refs.ts';
 import { Excerpt } from '../sys/output.ts';
@@ -16,7 +17,7 @@ const NOT_A_HOOK =
   /^(?:error: (?:gpg|ssh).* sign|fatal: (?:failed to write commit|cannot lock ref|Unable to create))/im;
 
 /** Housekeeping would go on in the background, where it is ended with the rest. */
-const NO_HOUSEKEEPING = ['-c', 'maintenance.auto=false', '-c', 'gc.auto=0'];
+const NO_HOUSEKEEPING = ['-c', 'maintenance.auto=false', '-c', 'gc.auto=0', '-c', WAIT_FOR_REFTABLE];
 const COMMIT = [...NO_HOUSEKEEPING, 'commit', '--quiet', '--allow-empty', '--cleanup=whitespace', '--file=-'];
 
 export interface CommitOptions {

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Project } from '../config/project.ts';
 import { clearStaleLocks } from '../git/indexes.ts';
+import { reftableIn, usesReftable } from '../git/ref-storage.ts';
 import { commitIndexOf } from './commit.ts';
 
 function locksIn(dir: string): string[] {
@@ -15,9 +16,12 @@ export function clearGitLocks({ repo, stateDir }: Project): Promise<void> {
   if (!repo) return clearStaleLocks(own);
   const { gitDir, commonDir } = repo;
   const files = ['index', 'HEAD', 'ORIG_HEAD', 'AUTO_MERGE'].map((name) => path.join(gitDir, name));
+  const ofRefs = usesReftable(commonDir)
+    ? [gitDir, commonDir].map(reftableIn)
+    : ['refs/heads', 'refs/ralph'].map((refs) => path.join(commonDir, refs));
   return clearStaleLocks([
     ...own,
-    ...['refs/heads', 'refs/ralph'].flatMap((refs) => locksIn(path.join(commonDir, refs))),
+    ...ofRefs.flatMap(locksIn),
     ...[...files, commitIndexOf(gitDir), path.join(commonDir, 'packed-refs')].map((file) => `${file}.lock`),
   ]);
 }

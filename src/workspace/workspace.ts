@@ -17,9 +17,10 @@ import type {
   TreeOptions,
   Workspace,
 } from '../loop/ports.ts';
+import { withGitSetting } from '../sys/git-setting.ts';
 import { mask } from '../sys/secrets/mask.ts';
 import type { Checkout } from './checkout.ts';
-import { commitWork, type Made, uncommit } from './commit.ts';
+import { type CommitOptions, commitWork, type Made, uncommit } from './commit.ts';
 import { listIgnored } from './ignored.ts';
 import type { IgnoredFileBackup } from './in-place/ignored-file-backup.ts';
 import { LeftOutFiles } from './left-out.ts';
@@ -154,19 +155,32 @@ export abstract class CheckoutWorkspace implements Workspace {
     if (text) this.scope.emit({ type: 'guard-acted', story, text, saved });
   }
 
+  async #commitOptions(job: StoryJob, signal: AbortSignal): Promise<CommitOptions> {
+    const { scope, guard } = this;
+    const [{ files, commands }, installed] = [await guard.hooks(), await guard.installedHooks()];
+    const env = scope.environment(job.slot);
+    return {
+      hasHooks: files.length + commands.length > 0,
+      timeoutMs: job.settings.gateTimeoutMs,
+      env: installed?.isBorrowed
+        ? withGitSetting(
+            { GIT_CONFIG_COUNT: process.env.GIT_CONFIG_COUNT ?? '0', ...env },
+            'core.hooksPath',
+            installed.folder,
+          )
+        : env,
+      sandbox: scope.confine('commit', this.place),
+      signal,
+    };
+  }
+
   async commit({ message, job, signal, acceptsChange }: CommitRequest): Promise<Committed> {
-    const { checkout, scope } = this;
+    const { checkout } = this;
     await checkout.catchUp();
     const before = { tree: checkout.tree, changes: checkout.changes };
     const planPaths = await this.#planFilesToCommit();
     await refuseSecretsIn(checkout.git, planPaths);
-    const made = await commitWork(checkout, planPaths, mask(message), {
-      hasHooks: (await this.guard.hooks()).files.length > 0,
-      timeoutMs: job.settings.gateTimeoutMs,
-      env: scope.environment(job.slot),
-      sandbox: scope.confine('commit', this.place),
-      signal,
-    });
+    const made = await commitWork(checkout, planPaths, mask(message), await this.#commitOptions(job, signal));
     if (typeof made !== 'string' && made.altered) await this.#showCommit(made.altered, before.tree, job);
     if (typeof made === 'string' || made.altered) await this.#noteUndone(before, job);
     if (typeof made === 'string') return { kind: 'refused', output: made };

@@ -7,7 +7,18 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { GIT_CONFIG, tempDir, writeFile, writeFiles } from './basics.js';
 import { resultOf, startRalph } from './ralph.js';
 
-const SYSTEM_PATH = [path.dirname(process.execPath), '/usr/bin', '/bin'].join(':');
+/** TEST_GIT names another git to test with. */
+function systemPath(dir, git = process.env.TEST_GIT) {
+  if (!git) return [path.dirname(process.execPath), '/usr/bin', '/bin'].join(':');
+  // The programs beside it stay out.
+  fs.mkdirSync(path.join(dir, 'other-git'), { recursive: true });
+  fs.rmSync(path.join(dir, 'other-git/git'), { force: true });
+  fs.symlinkSync(git, path.join(dir, 'other-git/git'));
+  return `${dir}/other-git:${systemPath(dir, '')}`;
+}
+
+/** Git's own variables for the kind of repository that it makes. */
+const FORMATS = Object.fromEntries(Object.entries(process.env).filter(([name]) => name.startsWith('GIT_DEFAULT_')));
 
 /** Red while any file under src/ says "bad". */
 export const CHECK = 'if grep -rs bad src; then exit 1; fi\n';
@@ -28,6 +39,8 @@ export function plan(stories, more) {
 }
 
 export class Scratch {
+  #systemPath;
+
   /**
    * A null in `files` leaves that file out. The options:
    * - `git: false`: the files, but no repository.
@@ -36,15 +49,21 @@ export class Scratch {
    * - `root`: the project's folder, from `dir`.
    * - `programs`: all that is on the PATH. The scripted agent then is not.
    * - `env`: more variables.
+   * - `gitProgram`: another git than the system's.
    */
-  constructor(files = {}, { git = true, empty = false, dir = tempDir(), root = 'my shop', programs, env } = {}) {
+  constructor(
+    files = {},
+    { git = true, empty = false, dir = tempDir(), root = 'my shop', programs, env, gitProgram } = {},
+  ) {
     this.dir = dir;
     this.root = path.join(dir, root);
     this.children = [];
     const [bin, HOME] = [path.join(dir, 'bin'), path.join(dir, 'home')];
     for (const folder of [this.root, bin]) fs.mkdirSync(folder, { recursive: true });
     writeFile(path.join(HOME, '.gitconfig'), GIT_CONFIG);
-    this.env = { PATH: programs ? bin : `${bin}:${SYSTEM_PATH}`, HOME, LANG: 'C.UTF-8', SCRATCH: dir, ...env };
+    this.#systemPath = systemPath(dir, gitProgram);
+    const PATH = programs ? bin : `${bin}:${this.#systemPath}`;
+    this.env = { PATH, HOME, LANG: 'C.UTF-8', SCRATCH: dir, ...FORMATS, ...env };
     for (const program of programs ?? []) this.link(program);
 
     /** The scripted agent, as Claude Code and as an `engine_command` that prints plain text. */
@@ -107,7 +126,7 @@ export class Scratch {
 
   /** For the test's own work, whatever `programs` leaves to Ralph. */
   #exec(command, args) {
-    const env = { ...this.env, PATH: SYSTEM_PATH };
+    const env = { ...this.env, PATH: this.#systemPath };
     return execFileSync(command, args, { cwd: this.root, env, encoding: 'utf8', stdio: 'pipe' }).trimEnd();
   }
 

@@ -25,7 +25,7 @@ export async function checkGit({ root, repo }: Project): Promise<Check[]> {
       ),
     );
   }
-  const operation = operationIn(repo.gitDir);
+  const operation = await operationIn(git, repo.gitDir);
   if (operation) checks.push(problem(`A ${operation} is under way.`, `Finish it, or run: git ${operation} --abort`));
   return checks;
 }

@@ -15,6 +15,7 @@ import { PROMPT_STORY, type RunOptions, type Settings, TASK_STORY } from '../../
 import type { RunStart, RunState } from '../../core/state.ts';
 import { clip, oneLine, slug } from '../../core/text.ts';
 import { isDefaultBranch, requireBranchName, requireFree, requireIdentity, requireSettled } from '../../git/branch.ts';
+import { configuredHooks } from '../../git/hooks.ts';
 import { committable } from '../../git/ignore.ts';
 import { branchName, branchRef, type Refs, readRefs } from '../../git/refs.ts';
 import { LocalPlanStore } from '../../plan-store/local.ts';
@@ -188,7 +189,7 @@ async function requireRepository(
 ): Promise<void> {
   const git = gitOf(project);
   if (!git || !project.repo) return;
-  await requireSettled(git, project.repo.gitDir);
+  await Promise.all([requireSettled(git, project.repo.gitDir), configuredHooks(git)]);
   requireUsableHead(settings, refs, git.dir);
   await Promise.all([settings.autoCommit && requireIdentity(git), target && requireFree(git, target)]);
 }

@@ -6,13 +6,14 @@ import type { CommitHooks, Repair } from '../../core/check.ts';
 import { CONFIG_FILES } from '../../core/config.ts';
 import type { Plan, PlanFiles } from '../../core/plan.ts';
 import { listOf } from '../../core/text.ts';
-import { commitHooksIn, hooksFolderOf, hooksPathOf, setHooksPath } from '../../git/hooks.ts';
+import { commitHooksIn, hookSettingsOf, hooksPathOf, restoreHookSettings, setHooksPath } from '../../git/hooks.ts';
 import { reversed } from '../../git/trees.ts';
 import type { AgentGuard, GuardNote, Turn } from '../../loop/ports.ts';
 import { keepPlanEdit, keepVersion } from '../../store/kept.ts';
 import { readBytes } from '../../sys/files.ts';
 import { matches } from '../../sys/globs.ts';
 import { encodeExact } from '../../sys/text.ts';
+import { type Hooks, hooksFor } from '../hooks.ts';
 import type { IgnoredFileBackup } from '../in-place/ignored-file-backup.ts';
 import type { LeftOutFiles } from '../left-out.ts';
 import type { ProjectFiles } from '../project-files.ts';
@@ -42,7 +43,7 @@ export class CheckoutGuard implements AgentGuard {
   #hookFiles: string[];
   #hooksMoved = false;
   /** Known until an agent or a gate has run. */
-  #hooksFolder?: string;
+  #hooks?: Hooks;
 
   constructor(parts: GuardParts) {
     this.#parts = parts;
@@ -58,16 +59,24 @@ export class CheckoutGuard implements AgentGuard {
   reset(): void {
     this.guarded.reset();
     this.#parts.ignoredBackup?.forget();
-    this.#hooksFolder = undefined;
+    this.#hooks = undefined;
     this.#hookFiles = [];
   }
 
-  async hooks(): Promise<CommitHooks> {
+  /** Undefined where the run makes no commits. */
+  async installedHooks(): Promise<Hooks | undefined> {
     const { scope, files } = this.#parts;
-    if (scope.settings.autoCommit) this.#hooksFolder ??= await hooksFolderOf(files.checkout.git);
-    const present = this.#hooksFolder ? commitHooksIn(this.#hooksFolder) : [];
+    if (scope.settings.autoCommit) this.#hooks ??= await hooksFor(files.checkout.git, scope.home);
+    return this.#hooks;
+  }
+
+  async hooks(): Promise<CommitHooks> {
+    const { files } = this.#parts;
+    const { folder, configured = [] } = (await this.installedHooks()) ?? {};
+    const present = folder ? commitHooksIn(folder) : [];
+    const commands = [...new Set(configured.map(({ command }) => command))];
     const all = new Set([...present.map(files.named), ...this.#hookFiles]);
-    return { files: [...all], top: files.fromTop('') || '.', wereMoved: this.#hooksMoved };
+    return { files: [...all], commands, top: files.fromTop('') || '.', wereMoved: this.#hooksMoved };
   }
 
   async beforeAgent(turn: Turn, given: PlanFiles, guarded: readonly string[] = []): Promise<void> {
@@ -81,16 +90,19 @@ export class CheckoutGuard implements AgentGuard {
     const hooks = (await this.hooks()).files;
     const hooksPath = hooks.length > 0 ? await hooksPathOf(files.checkout.git) : undefined;
     this.#hookFiles = hooks;
-    noteGitState(files.checkout);
+    const configured = this.#hooks?.configured ?? [];
+    const hookConfig =
+      configured.length > 0 ? { configured, settings: await hookSettingsOf(files.checkout.git, '--local') } : undefined;
+    await noteGitState(files.checkout);
     const { plan, progress } = files.planFiles.paths;
     const links = linksOf([plan, progress].flatMap((file) => (file ? files.absolute(file) : [])));
-    this.record.begin({ ...turn, manifest, hooks, hooksPath, links, submodules }, given);
+    this.record.begin({ ...turn, manifest, hooks, hooksPath, hookConfig, links, submodules }, given);
     if (plan && files.isUsersCheckout) this.record.watchPlan(files.absolute(plan));
   }
 
   async restoreAfterAgent(): Promise<GuardNote[]> {
     const { scope, files } = this.#parts;
-    const { role, hooks = [], hooksPath } = this.record.terms ?? {};
+    const { role, hooks = [], hooksPath, hookConfig } = this.record.terms ?? {};
     const notes = this.#evictIntruders();
     this.record.stopWatching(files.planFiles.read().plan);
     notes.push(...(await this.#restoreOtherRepositories()), ...(await this.#restoreCheckout()));
@@ -99,7 +111,11 @@ export class CheckoutGuard implements AgentGuard {
       await setHooksPath(files.checkout.git, hooksPath);
       notes.push({ text: 'put back core.hooksPath' });
     }
-    this.#hooksFolder = undefined;
+    if (hookConfig && (await restoreHookSettings(files.checkout.git, hookConfig.configured, hookConfig.settings))) {
+      this.#hooksMoved = true;
+      notes.push({ text: "put back the hooks in git's config" });
+    }
+    this.#hooks = undefined;
     await this.guarded.afterAgent(scope.settings.neverTouch, this.record.until);
     notes.push(...this.settleIgnoredFiles());
     return role === 'review' ? [...notes, ...(await this.#discardEdits())] : notes;
@@ -107,7 +123,7 @@ export class CheckoutGuard implements AgentGuard {
 
   /** Gates run the agent's code, so what they have done since `since` is looked at too. */
   afterGates(since: number): GuardNote[] {
-    this.#hooksFolder = undefined;
+    this.#hooks = undefined;
     this.guarded.afterGates();
     this.#parts.ignoredBackup?.noteGates(since);
     return this.settleIgnoredFiles();

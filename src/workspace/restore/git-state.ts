@@ -1,9 +1,10 @@
 // Puts git back in order after an agent: the agent's commits become plain changes, and what it wiped returns.
-import fs from 'node:fs';
 import path from 'node:path';
 import { listOf } from '../../core/text.ts';
 import { clearStaleLocks, copyIndex, installIndex, isSameIndex } from '../../git/indexes.ts';
 import { operationIn } from '../../git/operation.ts';
+import { lockOfRef } from '../../git/ref-storage.ts';
+import { resetsIn, wasReset } from '../../git/reflog.ts';
 import { type Refs, readRefs, STASH } from '../../git/refs.ts';
 import { advanceIndex } from '../../git/staging.ts';
 import type { Change, Merge } from '../../git/trees.ts';
@@ -14,10 +15,11 @@ import { hasChanged, readStash, restoreSharedStash, restoreStash } from './stash
 
 const usersIndex = (checkout: Checkout) => checkout.file('user.index');
 
-export function noteGitState(checkout: Checkout): void {
-  const { open, options } = checkout;
+export async function noteGitState(checkout: Checkout): Promise<void> {
+  const { git, gitDir, open } = checkout;
+  const [stash, resets] = await Promise.all([readStash(checkout, open.refs.tips[STASH]), resetsIn(git, gitDir)]);
   copyIndex(checkout.index, usersIndex(checkout));
-  Object.assign(open, { since: Date.now(), stash: readStash(options.commonDir, open.refs.tips[STASH]) });
+  Object.assign(open, { since: Date.now(), stash, resets });
   open.began ??= open.since;
   checkout.save();
 }
@@ -43,32 +45,32 @@ export async function restoreGitState(
   if (options.leavesHistory) return [];
 
   const stay = afterKill && now.branch !== before.branch && (await userSwitched(checkout));
-  const wasReset = (fs.statSync(path.join(gitDir, 'ORIG_HEAD'), { throwIfNoEntry: false })?.mtimeMs ?? 0) >= open.since;
+  const hasReset = await wasReset(git, gitDir, open);
   const abandoned = stay ? [] : await abandonOperation(checkout, now);
   const { refs, origin, notes } = await restoreHistory(checkout, before, now, { undone, stay });
   await takeInUsersCommits(checkout, refs);
   if (stay) return notes;
   await installIndex(usersIndex(checkout), checkout.index);
 
-  const stashes = { before: open.stash ?? [], now: readStash(options.commonDir, now.tips[STASH]), undone };
+  const stashes = { before: open.stash ?? [], now: await readStash(checkout, now.tips[STASH]), undone };
   const isShared = afterKill || before.branch === undefined;
   const leftStash = !isShared && hasChanged(stashes);
   const rewound = leftStash || (origin !== undefined && now.branch !== before.branch);
-  const wiped = await putBackWiped(checkout, { origin, rewound, usedGit: wasReset || leftStash });
+  const wiped = await putBackWiped(checkout, { origin, rewound, usedGit: hasReset || leftStash });
   const stashNotes = await (isShared ? restoreSharedStash : restoreStash)(checkout, stashes);
   return [...abandoned, ...notes, ...stashNotes, ...wiped];
 }
 
 function locksOf({ gitDir, options, open }: Checkout): string[] {
   const { branch } = open.refs;
-  const files = [path.join(gitDir, 'index'), path.join(gitDir, 'HEAD'), branch && path.join(options.commonDir, branch)];
-  return files.flatMap((file) => (file ? `${file}.lock` : []));
+  const ofBranch = branch ? [lockOfRef(options.commonDir, branch)] : [];
+  return [path.join(gitDir, 'index.lock'), lockOfRef(gitDir, 'HEAD'), ...ofBranch];
 }
 
 /** Ends a merge or the like that was left half done. A file with conflict markers goes back to the agent's side. */
 async function abandonOperation(checkout: Checkout, now: Refs): Promise<Note[]> {
   const { git, gitDir } = checkout;
-  const operation = operationIn(gitDir);
+  const operation = await operationIn(git, gitDir);
   // A `git stash pop` that conflicts is no operation, and keeps its entry.
   if (!operation && (!now.tips[STASH] || isSameIndex(checkout.index, usersIndex(checkout)))) return [];
   // In a rebase, the agent's side is the commit that is being replayed.

@@ -47,11 +47,11 @@ export async function restoreHistory(
   now: Refs,
   { undone, stay }: { undone: string; stay: boolean },
 ): Promise<Restored> {
-  const { git, gitDir } = repository;
+  const { git } = repository;
   const own = before.branch;
   const notes: Note[] = [];
   const moved = now.branch !== own || now.head?.commit !== before.head?.commit;
-  const moves = movesOfHead(gitDir, before.head?.commit, now.head?.commit);
+  const moves = await movesOfHead(repository, before.head?.commit, now.head?.commit);
   const jump = moved && !stay ? await lastJump(git, moves, before.head?.commit) : undefined;
   // `git branch -f main` leaves no mark, but the user has no reason to point a branch at where the agent has been.
   const visited = new Set([...moves.map(({ commit }) => commit), own && before.head?.commit]);
@@ -96,8 +96,8 @@ async function returnHead(git: Git, { branch, head }: Refs, now: Refs): Promise<
 }
 
 /** HEAD's moves since the agent got it at `from`. Without a reflog, only where it has ended up is known. */
-function movesOfHead(gitDir: string, from: string | undefined, to: string | undefined): Move[] {
-  const log = readReflog(gitDir, 'HEAD') ?? (to ? [{ commit: to, message: '' }] : []);
+async function movesOfHead({ git, gitDir }: Repository, from?: string, to?: string): Promise<Move[]> {
+  const log = (await readReflog(git, gitDir, 'HEAD')) ?? (to ? [{ commit: to, message: '' }] : []);
   const since = log.slice(log.findLastIndex(({ commit }) => commit === from) + 1);
   // A branch that is deleted or unborn is logged as all zeros.
   return since.filter(({ commit }) => /[^0]/.test(commit));

@@ -8,9 +8,11 @@ import type { Note } from './history.ts';
 
 export type StashEntry = Move;
 
-/** Oldest first. Where git keeps no reflog files, only `tip` is known. */
-export const readStash = (commonDir: string, tip: string | undefined): StashEntry[] =>
-  readReflog(commonDir, STASH) ?? (tip ? [{ commit: tip, message: 'put back by Ralph' }] : []);
+/** Oldest first. Where git keeps no reflog, only `tip` is known. */
+export async function readStash({ git, options }: Checkout, tip: string | undefined): Promise<StashEntry[]> {
+  if (!tip) return [];
+  return (await readReflog(git, options.commonDir, STASH)) ?? [{ commit: tip, message: 'put back by Ralph' }];
+}
 
 const without = (entries: readonly StashEntry[], others: readonly StashEntry[]) =>
   entries.filter(({ commit }) => !others.some((other) => other.commit === commit));

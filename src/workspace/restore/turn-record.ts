@@ -5,6 +5,7 @@ import path from 'node:path';
 import { migrateJob } from '../../core/migrate.ts';
 import type { PlanFiles } from '../../core/plan.ts';
 import type { Git } from '../../git/git.ts';
+import type { ConfiguredHook, HookSetting } from '../../git/hooks.ts';
 import type { AbandonedTurn, Turn } from '../../loop/ports.ts';
 import { parsePlan } from '../../plan/parse.ts';
 import type { Manifest } from '../../store/file-backups.ts';
@@ -17,6 +18,8 @@ export interface Terms extends Turn {
   manifest: Manifest;
   hooks: string[];
   hooksPath?: string;
+  /** The hooks in git's config, and what the repository's own file says of hooks. */
+  hookConfig?: { configured: ConfiguredHook[]; settings: HookSetting[] };
   links?: PlanLinks;
   /** Absent where the run makes no commits. */
   submodules?: SubmoduleStates;

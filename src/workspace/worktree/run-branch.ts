@@ -67,8 +67,10 @@ export class LocalRunBranch implements RunBranch {
       return this.tip();
     }
     // From its worktree, an agent can commit on the branch, or point it elsewhere.
-    const move = { ref, from: known?.commit, to: tip.commit, suspect: isFromWorktreeAgent(commonDir, tip.commit) };
-    const rightful = known && move.from !== move.to ? await withoutAgent({ git, trees: this.#trees }, move) : move.to;
+    const hasMoved = known !== undefined && known.commit !== tip.commit;
+    const suspect = hasMoved && (await isFromWorktreeAgent(git, commonDir, tip.commit));
+    const move = { ref, from: known?.commit, to: tip.commit, suspect };
+    const rightful = hasMoved ? await withoutAgent({ git, trees: this.#trees }, move) : move.to;
     if (rightful === tip.commit) {
       this.#known = tip;
       return tip;

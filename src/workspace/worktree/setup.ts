@@ -12,6 +12,7 @@ import type { OpenJob } from '../../loop/ports.ts';
 import { readBytes } from '../../sys/files.ts';
 import { matches, reachesInto } from '../../sys/globs.ts';
 import type { Checkout } from '../checkout.ts';
+import { copyHooks } from '../hooks.ts';
 import type { Place, RunScope } from '../run-scope.ts';
 import { sortAfterCommands } from '../sort-output.ts';
 import { treeIn } from '../tree.ts';
@@ -114,15 +115,16 @@ export class WorktreeSetup {
   }
 
   /** Returns the setup's result, if it was due. */
-  async supply(job: OpenJob, signal: AbortSignal): Promise<GateResult | undefined> {
+  async supply(job: OpenJob, signal: AbortSignal, { withHooks = false } = {}): Promise<GateResult | undefined> {
     const checkout = this.#checkout;
     const { home, prefix, config } = this.#scope;
     const isBare = !this.isIntact;
     const hasCopied = isBare && (await copyIn(path.join(home, prefix), this.#root, config.copy, home));
+    const hasHooks = isBare && withHooks && (await copyHooks(home, checkout.git.dir));
     const setup = await this.#setup();
     const isDue = setup && (isBare || setup.stamp !== this.#stamp);
     this.#supplied ??= [];
-    if (!isDue && !hasCopied) return undefined;
+    if (!isDue && !hasCopied && !hasHooks) return undefined;
 
     const { tree } = checkout;
     const result = isDue ? await this.#run(setup.command, job, signal) : undefined;

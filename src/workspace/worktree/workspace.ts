@@ -52,7 +52,7 @@ export class WorktreeWorkspace extends CheckoutWorkspace {
     const isKept = isHere && (base.commit === worktree.tip?.commit || (await worktree.rebase(base, merged)));
     if (!isKept) await worktree.resetTo(base);
     const clash = isKept ? undefined : await this.apply(job);
-    const setup = await worktree.setup.supply(job, signal);
+    const setup = await worktree.setup.supply(job, signal, { withHooks: true });
     // What a story broke, its agent can mend.
     if (setup && !isGreen(setup) && job.story === undefined) throw setupFault(setup);
     checkout.open.story = job.story;
