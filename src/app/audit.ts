@@ -3,7 +3,8 @@
 import path from 'node:path';
 import { loadConfig } from '../config/index.ts';
 import { fromRoot, gitOf, type Project } from '../config/project.ts';
-import { greenGatesIn, subjectOf, trailerName } from '../core/commit-message.ts';
+import { greenGatesIn, trailerName } from '../core/commit-message.ts';
+import { hasTitle } from '../core/commit-subject.ts';
 import type { Config } from '../core/config.ts';
 import { RalphError, usageError } from '../core/errors.ts';
 import { type Gate, type GateResult, isGreen } from '../core/gate.ts';
@@ -74,7 +75,7 @@ async function gatesAt(
   const committed = await planIn(there).catch(() => undefined);
   const plan = committed ?? (await planIn(here).catch(() => undefined));
   // The checkout may have the next plan by now, which reuses the ids.
-  const isIt = (one: Story) => one.id === story && (committed !== undefined || subjectOf(one) === subject);
+  const isIt = (one: Story) => one.id === story && (committed !== undefined || hasTitle(subject, one));
   const shared = projectGates(there.root, config, plan, options.verifyCommand);
   return [...shared, ...verifyGates(plan?.stories.find(isIt)?.verify ?? [], shared)];
 }

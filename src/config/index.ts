@@ -1,4 +1,5 @@
 import type { App } from '../core/browser.ts';
+import { PLACEHOLDERS } from '../core/commit-subject.ts';
 import type { Config } from '../core/config.ts';
 import { MINUTE, parseDuration } from '../core/duration.ts';
 import { RalphError } from '../core/errors.ts';
@@ -28,6 +29,7 @@ export function configOf(layers: Layer[]): Config {
     rules: [...(values.rules ?? []), ...(advisory ? [LOCK_ADVICE] : [])],
     neverTouch: neverTouch.filter((glob) => !(advisory && glob === LOCK_FILES)),
     testGlobs: values.tests ?? [],
+    commitTemplate: templateOf(values),
     app: appOf(values),
     engines: values.engines ?? {},
     reviewer: values.review?.engine,
@@ -39,6 +41,14 @@ export function configOf(layers: Layer[]): Config {
     notify: values.notify ?? [],
     host: values.host,
     warnings: layers.flatMap(({ warnings }) => warnings),
+  });
+}
+
+function templateOf({ commit_template: template }: Values): string | undefined {
+  const unknown = template?.match(/\{+\w+\}+/g)?.find((name) => !PLACEHOLDERS.includes(name));
+  if (!unknown) return template;
+  throw new RalphError('config', `commit_template has ${unknown}, which Ralph cannot fill in.`, {
+    next: `Use only these: ${PLACEHOLDERS.join(', ')}`,
   });
 }
 

@@ -104,6 +104,10 @@ export const configSchema = section({
       timeout: about('How long it may take to start, and a check to run. Default: 1m.', duration()),
     }),
   ),
+  commit_template: about(
+    "The subject of a story's commit, with {id}, {title} and {type}. Further lines, such as a sign-off, are added to the message. Default: as the repository's recent subjects.",
+    text(),
+  ),
   prd: about('The plan. Default: found in the usual places.', text('a path')),
   progress: about('The progress file. Default: progress.txt beside the plan.', text('a path')),
   prompt_file: about('Your own instructions. Default: PROMPT.md beside the plan, if there is one.', text('a path')),

@@ -35,6 +35,9 @@ export const LABELS = {
 export interface BodyFacts {
   planFile?: string;
   spent?: Spent;
+  width?: number;
+  /** Only which story it is, and nothing that an agent wrote. */
+  isBrief?: boolean;
   /** Secrets have to go before a line break or an escape hides them. */
   mask(text: string): string;
 }
@@ -80,7 +83,8 @@ const spentEntries = ({ attempts, ms, costUsd, steps = [] }: Spent): Entry[] => 
   ...(steps.length > 1 ? steps : []).map((step): Entry => [LABELS.step, withCost([step.engine], step.costUsd)]),
 ];
 
-export function commitBody(story: Story, evidence: Evidence, { planFile, spent, mask }: BodyFacts): string {
+export function commitBody(story: Story, evidence: Evidence, facts: BodyFacts): string {
+  const { planFile, spent, mask, width, isBrief } = facts;
   const { summary, caveats = [], findings, proof, review } = evidence;
   const criteria = proof?.criteria ?? story.criteria.map((text): Criterion => ({ text, state: 'not-shown' }));
   const paragraphs: Entry[][] = [
@@ -100,7 +104,13 @@ export function commitBody(story: Story, evidence: Evidence, { planFile, spent, 
   ];
   const fieldOf = ([label, text]: Entry): Field[] => (text ? [[label, clip(mask(text), LONGEST_TEXT)]] : []);
   return paragraphs
-    .map((entries) => entries.flatMap(fieldOf).map(writeField).join('\n'))
+    .slice(isBrief ? -1 : 0)
+    .map((entries) =>
+      entries
+        .flatMap(fieldOf)
+        .map((field) => writeField(field, width))
+        .join('\n'),
+    )
     .filter(Boolean)
     .join('\n\n');
 }

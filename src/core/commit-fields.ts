@@ -29,13 +29,25 @@ const [TO_ESCAPE, ESCAPED] = [between(''), between(String.raw`\\`)];
 /** With a backslash in whatever would close an issue, mention someone, name an author or skip CI. */
 export const escapeCommands = (text: string): string => text.replace(TO_ESCAPE, '\\');
 
-function wrap(start: string, text: string): string[] {
+/** Breaks a line between words, and starts each further line with `indent`. */
+export function wrapPlain(line: string, width: number, indent: string): string {
+  const [first = '', second, ...words] = line.split(' ');
+  const lines = [second === undefined ? first : `${first} ${second}`];
+  for (const word of words) {
+    const longer = `${lines.at(-1)} ${word}`;
+    if (longer.length <= width) lines[lines.length - 1] = longer;
+    else lines.push(indent + word);
+  }
+  return lines.join('\n');
+}
+
+function wrap(start: string, text: string, width: number): string[] {
   const lines = [start];
-  const longest = new RegExp(`[^]{1,${WIDTH - SAME_WORD.length}}`, 'gu');
+  const longest = new RegExp(`[^]{1,${width - SAME_WORD.length}}`, 'gu');
   for (const word of escapeCommands(oneLine(text)).split(' ')) {
     for (const [at, part] of (word.match(longest) ?? []).entries()) {
       const line = `${lines.at(-1)} ${part}`;
-      if (at === 0 && line.length <= WIDTH) lines[lines.length - 1] = line;
+      if (at === 0 && line.length <= width) lines[lines.length - 1] = line;
       else lines.push((at === 0 ? NEXT_WORD : SAME_WORD) + part);
     }
   }
@@ -43,10 +55,10 @@ function wrap(start: string, text: string): string[] {
 }
 
 /** A text of several lines is quoted below its label. */
-export function writeField([label, text]: Field): string {
+export function writeField([label, text]: Field, width = WIDTH): string {
   const lines = text.trim().split(/\n/);
-  const quoted = () => [`${label}:`, ...lines.flatMap((line) => wrap(QUOTE, line))];
-  return (lines.length > 1 ? quoted() : wrap(`${label}:`, text)).join('\n');
+  const quoted = () => [`${label}:`, ...lines.flatMap((line) => wrap(QUOTE, line, width))];
+  return (lines.length > 1 ? quoted() : wrap(`${label}:`, text, width)).join('\n');
 }
 
 /** Trailers are fields too. Other lines, such as a subject or what a person has added, are passed over. */

@@ -1,27 +1,15 @@
 import { CHECK_TRAILER } from './browser.ts';
 import { type BodyFacts, commitBody } from './commit-body.ts';
-import { escapeCommands } from './commit-fields.ts';
+import { escapeCommands, wrapPlain } from './commit-fields.ts';
+import { filledIn, type SubjectRules, subjectOf, subjectsFor } from './commit-subject.ts';
 import type { Gate, GateResult } from './gate.ts';
 import { isUnproven } from './judge.ts';
 import type { Evidence } from './outcome.ts';
 import type { Story } from './plan.ts';
-import { clip, oneLine } from './text.ts';
-
-const SUBJECT_LENGTH = 72;
+import { oneLine, printable } from './text.ts';
 
 export const STORY_TRAILER = 'Ralph-Story';
 export const REJECTED_TRAILER = 'Ralph-Rejected';
-
-export function subjectOf({ id, idKind, title }: Story): string {
-  if (idKind === 'task') return oneLine(`Task ${id}: ${title}`);
-  return idKind === 'declared' ? oneLine(`feat: [${id}] - ${title}`) : clip(oneLine(`feat: ${title}`), SUBJECT_LENGTH);
-}
-
-/** The title in a subject of `subjectOf`, for a commit that has no body to say it. */
-export function titleIn(subject: string, id: string): string {
-  const start = [`feat: [${id}] - `, `Task ${id}: `, 'feat: '].find((one) => subject.startsWith(one));
-  return subject.slice(start?.length);
-}
 
 export const trailerName = ({ name }: Gate): string => name.replace(/\s+/g, '-');
 
@@ -36,9 +24,27 @@ interface MessageFacts {
   isForeign?: boolean;
   /** Absent where the message is to have none. */
   body?: BodyFacts;
+  subject?: string;
+  /** What the user's template has below its subject. */
+  added?: string;
+  /** Where a hook limits the length of lines. */
+  width?: number;
 }
 
-export function commitMessage(story: Story, evidence: Evidence, { run, isForeign, body }: MessageFacts): string {
+/** Git reads trailers only from the last paragraph, so the user's join Ralph's there. */
+function messageOf(subject: string, body: string | undefined, trailers: string[], added = ''): string {
+  const lines = added.split('\n');
+  const isTrailer = (line: string) => /^[\w-]+: \S/.test(line);
+  const text = lines
+    .filter((line) => !isTrailer(line))
+    .join('\n')
+    .trim();
+  const paragraphs = [subject, text, body, [...trailers, ...lines.filter(isTrailer)].join('\n')];
+  return `${paragraphs.filter(Boolean).join('\n\n')}\n`;
+}
+
+export function commitMessage(story: Story, evidence: Evidence, facts: MessageFacts): string {
+  const { run, isForeign, body, subject = subjectOf(story), added = '', width } = facts;
   const trailers = {
     [STORY_TRAILER]: story.id,
     'Ralph-Gates': evidence.gates.map(gateWord).join(' ') || 'none',
@@ -51,7 +57,48 @@ export function commitMessage(story: Story, evidence: Evidence, { run, isForeign
   };
   const lines = Object.entries(trailers).flatMap(([key, value]) => (value ? [`${key}: ${oneLine(value)}`] : []));
   const checks = (evidence.browserChecks ?? []).map((file) => `${CHECK_TRAILER}: ${oneLine(file)}`);
-  const subject = isForeign ? escapeCommands(subjectOf(story)) : subjectOf(story);
-  const paragraphs = [subject, body && commitBody(story, evidence, body), [...lines, ...checks].join('\n')];
-  return `${paragraphs.filter(Boolean).join('\n\n')}\n`;
+  const safe = (text: string) => (isForeign ? escapeCommands(text) : text);
+  const all = [...lines.map((line) => (width ? wrapPlain(line, width, '  ') : line)), ...checks];
+  const own = filledIn(added, { ...story, title: safe(story.title) });
+  return messageOf(safe(subject), body && commitBody(story, evidence, { ...body, width }), all, own);
+}
+
+/** For each subject, the messages with it, from the fullest to the one without a body. The very first is the one to use. */
+export type Wordings = string[][];
+
+const NARROW = 50;
+
+const belowSubject = ({ template = '' }: SubjectRules) => template.trim().split('\n').slice(1).join('\n');
+
+export function storyWordings(story: Story, evidence: Evidence, facts: MessageFacts, rules: SubjectRules): Wordings {
+  const { body } = facts;
+  const forms: Partial<MessageFacts>[] = [
+    {},
+    { width: NARROW },
+    { width: NARROW, body: body && { ...body, isBrief: true } },
+    { width: NARROW, body: undefined },
+  ];
+  return subjectsFor(story, rules).map((subject) =>
+    forms.map((form) => commitMessage(story, evidence, { ...facts, ...form, subject, added: belowSubject(rules) })),
+  );
+}
+
+interface RevertFacts {
+  /** Of the story's first commit. */
+  subject: string;
+  commits: readonly string[];
+  reason: string;
+}
+
+export function revertWordings(story: Story, { subject, commits, reason }: RevertFacts, rules: SubjectRules): Wordings {
+  const reverts = commits.map((commit) => `This reverts commit ${commit}.`).join('\n');
+  const quoted = printable(reason).trim().replace(/^/gm, '> ');
+  const brief = commits.map((commit) => `This reverts commit ${commit.slice(0, 12)}.`).join('\n');
+  const narrow = quoted.replace(/.+/g, (line) => wrapPlain(line, NARROW, '> '));
+  const bodies = [`${reverts}\n\n${quoted}`, `${brief}\n\n${narrow}`, brief, undefined];
+  const others = subjectsFor({ ...story, title: `Revert ${story.title}` }, rules, 'revert');
+  const [trailers, added] = [[`${REJECTED_TRAILER}: ${oneLine(story.id)}`], filledIn(belowSubject(rules), story)];
+  return [`Revert "${subject}"`, ...others.map((one) => one.replace(/^(revert\S*:) revert /i, '$1 '))].map((one) =>
+    bodies.map((body) => messageOf(one, body, trailers, added)),
+  );
 }

@@ -1,7 +1,8 @@
 // Reads back what a commit message says of the stories in it.
 import { LABELS } from './commit-body.ts';
 import { type Field, readFields } from './commit-fields.ts';
-import { STORY_TRAILER, titleIn } from './commit-message.ts';
+import { STORY_TRAILER } from './commit-message.ts';
+import { titleIn } from './commit-subject.ts';
 import { parseDuration } from './duration.ts';
 import type { Finding } from './finding.ts';
 import type { GateResult } from './gate.ts';
@@ -103,7 +104,8 @@ function spentIn(fields: readonly Field[]): Spent | undefined {
 }
 
 function recordOf(lines: readonly string[]): CommitRecord {
-  const fields = readFields(lines);
+  // A subject may look like a field, as `Plan: ...` does.
+  const fields = readFields(lines.slice(lines[1] === '' ? 1 : 0));
   const one = (label: string) => textIn(fields, label);
   const id = one(STORY_TRAILER) ?? '';
   const subject = lines.find((line) => /^(?:\* )?(?:feat:|Task) /.test(line)) ?? lines.find(Boolean) ?? '';

@@ -36,6 +36,7 @@ export interface Config {
   rules: string[];
   neverTouch: string[];
   testGlobs: string[];
+  commitTemplate?: string;
   app?: App;
   engines: Record<string, EngineConfig>;
   /** `ENGINE[:MODEL]` */

@@ -97,6 +97,7 @@ export interface Settings {
   detectGates: boolean;
   rules: string[];
   neverTouch: string[];
+  commitTemplate?: string;
   testGlobs: string[];
   app?: App;
 }

@@ -96,3 +96,13 @@ export function switchTo(git: Git, name: string, isAtHead: boolean): Promise<voi
     'Commit or stash those changes, or leave the checkout alone with --worktree.',
   );
 }
+
+/** Where the branch is checked out, the files follow, and uncommitted changes stay. */
+export function moveBranch(git: Git, refs: Refs, name: string, commit: string): Promise<void> {
+  const ref = branchRef(name);
+  const args =
+    refs.branch === ref
+      ? ['switch', '--quiet', '--no-overwrite-ignore', '--force-create', name, commit]
+      : ['update-ref', '-m', `${RALPH_MARK}: start`, ref, commit, refs.tips[ref] ?? ''];
+  return orRefuse(git, args, `bring ${name} up to date`, 'Stash those changes, and start Ralph again.');
+}

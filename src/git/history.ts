@@ -1,4 +1,5 @@
 // A branch's commits, and how they stand to the branches that work is merged into.
+import { recordsIn } from '../core/commit-record.ts';
 import type { Commit } from '../core/landings.ts';
 import type { Git } from './git.ts';
 import { branchRef, MAIN_BRANCH } from './refs.ts';
@@ -88,13 +89,39 @@ async function isSquashedInto(git: Git, tip: string, base: string): Promise<bool
   return others.includes(own);
 }
 
-/** The base that has all of the branch's work: by a merge, a rebase or a squash. */
+/** Whether merging the branch would change nothing. That also tells a squash which took in later commits. */
+async function addsNothingTo(git: Git, tip: string, base: string): Promise<boolean> {
+  const [merged, tree] = await Promise.all([
+    git.ask(['merge-tree', '--write-tree', base, tip]),
+    git.resolve(`${base}^{tree}`),
+  ]);
+  return merged !== undefined && merged === tree;
+}
+
+/** Whether the branch is only stories, and the base's messages have them all, as after a squash with conflicts. */
+async function isToldIn(git: Git, tip: string, base: string): Promise<boolean> {
+  const landingsIn = ({ message }: Commit) => recordsIn(message).map(({ run, id }) => `${run} ${id}`);
+  const own = (await commitsIn(git, [tip, `^${base}`], '--no-merges')).map(landingsIn);
+  if (own.length === 0 || own.some((landings) => landings.length === 0)) return false;
+  const told = (await commitsIn(git, [base, `^${tip}`], '--grep=Ralph-Story: ')).flatMap(landingsIn);
+  // A loop lands the same id many times in one run.
+  const count = (all: string[], landing: string) => all.filter((one) => one === landing).length;
+  return own.flat().every((landing, _, all) => count(told, landing) >= count(all, landing));
+}
+
+/** By a merge, a rebase or a squash. */
+export async function isMergedInto(git: Git, tip: string, base: string): Promise<boolean> {
+  const sides = ['rev-list', '--count', '--left-right', '--cherry-pick', '--no-merges', `${base}...${tip}`];
+  const [behind, ahead] = (await git.text(sides)).split('\t').map(Number);
+  if (ahead === 0 || behind === 0) return ahead === 0;
+  for (const shows of [addsNothingTo, isSquashedInto, isToldIn]) if (await shows(git, tip, base)) return true;
+  return false;
+}
+
+/** The base that has all of the branch's work. */
 export async function mergedInto(git: Git, { tip, bases }: BranchPlace): Promise<string | undefined> {
   if (!tip) return undefined;
-  for (const { name, commit } of new Map(bases.toReversed().map((base) => [base.commit, base])).values()) {
-    const sides = ['rev-list', '--count', '--left-right', '--cherry-pick', '--no-merges', `${commit}...${tip}`];
-    const [behind, ahead] = (await git.text(sides)).split('\t').map(Number);
-    if (ahead === 0 || (behind !== 0 && (await isSquashedInto(git, tip, commit)))) return name;
-  }
+  for (const { name, commit } of new Map(bases.toReversed().map((base) => [base.commit, base])).values())
+    if (await isMergedInto(git, tip, commit)) return name;
   return undefined;
 }

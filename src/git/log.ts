@@ -17,7 +17,9 @@ const TRAILERS = [STORY_TRAILER, 'Ralph-Run', 'Ralph-Gates', REJECTED_TRAILER];
 
 /** The commits that Ralph made among those that `revisions` select, newest first. */
 export async function ralphCommits(git: Git, revisions: readonly string[]): Promise<Logged[]> {
-  const format = ['%H', '%s', ...TRAILERS.map((key) => `%(trailers:key=${key},valueonly,separator=%x20)`)].join('%x01');
+  const format = ['%H', '%s', ...TRAILERS.map((key) => `%(trailers:key=${key},valueonly,unfold,separator=%x20)`)].join(
+    '%x01',
+  );
   const records = await git.fields(['log', '-z', `--format=${format}`, '--grep=^Ralph-', ...revisions, '--']);
   return records.map((record) => {
     const [commit = '', subject = '', ...trailers] = record.split('\x01');
@@ -30,4 +32,14 @@ export async function ralphCommits(git: Git, revisions: readonly string[]): Prom
 export async function browserChecksIn(git: Git, commit: string): Promise<string[]> {
   const lines = await git.lines(['log', '--format=%B', `--grep=${CHECK_TRAILER}: `, commit, '--']);
   return [...new Set(lines.flatMap((line) => new RegExp(`^ *${CHECK_TRAILER}: (.+)`).exec(line)?.[1]?.trim() ?? []))];
+}
+
+/** The latest subjects that people have written, and not Ralph, git or a bot. */
+export async function recentSubjects(git: Git): Promise<string[]> {
+  const args = ['log', '--no-merges', '--invert-grep', '--grep=^Ralph-', '--max-count=50', '--encoding=UTF-8'];
+  const lines = (await git.ask([...args, '--format=%an%x00%s', 'HEAD', '--']))?.split('\n') ?? [];
+  return lines.flatMap((line) => {
+    const [author = '', subject] = line.split('\0');
+    return subject && !author.endsWith('[bot]') && !/^(?:Revert "|\w+! |v?\d+\.\d)/.test(subject) ? subject : [];
+  });
 }

@@ -2,7 +2,7 @@
 
 import { sameBytes } from '../core/carry-over.ts';
 import { ChangedMeanwhile } from '../core/changed-meanwhile.ts';
-import { commitMessage } from '../core/commit-message.ts';
+import { storyWordings, type Wordings } from '../core/commit-message.ts';
 import { sameStory } from '../core/identity.ts';
 import type { StoryJob } from '../core/job.ts';
 import type { Candidate, Claim, Failure, LandOutcome } from '../core/outcome.ts';
@@ -14,6 +14,7 @@ import type { Committed, Services } from './ports.ts';
 import { storyOf } from './story-context.ts';
 import { undoRecord } from './undo-record.ts';
 import { type Landing, pickUp, type Refusal, since, stillPasses, verifyAgain, withOthers } from './verify-again.ts';
+import { type Choice, FIRST_CHOICE, messageAt, otherWording } from './wording.ts';
 
 const NO_COMMIT: { kind: 'landed'; commit?: string } = { kind: 'landed' };
 
@@ -115,21 +116,24 @@ async function planFilesAfterHooks({ services, workspace }: Landing, recorded: P
   return { plan: reread, progress: files.progress ?? recorded.progress };
 }
 
-function messageOf({ services, job, story, evidence }: Landing, hasBody: boolean): string {
+function wordingsOf({ services, job, story, evidence }: Landing, recent: readonly string[]): Wordings {
   const { run, sources, settings, spent = { attempts: 0, ms: 0 } } = job;
   const body = { planFile: settings.planFile, spent: { ...spent, attempts: spent.attempts + 1 }, mask: services.mask };
   const isForeign = sources.some(({ id }) => id === story.id);
-  return commitMessage(story, evidence, { run, isForeign, body: hasBody ? body : undefined });
+  // A subject may be cut short, and half a secret is no longer known for one.
+  const named = { ...story, title: services.mask(story.title) };
+  return storyWordings(named, evidence, { run, isForeign, body }, { recent, template: settings.commitTemplate });
 }
 
 /**
  * A hook gets a second go where it has mended files and refused, or has changed what the message must say. One that
- * judges messages also gets one without the body, which no agent could make fit the project's rules.
+ * refuses the message gets another wording.
  */
 async function commit(landing: Landing, recorded: PlanFiles): Promise<typeof NO_COMMIT | Refusal | undefined> {
   const { workspace, job, signal } = landing;
-  let hasBody = true;
-  const messageNow = () => messageOf(landing, hasBody);
+  const recent = await workspace.recentSubjects();
+  let choice: Choice | undefined;
+  const messageNow = () => messageAt(wordingsOf(landing, recent), choice ?? FIRST_CHOICE);
   async function verifyHooksChange(rounds?: number) {
     const changed = { ...landing, planFiles: recorded };
     const refusal = await verifyAgain(changed, { rounds });
@@ -137,8 +141,8 @@ async function commit(landing: Landing, recorded: PlanFiles): Promise<typeof NO_
     return refusal && since('after a commit hook changed the work', refusal);
   }
 
-  for (let tries = 1; ; tries++) {
-    const [message, { tree, hooks }] = [messageNow(), await workspace.snapshot()];
+  for (let tries = 0; ; ) {
+    const [message, { tree }] = [messageNow(), await workspace.snapshot()];
     let refusal: Refusal | undefined;
     async function acceptsChange() {
       // The commit is made, so no gate may change it any more.
@@ -150,11 +154,11 @@ async function commit(landing: Landing, recorded: PlanFiles): Promise<typeof NO_
     if (made.kind === 'landed') return made;
     const hasChanged = made.kind === 'taken-back' || (await workspace.snapshot()).tree !== tree;
     if (refusal) return refusal;
-    if (hasBody && !hasChanged && !signal.aborted && hooks.files.some((file) => file.endsWith('/commit-msg'))) {
-      hasBody = false;
-      continue;
+    if (!choice && !hasChanged && !signal.aborted) {
+      choice = await otherWording(landing, wordingsOf(landing, recent));
+      if (choice) continue;
     }
-    if (tries > 1 || !hasChanged || signal.aborted) return { kind: 'failed', failure: hookFailure(made) };
+    if (++tries > 1 || !hasChanged || signal.aborted) return { kind: 'failed', failure: hookFailure(made) };
     refusal = made.kind === 'refused' ? await verifyHooksChange() : undefined;
     if (refusal) return refusal;
   }

@@ -137,6 +137,10 @@ export interface Workspace {
    */
   withTree<T>(commit: string, options: TreeOptions, use: (tree: Tree) => Promise<T>): Promise<T>;
   localFiles(): Promise<LocalFiles>;
+  /** The latest subjects that people have given their commits. */
+  recentSubjects(): Promise<string[]>;
+  /** After a refused commit: what the hooks that judge messages have against this one, if anything. */
+  refusalOfMessage(request: Omit<CommitRequest, 'acceptsChange'>): Promise<string | undefined>;
   /** Commits the work and the plan files, and moves the branch there. */
   commit(request: CommitRequest): Promise<Committed>;
   /** In a worktree, saves the work and returns the commit that holds it. In the checkout, the work just stays. */

@@ -7,6 +7,7 @@ import { type Identity, identityOf, pairStories } from '../core/identity.ts';
 import { outlinesOf, type Plan, type PlanFiles } from '../core/plan.ts';
 import { absorbProgress } from '../core/progress.ts';
 import type { RunState } from '../core/state.ts';
+import { remoteBranch } from '../git/catch-up.ts';
 import type { Git } from '../git/git.ts';
 import { ralphCommits } from '../git/log.ts';
 import { branchRef, currentBranch, MAIN_BRANCH } from '../git/refs.ts';
@@ -136,7 +137,11 @@ export async function withBranch(
 ): Promise<PlanFiles> {
   const git = gitOf(project);
   const saved = readJson<Draft>(draftFile(project, branch));
-  const tip = git && ((await git.resolve(branchRef(branch))) ?? (await mergedTip(git, saved)));
+  const tip =
+    git &&
+    ((await git.resolve(branchRef(branch))) ??
+      (await mergedTip(git, saved)) ??
+      (await remoteBranch(git, branch))?.commit);
   if (!git || !tip) return own;
   const draft = saved && (await isStillDue(git, saved, tip)) ? saved : undefined;
   const forkOf = (commit: string) => git.ask(['merge-base', commit, tip]);

@@ -1,4 +1,5 @@
 // Real `git commit`, so that hooks and signing apply, on a private index, so that the user's own changes stay out.
+import fs from 'node:fs';
 import path from 'node:path';
 import { RalphError } from '../core/errors.ts';
 import { clipMiddle, printable } from '../core/text.ts';
@@ -37,16 +38,21 @@ export interface Made {
 export const commitIndexOf = (gitDir: string): string => path.join(gitDir, 'ralph-commit-index');
 
 /** Returns the output of a refusal. `git` is bound to the index to commit. */
-async function runCommit(git: Git, message: string, options: CommitOptions): Promise<string | undefined> {
+async function runWithHooks(
+  git: Git,
+  args: string[],
+  input: string,
+  options: CommitOptions,
+): Promise<string | undefined> {
   const { hasHooks, timeoutMs, env, sandbox, signal } = options;
   const excerpt = new Excerpt(32 * 1024);
   const collect = (chunk: Buffer) => excerpt.push(chunk);
   const { code, startError, timedOut } = await supervise({
     command: 'git',
-    args: COMMIT,
+    args,
     cwd: git.dir,
     env: { ...git.env, ...env, GIT_REFLOG_ACTION: RALPH_MARK },
-    input: message,
+    input,
     sandbox: hasHooks ? sandbox : undefined,
     timeoutMs,
     // Without hooks it is about to finish by itself.
@@ -88,7 +94,7 @@ export async function commitWork(
   point.expected = hasHooks ? await git.text(['write-tree']) : undefined;
   checkout.save();
 
-  const refusal = await runCommit(git, message, options);
+  const refusal = await runWithHooks(git, COMMIT, message, options);
   const tip = await tipOf(checkout.git, 'HEAD');
   // A post-commit hook that hangs or fails does not take the commit back.
   if (!tip || tip.commit === point.refs.head?.commit) {
@@ -102,6 +108,27 @@ export async function commitWork(
   const byHooks = new Set((from ? await checkout.diff(from, tip.tree) : []).map((change) => change.path));
   if (hasHooks) await sortAfterCommands(checkout, (file) => byHooks.has(file));
   return { tip, altered: from && byHooks.size > 0 ? { from, to: tip.tree } : undefined };
+}
+
+/** Runs `hooks` on a message as a commit does, with the index of the last try, and commits nothing. */
+export async function refusalOfMessage(
+  checkout: Checkout,
+  hooks: readonly string[],
+  message: string,
+  options: CommitOptions,
+): Promise<string | undefined> {
+  const [git, file] = [
+    checkout.git.withIndex(commitIndexOf(checkout.gitDir)),
+    path.join(checkout.gitDir, 'COMMIT_EDITMSG'),
+  ];
+  fs.writeFileSync(file, message);
+  const env = { ...options.env, GIT_EDITOR: ':' };
+  for (const hook of hooks) {
+    const args = ['hook', 'run', '--ignore-missing', hook, '--', file, ...(hook === 'commit-msg' ? [] : ['message'])];
+    const refusal = await runWithHooks(git, args, '', { ...options, env });
+    if (refusal !== undefined) return refusal;
+  }
+  return undefined;
 }
 
 export async function uncommit({ git, open }: Checkout, commit: string): Promise<void> {

@@ -4,7 +4,9 @@ import type { LocalFiles, Snapshot } from '../core/check.ts';
 import type { StoryJob } from '../core/job.ts';
 import type { Shelf } from '../core/outcome.ts';
 import { listOf } from '../core/text.ts';
+import { MESSAGE_HOOKS } from '../git/hooks.ts';
 import { committable } from '../git/ignore.ts';
+import { recentSubjects } from '../git/log.ts';
 import { mergeWork } from '../git/merge-work.ts';
 import { keptRef } from '../git/refs.ts';
 import type {
@@ -20,7 +22,7 @@ import type {
 import { withGitSetting } from '../sys/git-setting.ts';
 import { mask } from '../sys/secrets/mask.ts';
 import type { Checkout } from './checkout.ts';
-import { type CommitOptions, commitWork, type Made, uncommit } from './commit.ts';
+import { type CommitOptions, commitWork, type Made, refusalOfMessage, uncommit } from './commit.ts';
 import { listIgnored } from './ignored.ts';
 import type { IgnoredFileBackup } from './in-place/ignored-file-backup.ts';
 import { LeftOutFiles } from './left-out.ts';
@@ -172,6 +174,18 @@ export abstract class CheckoutWorkspace implements Workspace {
       sandbox: scope.confine('commit', this.place),
       signal,
     };
+  }
+
+  recentSubjects = (): Promise<string[]> => recentSubjects(this.checkout.git);
+
+  async refusalOfMessage({ message, job, signal }: Omit<CommitRequest, 'acceptsChange'>): Promise<string | undefined> {
+    const [{ files }, installed] = [await this.guard.hooks(), await this.guard.installedHooks()];
+    const events = [
+      ...files.map((file) => path.basename(file)),
+      ...(installed?.configured ?? []).map(({ event }) => event),
+    ];
+    const hooks = MESSAGE_HOOKS.filter((hook) => events.includes(hook));
+    return refusalOfMessage(this.checkout, hooks, mask(message), await this.#commitOptions(job, signal));
   }
 
   async commit({ message, job, signal, acceptsChange }: CommitRequest): Promise<Committed> {

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { commitMessage, greenGatesIn, subjectOf } from '../../src/core/commit-message.ts';
+import { commitMessage, greenGatesIn } from '../../src/core/commit-message.ts';
+import { subjectOf } from '../../src/core/commit-subject.ts';
 import { anyText, holds } from './support.js';
 
 const EVIDENCE = { gates: [], findings: [], engine: 'claude' };

@@ -15,6 +15,7 @@ import { adviceOnBackups, leavesCheckoutAlone } from '../../workspace/index.ts';
 import { whatPays } from '../engines.ts';
 import { restoreAdvice } from '../views/status.ts';
 import { notice, openingAdvice } from './advice.ts';
+import { catchUpBranch } from './catch-up.ts';
 import { type Prepared, prepare } from './prepare.ts';
 import { servicesOf } from './recover.ts';
 import { planPathsOf } from './scope.ts';
@@ -29,6 +30,11 @@ export async function setUp(
   news: EventBody[],
 ): Promise<{ prepared: Prepared; usersFiles?: Set<string> }> {
   let prepared = await prepare(project, options, run, last);
+  const moved = await catchUpBranch(project, prepared, last);
+  if (moved) {
+    news.push(notice('info', moved));
+    prepared = await prepare(project, options, run, last, { branch: prepared.start.branch });
+  }
   const { planFile, progressFile } = prepared.start.settings;
   if (planFile && !prepared.target && (await adoptDraft(project, planFile, progressFile)))
     prepared = await prepare(project, options, run, last);

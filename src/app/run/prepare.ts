@@ -15,11 +15,12 @@ import { PROMPT_STORY, type RunOptions, type Settings, TASK_STORY } from '../../
 import type { RunStart, RunState } from '../../core/state.ts';
 import { clip, oneLine, slug } from '../../core/text.ts';
 import { isDefaultBranch, requireBranchName, requireFree, requireIdentity, requireSettled } from '../../git/branch.ts';
+import { remoteBranch } from '../../git/catch-up.ts';
 import { configuredHooks } from '../../git/hooks.ts';
 import { committable } from '../../git/ignore.ts';
 import { branchName, branchRef, type Refs, readRefs } from '../../git/refs.ts';
 import { LocalPlanStore } from '../../plan-store/local.ts';
-import { branchOfPlan } from '../../plan-store/on-branch.ts';
+import { branchOfPlan, withBranch } from '../../plan-store/on-branch.ts';
 import { keyOf, readPlanFile } from '../../plan-store/plans.ts';
 import { checkSandbox } from '../../sandbox/index.ts';
 import { mask } from '../../sys/secrets/mask.ts';
@@ -46,13 +47,13 @@ export interface Prepared {
   isIdle: boolean;
 }
 
-/** `given` have paths from the project's root. A dry run needs no engine, and no sound repository. */
+/** `given` have paths from the project's root. A dry run needs no engine, and no sound repository. `branch` is one that was chosen before. */
 export async function prepare(
   project: Project,
   given: RunOptions,
   run: string,
   last: RunState | undefined,
-  { dry = false } = {},
+  { dry = false, branch: chosenBranch }: { dry?: boolean; branch?: string } = {},
 ): Promise<Prepared> {
   const git = gitOf(project);
   const [config, refs] = await Promise.all([loadConfig(project.root), git && readRefs(git)]);
@@ -76,7 +77,8 @@ export async function prepare(
   const current = refs?.branch && branchName(refs.branch);
   const wantsBranch = refs && (settings.autoCommit || options.branch !== undefined);
   const branch = wantsBranch
-    ? await chooseBranch(project, refs, {
+    ? (chosenBranch ??
+      (await chooseBranch(project, refs, {
         options,
         settings,
         plan: own,
@@ -84,7 +86,7 @@ export async function prepare(
         last,
         planKey,
         worktree: config.defaults.worktree,
-      })
+      })))
     : undefined;
   const target = branch === current ? undefined : branch;
   const planFiles = await new LocalPlanStore({ project, settings, away: target }).read();
@@ -176,9 +178,17 @@ async function chooseBranch(
   if (current && !leavesCheckout && !(await isDefaultBranch(git, current))) return current;
 
   const stem = `ralph/${slug(plan ? (plan.project ?? name) : onlyStory(settings).title) || 'work'}`;
-  let branch = stem;
-  for (let count = 2; refs.tips[branchRef(branch)]; count++) branch = `${stem}-${count}`;
-  return branch;
+  for (let count = 1; ; count++) {
+    const branch = count === 1 ? stem : `${stem}-${count}`;
+    if (refs.tips[branchRef(branch)]) continue;
+    if (!(await remoteBranch(git, branch)) || (plan && (await hasStoriesOf(project, branch, plan)))) return branch;
+  }
+}
+
+/** Whether some of the stories that are open here have landed on that branch. */
+async function hasStoriesOf(project: Project, branch: string, plan: Plan): Promise<boolean> {
+  const doneIn = (one?: Plan) => one?.stories.filter(({ state }) => state === 'done').length ?? 0;
+  return doneIn((await withBranch(project, branch, { plan })).plan) > doneIn(plan);
 }
 
 async function requireRepository(

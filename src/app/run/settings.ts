@@ -179,6 +179,7 @@ export async function settle(
     detectGates: source !== 'prompt' && config.gates === undefined,
     rules: config.rules,
     neverTouch: config.neverTouch,
+    commitTemplate: config.commitTemplate,
     testGlobs: config.testGlobs,
     app: proof === 'off' ? undefined : config.app,
   };

@@ -1,17 +1,18 @@
 // Takes a story back: one new commit that reverts its work and reopens it.
 
 import { storyNamed } from '../../core/amend.ts';
-import { REJECTED_TRAILER } from '../../core/commit-message.ts';
+import { revertWordings } from '../../core/commit-message.ts';
 import { RalphError } from '../../core/errors.ts';
 import { sameStory } from '../../core/identity.ts';
 import type { StoryJob } from '../../core/job.ts';
 import { type PlanFiles, rawOf } from '../../core/plan.ts';
 import { appendEntry, entryFor } from '../../core/progress.ts';
 import type { Settings } from '../../core/settings.ts';
-import { listOf, oneLine, printable, shellQuote } from '../../core/text.ts';
+import { listOf, shellQuote } from '../../core/text.ts';
 import { ralphCommits } from '../../git/log.ts';
 import type { PlanStore } from '../../loop/ports.ts';
 import { undoRecord } from '../../loop/undo-record.ts';
+import { type Choice, FIRST_CHOICE, messageAt, otherWording } from '../../loop/wording.ts';
 import { parsePlan } from '../../plan/index.ts';
 import type { Checkout } from '../../workspace/checkout.ts';
 import { uncommit } from '../../workspace/commit.ts';
@@ -109,9 +110,13 @@ export async function revertStory(
     }
     await checkout.moveTo(await without(checkout, reverted, id));
     workspace.planFiles.write(reopened, rawOf(planFiles));
-    const body = `${reverted.map((commit) => `This reverts commit ${commit}.\n`).join('')}\n${printable(reason).trim().replace(/^/gm, '> ')}`;
-    const message = `Revert "${first.subject}"\n\n${body}\n\n${REJECTED_TRAILER}: ${oneLine(id)}\n`;
-    const made = await workspace.commit({ message, job, signal, acceptsChange: async () => true });
+    const rules = { recent: await workspace.recentSubjects(), template: settings.commitTemplate };
+    const wordings = revertWordings(story, { subject: first.subject, commits: reverted, reason }, rules);
+    const commitAs = (choice: Choice) =>
+      workspace.commit({ message: messageAt(wordings, choice), job, signal, acceptsChange: async () => true });
+    let made = await commitAs(FIRST_CHOICE);
+    const other = made.kind === 'refused' && (await otherWording({ workspace, job, signal }, wordings));
+    if (other) made = await commitAs(other);
     if (made.kind === 'refused')
       throw unchanged(`A commit hook refused the revert: ${made.output}\n`, 'Mend what it names, then try again.');
     if (made.kind !== 'landed') throw unchanged('The branch moved meanwhile.', 'Try again.');

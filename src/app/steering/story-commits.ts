@@ -1,18 +1,19 @@
 // Which commits are a story's. Positions shift and the next plan reuses ids, so a trailer's id alone does not tell.
 import path from 'node:path';
-import { subjectOf } from '../../core/commit-message.ts';
+import { hasTitle, subjectsFor } from '../../core/commit-subject.ts';
 import { newIds } from '../../core/identity.ts';
 import { outlinesOf, type Plan, type Story } from '../../core/plan.ts';
-import { oneLine } from '../../core/text.ts';
 import type { Git } from '../../git/git.ts';
 import { type Logged, ralphCommits } from '../../git/log.ts';
 import { parsePlan } from '../../plan/index.ts';
 
 /** For a plan that git does not have. A hook may have changed the subject. */
 function isNamed({ subject, story: id, rejected }: Logged, story: Story): boolean {
-  const isOwn = (rejected ? subject.replace(/^Revert "(.*)"$/, '$1') : subject) === subjectOf(story);
+  const isOwn = subjectsFor(story, { recent: [] }).includes(
+    rejected ? subject.replace(/^Revert "(.*)"$/, '$1') : subject,
+  );
   const hasId = (id ?? rejected) === story.id;
-  return isOwn ? hasId || story.idKind === 'position' : hasId && subject.includes(oneLine(story.title));
+  return isOwn ? hasId || story.idKind === 'position' : hasId && hasTitle(subject, story);
 }
 
 /** The story's commits since it was last rejected, newest first. Each commit's own plan says whose it is. */
@@ -22,7 +23,7 @@ export async function commitsOf(git: Git, root: string, plan: Plan, story: Story
   const found: Logged[] = [];
   for (const logged of await ralphCommits(git, ['HEAD'])) {
     const id = logged.story ?? logged.rejected;
-    const mayBeOwn = id === story.id || /^\d+$/.test(id ?? '') || logged.subject.includes(oneLine(story.title));
+    const mayBeOwn = id === story.id || /^\d+$/.test(id ?? '') || hasTitle(logged.subject, story);
     if (id === undefined || !mayBeOwn) continue;
     const text = await git.ask(['show', `${logged.commit}:${name}`]);
     const then = text ? await parsePlan(plan.file, Buffer.from(text), plan.list).catch(() => undefined) : undefined;

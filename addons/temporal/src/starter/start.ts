@@ -179,7 +179,7 @@ async function briefOf(project: Project, { start, config }: Prepared, { git }: R
 
 async function advice({ repo }: Project, { git, url }: Remote, address: string, slots: number): Promise<EventBody[]> {
   const hooks = repo ? await commitHooks(git) : [];
-  const own = hooks.filter((file) => repo && file.startsWith(`${repo.commonDir}${path.sep}`));
+  const own = hooks.filter((file) => !path.isAbsolute(file) || file.startsWith(`${repo?.commonDir}${path.sep}`));
   const worker = `ralph-temporal worker --temporal ${shellQuote(address)} --allow-remote ${shellQuote(url)}`;
   return [
     notice('info', `Workers do the work, through ${url}. The run goes on if this machine disconnects.`),

@@ -69,8 +69,9 @@ export class Clone {
     // Git LFS downloads from there, and nothing can be pushed to it.
     await this.remote.git.bytes(['config', 'remote.downloads.url', this.remote.url]);
     await this.remote.git.bytes(['config', 'remote.downloads.pushurl', '/dev/null']);
-    const inRefs = fs.readdirSync(path.join(gitDir, 'refs'), { recursive: true, encoding: 'utf8' });
-    const names = [...fs.readdirSync(gitDir), ...inRefs.map((name) => `refs/${name}`)];
+    const refs = fs.existsSync(path.join(gitDir, 'reftable')) ? 'reftable' : 'refs';
+    const inRefs = fs.readdirSync(path.join(gitDir, refs), { recursive: true, encoding: 'utf8' });
+    const names = [...fs.readdirSync(gitDir), ...inRefs.map((name) => `${refs}/${name}`)];
     await clearStaleLocks(names.filter((name) => name.endsWith('.lock')).map((name) => path.join(gitDir, name)));
     for (const run of fs.readdirSync(this.#runs)) {
       const dir = path.join(this.#runs, run);
