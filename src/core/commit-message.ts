@@ -96,9 +96,8 @@ export function revertWordings(story: Story, { subject, commits, reason }: Rever
   const brief = commits.map((commit) => `This reverts commit ${commit.slice(0, 12)}.`).join('\n');
   const narrow = quoted.replace(/.+/g, (line) => wrapPlain(line, NARROW, '> '));
   const bodies = [`${reverts}\n\n${quoted}`, `${brief}\n\n${narrow}`, brief, undefined];
-  const others = subjectsFor({ ...story, title: `Revert ${story.title}` }, rules, 'revert');
+  const typed = subjectsFor(story, rules, 'revert').filter((one) => one.startsWith('revert'));
+  const others = [...typed, ...subjectsFor({ ...story, title: `Revert ${story.title}` }, rules)];
   const [trailers, added] = [[`${REJECTED_TRAILER}: ${oneLine(story.id)}`], filledIn(belowSubject(rules), story)];
-  return [`Revert "${subject}"`, ...others.map((one) => one.replace(/^(revert\S*:) revert /i, '$1 '))].map((one) =>
-    bodies.map((body) => messageOf(one, body, trailers, added)),
-  );
+  return [`Revert "${subject}"`, ...others].map((one) => bodies.map((body) => messageOf(one, body, trailers, added)));
 }

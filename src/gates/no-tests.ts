@@ -14,6 +14,15 @@ const SUMMARIES: Record<string, [none: RegExp, some?: RegExp]> = {
   cargo: [/^test result: ok\. 0 passed/m],
   'RSpec, Minitest': [/^0 (?:examples|runs),/m, /^[1-9]\d* (?:examples?|runs?),/m],
   Maven: [/No tests to run|Tests are skipped/, /Tests run: [1-9]/],
+  Gradle: [
+    /^> Task \S*:test(?:\w*Test)? (?:NO-SOURCE|SKIPPED)$/m,
+    /^> Task \S*:test(?:\w*Test)?(?: UP-TO-DATE| FROM-CACHE)?$/m,
+  ],
+  '.NET': [/^No test (?:is available|matches)/m, /\bPassed: +[1-9]/],
+  CTest: [/^No tests were found/m, /tests passed, \d+ tests failed out of [1-9]/],
+  ExUnit: [/^There are no tests to run|^0 failures$/m, /\b[1-9]\d* (?:doc)?tests?, \d+ failures?/],
+  XCTest: [/Executed 0 tests/, /Executed [1-9]|Test run with [1-9]/],
+  TAP: [/^1\.\.0\b/m, /^1\.\.[1-9]/m],
   PHPUnit: [/^No tests executed/m, /^OK \([1-9]/m],
   'a placeholder': [/^(?:Error: )?no tests?(?: specified| yet)?\W*$/im],
 };

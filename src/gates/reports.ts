@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { TestReport } from '../core/gate.ts';
 import { INPUT_LIMITS } from '../core/limits.ts';
+import { quietly } from '../sys/files.ts';
 import { treeAt } from './disk.ts';
 import { parseJunit } from './junit.ts';
 import { expandGlob } from './workspaces.ts';
@@ -42,13 +43,18 @@ function stampReports(cwd: string, junit: string): Map<string, string> {
   return stamps;
 }
 
+/** Gradle skips tests whose inputs and results are unchanged. Without the results it runs them, or takes them from its cache. */
+const isGradles = (file: string, command: string) =>
+  /\/TEST-[^/]*\.xml$/.test(file) && (file.includes('/build/test-results/') || /\bgradlew?\b/.test(command));
+
 /**
  * Call it before a gate runs, and what it returns afterwards: that reads only the reports written in between.
- * `junit` is a file, a folder or a glob. Old reports are left where they are, since they may be the user's.
+ * `junit` is a file, a folder or a glob. Other old reports than Gradle's stay, since they may be the user's.
  */
-export function expectReport(cwd: string, junit: string): () => Promise<TestReport | undefined> {
+export function expectReport(cwd: string, junit: string, command: string): () => Promise<TestReport | undefined> {
   if (junit.startsWith(`${REPORTS_FOLDER}/`)) prepareFolder(cwd);
   const stale = stampReports(cwd, junit);
+  for (const file of stale.keys()) if (isGradles(file, command)) quietly(() => fs.rmSync(file));
   return async () => {
     const fresh = [...stampReports(cwd, junit)].filter(([file, stamp]) => stale.get(file) !== stamp);
     const size = fresh.reduce((sum, [file]) => sum + fs.statSync(file).size, 0);

@@ -4,6 +4,7 @@ import { Excerpt } from '../sys/output.ts';
 import { findSecrets } from '../sys/secrets/known.ts';
 import { mask } from '../sys/secrets/mask.ts';
 import { type Confinement, type Exit, supervise } from '../sys/supervise.ts';
+import { ErrorsOutsideTests } from './errors-outside-tests.ts';
 import { countOutcomes } from './junit.ts';
 import { ranNoTests } from './no-tests.ts';
 import { expectReport } from './reports.ts';
@@ -42,9 +43,13 @@ export async function runGate(
   { cwd, env, timeoutMs, logFile, sandbox, signal }: RunGateOptions,
 ): Promise<{ result: GateResult; report?: TestReport }> {
   if (signal?.aborted) return { result: { ...gate, status: 'fail', ms: 0, output: 'The gate was not started.' } };
-  const readReport = gate.junit ? expectReport(cwd, gate.junit) : undefined;
+  const readReport = gate.junit ? expectReport(cwd, gate.junit, gate.command) : undefined;
   const excerpt = new Excerpt(KEPT_BYTES);
-  const collect = (chunk: Buffer) => excerpt.push(chunk);
+  const outside = gate.junit ? new ErrorsOutsideTests() : undefined;
+  function collect(chunk: Buffer) {
+    excerpt.push(chunk);
+    outside?.push(chunk);
+  }
   const started = performance.now();
   const exit = await supervise({
     command: 'sh',
@@ -70,6 +75,6 @@ export async function runGate(
   if (logFile) result.log = logFile;
 
   const read = finished ? await readReport?.() : undefined;
-  const report = read && maskNames(read);
+  const report = read && maskNames(status === 'pass' ? read : { ...read, ...outside?.asReport() });
   return report ? { result: { ...result, tests: { ...countOutcomes(report), report: '' } }, report } : { result };
 }

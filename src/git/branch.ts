@@ -44,6 +44,8 @@ export async function requireBranchName(git: Git, name: string, origin: string):
 
 export async function isDefaultBranch(git: Git, name: string): Promise<boolean> {
   if (MAIN_BRANCH.test(name)) return true;
+  // A clone of a checkout has as its remote's HEAD whichever branch was checked out.
+  if (name.startsWith('ralph/')) return false;
   const [remotes, configured] = await Promise.all([
     git.lines(['for-each-ref', '--format=%(symref:lstrip=3)', 'refs/remotes/*/HEAD']),
     git.ask(['config', 'init.defaultBranch']),

@@ -27,7 +27,13 @@ async function furtherOnRemote(git: Git, branch: string, tip: string | undefined
 }
 
 /** The newest place that has all of the branch's work. It is never behind HEAD, where a new branch would start. */
-async function afterMerge(git: Git, refs: Refs, branch: string, tip: string): Promise<Base | undefined> {
+async function afterMerge(
+  git: Git,
+  refs: Refs,
+  branch: string,
+  tip: string,
+  planPaths: readonly string[],
+): Promise<Base | undefined> {
   const isCurrent = refs.branch === branchRef(branch);
   const head = isCurrent || !refs.head ? undefined : { name: 'HEAD', commit: refs.head.commit };
   const { bases } = await placeOfBranch(git, branch);
@@ -36,7 +42,7 @@ async function afterMerge(git: Git, refs: Refs, branch: string, tip: string): Pr
   for (const base of places.values()) {
     const floor = newest ?? head;
     if (base.commit === tip || (floor && !(await git.isAncestor(floor.commit, base.commit)))) continue;
-    if (await isMergedInto(git, tip, base.commit)) newest = base;
+    if (await isMergedInto(git, tip, base.commit, planPaths)) newest = base;
   }
   if (!newest) return undefined;
   // Any other branch is the user's own to move, and one without work has not been merged.
@@ -53,10 +59,15 @@ export interface CatchUp {
 }
 
 /** Where the branch has to go before more work is put on it, if anywhere. */
-export async function catchUpOf(git: Git, refs: Refs, branch: string): Promise<CatchUp | undefined> {
+export async function catchUpOf(
+  git: Git,
+  refs: Refs,
+  branch: string,
+  planPaths: readonly string[] = [],
+): Promise<CatchUp | undefined> {
   const from = refs.tips[branchRef(branch)];
   const remote = await furtherOnRemote(git, branch, from);
   const tip = remote?.commit ?? from;
-  const base = tip && (await afterMerge(git, refs, branch, tip));
+  const base = tip && (await afterMerge(git, refs, branch, tip, planPaths));
   return base ? { from, to: base, why: 'merged' } : remote && { from, to: remote, why: 'remote' };
 }

@@ -73,29 +73,38 @@ export async function filesOf(git: Git, commits: readonly string[]): Promise<Map
   return files;
 }
 
-/** Whether one commit of the base makes the same changes as all of the branch. */
-async function isSquashedInto(git: Git, tip: string, base: string): Promise<boolean> {
-  const fork = await git.ask(['merge-base', tip, base]);
-  const files = fork ? await git.fields(['diff-tree', '-r', '-z', '--name-only', fork, tip]) : [];
-  if (!fork || files.length === 0) return false;
-  const later = await git.lines(['rev-list', '--no-merges', `--max-count=${MOST_COMMITS}`, `${fork}..${base}`]);
-  const alike = [...(await filesOf(git, later))].filter(([, changed]) => changed.join('\0') === files.join('\0'));
-  if (alike.length === 0) return false;
-  const idOf = async (...range: string[]) => {
-    const input = await git.bytes(['diff-tree', '-r', '-p', '--unified=0', '--no-commit-id', ...range]);
-    return (await git.text(['patch-id', '--stable'], { input })).split(' ')[0];
-  };
-  const [own, ...others] = await Promise.all([idOf(fork, tip), ...alike.slice(-10).map(([commit]) => idOf(commit))]);
-  return others.includes(own);
+/** Whether merging the branch into `commit` would change nothing, but for the files in `apart`. */
+async function addsNothingTo(git: Git, tip: string, commit: string, apart: readonly string[]): Promise<boolean> {
+  const { code, stdout } = await git.try([
+    'merge-tree',
+    '--write-tree',
+    '--name-only',
+    '--no-messages',
+    '-z',
+    commit,
+    tip,
+  ]);
+  const [tree, ...conflicts] = stdout.toString('utf8').split('\0').filter(Boolean);
+  if (!tree || (code !== 0 && conflicts.length === 0)) return false;
+  const changed = await git.fields(['diff-tree', '-r', '-z', '--name-only', commit, tree]);
+  return [...conflicts, ...changed].every((file) => apart.includes(file));
 }
 
-/** Whether merging the branch would change nothing. That also tells a squash which took in later commits. */
-async function addsNothingTo(git: Git, tip: string, base: string): Promise<boolean> {
-  const [merged, tree] = await Promise.all([
-    git.ask(['merge-tree', '--write-tree', base, tip]),
-    git.resolve(`${base}^{tree}`),
-  ]);
-  return merged !== undefined && merged === tree;
+/** Whether one commit of the base makes all the changes of the branch. It may make more, as after a review. */
+async function isSquashedInto(git: Git, tip: string, base: string, planPaths: readonly string[]): Promise<boolean> {
+  const fork = await git.ask(['merge-base', tip, base]);
+  const all = fork ? await git.fields(['diff-tree', '-r', '-z', '--name-only', fork, tip]) : [];
+  if (!fork || all.length === 0) return false;
+  const apart = all.every((file) => planPaths.includes(file)) ? [] : planPaths;
+  const files = all.filter((file) => !apart.includes(file));
+  const later = await git.lines(['rev-list', '--no-merges', `--max-count=${MOST_COMMITS}`, `${fork}..${base}`]);
+  const alike = [...(await filesOf(git, later))].filter(([, changed]) => {
+    const names = new Set(changed);
+    return files.every((file) => names.has(file));
+  });
+  for (const commit of new Set([...alike.slice(-10).map(([one]) => one), base]))
+    if (await addsNothingTo(git, tip, commit, apart)) return true;
+  return false;
 }
 
 /** Whether the branch is only stories, and the base's messages have them all, as after a squash with conflicts. */
@@ -109,13 +118,17 @@ async function isToldIn(git: Git, tip: string, base: string): Promise<boolean> {
   return own.flat().every((landing, _, all) => count(told, landing) >= count(all, landing));
 }
 
-/** By a merge, a rebase or a squash. */
-export async function isMergedInto(git: Git, tip: string, base: string): Promise<boolean> {
+/** By a merge, a rebase or a squash. The plan files may have been edited on the way. */
+export async function isMergedInto(
+  git: Git,
+  tip: string,
+  base: string,
+  planPaths: readonly string[] = [],
+): Promise<boolean> {
   const sides = ['rev-list', '--count', '--left-right', '--cherry-pick', '--no-merges', `${base}...${tip}`];
   const [behind, ahead] = (await git.text(sides)).split('\t').map(Number);
   if (ahead === 0 || behind === 0) return ahead === 0;
-  for (const shows of [addsNothingTo, isSquashedInto, isToldIn]) if (await shows(git, tip, base)) return true;
-  return false;
+  return (await isSquashedInto(git, tip, base, planPaths)) || isToldIn(git, tip, base);
 }
 
 /** The base that has all of the branch's work. */

@@ -1,5 +1,5 @@
 import type { LocalFiles, Snapshot } from '../core/check.ts';
-import { type Gate, type GateResult, isGreen } from '../core/gate.ts';
+import { type Gate, type GateResult, isGreen, type TestReport } from '../core/gate.ts';
 import { isLogOrCache } from '../core/generated.ts';
 import { gateFailure, newFailures } from '../core/judge.ts';
 import type { Failure } from '../core/outcome.ts';
@@ -99,7 +99,18 @@ export async function reportsOf({ services, job }: Pick<GateRun, 'services' | 'j
   return before && { before, after: (result.tests && (await services.readReport(result.tests.report))) ?? {} };
 }
 
+/** A red runner that reports fewer passes may have stopped early, or failed to load them. A test may be renamed, though. */
+function stoppedRunning(before: TestReport, after: TestReport): string[] {
+  const passedIn = (report: TestReport) => Object.keys(report).filter((test) => report[test] === 'passed');
+  const gone = passedIn(before).filter((test) => !Object.hasOwn(after, test));
+  const added = passedIn(after).filter((test) => !Object.hasOwn(before, test));
+  return gone.length > added.length ? gone.map((test) => `${test} (no longer runs)`) : [];
+}
+
 async function brokenTests(run: GateRun, result: GateResult): Promise<string[]> {
   const reports = await reportsOf(run, result);
-  return reports ? newFailures(reports.before, reports.after) : [];
+  if (!reports) return [];
+  const { before, after } = reports;
+  if (!result.tests && Object.keys(before).length > 0) return ['it wrote no report'];
+  return [...newFailures(before, after), ...stoppedRunning(before, after)];
 }

@@ -124,3 +124,13 @@ describe('JUnit reports', () => {
     expect(fs.readFileSync(path.join(cwd, '.ralph/reports/.gitignore'), 'utf8')).toBe('*\n');
   });
 });
+
+test('a runner that skips its tests while their results are there, as Gradle does, writes them each time', async () => {
+  const results = 'app/build/test-results/test';
+  const command = `test -e ${results}/TEST-a.xml || { mkdir -p ${results}; cp a.xml ${results}/TEST-a.xml; }`;
+  const cwd = folderWith({ 'a.xml': '<testsuite><testcase name="a"/></testsuite>' });
+  const run = () =>
+    runGate({ name: 'test', command, junit: '**/build/test-results' }, { cwd, env: {}, timeoutMs: 60_000 });
+  await run();
+  expect((await run()).report).toEqual({ a: 'passed' });
+});

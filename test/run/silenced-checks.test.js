@@ -84,6 +84,9 @@ test.each([
   [false, '?   \tshop\t[no test files]\nok  \tshop/a\t(cached)'],
   [false, 'test result: ok. 4 passed; 0 failed\ntest result: ok. 0 passed; 0 failed'],
   [true, '> echo "no tests yet"\n\nno tests yet'],
+  [true, '> Task :testClasses UP-TO-DATE\n> Task :test NO-SOURCE'],
+  [false, '> Task :a:test NO-SOURCE\n> Task :b:test FROM-CACHE'],
+  [true, 'Test project /build\nNo tests were found!!!'],
   [false, 'All is well'],
 ])('%s that no test ran: %j', (expected, output) => {
   expect(ranNoTests(output)).toBe(expected);

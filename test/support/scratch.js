@@ -17,6 +17,9 @@ function systemPath(dir, git = process.env.TEST_GIT) {
   return `${dir}/other-git:${systemPath(dir, '')}`;
 }
 
+// For the tests that call Ralph's modules directly.
+if (process.env.TEST_GIT) process.env.PATH = `${path.dirname(process.env.TEST_GIT)}:${process.env.PATH}`;
+
 /** Git's own variables for the kind of repository that it makes. */
 const FORMATS = Object.fromEntries(Object.entries(process.env).filter(([name]) => name.startsWith('GIT_DEFAULT_')));
 

@@ -21,7 +21,7 @@ beforeAll(async () => {
     'prd.json': plan(3, { description: 'Sell parts online. Nothing is shipped yet.' }),
     'tasks/prd-shop.md': '# PRD: Shop\n\n- [ ] Part 1\n- [ ] Part 2\n',
   });
-  night.hook('commit-msg', 'test "$(grep -c "a forbidden word" "$1")" = 0');
+  night.hook('commit-msg', '! grep -qE "a forbidden word|^Story: Fix the typo" "$1"');
   night.script((a) => {
     if (a.story === 'S3') return a.say('<promise>BLOCKED: Which carrier?</promise>');
     a.write(`src/${a.story}-${a.attempt}.txt`, 'good\n');

@@ -6,6 +6,7 @@ import { isDefaultBranch, moveBranch, requireFree, requireSettled } from '../../
 import { catchUpOf, remoteBranch } from '../../git/catch-up.ts';
 import { keep, keptRef } from '../../git/refs.ts';
 import type { Prepared } from './prepare.ts';
+import { planPathsOf } from './scope.ts';
 
 /** Returns what the user should hear, where the branch has moved. */
 export async function catchUpBranch(
@@ -18,7 +19,7 @@ export async function catchUpBranch(
   if (!git || !project.repo || !refs || !branch || start.options.temporal) return undefined;
   // A branch that merely happens to be checked out stays where the user has put it.
   const isRuns = target || branch.startsWith('ralph/') || [last?.branch, planFiles.plan?.branchName].includes(branch);
-  const move = isRuns && (await catchUpOf(git, refs, branch));
+  const move = isRuns && (await catchUpOf(git, refs, branch, planPathsOf(project, start.settings)));
   if (!move || (await isDefaultBranch(git, branch))) return undefined;
   const { from, to, why } = move;
   if (isIdle && target && why === 'merged' && to.commit === refs.head?.commit) return undefined;

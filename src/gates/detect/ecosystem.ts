@@ -38,11 +38,11 @@ export function folderAt(root: string) {
 const MAX_DEPTH = 4;
 
 /** Where a test would not be one of the project's own. */
-const isPassedOver = (name: string) =>
+export const isPassedOver = (name: string) =>
   /^(\..*|env|examples?)$/.test(name) || isSample(`${name}/`) || kindOfFolder(name) === 'output';
 
 /** The shallowest of the project's own files whose path matches. */
-export function findFile(folder: Folder, pattern: RegExp): string | undefined {
+export function findFile(folder: Folder, pattern: Pick<RegExp, 'test'>): string | undefined {
   let paths = ['.'];
   for (let depth = 0; depth < MAX_DEPTH; depth++) {
     paths = paths.flatMap((dir) =>

@@ -1,7 +1,10 @@
+import { join } from 'node:path';
 import { parseObject } from '../json.ts';
+import { workspacesOf } from '../workspaces.ts';
 import { type Folder, folderAt } from './ecosystem.ts';
 import { dependenciesOf, isModernYarn, LOCKFILES, managerOf } from './javascript.ts';
 import { virtualEnvironmentIn } from './python.ts';
+import { inFolder, subprojectsOf } from './subprojects.ts';
 
 type Install = [lockfile: string, command: string];
 
@@ -53,16 +56,27 @@ function pipInstalls(folder: Folder, checkout: Folder): Install[] {
   ];
 }
 
+function installsIn(root: string, checkout: string): Install[] {
+  const folder = folderAt(root);
+  const python = [...PYTHON_INSTALLS, ...pipInstalls(folder, folderAt(checkout))];
+  return [nodeInstalls(folder), python, ...INSTALLS].flatMap((installs) =>
+    installs.filter(([lockfile]) => folder.has(lockfile)).slice(0, 1),
+  );
+}
+
 /**
  * The command that installs the dependencies in a fresh worktree, and the files that it depends on.
  * `checkout` is the user's own, which shows how they install them.
  */
 export function detectSetup(root: string, checkout = root): { command: string; lockfiles: string[] } | undefined {
-  const folder = folderAt(root);
-  const python = [...PYTHON_INSTALLS, ...pipInstalls(folder, folderAt(checkout))];
-  const found = [nodeInstalls(folder), python, ...INSTALLS].flatMap((installs) =>
-    installs.filter(([lockfile]) => folder.has(lockfile)).slice(0, 1),
+  const members = workspacesOf(folderAt(root), '.');
+  const parts = subprojectsOf(root).filter(({ dir }) => !members.includes(dir));
+  const ofParts = parts.flatMap(({ dir }) =>
+    installsIn(join(root, dir), join(checkout, dir)).map(
+      ([lockfile, command]): Install => [`${dir}/${lockfile}`, `(${inFolder(dir, command)})`],
+    ),
   );
+  const found = [...installsIn(root, checkout), ...ofParts];
   if (found.length === 0) return undefined;
   return { command: found.map(([, command]) => command).join(' && '), lockfiles: found.map(([lockfile]) => lockfile) };
 }

@@ -92,3 +92,22 @@ test("Node's own runner", async () => {
   const { report } = await runTests(root, { name: 'test', command, junit: 'r.xml' });
   expect(report).toEqual({ 'one > same': 'passed', 'two > same': 'skipped' });
 });
+
+test('an unhandled rejection in Vitest is a failure of its own', async () => {
+  const test =
+    "import { test } from 'vitest';\ntest('a', async () => { Promise.reject(new Error('x')); await new Promise((r) => setTimeout(r, 20)); });";
+  const { report } = await runTests(vitestProject({ 'a.test.js': test }));
+  expect(report).toMatchObject({ 'a.test.js > a': 'passed', 'an error outside any test (#1)': 'failed' });
+});
+
+test('so is a Jest file that does not load, which its report leaves out', async () => {
+  const jest = path.join(import.meta.dirname, '../jest/node_modules/.bin/jest');
+  const root = folderWith({
+    'package.json': {},
+    'a.test.js': "require('./missing');",
+    'b.test.js': "test('b', () => {});",
+  });
+  const command = `echo '<testsuite><testcase name="b"/></testsuite>' > out.xml; ${jest} --colors`;
+  const { report } = await runTests(root, { name: 'test', command, junit: 'out.xml' });
+  expect(report).toEqual({ b: 'passed', './a.test.js > failed to run': 'failed' });
+});
