@@ -37,13 +37,20 @@ test.each([
 test('under --allow-red only new breakage blocks, with a failed test or without, and the gate must end green', async () => {
   const runner = `test -s early && exit 1\ncat noise\n${RUNNER}`;
   const p = oneStory({ ...suite({ adds: '', old: '<failure/>' }), 'check.sh': runner, noise: '' }).script((a) => {
-    const breaks = ['echo "<failure/>" > cases/adds', 'rm cases/adds', 'echo 1 > early', 'echo "Errors  1 error" > noise'];
+    const breaks = [
+      'echo "<failure/>" > cases/adds',
+      'rm cases/adds',
+      'echo 1 > early',
+      'echo "Errors  1 error" > noise',
+    ];
     a.sh(`: > cases/adds; : > noise; rm -f early; ${breaks[a.n - 1] ?? ''}`);
     a.finish();
   });
   expect(await p.exits(1, 'run', '--allow-red', '--max-attempts', '5')).toContain('still red');
   const told = p.calls().map(({ prompt }) => prompt.match(/(?<=1 new failure in the test gate: ).*/g)?.at(-1));
-  expect(told.slice(1).join('\n')).toMatch(/adds\n.*adds \(no longer runs\)\nit wrote no report\nan error outside any test/);
+  expect(told.slice(1).join('\n')).toMatch(
+    /adds\n.*adds \(no longer runs\)\nit wrote no report\nan error outside any test/,
+  );
   expect([trailers(p, 'Ralph-Gates'), trailers(p, 'Ralph-Review')]).toEqual([['test=red'], ['pass']]);
   await p.exits(1, 'run', '--allow-red');
   await p.exits(0, 'audit');
