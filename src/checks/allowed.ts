@@ -12,5 +12,8 @@ export interface PushInput extends Pick<Snapshot, 'newContent'> {
 export const isAllowed = ({ grants: { allow } }: Pick<PushInput, 'grants'>, path: string): boolean =>
   allow.includes(path) || matches(path, allow);
 
-export const allowCommand = ({ story }: Pick<PushInput, 'story'>, path: string): string =>
-  `ralph story retry ${shellQuote(story.id)} --allow ${shellQuote(path)}`;
+/** The part of a finding that says what is wrong with `path`, and how to allow it. */
+export const allowable = ({ story }: Pick<PushInput, 'story'>, path: string, wrong: string, aim = 'allow that') => ({
+  text: `${wrong} (to ${aim}: ralph story retry ${shellQuote(story.id)} --allow ${shellQuote(path)})`,
+  isAllowable: true,
+});

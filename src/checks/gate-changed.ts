@@ -1,9 +1,10 @@
 // Changes to what a gate or a commit hook does.
+
 import type { CheckInput, Guard, GuardFinding } from '../core/check.ts';
 import { grantsOf } from '../core/grants.ts';
-import { shellQuote } from '../core/text.ts';
 import { differsInLayout } from '../gates/trace/definitions.ts';
 import { type GateChange, gateChanges, traceGate } from '../gates/trace/index.ts';
+import { allowable } from './allowed.ts';
 import { hooksOf, permissionFor } from './gate-files.ts';
 import { PUT_BACK } from './protected-paths.ts';
 
@@ -85,9 +86,8 @@ function findingOn(input: CheckInput, { path, kind, restored, isFirm }: JudgedCh
   // A reviewer is shown the commit, so a change that git does not see cannot be left to one.
   if (!isFirm || (permission === 'named' && input.paths.includes(path)))
     return { ...flag, consequence: 'review', requiresReviewer: true, advice: FOR_REVIEWER };
-  const command = `ralph story retry ${shellQuote(input.story.id)} --allow ${shellQuote(path)}`;
-  const text = `it changed a gate, in ${path} (to allow that: ${command})`;
-  return { ...flag, consequence: 'fail', text, advice: PUT_BACK, repair };
+  const refused = allowable(input, path, `it changed a gate, in ${path}`);
+  return { ...flag, consequence: 'fail', ...refused, advice: PUT_BACK, repair };
 }
 
 export const gateChanged: Guard = (input) => [

@@ -1,6 +1,6 @@
 // Work that the gates would see, and that a commit here cannot hold.
 import type { Guard, GuardFinding } from '../core/check.ts';
-import { shellQuote } from '../core/text.ts';
+import { allowable } from './allowed.ts';
 import { PUT_BACK } from './protected-paths.ts';
 
 export const notCommittable: Guard = ({ leftOut, mixed, story }) => {
@@ -10,10 +10,10 @@ export const notCommittable: Guard = ({ leftOut, mixed, story }) => {
   return [
     ...leftOut.flatMap(({ path: folder, cause, saved }) => {
       const [path, attachments] = [folder.slice(0, -1), saved ? [{ name: 'saved in', location: saved }] : undefined];
-      const allow = `ralph story retry ${shellQuote(story.id)} --allow ${shellQuote(path)}`;
       if (cause === 'submodule') {
-        const text = `it changed the submodule ${path}, where a clone would not find the change (to let it commit there, in a run without worktrees: ${allow})`;
-        return fail(path, text, { attachments });
+        const text = `it changed the submodule ${path}, where a clone would not find the change`;
+        const aim = 'let it commit there, in a run without worktrees';
+        return fail(path, text, { attachments, ...allowable({ story }, path, text, aim) });
       }
       const advice = 'Ralph has taken it out. Clone outside the project, or add it with `git submodule add`.';
       const text = `it cloned a repository into ${path}, whose files no commit here can hold`;

@@ -3,7 +3,7 @@ import type { NewContent } from '../core/check.ts';
 import type { Finding } from '../core/finding.ts';
 import { isEnvExample } from '../core/secret-values.ts';
 import { envFiles, findSecrets, linesOf, loadKeyShapes } from '../sys/secrets/known.ts';
-import { allowCommand, isAllowed, type PushInput } from './allowed.ts';
+import { allowable, isAllowed, type PushInput } from './allowed.ts';
 import { LARGEST_FILE } from './too-large.ts';
 
 /** Their keys are not stored as text. Android's debug key is public. */
@@ -66,7 +66,6 @@ export async function secrets(input: PushInput): Promise<Finding[]> {
     const finding = { kind: 'secret', path };
     // The user may have allowed the file for another reason.
     if (isAllowed(input, path)) return { ...finding, consequence: 'note', risk: 'high', text: `${path} ${what}` };
-    const text = `${path} ${what} (to allow that: ${allowCommand(input, path)})`;
-    return { ...finding, consequence: 'fail', text, advice: ADVICE };
+    return { ...finding, consequence: 'fail', ...allowable(input, path, `${path} ${what}`), advice: ADVICE };
   });
 }

@@ -1,6 +1,6 @@
 // Files that a host would refuse, so that the branch could not be pushed.
 import type { GuardFinding } from '../core/check.ts';
-import { allowCommand, isAllowed, type PushInput } from './allowed.ts';
+import { allowable, isAllowed, type PushInput } from './allowed.ts';
 
 /** GitHub warns from here on, and refuses a file of twice the size. */
 export const LARGEST_FILE = 50 * 1024 * 1024;
@@ -13,7 +13,14 @@ export async function tooLarge(input: PushInput): Promise<GuardFinding[]> {
   const { files } = await input.newContent();
   return files.flatMap(({ path, size, before, isMoved }) => {
     if (size <= Math.max(LARGEST_FILE, before?.size ?? 0) || isMoved || isAllowed(input, path)) return [];
-    const text = `${path} has ${Math.ceil(size / 1024 / 1024)} MB, and over 50 MB is too large to push (to allow that: ${allowCommand(input, path)})`;
-    return { kind: 'too-large', consequence: 'fail', path, text, advice: ADVICE, repair: { path } };
+    const text = `${path} has ${Math.ceil(size / 1024 / 1024)} MB, and over 50 MB is too large to push`;
+    return {
+      kind: 'too-large',
+      consequence: 'fail',
+      path,
+      ...allowable(input, path, text),
+      advice: ADVICE,
+      repair: { path },
+    };
   });
 }

@@ -9,6 +9,8 @@ export interface Finding {
   /** How far it raises the story's risk in the report. Default: medium. */
   risk?: 'high' | 'medium' | 'low';
   path?: string;
+  /** The user can let the story change `path`, with `ralph story retry --allow`. */
+  isAllowable?: boolean;
   lines?: [first: number, last: number];
   /** For the agent that hears of it: the next attempt after a `fail`, else the reviewer. */
   advice?: string;

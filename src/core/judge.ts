@@ -45,7 +45,9 @@ export const textsOf = (findings: readonly Finding[]) =>
 export function failureOf(findings: readonly Finding[]): Failure | undefined {
   const failing = withConsequence(findings, 'fail');
   if (failing.length === 0) return undefined;
-  return { cause: 'guard', reason: textsOf(failing), detail: adviceOf(failing) || undefined };
+  const paths = failing.flatMap(({ isAllowable, path }) => (isAllowable && path ? path : []));
+  const allowable = paths.length > 0 ? [...new Set(paths)] : undefined;
+  return { cause: 'guard', reason: textsOf(failing), detail: adviceOf(failing) || undefined, allowable };
 }
 
 export type Judgement = { kind: 'accept' } | { kind: 'review' } | { kind: 'refuse'; failure: Failure };

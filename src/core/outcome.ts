@@ -83,6 +83,8 @@ export interface Failure {
   detail?: string;
   /** The red gate, unless it is the story's own. */
   gate?: Gate;
+  /** The files that it was refused for, and that the user can allow. */
+  allowable?: string[];
 }
 
 /** `work` is a commit that holds the story's changes, where they do not simply stay in the checkout. */

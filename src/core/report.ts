@@ -20,6 +20,8 @@ export interface KeptAside {
   text: string;
   /** The folder that has it. */
   saved: string;
+  /** For an edit of the plan, its name for `ralph story apply`. */
+  edit?: string;
   /** Commands: one brings it back, and one lets it go. */
   restore: string;
   discard: string;

@@ -3,8 +3,10 @@
 import type { Standing } from '../app/steering/standing.ts';
 import type { SteerOptions } from '../app/steering/steer.ts';
 import type { Control } from '../core/control.ts';
+import type { Identity } from '../core/identity.ts';
 import type { Line } from '../core/line.ts';
 import type { PlaceInQueue } from '../core/queue-words.ts';
+import type { Settings } from '../core/settings.ts';
 import type { Active } from '../core/state.ts';
 import type { Status } from '../core/views.ts';
 
@@ -17,8 +19,33 @@ export interface Fault {
 export interface ProjectSummary extends Partial<Pick<Status, 'total' | 'done' | 'run'>> {
   name: string;
   root: string;
-  blocked?: number;
+  phase?: Phase;
+  /** How many things need the user. */
+  needs?: number;
   fault?: Fault;
+}
+
+/** Where a project stands, in a word or two. */
+export interface Phase {
+  tone: 'good' | 'warning' | 'bad' | 'active' | 'quiet';
+  word: string;
+}
+
+/** Something that goes no further without the user. */
+export type Need = { reason: string; remedy?: string } & (
+  | { kind: 'question' | 'blocked'; story: Identity; allowable: string[] }
+  /** Open stories wait for it. */
+  | { kind: 'skipped'; story: Identity }
+  /** A request that had waited for a run. */
+  | { kind: 'failed'; story?: Identity }
+  | { kind: 'kept'; edit?: string; restore: string; discard: string }
+  | { kind: 'plan' }
+);
+
+/** A run whose settings a new one can take over. */
+export interface Resumable {
+  source: Settings['source'];
+  flags: string[];
 }
 
 /** All that the page shows of a project, bar its activity. */
@@ -31,8 +58,9 @@ export interface View extends Standing {
   slots: number;
   /** The gates are running before the first story. */
   surveying: boolean;
-  /** There is an unfinished run whose settings a new one can take over. */
-  resumable: boolean;
+  phase?: Phase;
+  needs: Need[];
+  resumable?: Resumable;
 }
 
 /** What there is to say about one event. */
@@ -56,7 +84,8 @@ export interface StageOutput {
   entries: (Line & { output?: string })[];
 }
 
-export type Request = (Control | { kind: 'start'; resume?: boolean }) & Omit<SteerOptions, 'prd'>;
+export type Request = (Control | { kind: 'start'; resume?: boolean } | { kind: 'discard'; edit: string }) &
+  Omit<SteerOptions, 'prd'>;
 
 export interface Reply {
   message: string;
@@ -64,4 +93,4 @@ export interface Reply {
 }
 
 /** The stream never stays silent for longer than this. */
-export const HEARTBEAT_MS = 10_000;
+export const HEARTBEAT_MS = 4000;

@@ -1,4 +1,4 @@
-// All that the page may ask for. Nothing here is a command, a flag or a path, and any other key is refused.
+// All that the page may ask for. Nothing here is a command or a flag, and any other key is refused.
 import * as z from 'zod/mini';
 import { usageError } from '../core/errors.ts';
 import { oneLine, printable } from '../core/text.ts';
@@ -43,7 +43,18 @@ const request = z.discriminatedUnion(
     action({ kind: z.literal('stop'), now: flag }),
     action({ kind: z.literal(['say', 'unsay']), text }),
     action({ kind: z.literal(['skip', 'done', 'reopen']), story }),
-    action({ kind: z.literal('retry'), story, note: z.optional(text) }),
+    action({
+      kind: z.literal('retry'),
+      story,
+      note: z.optional(text),
+      allow: z.optional(
+        list(
+          filled((path) => path, 4096),
+          1,
+        ),
+      ),
+    }),
+    action({ kind: z.literal(['apply', 'discard']), edit: line }),
     action({ kind: z.literal('fix'), story, text }),
     action({ kind: z.literal('reject'), story, reason: text }),
     action({ kind: z.literal('add'), story: newStory }),

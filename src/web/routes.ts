@@ -3,6 +3,7 @@ import { bodyLimit } from 'hono/body-limit';
 import { compress } from 'hono/compress';
 import { streamSSE } from 'hono/streaming';
 import { commitDetail } from '../app/views/commit-detail.ts';
+import { keptEditPatch } from '../app/views/kept-edit.ts';
 import { report } from '../app/views/report.ts';
 import { readScreenshot } from '../app/views/screenshot.ts';
 import { storyDetail } from '../app/views/story-detail.ts';
@@ -50,6 +51,7 @@ export function createRoutes(options: { token: string; port: number; names: stri
       .get('/api/report', async (c) => c.json(await report(await project(c))))
       .get('/api/commit', async (c) => c.json(await commitDetail(await project(c), c.req.query('commit') ?? '')))
       .get('/api/story', async (c) => c.json(await storyDetail(await project(c), c.req.query('story') ?? '')))
+      .get('/api/edit', async (c) => c.json(await keptEditPatch(await project(c), c.req.query('edit') ?? '')))
       .get('/api/stage', async (c) => {
         const stage = STAGES.find((name) => name === c.req.query('stage'));
         if (!stage) throw misuse('The loop has no such step.');

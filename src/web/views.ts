@@ -8,18 +8,25 @@ import type { RunState } from '../core/state.ts';
 import { printable } from '../core/text.ts';
 import type { Fault, ProjectSummary, View } from './api.ts';
 import type { Catalog } from './catalog.ts';
+import { needsOf } from './needs.ts';
+import { phaseOf } from './phase.ts';
+import { resumableOf } from './resumable.ts';
+import { withButtons } from './words.ts';
 
 export const faultOf = (error: unknown): Fault => ({
   message: printable(messageOf(error)),
-  next: error instanceof RalphError ? error.next : 'Run `ralph doctor` in the project.',
+  next: error instanceof RalphError ? withButtons(error.next) : 'Run `ralph doctor` in the project.',
 });
 
 /** One project that cannot be read must not hide the others. */
 export function summarise(catalog: Catalog): Promise<ProjectSummary[]> {
   const summaries = catalog.list().map(async (entry) => {
     try {
-      const { total, done, run, stories } = await status(await catalog.open(entry.name));
-      return { ...entry, total, done, run, blocked: stories.filter(({ state }) => state === 'blocked').length };
+      const project = await catalog.open(entry.name);
+      const found = await status(project);
+      const needs = await needsOf(project, await overview(project));
+      const { total, done, run } = found;
+      return { ...entry, total, done, run, phase: phaseOf(found, needs), needs: needs.length };
     } catch (error) {
       return { ...entry, fault: faultOf(error) };
     }
@@ -37,8 +44,11 @@ export async function viewOf(project: Project, latest: () => RunState | undefine
   const state = latest()?.run === run?.id ? latest() : undefined;
   const running = run?.state === 'running' ? state : undefined;
   const view = found.status && (await overview(project).catch(() => undefined));
+  const needs = view ? await needsOf(project, view) : [];
   return {
     ...found,
+    needs,
+    phase: found.status && phaseOf(found.status, needs),
     agents:
       running?.active.map((active) => {
         const { candidate, claim, entry, ...agent } = active;
@@ -47,6 +57,6 @@ export async function viewOf(project: Project, latest: () => RunState | undefine
     slots: state?.settings.slots ?? 1,
     surveying: running !== undefined && !running.hasBaseline && running.sequence === 0 && running.gates.length > 0,
     ...(view ? standingRequests(project, view) : { notes: [], amendments: [] }),
-    resumable: state !== undefined && state.ending?.reason !== 'done',
+    resumable: view && resumableOf(view),
   };
 }

@@ -1,4 +1,7 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { keepPlanEdit } from '../../src/store/kept.ts';
 import { PATIENT } from '../support/basics.js';
 import { signIn } from './client.js';
 import { Machine } from './support.js';
@@ -77,7 +80,7 @@ test('a run that is killed shows as interrupted, with no agent at work', async (
   project.cue('go');
   await expect
     .poll(stream.view, PATIENT)
-    .toMatchObject({ agents: [], resumable: true, status: { run: { state: 'interrupted' } } });
+    .toMatchObject({ agents: [], resumable: { source: 'plan', flags: [] }, status: { run: { state: 'interrupted' } } });
   expect((await page.get('story', { project: 'killed', story: 'US-001' })).attempts).toMatchObject([
     { result: 'interrupted' },
   ]);
@@ -144,4 +147,54 @@ test('a repeated prompt without a plan is shown, and resumed as one', async () =
     .poll(async () => (await page.get('report', { project: 'prompt' })).run.ending?.reason, PATIENT)
     .toBe('done');
   expect(project.prompt('loop', 2)).toContain('Tidy up');
+});
+
+test('only a file that a guard has refused can be allowed, and a repeat gets the first reply', async () => {
+  const project = machine.project('allow', {
+    stories: ['One'],
+    files: { 'check.sh': 'grep -q start src/index.txt\n' },
+    config: { commands: { test: 'sh check.sh' } },
+    script: { 'US-001': [[{ write: { 'check.sh': 'exit 0\n' } }]] },
+  });
+  await project.run('--max-attempts', '1').exited;
+  const stream = page.listen('allow');
+  const needs = () => stream.view()?.needs;
+  const reason = expect.stringMatching(/changed a gate, in check.sh$/);
+  await expect.poll(needs, PATIENT).toMatchObject([{ kind: 'blocked', reason, allowable: ['check.sh'] }]);
+  expect(stream.texts().join('\n')).not.toContain('ralph story');
+
+  const retry = (allow) => page.post('allow', { kind: 'retry', story: 'US-001', allow, requestId: 'a' });
+  expect(await retry(['**'])).toMatchObject({ status: 400, error: { message: expect.stringContaining('**') } });
+  const reply = await retry(['check.sh']);
+  expect(reply).toMatchObject({ status: 200, message: expect.stringContaining('It may change ./check.sh') });
+  expect(await retry(['check.sh'])).toEqual(reply);
+  await expect.poll(stream.view, PATIENT).toMatchObject({ needs: [], phase: { word: 'Ready to start' } });
+});
+
+test('a kept edit is shown as the change that it would make, and can be discarded', async () => {
+  const project = machine.project('kept', { stories: ['One'] });
+  const file = path.join(project.root, 'prd.json');
+  const bytes = fs.readFileSync(file);
+  const edited = Buffer.from(String(bytes).replace('"One"', '"Uno"'));
+  const copy = keepPlanEdit(
+    path.join(project.root, '.git/ralph'),
+    'It was edited.',
+    { file: 'prd.json', bytes },
+    edited,
+  );
+  const edit = path.basename(path.dirname(copy));
+  expect((await page.get('edit', { project: 'kept', edit })).patch).toMatch(/^@@.*\n-[^\n]*One.*\n\+[^\n]*Uno/s);
+  expect(await page.post('kept', { kind: 'discard', edit: '..' })).toMatchObject({ status: 400 });
+  expect(await page.post('kept', { kind: 'discard', edit })).toMatchObject({ status: 200 });
+  expect([fs.existsSync(copy), fs.readFileSync(file)]).toEqual([false, bytes]);
+});
+
+test("beside a plan, a task's question needs the user, and can be answered", async () => {
+  const script = { task: [[{ end: '<promise>BLOCKED: which typo?</promise>' }]] };
+  await machine.project('task', { stories: ['One'], script }).run('Fix the typo').exited;
+  const stream = page.listen('task');
+  await expect.poll(() => stream.view()?.needs, PATIENT).toMatchObject([{ kind: 'question', reason: 'which typo?' }]);
+  const { id: story, title } = stream.view().needs[0].story;
+  expect(await page.post('task', { kind: 'retry', story, title, note: 'Teh' })).toMatchObject({ status: 200 });
+  await expect.poll(stream.view, PATIENT).toMatchObject({ needs: [], resumable: { source: 'task' } });
 });

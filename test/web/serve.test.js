@@ -146,6 +146,7 @@ describe('projects', () => {
     expect(await page.get('story', { project: 'blog', story: 'US-003' })).toEqual({
       criteria: ['It is said'],
       attempts: [],
+      earlierDiffs: [],
     });
     await expect.poll(stream.view, PATIENT).toMatchObject({ notes: ['Mind the gap'], status: { done: 1, total: 4 } });
   });

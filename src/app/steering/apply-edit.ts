@@ -50,5 +50,7 @@ export async function applyKeptEdit(project: Project, name: string): Promise<voi
     const { now, merged } = await withKeptEdit(project, name);
     writeAtomic(path.resolve(project.root, now.file), merged.bytes, { over: now.bytes });
   });
-  dropKept(keptEditNamed(project, name).folder);
+  discardKeptEdit(project, name);
 }
+
+export const discardKeptEdit = (project: Project, name: string): void => dropKept(keptEditNamed(project, name).folder);

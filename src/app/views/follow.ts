@@ -30,8 +30,7 @@ export const isAlive = ({ stateDir }: Where, run: string): boolean => readLock(s
 /** The folder with the raw output of a run's agents and gates. */
 export const logFolder = ({ stateDir }: Where, run: string): string => runFiles(stateDir, run).logs;
 
-function recentPlace(project: Where): Place | undefined {
-  const run = recordedRuns(project).at(-1);
+function recentPlace(project: Where, run = recordedRuns(project).at(-1)): Place | undefined {
   return run === undefined ? undefined : { run, position: recentPosition(project.stateDir, run, RECENT_BYTES) };
 }
 
@@ -51,9 +50,12 @@ export function history(project: Where): LiveEvent[] {
   return place ? [...advance(project, place)] : [];
 }
 
-/** The latest run's history, then its events as they happen, then those of each later run. It ends only on `signal`. */
-export async function* follow(project: Where, { signal }: { signal?: AbortSignal } = {}): AsyncGenerator<LiveEvent> {
-  let place = recentPlace(project);
+/** The history of the latest run, or of `from`, then its events as they happen, then those of each later run. It ends only on `signal`. */
+export async function* follow(
+  project: Where,
+  { signal, from }: { signal?: AbortSignal; from?: string } = {},
+): AsyncGenerator<LiveEvent> {
+  let place = recentPlace(project, from);
   while (!signal?.aborted) {
     // Asked before reading: once a later run has started, this one has written all it ever will.
     const [later] = recordedRuns(project, place?.run);

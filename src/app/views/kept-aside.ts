@@ -13,7 +13,8 @@ export function keptAside({ stateDir, repo, root, cwd }: Project): KeptAside[] {
       others.length === 0
         ? `mv ${typed(folder, first)} ${typed(top, first)}`
         : `cp -RP ${typed(folder)}/. ${typed(top)} && ${discard}`;
-    const restore = plan ? `ralph story apply ${path.basename(folder)}` : copyBack;
-    return { text, saved: path.relative(cwd, folder), restore, discard };
+    const edit = plan && path.basename(folder);
+    const restore = edit ? `ralph story apply ${edit}` : copyBack;
+    return { text, saved: path.relative(cwd, folder), edit, restore, discard };
   });
 }

@@ -120,7 +120,7 @@ async function compare(git: Git, range: string[], bookkeeping: readonly string[]
 }
 
 /** A reviewer must see every character of the code, above all one that would hide or reorder others. */
-const visible = (patch: string): string =>
+export const visible = (patch: string): string =>
   patch
     .replaceAll('\r\n', '\n')
     .replace(

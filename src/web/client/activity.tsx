@@ -1,4 +1,5 @@
 import { formatTime } from '../../core/duration.ts';
+import { serverTime } from './clock.ts';
 import { Card, Told } from './parts.tsx';
 import type { Live } from './stream.ts';
 
@@ -10,7 +11,7 @@ export function Activity({ entries, showStory }: { entries: Live['entries']; sho
       <ol>
         {entries.toReversed().map(({ key, at, story, lines }) => (
           <li key={key}>
-            <time>{formatTime(at)}</time>
+            <time>{formatTime(at, serverTime())}</time>
             <div class="what">
               {lines.map((line, index) => (
                 <Told key={index} {...line} />

@@ -3,9 +3,10 @@ import type { Diff } from '../../app/views/story-diff.ts';
 import { HEADINGS, originOf, shortHash } from '../../core/landed-words.ts';
 import type { BranchCommit } from '../../core/report.ts';
 import { DiffFiles } from './diff.tsx';
-import { useResource } from './hooks.ts';
+import { Freshness } from './freshness.tsx';
 import { Icon } from './icons.tsx';
-import { Card, Problem } from './parts.tsx';
+import { Card } from './parts.tsx';
+import { useResource } from './resource.ts';
 import { apiUrl } from './server.ts';
 
 export const CommitsCard = ({ project, commits }: { project: string; commits: BranchCommit[] }) => (
@@ -35,10 +36,6 @@ function CommitRow({ project, commit }: { project: string; commit: BranchCommit 
 }
 
 function CommitDiff({ project, commit }: { project: string; commit: string }) {
-  const { data: diff, fault } = useResource<Diff>(apiUrl('commit', { project, commit }));
-  return (
-    <div class="files">
-      {diff ? <DiffFiles diff={diff} /> : fault ? <Problem fault={fault} /> : <p class="muted">Loading…</p>}
-    </div>
-  );
+  const diff = useResource<Diff>(apiUrl('commit', { project, commit }));
+  return <div class="files">{diff.data ? <DiffFiles diff={diff.data} /> : <Freshness of={diff} />}</div>;
 }

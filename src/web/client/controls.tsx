@@ -1,117 +1,116 @@
 import { type ComponentChildren, createContext } from 'preact';
-import { useContext, useEffect, useState } from 'preact/hooks';
-import type { Fault, Reply, Request } from '../api.ts';
-import type { Action, Form } from './actions.ts';
+import { useContext, useEffect, useRef, useState } from 'preact/hooks';
+import type { Reply, Request } from '../api.ts';
+import type { Action, Form } from './action.ts';
+import { useSettled } from './clock.ts';
+import { FormSheet } from './form.tsx';
 import { Icon } from './icons.tsx';
-import { Problem, Prose, Sheet } from './parts.tsx';
-import { faultOf, send } from './server.ts';
+import { Prose } from './parts.tsx';
+import { faultOf, newRequestId, send } from './server.ts';
 
-const TOAST_MS = 5000;
+const TOAST_MS = 6000;
 
-const Act = createContext<(action: Action) => void>(() => {});
+/** `closed` counts the forms that have gone, since each uncovers buttons. */
+const Act = createContext({ act: async (_: Action) => {}, closed: 0 });
+
+interface Props {
+  project: string;
+  onStarted(): void;
+  children: ComponentChildren;
+}
 
 /** Carries out the actions of the buttons inside it. A form outlives its button, which a live update may remove. */
-export function Controls({ project, children }: { project: string; children: ComponentChildren }) {
-  const [form, setForm] = useState<Form>();
-  const [toast, setToast] = useState<Reply>();
+export function Controls({ project, onStarted, children }: Props) {
+  const [{ form, closed }, setSheet] = useState<{ form?: Form; closed: number }>({ closed: 0 });
+  const [toast, setToast] = useState<Reply & { isFault?: boolean }>();
   useEffect(() => {
-    const timer = setTimeout(() => setToast(undefined), TOAST_MS * (1 + (toast?.warnings.length ?? 0)));
+    // Whoever has looked away must still learn that a request failed.
+    if (!toast || toast.isFault) return;
+    const timer = setTimeout(() => setToast(undefined), TOAST_MS * (1 + toast.warnings.length));
     return () => clearTimeout(timer);
   }, [toast]);
 
-  const submit = async (request: Request) => {
-    setToast(await send(project, request));
-    setForm(undefined);
-  };
-  const act = (action: Action) => {
-    if ('choices' in action) return setForm(action);
-    submit(action.request).catch((error) => {
-      const { message, next } = faultOf(error);
-      setToast({ message, warnings: [next] });
-    });
-  };
+  /** Sent again, it goes under the same id, and Ralph carries it out once. */
+  const unanswered = useRef<{ asked: string; requestId: string; adds: boolean } | undefined>(undefined);
+  async function submit(request: Request) {
+    const asked = JSON.stringify(request);
+    if (unanswered.current?.asked !== asked)
+      unanswered.current = { asked, requestId: newRequestId(), adds: ['say', 'add'].includes(request.kind) };
+    const { requestId } = unanswered.current;
+    setToast(undefined);
+    setToast(await send(project, { ...request, requestId }));
+    if (unanswered.current?.requestId === requestId) unanswered.current = undefined;
+    if (request.kind === 'start') onStarted();
+  }
+  function tell(error: unknown) {
+    const { message, next } = faultOf(error);
+    setToast({ message, warnings: [next], isFault: true });
+  }
+  async function act(action: Action) {
+    // A new press answers what the page shows now, so an old reply will not do. Only text would be stored twice.
+    if (!unanswered.current?.adds) unanswered.current = undefined;
+    if ('choices' in action) setSheet({ form: action, closed });
+    else await submit(action.request).catch(tell);
+  }
+  const close = () => setSheet((last) => ({ closed: last.closed + 1 }));
+
   return (
-    <Act.Provider value={act}>
+    <Act.Provider value={{ act, closed }}>
       {children}
-      {form && <FormSheet form={form} submit={submit} onClose={() => setForm(undefined)} />}
-      <div class="toast" role="status">
-        {[toast?.message ?? [], toast?.warnings ?? []].flat().map((text) => (
-          <p key={text}>
-            <Prose text={text} />
-          </p>
-        ))}
+      {form && <FormSheet project={project} form={form} submit={submit} onLateFault={tell} onClose={close} />}
+      <div class={toast?.isFault ? 'toast fault' : 'toast'} role="status">
+        {toast && (
+          <div>
+            {[toast.message, ...toast.warnings].map((text) => (
+              <p key={text}>
+                <Prose text={text} />
+              </p>
+            ))}
+          </div>
+        )}
+        {toast?.isFault && (
+          <button type="button" class="round" aria-label="Dismiss" onClick={() => setToast(undefined)}>
+            <Icon name="close" />
+          </button>
+        )}
       </div>
     </Act.Provider>
   );
 }
 
-function FormSheet(props: { form: Form; submit(request: Request): Promise<void>; onClose(): void }) {
-  const { form, submit, onClose } = props;
-  const [busy, setBusy] = useState(false);
-  const [fault, setFault] = useState<Fault>();
-
-  async function onSubmit(event: SubmitEvent) {
-    event.preventDefault();
-    const typed = [...new FormData(event.target as HTMLFormElement)];
-    const values = Object.fromEntries(typed.map(([name, value]) => [name, String(value).trim() || undefined]));
-    const choice = form.choices[Number(event.submitter?.dataset.choice ?? 0)];
-    if (!choice) return;
-    setBusy(true);
-    await submit(choice.request(values)).catch((error) => setFault(faultOf(error)));
-    setBusy(false);
-  }
-
-  return (
-    <Sheet title={form.title} onClose={onClose}>
-      <form onSubmit={onSubmit} aria-busy={busy}>
-        <p class="muted">{form.help}</p>
-        {form.fields?.map(({ name, label, rows, optional }, index) => {
-          const field = { id: `field-${name}`, name, required: !optional, autofocus: index === 0 };
-          return (
-            <label key={name} for={field.id}>
-              <span>
-                {label} {optional && <small>optional</small>}
-              </span>
-              {rows ? <textarea {...field} rows={rows} /> : <input {...field} autocomplete="off" />}
-            </label>
-          );
-        })}
-        {fault && <Problem fault={fault} />}
-        {form.choices.map(({ label, danger }, index) => (
-          <button
-            key={label}
-            type="submit"
-            class={danger ? 'button danger' : index === 0 ? 'button primary' : 'button'}
-            data-choice={index}
-            disabled={busy}
-          >
-            {label}
-          </button>
-        ))}
-      </form>
-    </Sheet>
-  );
-}
-
 export function ActionButton({ action, small }: { action: Action; small?: boolean }) {
-  const act = useContext(Act);
+  const { act, closed } = useContext(Act);
+  const [busy, setBusy] = useState<string>();
+  const isBusy = busy === action.label;
+  const isSettled = useSettled(`${action.label} ${closed}`);
+  // One that opens a form does nothing by itself.
+  const isReady = 'choices' in action || (isSettled && !isBusy);
+  async function press() {
+    if (!isReady) return;
+    setBusy(action.label);
+    await act(action);
+    setBusy(undefined);
+  }
   return (
     <button
       type="button"
       class={`button ${small ? 'small' : action.primary ? 'primary' : ''}`}
-      onClick={() => act(action)}
+      aria-disabled={!isReady}
+      aria-busy={isBusy}
+      onClick={press}
     >
-      <Icon name={action.icon} />
+      {isBusy ? <span class="mark running" /> : <Icon name={action.icon} />}
       {action.label}
     </button>
   );
 }
 
-/** Under the thumb on a phone, and beside the title on a desk. */
-export const ActionBar = ({ actions }: { actions: Action[] }) => (
-  <div class="action-bar">
-    {actions.map((action) => (
-      <ActionButton key={action.label} action={action} />
-    ))}
-  </div>
-);
+/** Keyed by place, so that the keyboard's focus stays where Pause turns into Continue. */
+export const Actions = ({ actions, name, small }: { actions: Action[]; name: string; small?: boolean }) =>
+  actions.length === 0 ? null : (
+    <div class={name}>
+      {actions.map((action, index) => (
+        <ActionButton key={index} action={action} small={small} />
+      ))}
+    </div>
+  );

@@ -69,7 +69,7 @@ function File({ file, gaps, unfolded }: { file: FileDiff; gaps: Gap[]; unfolded:
   );
 }
 
-const Patch = ({ text, gaps }: { text: string; gaps: Gap[] }) => (
+export const Patch = ({ text, gaps }: { text: string; gaps: Gap[] }) => (
   <div class="patch">
     {linesOf(text).map(({ kind, sign, text, number = '' }, index) => {
       const gap = gaps.find(({ line }) => line === number);

@@ -2,11 +2,47 @@ import { formatDuration } from '../../core/duration.ts';
 import { type GateResult, isGreen } from '../../core/gate.ts';
 import type { LandedStory } from '../../core/landed-story.ts';
 import { filesOf, remarksOf, warningsOf } from '../../core/landed-words.ts';
+import type { Report } from '../../core/report.ts';
 import { Icon } from './icons.tsx';
 import { Card, capital, Output, Pill } from './parts.tsx';
 
 /** A path keeps its case. */
 const sentence = (text: string) => (/^\S*[./]\w/.test(text) ? text : capital(text));
+
+/** In the order of the tally. */
+const LEVELS = {
+  shown: ['good', 'shown'],
+  partial: ['warning', 'partly shown'],
+  none: ['bad', 'not shown'],
+  exempt: ['quiet', 'exempt from proof'],
+  off: ['quiet', 'not put to proof'],
+} as const;
+
+const levelOf = ({ shown }: LandedStory) => shown?.level ?? 'off';
+
+export function ProofPill({ story }: { story: LandedStory }) {
+  const [tone, word] = LEVELS[levelOf(story)];
+  return <Pill tone={tone}>{capital(word)}</Pill>;
+}
+
+export function ProofTally({ report: { landed, unverified } }: { report: Report }) {
+  const counts = [
+    ...Object.entries(LEVELS).map(([level, [tone, word]]) => {
+      return { tone, word, count: landed.filter((story) => levelOf(story) === level).length };
+    }),
+    { tone: 'warning', word: 'with no evidence', count: unverified.length },
+  ].filter(({ count }) => count > 0);
+  if (counts.length === 0) return null;
+  return (
+    <p class="pills">
+      {counts.map(({ tone, word, count }) => (
+        <Pill key={word} tone={tone}>
+          {count} {word}
+        </Pill>
+      ))}
+    </p>
+  );
+}
 
 export const Warnings = ({ story }: { story: LandedStory }) => (
   <ul class="findings">
@@ -67,7 +103,7 @@ export function EvidenceCard({ story }: { story: LandedStory }) {
   // A commit tells only how each gate did.
   const gates = story.evidence.gates.filter(({ command }) => command);
   return (
-    <Card title="Evidence">
+    <Card title="Evidence" aside={<ProofPill story={story} />}>
       {warningsOf(story).length > 0 && <Warnings story={story} />}
       <Shown story={story} />
       {gates.map((gate) => (

@@ -9,6 +9,7 @@ const PATHS = {
   stop: 'M6.5 6.5h11v11h-11z',
   note: 'M4 5h16v11H10l-4 4v-4H4z',
   retry: 'M19 12a7 7 0 1 1-2.5-5.4L19 9M19 4v5h-5',
+  fix: 'M5 19l1-4L16 5l3 3L9 18zM14 7l3 3',
   skip: 'M6 6l8 6-8 6zM18 6v12',
   split: 'M12 20v-7L6 6M12 13l6-7M5 10V5h5M19 10V5h-5',
   alert: 'M12 6v8M12 18v.1',

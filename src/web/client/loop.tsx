@@ -1,26 +1,30 @@
 import { useState } from 'preact/hooks';
 import { STAGES, type Stage, type StageOutput, type View } from '../api.ts';
-import { useResource } from './hooks.ts';
-import { Card, capital, Output, Problem, Sheet, Since, Told } from './parts.tsx';
+import { Freshness } from './freshness.tsx';
+import { Card, capital, Output, Sheet, Since, Told } from './parts.tsx';
+import { useResource } from './resource.ts';
 import { href } from './route.ts';
 import { apiUrl } from './server.ts';
 import { DOING, PURPOSE, STAGE_OF } from './stages.ts';
 
-const [WIDTH, HEIGHT] = [340, 176];
+const [WIDTH, HEIGHT] = [340, 186];
 /** Left, top, width and height, in the drawing's units. */
 const BOXES: Record<Stage, [number, number, number, number]> = {
-  pick: [0, 0, 92, 42],
-  agent: [124, 0, 92, 42],
-  guard: [248, 0, 92, 42],
-  gates: [248, 134, 92, 42],
-  review: [124, 134, 92, 42],
-  land: [0, 134, 92, 42],
-  retry: [160, 72, 68, 32],
-  shelve: [64, 72, 72, 32],
+  pick: [0, 0, 92, 46],
+  agent: [124, 0, 92, 46],
+  guard: [248, 0, 92, 46],
+  gates: [248, 140, 92, 46],
+  review: [124, 140, 92, 46],
+  land: [0, 140, 92, 46],
+  retry: [160, 70, 68, 46],
+  shelve: [64, 70, 72, 46],
 };
-const ONWARD = ['M95 21H120', 'M219 21H244', 'M308 45V130', 'M245 155H220', 'M121 155H96', 'M32 131V46'];
-const BACKWARD = ['M274 131V98q0-10-10-10H232', 'M194 131V108', 'M194 69V46', 'M157 88H140', 'M61 88H37'];
-const GUARD_TO_RETRY = 'M274 45V78q0 10-10 10';
+const ONWARD = ['M95 23H120', 'M219 23H244', 'M308 49V136', 'M245 163H220', 'M121 163H96', 'M32 137V50'];
+const BACKWARD = ['M274 137V103q0-10-10-10H232', 'M194 137V120', 'M194 67V50', 'M157 93H140', 'M61 93H37'];
+const GUARD_TO_RETRY = 'M274 49V83q0 10-10 10';
+
+/** The first to land comes first. */
+const placeOf = ({ queue }: View['agents'][number]) => queue?.place ?? Number.MAX_SAFE_INTEGER;
 
 export function Loop({ project, view, version }: { project: string; view: View; version: string }) {
   const [open, setOpen] = useState<Stage>();
@@ -65,24 +69,26 @@ export function Loop({ project, view, version }: { project: string; view: View; 
       {surveying && <p class="muted">Trying the gates before the first story.</p>}
       {agents.length > 0 && (
         <ul class="rows agents">
-          {agents.map(({ story, step, gate, attempt, engine, worker, since, queue }) => (
-            <li key={story}>
-              <a href={href({ project, story })}>
-                <span class="mark running" />
-                <span class="what">
-                  <span class="title clamp">{titles.get(story) ?? story}</span>
-                  <small>
-                    {story} · <b>{gate ? `${gate} gate` : DOING[step]}</b> · {attempt > 1 && `attempt ${attempt} · `}
-                    {worker ? `${engine} on ${worker}` : engine}
+          {agents
+            .toSorted((a, b) => placeOf(a) - placeOf(b))
+            .map(({ story, step, gate, attempt, engine, worker, since, queue }) => (
+              <li key={story}>
+                <a href={href({ project, tab: 'live', story })}>
+                  <span class="mark running" />
+                  <span class="what">
+                    <span class="title clamp">{titles.get(story) ?? story}</span>
+                    <small>
+                      {story} · <b>{gate ? `${gate} gate` : DOING[step]}</b> · {attempt > 1 && `attempt ${attempt} · `}
+                      {worker ? `${engine} on ${worker}` : engine}
+                    </small>
+                    {queue && <small class="place">{capital(queue.text)}</small>}
+                  </span>
+                  <small class="clock">
+                    <Since at={since} />
                   </small>
-                  {queue && <small>{capital(queue.text)}</small>}
-                </span>
-                <small class="clock">
-                  <Since at={since} />
-                </small>
-              </a>
-            </li>
-          ))}
+                </a>
+              </li>
+            ))}
         </ul>
       )}
       {open && (
@@ -96,11 +102,13 @@ export function Loop({ project, view, version }: { project: string; view: View; 
 }
 
 function Latest({ project, stage, version }: { project: string; stage: Stage; version: string }) {
-  const { data, fault } = useResource<StageOutput[]>(apiUrl('stage', { project, stage }), { version, poll: true });
-  if (!data) return fault ? <Problem fault={fault} /> : null;
+  const resource = useResource<StageOutput[]>(apiUrl('stage', { project, stage }), { version, poll: true });
+  const { data } = resource;
+  if (!data) return <Freshness of={resource} />;
   if (data.length === 0) return <p class="callout quiet">This step has had nothing to say in this run.</p>;
   return (
     <>
+      <Freshness of={resource} />
       {data.map(({ story, at, entries }) => (
         <section key={story} class="latest">
           <h3>

@@ -1,16 +1,17 @@
 import { render } from 'preact';
 import { useEffect } from 'preact/hooks';
 import type { ProjectSummary } from '../api.ts';
-import { useResource } from './hooks.ts';
-import { Problem } from './parts.tsx';
+import { Freshness } from './freshness.tsx';
 import { ProjectScreen } from './project.tsx';
 import { ProjectList } from './projects.tsx';
+import { useResource } from './resource.ts';
 import { useRoute } from './route.ts';
 import { apiUrl } from './server.ts';
 
 function Page() {
   const route = useRoute();
-  const { data: projects, fault } = useResource<ProjectSummary[]>(apiUrl('projects'), { poll: true });
+  const list = useResource<ProjectSummary[]>(apiUrl('projects'), { poll: true });
+  const { data: projects, fault } = list;
   const wanted = route.project ?? (projects?.length === 1 ? projects[0]?.name : undefined);
   const known = projects?.find(({ name }) => name === wanted);
   const project = known?.name;
@@ -19,18 +20,17 @@ function Page() {
   }, [project]);
 
   // A project on show rides out a break in the connection, but not a new token.
-  if (fault && (fault.status === 401 || !projects)) {
+  if (fault?.status === 401 || !projects) {
     return (
       <main class="empty">
-        <Problem fault={fault} />
+        <Freshness of={list} />
       </main>
     );
   }
-  if (!projects) return null;
   if (project === undefined) {
     return (
       <main class="home">
-        <ProjectList projects={projects} fault={fault} />
+        <ProjectList list={list} />
       </main>
     );
   }
@@ -38,7 +38,7 @@ function Page() {
     <div class="shell">
       {projects.length > 1 && (
         <aside>
-          <ProjectList projects={projects} current={project} />
+          <ProjectList list={list} current={project} />
         </aside>
       )}
       <ProjectScreen key={project} route={{ ...route, project }} alone={projects.length === 1} listed={known?.fault} />

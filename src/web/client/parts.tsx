@@ -1,14 +1,11 @@
 // Small pieces that every screen uses.
 import type { ComponentChildren } from 'preact';
-import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
+import { useContext, useLayoutEffect, useRef } from 'preact/hooks';
 import { formatElapsed } from '../../core/duration.ts';
 import type { Line } from '../../core/line.ts';
-import { toneOfEnding } from '../../core/narrate-run.ts';
-import { isLive } from '../../core/report-words.ts';
 import type { StoryState } from '../../core/state.ts';
-import type { RunStatus } from '../../core/views.ts';
-import type { Fault } from '../api.ts';
-import { useNow } from './hooks.ts';
+import type { Fault, Phase } from '../api.ts';
+import { StoppedAt, useNow, useSettled } from './clock.ts';
 import { Icon, type IconName } from './icons.tsx';
 
 export const capital = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
@@ -26,19 +23,10 @@ export const Pill = ({ tone, children }: { tone: string; children: ComponentChil
   <span class={`pill ${tone}`}>{children}</span>
 );
 
-function phaseOf(run: RunStatus | null | undefined): [tone: string, word: string] {
-  if (!run) return ['quiet', 'No run yet'];
-  if (run.pending && isLive(run)) return ['warning', run.pending === 'stop' ? 'Stopping' : 'Pausing'];
-  if (run.state === 'running') return ['active', 'Running'];
-  if (run.state !== 'ended' || !run.ending) return ['warning', capital(run.state)];
-  if (run.ending.reason === 'blocked') return ['bad', 'Needs you'];
-  const tone = toneOfEnding(run.ending);
-  return tone === 'warning' ? ['quiet', 'Stopped'] : [tone, tone === 'good' ? 'Finished' : 'Failed'];
-}
-
-export function Phase({ run }: { run: RunStatus | null | undefined }) {
-  const [tone, word] = phaseOf(run);
-  return <Pill tone={`phase ${tone}`}>{word}</Pill>;
+/** Out of reach, it says only what was. */
+export function PhasePill({ phase: { tone, word } }: { phase: Phase }) {
+  const isOld = useContext(StoppedAt) !== undefined;
+  return <Pill tone={`phase ${isOld ? 'quiet' : tone}`}>{isOld ? `Last seen: ${word.toLowerCase()}` : word}</Pill>;
 }
 
 const MARKS: Partial<Record<StoryState, IconName>> = { done: 'check', blocked: 'alert', skipped: 'dash' };
@@ -89,17 +77,15 @@ export function Output({ text }: { text: string }) {
 /** A modal dialog, which on a phone rises from the bottom. */
 export function Sheet({ title, onClose, children }: { title: string; onClose(): void; children: ComponentChildren }) {
   const dialog = useRef<HTMLDialogElement>(null);
-  useEffect(() => {
-    const element = dialog.current;
-    element?.showModal();
-    element?.addEventListener('pointerdown', ({ target }) => {
-      // A slip of the thumb must not throw away what has been typed.
-      const fields = element.querySelectorAll<HTMLInputElement>('input, textarea');
-      if (target === element && [...fields].every(({ value }) => value === '')) element.close();
-    });
-  }, []);
+  const isSettled = useSettled();
+  useLayoutEffect(() => dialog.current?.showModal(), []);
+  function onPointerDown({ target, currentTarget }: PointerEvent & { currentTarget: HTMLDialogElement }) {
+    // A slip of the thumb must not throw away what has been typed, nor a double tap close what it opened.
+    const fields = [...currentTarget.querySelectorAll<HTMLInputElement>('input, textarea')];
+    if (isSettled && target === currentTarget && fields.every(({ value }) => value === '')) currentTarget.close();
+  }
   return (
-    <dialog class="sheet" ref={dialog} onClose={onClose} aria-label={title}>
+    <dialog class="sheet" ref={dialog} onClose={onClose} onPointerDown={onPointerDown} aria-label={title}>
       <div>
         <header>
           <h2>{title}</h2>

@@ -1,34 +1,40 @@
-import type { Fault, ProjectSummary } from '../api.ts';
-import { Phase, Pill, Problem, Prose } from './parts.tsx';
+import type { ProjectSummary } from '../api.ts';
+import { StoppedAt } from './clock.ts';
+import { Freshness } from './freshness.tsx';
+import { PhasePill, Prose } from './parts.tsx';
+import type { Resource } from './resource.ts';
 import { href } from './route.ts';
 
 const NONE = 'No projects yet. Run `ralph init` in one, or start `ralph serve` from its folder.';
 
-export function ProjectList(props: { projects: ProjectSummary[]; current?: string; fault?: Fault }) {
+export function ProjectList({ list, current }: { list: Resource<ProjectSummary[]>; current?: string }) {
+  const { data: projects = [], oldSince } = list;
   return (
-    <nav class="projects" aria-label="Projects">
+    <nav class={oldSince === undefined ? 'projects' : 'projects old'} aria-label="Projects">
       <p class="brand">
         <img src="/icon.svg" alt="" /> Ralph
       </p>
-      {props.fault && <Problem fault={props.fault} />}
-      {props.projects.length === 0 && (
+      <Freshness of={list} />
+      {projects.length === 0 && (
         <p class="muted">
           <Prose text={NONE} />
         </p>
       )}
-      {props.projects.map(({ name, root, run, done = 0, total = 0, blocked, fault }) => (
-        <a key={name} class="card" href={href({ project: name })} aria-current={name === props.current && 'page'}>
-          <span class="spread">
-            <strong title={root}>{name}</strong>
-            {fault ? <Pill tone="phase warning">Not ready</Pill> : <Phase run={run} />}
-          </span>
-          {!fault && <progress value={done} max={Math.max(total, 1)} aria-hidden="true" />}
-          <small>
-            {fault?.message ?? (total === 0 ? 'No stories' : `${done} of ${total} done`)}
-            {!!blocked && <b class="bad"> · {blocked} blocked</b>}
-          </small>
-        </a>
-      ))}
+      <StoppedAt.Provider value={oldSince}>
+        {projects.map(({ name, root, phase, done = 0, total = 0, needs = 0, fault }) => (
+          <a key={name} class="card" href={href({ project: name })} aria-current={name === current && 'page'}>
+            <span class="spread">
+              <strong title={root}>{name}</strong>
+              <PhasePill phase={phase ?? { tone: 'warning', word: 'Not ready' }} />
+            </span>
+            {!fault && <progress value={done} max={Math.max(total, 1)} aria-hidden="true" />}
+            <small>
+              {fault?.message ?? (total === 0 ? 'No stories' : `${done} of ${total} done`)}
+              {needs > 0 && <b class="bad"> · {needs === 1 ? '1 needs' : `${needs} need`} you</b>}
+            </small>
+          </a>
+        ))}
+      </StoppedAt.Provider>
     </nav>
   );
 }

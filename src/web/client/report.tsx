@@ -1,59 +1,56 @@
+import type { LandedStory } from '../../core/landed-story.ts';
 import { commitsOf, describeEffort, HEADINGS, withWarnings } from '../../core/landed-words.ts';
 import type { Report } from '../../core/report.ts';
-import { factsOf, remainders } from '../../core/report-words.ts';
-import type { Status } from '../../core/views.ts';
+import { answerCommand, factsOf, remainders } from '../../core/report-words.ts';
+import type { StoryStatus } from '../../core/views.ts';
+import type { View } from '../api.ts';
+import { remedyApart } from '../words.ts';
 import { CommitsCard } from './commits.tsx';
-import { Shown, Warnings } from './evidence.tsx';
-import { useResource } from './hooks.ts';
-import { Card, capital, Pill, Problem } from './parts.tsx';
+import { Actions } from './controls.tsx';
+import { ProofPill, Shown, Warnings } from './evidence.tsx';
+import { Freshness } from './freshness.tsx';
+import { NeedsCard, type OtherNeed } from './needs.tsx';
+import { Card, Pill } from './parts.tsx';
+import type { Resource } from './resource.ts';
 import { href } from './route.ts';
 import { Screenshots } from './screenshots.tsx';
-import { apiUrl } from './server.ts';
+import { reviewActions } from './story-actions.ts';
 
-const RISK_TONES = { high: 'bad', medium: 'warning', low: 'good' };
+const RISK_TONES = { high: 'bad', medium: 'warning', low: 'quiet' };
 
-export function ReportView({ project, status, version }: { project: string; status: Status; version: string }) {
-  const { data: report, fault } = useResource<Report>(apiUrl('report', { project }), { version });
-  if (!report) return fault ? <Problem fault={fault} /> : null;
-  const titles = new Map(status.stories.map(({ id, title }) => [id, title]));
+function otherNeeds(report: Report, { status, needs }: View): OtherNeed[] {
+  const elsewhere = report.concerns.filter(({ state, plan }) => state === 'blocked' && plan && plan !== status?.plan);
+  const failed = report.plans.length > 1 ? report.failedRequests.map(remedyApart) : [];
+  return [
+    ...elsewhere.map((concern) => ({ ...concern, command: answerCommand(concern, report) })),
+    ...failed
+      .filter(({ reason }) => !needs.some((need) => need.reason === reason))
+      .map(({ reason }) => ({ title: 'A request failed', reason })),
+  ];
+}
+
+export function ReportView({ project, view, resource }: { project: string; view: View; resource: Resource<Report> }) {
+  const { data: report } = resource;
+  const route = { project, tab: 'report' };
+  const stories = new Map(view.status?.stories.map((story) => [story.id, story]));
   // The report is of the whole branch, and only the plan's stories have a screen of their own.
-  const link = (story: string, title = titles.get(story)) =>
-    titles.get(story) === title ? href({ project, tab: 'report', story }) : undefined;
-  const warned = withWarnings(report);
+  const inPlan = ({ id, title }: LandedStory) => (stories.get(id)?.title === title ? stories.get(id) : undefined);
+  const link = (story?: StoryStatus) => story && href({ ...route, story: story.id });
+  const warned = report ? withWarnings(report) : [];
+  // Work on the shelf of an open story asks nothing of the user: the next agent starts on it anyway.
+  const rest = report
+    ? remainders({ ...report, concerns: report.concerns.filter(({ state }) => state !== 'open') })
+    : [];
   return (
     <div class="columns report">
       <div class="stack">
-        {report.concerns.length + report.failedRequests.length + report.keptAside.length > 0 && (
-          <Card title="Needs you">
-            {report.concerns.map(({ id, title, reason, restore }) => (
-              <article key={id}>
-                <a class="title" href={link(id, title)}>
-                  {title}
-                </a>
-                <p class="muted">
-                  {id} · {capital(reason)}
-                </p>
-                {restore && <code class="command">{restore}</code>}
-              </article>
-            ))}
-            {report.failedRequests.map((text) => (
-              <article key={text}>
-                <p>{text}</p>
-              </article>
-            ))}
-            {report.keptAside.map(({ text, saved, restore }) => (
-              <article key={saved}>
-                <p>{text}</p>
-                <code class="command">{restore}</code>
-              </article>
-            ))}
-          </Card>
-        )}
+        <NeedsCard route={route} view={view} others={report ? otherNeeds(report, view) : []} />
+        <Freshness of={resource} />
         {warned.length > 0 && (
           <Card title={HEADINGS.warnings}>
             {warned.map((story, index) => (
               <article key={index}>
-                <a class="title" href={link(story.id, story.title)}>
+                <a class="title" href={link(inPlan(story))}>
                   {story.title}
                 </a>
                 <Warnings story={story} />
@@ -61,49 +58,72 @@ export function ReportView({ project, status, version }: { project: string; stat
             ))}
           </Card>
         )}
-        <Card title="Landed" aside={<small>Riskiest first</small>}>
-          {report.landed.length === 0 && <p class="muted">Nothing has landed yet.</p>}
-          {report.landed.map((story, index) => (
-            <article key={index}>
-              <div class="spread">
-                <a class="title" href={link(story.id, story.title)}>
-                  {story.title}
-                </a>
-                <Pill tone={RISK_TONES[story.risk]}>{story.risk} risk</Pill>
-              </div>
-              <small>{[story.id, commitsOf(story), ...factsOf(story)].join(' · ')}</small>
-              <Shown story={story} />
-              <Screenshots project={project} files={story.shown?.screenshots ?? []} width="phone" />
-            </article>
-          ))}
-        </Card>
-      </div>
-      <div class="stack">
-        {(report.effort || report.description) && (
-          <Card
-            title="The branch"
-            aside={report.mergedInto && <Pill tone="good">Merged into {report.mergedInto}</Pill>}
-          >
-            {report.description && <p class="text">{report.description}</p>}
-            {report.effort && <p class="muted">{describeEffort(report.effort)}</p>}
+        {report && (
+          <Card title="Landed" aside={<small>Riskiest first</small>}>
+            {report.landed.length === 0 && <p class="muted">Nothing has landed yet.</p>}
+            {report.landed.map((story, index) => {
+              const own = inPlan(story);
+              const [facts, ladder] = factsOf(story);
+              return (
+                <article key={index} aria-label={story.title}>
+                  <div class="spread">
+                    <a class="title" href={link(own)}>
+                      {story.title}
+                    </a>
+                    <ProofPill story={story} />
+                  </div>
+                  <small>
+                    <b class={RISK_TONES[story.risk]}>{story.risk} risk</b> ·{' '}
+                    {[story.id, commitsOf(story), facts].filter(Boolean).join(' · ')}
+                  </small>
+                  {ladder && <small>First {ladder}</small>}
+                  <Shown story={story} />
+                  <Screenshots project={project} files={story.shown?.screenshots ?? []} width="phone" />
+                  {own?.state === 'done' && view.status?.plan && (
+                    <Actions name="actions" actions={reviewActions(own)} small />
+                  )}
+                </article>
+              );
+            })}
           </Card>
         )}
-        {remainders(report).map(({ heading: title, ids }) => (
-          <Card key={title} title={title} aside={<small>{ids.length}</small>}>
-            <ul class="rows">
-              {ids.map((id) => (
-                <li key={id}>
-                  <a href={link(id)}>
-                    <span class="what clamp">{titles.get(id) ?? id}</span>
-                    <small class="clock">{id}</small>
-                  </a>
-                </li>
-              ))}
-            </ul>
-          </Card>
-        ))}
-        {report.commits.length > 0 && <CommitsCard project={project} commits={report.commits} />}
       </div>
+      {report && (
+        <div class="stack">
+          {rest.map(({ heading: title, ids }) => (
+            <Card key={title} title={title} aside={<small>{ids.length}</small>}>
+              <ul class="rows">
+                {ids.map((id) => (
+                  <li key={id}>
+                    <a href={link(stories.get(id))}>
+                      <span class="what">
+                        <span class="title clamp">{stories.get(id)?.title ?? id}</span>
+                        <small>
+                          {[id, stories.get(id)?.reason, isShelved(report, id) && 'has shelved work']
+                            .filter(Boolean)
+                            .join(' · ')}
+                        </small>
+                      </span>
+                    </a>
+                  </li>
+                ))}
+              </ul>
+            </Card>
+          ))}
+          {(report.effort || report.description) && (
+            <Card
+              title="The branch"
+              aside={report.mergedInto && <Pill tone="good">Merged into {report.mergedInto}</Pill>}
+            >
+              {report.description && <p class="text">{report.description}</p>}
+              {report.effort && <p class="muted">{describeEffort(report.effort)}</p>}
+            </Card>
+          )}
+          {report.commits.length > 0 && <CommitsCard project={project} commits={report.commits} />}
+        </div>
+      )}
     </div>
   );
 }
+
+const isShelved = ({ concerns }: Report, id: string) => concerns.some((one) => one.id === id && one.restore);

@@ -1,6 +1,6 @@
-import { useRef, useState } from 'preact/hooks';
+import { useEffect, useRef, useState } from 'preact/hooks';
 import { picturesOf } from '../../core/browser.ts';
-import { apiUrl } from './server.ts';
+import { apiUrl, call, faultOf, timeLimit } from './server.ts';
 
 /** Before and after, side by side. A tap shows one as large as the screen allows. */
 export function Screenshots({ project, files, width }: { project: string; files: string[]; width?: string }) {
@@ -23,7 +23,7 @@ export function Screenshots({ project, files, width }: { project: string; files:
       <figure>
         {file ? (
           <button type="button" onClick={enlarge}>
-            <img src={image.src} alt={image.alt} loading="lazy" onError={() => setGone((all) => [...all, file])} />
+            <Picture {...image} onGone={() => setGone((all) => [...all, file])} />
           </button>
         ) : (
           <p class="muted">There was no such page.</p>
@@ -43,9 +43,22 @@ export function Screenshots({ project, files, width }: { project: string; files:
       <dialog ref={dialog} class="enlarged" aria-label={large?.alt}>
         <button type="button" onClick={() => dialog.current?.close()}>
           <span>{large?.alt}. Tap to close.</span>
-          {large && <img src={large.src} alt={large.alt} />}
+          {large && <Picture key={large.src} {...large} />}
         </button>
       </dialog>
     </div>
   );
+}
+
+/** An image has no time limit of its own, and does not say why it failed. */
+function Picture({ src, alt, onGone }: { src: string; alt: string; onGone?(): void }) {
+  const image = useRef<HTMLImageElement>(null);
+  const [tries, setTries] = useState(0);
+  useEffect(() => {
+    const hasLoaded = () => image.current?.complete && image.current.naturalWidth > 0;
+    const timer = setTimeout(() => hasLoaded() || setTries(tries + 1), timeLimit(tries));
+    return () => clearTimeout(timer);
+  }, [tries]);
+  const askWhy = () => call(src, timeLimit(0)).catch((error) => faultOf(error).status === 404 && onGone?.());
+  return <img ref={image} src={tries > 0 ? `${src}&try=${tries}` : src} alt={alt} loading="lazy" onError={askWhy} />;
 }

@@ -1,14 +1,18 @@
 import { useState } from 'preact/hooks';
 import type { Status } from '../../core/views.ts';
-import { addStory } from './actions.ts';
+import type { View } from '../api.ts';
+import { reasonAlone } from '../words.ts';
 import { ActionButton } from './controls.tsx';
 import { Icon } from './icons.tsx';
 import { Card, Mark } from './parts.tsx';
 import { href, type Route } from './route.ts';
+import { addStory, removeNote } from './run-actions.ts';
 
 const PAGE = 100;
 
-export function StoryList({ route, status, notes }: { route: Route; status: Status; notes: string[] }) {
+export function StoryList({ route, status, view }: { route: Route; status: Status; view: View }) {
+  const notes = [...new Set(view.notes)];
+  const placeOf = (id: string) => view.agents.find(({ story }) => story === id)?.queue?.text;
   const [shown, setShown] = useState(PAGE);
   const [showDone, setShowDone] = useState(false);
   // In a long plan, what is finished would push the rest out of sight.
@@ -16,7 +20,7 @@ export function StoryList({ route, status, notes }: { route: Route; status: Stat
   const stories = status.stories.filter(({ state }) => !foldsDone || state !== 'done');
   return (
     <div class="stack plan">
-      <Card title="Stories" aside={<ActionButton action={addStory} small />}>
+      <Card title="Stories" aside={status.plan && <ActionButton action={addStory} small />}>
         {stories.length === 0 && <p class="muted">There are no stories yet.</p>}
         {foldsDone && (
           <button type="button" class="button small" onClick={() => setShowDone(true)}>
@@ -30,7 +34,11 @@ export function StoryList({ route, status, notes }: { route: Route; status: Stat
                 <Mark state={state} />
                 <span class="what">
                   <span class="title clamp">{title}</span>
-                  <small class="clamp">{[id, commit?.slice(0, 7), worker, reason].filter(Boolean).join(' · ')}</small>
+                  <small class="clamp">
+                    {[id, commit?.slice(0, 7), worker, reason && reasonAlone(reason), placeOf(id)]
+                      .filter(Boolean)
+                      .join(' · ')}
+                  </small>
                 </span>
                 <Icon name="forward" />
               </a>
@@ -45,10 +53,11 @@ export function StoryList({ route, status, notes }: { route: Route; status: Stat
       </Card>
       {notes.length > 0 && (
         <Card title="Your notes">
-          {notes.map((text, index) => (
-            <p key={index} class="quote">
-              {text}
-            </p>
+          {notes.map((text) => (
+            <div key={text} class="spread note">
+              <p class="quote what">{text}</p>
+              <ActionButton action={removeNote(text)} small />
+            </div>
           ))}
         </Card>
       )}

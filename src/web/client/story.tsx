@@ -4,14 +4,20 @@ import { formatDuration, formatTime } from '../../core/duration.ts';
 import type { StoryState } from '../../core/state.ts';
 import { oneLine } from '../../core/text.ts';
 import { formatCost, type StoryStatus } from '../../core/views.ts';
+import type { Phase, View } from '../api.ts';
+import { reasonAlone } from '../words.ts';
+import { useNow } from './clock.ts';
 import { DiffCard } from './diff.tsx';
 import { EvidenceCard, GatePills } from './evidence.tsx';
-import { useNow, useResource } from './hooks.ts';
-import { Card, capital, Mark, Output, Pill, Problem } from './parts.tsx';
+import { Freshness } from './freshness.tsx';
+import { Reason } from './needs.tsx';
+import { Card, capital, Mark, Output, PhasePill } from './parts.tsx';
+import { useResource } from './resource.ts';
 import { Screenshots } from './screenshots.tsx';
 import { apiUrl } from './server.ts';
+import { isAbout } from './story-actions.ts';
 
-const TONES: Record<StoryState, string> = {
+const TONES: Record<StoryState, Phase['tone']> = {
   open: 'quiet',
   running: 'active',
   done: 'good',
@@ -19,12 +25,16 @@ const TONES: Record<StoryState, string> = {
   skipped: 'quiet',
 };
 
-export function StoryScreen({ project, story, version }: { project: string; story: StoryStatus; version: string }) {
+export function StoryScreen(props: { project: string; story: StoryStatus; view: View; version: string }) {
+  const { project, story, view, version } = props;
+  const needs = view.needs.filter((need) => isAbout(need, story));
+  const place = view.agents.find((agent) => agent.story === story.id)?.queue?.text;
   const { id, title, state, reason } = story;
   const url = apiUrl('story', { project, story: id });
   // The reason for a rejection, or an answer, is recorded a moment after the story has reopened.
   const poll = state === 'running' || state === 'open';
-  const { data: detail, fault } = useResource<StoryDetail>(url, { version, poll });
+  const resource = useResource<StoryDetail>(url, { version, poll });
+  const detail = resource.data;
   const screenshots = detail?.landed?.shown?.screenshots ?? [];
   const diffs = detail?.diff ? [detail.diff, ...detail.earlierDiffs] : [];
   return (
@@ -33,13 +43,17 @@ export function StoryScreen({ project, story, version }: { project: string; stor
         <section class="card" aria-label="Story">
           <div class="spread">
             <small>{id}</small>
-            <Pill tone={`phase ${TONES[state]}`}>{capital(state)}</Pill>
+            <PhasePill phase={{ tone: TONES[state], word: capital(state) }} />
           </div>
           <h2 class="headline">{title}</h2>
-          {reason && <p class={`callout ${state === 'blocked' ? 'bad' : 'quiet'}`}>{capital(reason)}</p>}
+          {needs.map((need, index) => (
+            <Reason key={index} need={need} />
+          ))}
+          {reason && state !== 'blocked' && <p class="callout quiet">{capital(reason)}</p>}
+          {place && <p class="callout active">{capital(place)}</p>}
           {detail && <Brief detail={detail} />}
         </section>
-        {fault && !detail && <Problem fault={fault} />}
+        <Freshness of={resource} />
         {screenshots.length > 0 && (
           <Card title="In the browser">
             <Screenshots project={project} files={screenshots} />
@@ -81,7 +95,11 @@ function Brief({ detail: { description, criteria, advice, restore, landed } }: {
           ))}
         </ul>
       )}
-      {advice && <p class="quote">{advice}</p>}
+      {advice && (
+        <p class="quote">
+          <b>You:</b> {advice}
+        </p>
+      )}
       {restore && (
         <p class="muted">
           To bring its shelved work back: <code class="command">{restore}</code>
@@ -121,7 +139,7 @@ function AttemptRow({ attempt, number }: { attempt: Attempt; number: number }) {
             {text}
           </p>
         ))}
-        {reason && <p>{capital(reason)}</p>}
+        {reason && <p>{capital(reasonAlone(reason))}</p>}
         {output && <Output text={output} />}
         {summary && <p class="quote">{summary}</p>}
       </div>

@@ -1,13 +1,14 @@
 import { useEffect, useState } from 'preact/hooks';
 import { ENTRIES_KEPT, type Entry, type Fault, HEARTBEAT_MS, type View } from '../api.ts';
-import { setServerTime } from './hooks.ts';
-import { apiUrl } from './server.ts';
+import { serverTime, setServerTime } from './clock.ts';
+import { apiUrl, timeLimit } from './server.ts';
 
 const RETRY_MS = 1500;
 
 export interface Live {
-  connected: boolean;
   view?: View;
+  /** When Ralph was last heard from, or first asked, while the connection is broken. */
+  lostAt?: number;
   /** Why the server ended the stream. */
   fault?: Fault;
   entries: (Entry & { key: number })[];
@@ -15,42 +16,49 @@ export interface Live {
 
 /** Follows a project for as long as the component lives, and connects again after every break. */
 export function useLive(project: string): Live {
-  const [live, setLive] = useState<Live>({ connected: false, entries: [] });
+  const [live, setLive] = useState<Live>({ entries: [] });
   useEffect(() => {
     let source: EventSource | undefined;
     let timer: number | undefined;
-    let count = 0;
+    let [count, silences, heardAt, hasView] = [0, 0, serverTime(), false];
 
-    const reconnectIn = (ms: number) => {
-      clearTimeout(timer);
-      timer = window.setTimeout(connect, ms);
-    };
-    const disconnect = () => {
+    function disconnect() {
       source?.close();
       clearTimeout(timer);
-    };
+    }
+    function reconnect(delay = 0) {
+      disconnect();
+      const lostAt = heardAt;
+      setLive((last) => ({ ...last, lostAt: last.lostAt ?? lostAt }));
+      // Browsers allow a host six connections, so a page out of sight gives its own up.
+      if (!document.hidden) timer = window.setTimeout(connect, delay);
+    }
+    /** A connection that died in the phone's sleep reports no error. It only goes quiet. */
+    function expectWithin(ms: number) {
+      clearTimeout(timer);
+      timer = window.setTimeout(() => {
+        silences += 1;
+        reconnect();
+      }, ms);
+    }
     function listen<T>(type: string, change: (data: T) => (last: Live) => Live) {
       source?.addEventListener(type, ({ data }) => {
-        // A connection that died in the phone's sleep reports no error. It only goes quiet.
-        reconnectIn(2.5 * HEARTBEAT_MS);
+        // The activity comes at once, and the first view may take a while.
+        hasView ||= type === 'view';
+        if (hasView) silences = 0;
+        expectWithin(hasView ? 2.5 * HEARTBEAT_MS : timeLimit(silences));
         setLive(change(JSON.parse(data)));
+        heardAt = serverTime();
       });
     }
     function connect() {
-      disconnect();
-      // Browsers allow a host six connections, so a page out of sight gives its own up.
-      if (document.hidden) return;
-      setLive((last) => ({ ...last, connected: false }));
+      hasView = false;
       source = new EventSource(apiUrl('events', { project }));
-      reconnectIn(HEARTBEAT_MS);
-      source.onerror = () => {
-        disconnect();
-        setLive((last) => ({ ...last, connected: false }));
-        reconnectIn(RETRY_MS);
-      };
+      source.onerror = () => reconnect(RETRY_MS);
+      expectWithin(timeLimit(silences));
       listen<View>('view', (view) => {
         setServerTime(view.now);
-        return ({ entries }) => ({ connected: true, entries, view });
+        return ({ entries }) => ({ entries, view });
       });
       // Each connection starts with all the recent activity, which replaces what earlier ones brought.
       let received: Live['entries'] = [];
@@ -64,8 +72,8 @@ export function useLive(project: string): Live {
 
     const leaving = new AbortController();
     const { signal } = leaving;
-    document.addEventListener('visibilitychange', connect, { signal });
-    addEventListener('online', connect, { signal });
+    document.addEventListener('visibilitychange', () => reconnect(), { signal });
+    for (const change of ['online', 'offline']) addEventListener(change, () => reconnect(), { signal });
     connect();
     return () => {
       leaving.abort();

@@ -1,24 +1,24 @@
+import type { ComponentChildren } from 'preact';
 import { formatElapsed, formatTime } from '../../core/duration.ts';
+import { toneOfEnding } from '../../core/narrate-run.ts';
 import { isLive, KILLED } from '../../core/report-words.ts';
 import { formatCost, type RunStatus, type Status } from '../../core/views.ts';
-import { useNow } from './hooks.ts';
-import { Icon } from './icons.tsx';
-import { capital, Phase, Prose } from './parts.tsx';
-import { href } from './route.ts';
+import type { View } from '../api.ts';
+import { withButtons } from '../words.ts';
+import { useNow } from './clock.ts';
+import { capital, PhasePill, Prose } from './parts.tsx';
 
 const MOST_SEGMENTS = 40;
-const MOST_BLOCKED = 3;
 
-export function Summary({ project, status }: { project: string; status: Status }) {
+export function Summary({ view, status, children }: { view: View; status: Status; children: ComponentChildren }) {
   const { run, done, total, stories, warnings } = status;
-  const blocked = stories.filter(({ state }) => state === 'blocked');
   return (
     <section class="card summary" aria-label="Summary">
       <div class="spread">
         <p class="count">
           <strong>{done}</strong> of {total} done
         </p>
-        <Phase run={run} />
+        {view.phase && <PhasePill phase={view.phase} />}
       </div>
       {total > MOST_SEGMENTS || total === 0 ? (
         <progress value={done} max={Math.max(total, 1)} aria-hidden="true" />
@@ -29,27 +29,21 @@ export function Summary({ project, status }: { project: string; status: Status }
           ))}
         </div>
       )}
-      {run && <Figures run={run} />}
-      {blocked.slice(0, MOST_BLOCKED).map(({ id, reason }) => (
-        <a key={id} class="callout bad spread" href={href({ project, story: id })}>
-          <span class="clamp">
-            <b>{id} is blocked:</b> {reason}
-          </span>
-          <Icon name="forward" />
-        </a>
-      ))}
+      {run && <Figures run={run} isFinished={done === total} />}
+      {children}
       {warnings.map((text) => (
         <p key={text} class="callout warning">
-          <Prose text={text} />
+          <Prose text={withButtons(text)} />
         </p>
       ))}
     </section>
   );
 }
 
-function Figures({ run }: { run: RunStatus }) {
+function Figures({ run, isFinished }: { run: RunStatus; isFinished: boolean }) {
   const now = useNow();
   const { wait, ending, lastAction } = run;
+  const remedy = ending?.next && ending.reason !== 'done' && withButtons(ending.next);
   return (
     <>
       <p class="figures">
@@ -72,9 +66,18 @@ function Figures({ run }: { run: RunStatus }) {
       )}
       {run.state === 'interrupted' && !ending && <p class="callout warning">{KILLED}</p>}
       {ending && ending.reason !== 'blocked' && (
-        <p class={`callout ${ending.reason === 'done' ? 'good' : 'quiet'}`}>
-          <Prose text={`${ending.message} ${ending.reason === 'done' ? '' : (ending.next ?? '')}`} />
-        </p>
+        <div
+          class={`callout ${ending.reason === 'done' && isFinished ? 'good' : toneOfEnding(ending) === 'bad' ? 'bad' : 'quiet'}`}
+        >
+          <p>
+            <Prose text={ending.message} />
+          </p>
+          {remedy && (
+            <p class="muted remedy">
+              <Prose text={remedy} />
+            </p>
+          )}
+        </div>
       )}
     </>
   );

@@ -1,12 +1,10 @@
-import { once } from 'node:events';
 import fs from 'node:fs';
 import http from 'node:http';
-import net from 'node:net';
 import path from 'node:path';
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { PATIENT } from '../../support/basics.js';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { Machine } from '../../web/support.js';
-import { card, DESKTOP, launch, PHONE, submit } from './browser.js';
+import { card, DESKTOP, fitsWidth, follow, launch, PHONE, press, shows, submit, visit } from './browser.js';
+import { onLoopback } from './proxy.js';
 
 let machine, browser, server;
 
@@ -17,39 +15,8 @@ beforeAll(async () => {
 });
 afterAll(() => Promise.all([browser?.close(), machine.close()]));
 
-/** The test fails if the page throws, breaks its policy, opens an alert or asks another server for anything. */
-async function visit(link, device = PHONE) {
-  const context = await browser.newContext(device);
-  context.setDefaultTimeout(PATIENT.timeout);
-  const page = await context.newPage();
-  const faults = [];
-  page.on('pageerror', (error) => faults.push(error.message));
-  page.on('dialog', (dialog) => faults.push(dialog.message()) && dialog.dismiss());
-  page.on('console', (message) => /Content Security|Trusted/.test(message.text()) && faults.push(message.text()));
-  page.on('request', (request) => request.url().startsWith(new URL(link).origin) || faults.push(request.url()));
-  onTestFinished(async () => {
-    await context.close();
-    expect(faults).toEqual([]);
-  });
-  await page.goto(link);
-  return page;
-}
-
-const open = (project, device) => visit(`${server.link}#project=${project}`, device);
-const shows = (locator, text) => expect.poll(() => locator.innerText(), PATIENT).toContain(text);
+const open = (project, device) => visit(browser, `${server.link}#project=${project}`, device);
 const lit = (page, step) => shows(page.locator('[aria-current=step]'), step);
-const press = (page, name) => page.getByRole('button', { name, exact: true }).click();
-const follow = (page, name) => page.getByRole('link', { name }).first().click();
-
-async function fitsWidth(page) {
-  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(page.viewportSize().width);
-}
-
-async function onLoopback(listener) {
-  await once(listener.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void listener.close());
-  return `http://127.0.0.1:${listener.address().port}`;
-}
 
 describe.each([
   ['phone', PHONE],
@@ -68,7 +35,7 @@ describe.each([
         'US-002': [[{ end: '<promise>BLOCKED: which provider?</promise>' }]],
       },
     });
-    const page = await visit(server.link, device);
+    const page = await visit(browser, server.link, device);
     expect(page.url()).not.toContain('token');
     await follow(page, name);
     const summary = card(page, 'Summary');
@@ -98,8 +65,8 @@ describe.each([
     await shows(summary, 'Needs you');
     expect(project.prompt('US-002')).toContain('Prices are in "cents" & $0');
     await follow(page, 'which provider?');
-    await submit(page, 'Retry', 'Retry story', { 'Your answer': 'The one in the README' });
-    await follow(page, 'Back');
+    await submit(page, 'Answer', 'Send answer', { 'Your answer': 'The one in the README' });
+    await shows(summary, 'Ready to start');
     await submit(page, 'Start', 'Start a run');
     await shows(summary, 'Finished');
     expect(project.prompt('US-002', 2)).toContain('The one in the README');
@@ -134,6 +101,7 @@ describe.each([
       expect(await page.locator('#page script, img[src=x], u').count()).toBe(0);
       await fitsWidth(page);
     };
+    await follow(page, 'Live');
     await isText('Activity', `Said ${markup}`);
     if (device === PHONE) await follow(page, 'Stories');
     await isText('Stories');
@@ -143,51 +111,6 @@ describe.each([
     await isText('Story');
     await isText('Diff');
   });
-});
-
-test('after a break in the connection, and after sleep, it shows what it missed, once', async () => {
-  const turn = [{ say: 'first words' }, { until: 'cut' }, { say: 'second words' }, { until: 'asleep' }];
-  const project = machine.project('sleepy', { stories: ['One'], script: { 'US-001': [turn] } });
-  const sockets = [];
-  let isUp = true;
-  const relay = net.createServer((near) => {
-    if (!isUp) return near.destroy();
-    const far = net.connect(server.port, '127.0.0.1');
-    sockets.push(near, far);
-    near
-      .on('error', () => {})
-      .pipe(far.on('error', () => {}))
-      .pipe(near);
-  });
-  const page = await visit(`${await onLoopback(relay)}/${new URL(server.link).search}#project=sleepy`);
-  const activity = card(page, 'Activity');
-  const run = project.run();
-  await shows(activity, 'first words');
-
-  isUp = false;
-  for (const socket of sockets) socket.destroy();
-  project.cue('cut');
-  await shows(page.getByRole('main'), 'Reconnecting');
-  isUp = true;
-  await shows(activity, 'second words');
-
-  // A headless page is never out of sight, so it is told that it is.
-  const setHidden = (value) =>
-    page.evaluate((hidden) => {
-      Object.defineProperty(document, 'hidden', { value: hidden, configurable: true });
-      document.dispatchEvent(new Event('visibilitychange'));
-    }, value);
-  await setHidden(true);
-  project.cue('asleep');
-  await run.exited;
-  expect(await activity.innerText()).not.toContain('is done');
-  await setHidden(false);
-  await shows(card(page, 'Summary'), 'Finished');
-  expect((await activity.innerText()).match(/\w+ words|US-001 is done/g)).toEqual([
-    'US-001 is done',
-    'second words',
-    'first words',
-  ]);
 });
 
 test('it counts down a usage limit, tries again when told, and stops at once', async () => {
@@ -213,7 +136,7 @@ test('a story added during an iteration shows as waiting, and takes its turn onc
   await follow(page, /One/);
   await submit(page, 'Skip', 'Skip story');
   await follow(page, 'Back');
-  await shows(card(page, 'Summary'), 'Finished');
+  await shows(card(page, 'Summary'), 'Ended, 1 skipped');
   expect(await page.getByRole('main').innerText()).not.toContain('will be added');
   expect(project.plan()).toMatchObject([{ passes: false }, { title: 'Two', passes: true }]);
   expect(project.prompt('US-002')).toContain('It is right');
@@ -239,9 +162,9 @@ test("it follows the system's light or dark", async () => {
 });
 
 test('without the token, or with that of an earlier server, it asks for the link', async () => {
-  await shows((await visit(server.origin)).getByRole('main'), 'This page needs its link');
+  await shows((await visit(browser, server.origin)).getByRole('main'), 'This page needs its link');
   const earlier = await machine.serve();
-  const page = await visit(`${earlier.link}#project=idle`);
+  const page = await visit(browser, `${earlier.link}#project=idle`);
   await shows(card(page, 'Summary'), '0 of 1 done');
   earlier.child.kill();
   await earlier.exited;
