@@ -29,6 +29,7 @@ const MENTION = new RegExp(`\`${COMMAND}\`|: ${COMMAND}(?=[.,](?: |$)|$)`, 'g');
 const PLAIN_START = new RegExp(`^(?: --resume| --prd ${WORD})?$`);
 /** A last sentence that only names the button which is in sight anyway. */
 const ONWARD = /(?:^| )(?:Go on|Try again) with: ralph (?:continue|run|loop)\b[^"\n]*$/;
+const HOW_TO_ANSWER = new RegExp(`Answer with: ralph story retry ${WORD} "ANSWER"`);
 const HOW_TO_ALLOW = new RegExp(String.raw` \(to [^():]+: ralph story retry ${WORD} --allow ${WORD}\)`, 'g');
 
 /** Why a story failed, without the command that the Retry button stands for. */
@@ -37,6 +38,7 @@ export const reasonAlone = (text: string): string => text.replace(HOW_TO_ALLOW, 
 export function withButtons(text: string): string {
   return reasonAlone(text)
     .replace(ONWARD, '')
+    .replace(HOW_TO_ANSWER, 'Answer under “Needs you”')
     .replace(MENTION, (whole, quoted, quotedRest, bare, bareRest, at: number, all: string) => {
       const [button, rest] = [BUTTONS[quoted ?? bare], quotedRest ?? bareRest];
       if (button === 'Start' && !PLAIN_START.test(rest)) return whole;
@@ -52,9 +54,11 @@ export function remedyApart(text: string): { reason: string; remedy?: string } {
   return reason && last && /`|: ralph /.test(last) ? { reason, remedy: withButtons(last) } : { reason: text };
 }
 
-/** Output and commands to copy stay as they are. */
+/** Not output, an agent's speech or a command to copy. */
+export const isRalphs = ({ tone }: Line): boolean => ['info', 'good', 'warning', 'bad'].includes(tone);
+
 export function lineForPage(line: Line): Line[] {
-  if (!['info', 'good', 'warning', 'bad'].includes(line.tone)) return [line];
+  if (!isRalphs(line)) return [line];
   const text = withButtons(line.text);
   return text === '' ? [] : [{ ...line, text }];
 }

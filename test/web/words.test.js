@@ -10,7 +10,7 @@ test.each([
   ['Reverted 1, and reopened it. Try again with: ralph run --resume', 'Reverted 1, and reopened it.'],
   ['Wait for it with `ralph pause`, then try again.', 'Wait for it with “Pause”, then try again.'],
   [`To take it back: ralph story reject 'a b' "REASON"`, 'To take it back: “Reject”.'],
-  ['Answer with: ralph story retry 1.2 "ANSWER", then: ralph run --resume', 'Answer with “Retry”, then “Start”.'],
+  ['Answer with: ralph story retry 1.2 "ANSWER", then: ralph run --resume', 'Answer under “Needs you”, then “Start”.'],
   ['Mend it (npm test), then: ralph run. Or wait.', 'Mend it (npm test), then “Start”. Or wait.'],
   ['See why with: ralph report', 'See why with “Report”.'],
 ])('the page names a button in place of the command in: %s', (text, worded) => expect(withButtons(text)).toBe(worded));

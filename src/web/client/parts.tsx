@@ -5,6 +5,7 @@ import { formatElapsed } from '../../core/duration.ts';
 import type { Line } from '../../core/line.ts';
 import type { StoryState } from '../../core/state.ts';
 import type { Fault, Phase } from '../api.ts';
+import { isRalphs } from '../words.ts';
 import { StoppedAt, useNow, useSettled } from './clock.ts';
 import { Icon, type IconName } from './icons.tsx';
 
@@ -17,7 +18,9 @@ export const Prose = ({ text }: { text: string }) => (
   <>{text.split(/`([^`\n]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}</>
 );
 
-export const Told = ({ tone, text }: Line) => <p class={`told told-${tone}`}>{text}</p>;
+export const Told = ({ tone, text }: Line) => (
+  <p class={`told told-${tone}`}>{isRalphs({ tone, text }) ? <Prose text={text} /> : text}</p>
+);
 
 export const Pill = ({ tone, children }: { tone: string; children: ComponentChildren }) => (
   <span class={`pill ${tone}`}>{children}</span>

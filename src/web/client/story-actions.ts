@@ -20,8 +20,7 @@ function retry(story: Identity, { kind, reason, allowable }: Block): Action {
   const label = isQuestion ? 'Answer' : 'Retry';
   const allowing =
     allowable.length > 0 ? [again(`Allow ${listOf(allowable, allowable.length)}, and retry`, allowable)] : [];
-  const risk =
-    allowing.length > 0 ? ' A file that you allow stays allowed for this story, whatever it puts there.' : '';
+  const risk = allowing.length > 0 ? ' If you allow a file, this story may then put anything in it.' : '';
   return {
     label,
     icon: isQuestion ? 'note' : 'retry',

@@ -70,6 +70,11 @@ export function StoryScreen(props: { project: string; story: StoryStatus; view: 
                 <AttemptRow key={index} attempt={attempt} number={index + 1} />
               ))}
             </ol>
+            {detail.restore && (
+              <p class="muted remedy">
+                To bring its shelved work back: <code class="command">{detail.restore}</code>
+              </p>
+            )}
           </Card>
         )}
       </div>
@@ -82,7 +87,7 @@ export function StoryScreen(props: { project: string; story: StoryStatus; view: 
   );
 }
 
-function Brief({ detail: { description, criteria, advice, restore, landed } }: { detail: StoryDetail }) {
+function Brief({ detail: { description, criteria, advice, landed } }: { detail: StoryDetail }) {
   // Those that its evidence speaks of are listed there.
   const others = criteria.filter((text) => !landed?.criteria.some((one) => oneLine(one.text) === oneLine(text)));
   return (
@@ -98,11 +103,6 @@ function Brief({ detail: { description, criteria, advice, restore, landed } }: {
       {advice && (
         <p class="quote">
           <b>You:</b> {advice}
-        </p>
-      )}
-      {restore && (
-        <p class="muted">
-          To bring its shelved work back: <code class="command">{restore}</code>
         </p>
       )}
     </>
@@ -136,7 +136,7 @@ function AttemptRow({ attempt, number }: { attempt: Attempt; number: number }) {
         {gates.length > 0 && <GatePills gates={gates} />}
         {guards.map((text, index) => (
           <p key={index} class="callout warning">
-            {text}
+            {capital(text)}
           </p>
         ))}
         {reason && <p>{capital(reasonAlone(reason))}</p>}

@@ -5,6 +5,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { PATIENT } from '../../support/basics.js';
 import { Machine } from '../../web/support.js';
 import { button, card, follow, launch, press, send, settle, shows, submit, visit } from './browser.js';
+import { isLegible } from './legible.js';
 import { poorConnection } from './proxy.js';
 
 let machine, browser, server, idle;
@@ -130,6 +131,11 @@ test('a double tap takes no risk, a stalled request ends, and Start is safe to r
   expect(runsOf(project)).toHaveLength(2);
 
   await doubleTap('Stop', 'Stop now');
+  proxy.faults['/api/requests'] = 'stall';
+  await press(page, 'Pause');
+  await laterShows(page.locator('.toast'), 'Ralph did not answer');
+  await isLegible(page);
+  proxy.mend();
   await expect.poll(() => button(page, 'Pause').isEnabled(), PATIENT).toBe(true);
   await inNoTime(async () => {
     const again = await tap(button(page, 'Pause'));
@@ -165,6 +171,7 @@ test('cut off, it looks old, and then shows what it missed of each run, once', a
   project.cue('cut');
   await laterShows(main, 'Out of date');
   await shows(summary, 'Last seen: running');
+  await isLegible(page);
   const figures = await summary.innerText();
   await page.clock.fastForward(5000);
   expect(await summary.innerText()).toBe(figures);
