@@ -100,11 +100,14 @@ export const looksGenerated = (path: string): boolean =>
 
 /** What is rewritten all the time, and that no gate relies on: logs, caches, test reports and editors' own files. */
 const PASSING =
-  /\.(?:log|pyc|prof|pid|sw[a-p]|tsbuildinfo|DS_Store)$|(?:^|\/)(?:logs?|\.idea|\.vscode|__pycache__|\.?\w*[-_.]?cache|\.turbo|\.nyc_output|htmlcov|\.?coverage[^/]*|junit[^/]*|test-results|playwright-report)(?:\/|$)/;
+  /\.(?:log|pyc|prof|pid|sw[a-p]|tsbuildinfo|DS_Store)$|(?:^|\/)(?:logs?|\.idea|\.vscode|__pycache__|\.?\w*[-_.]?cache|\.turbo|\.ralph\/reports|\.nyc_output|htmlcov|\.?coverage[^/]*|junit[^/]*|test-results|playwright-report)(?:\/|$)/;
 
 /** `logs` and `cache` are also names for source. */
 const SOURCE =
   /^(?!(?:.*\/)?(?:\.[^/]*|coverage|htmlcov|playwright-report)\/).*\.(?:[cm]?[jt]sx?|py|rb|go|rs|java|kt|cs|vue|svelte)$/;
+
+/** What a compiler or a linker writes. */
+export const isObjectFile = (path: string): boolean => /\.(?:l?[oa]|so(?:\.\d+)*|dylib|class)$/.test(path);
 
 export const isLogOrCache = (path: string): boolean => PASSING.test(path) && !SOURCE.test(path);
 

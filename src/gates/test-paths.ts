@@ -1,7 +1,7 @@
 const TEST_NAMES = [
   /[._-](test|spec|cy|e2e|test-d)\.[cm]?[jt]sx?$/,
   /(^|\/)(tests?|test[-_][^/]*)\.[cm]?[jt]sx?$/,
-  /(^|\/)(test_[^/]*|tests?)\.(py|rb|rs)$/,
+  /(^|\/)(test_[^/]*|tests?)\.(py|rb|rs|c|cc|cpp)$/,
   /(^|\/)test[-_][^/]*\.(ba)?sh$/,
   /[._](test|spec)\.(py|go|rb|sh|bash|exs|dart|c|cc|cpp)$/,
   /(Tests?|IT|Spec)\.(java|kt|cs|php|swift|scala)$/,

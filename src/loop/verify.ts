@@ -1,8 +1,8 @@
 // Guards, gates and checks, on the work that is in the workspace.
 import type { CheckInput, Snapshot } from '../core/check.ts';
 import type { Finding } from '../core/finding.ts';
-import { type GateResult, gatesBeyond } from '../core/gate.ts';
-import { isLogOrCache } from '../core/generated.ts';
+import { type GateResult, gatesBeyond, isTestGate } from '../core/gate.ts';
+import { isLogOrCache, isObjectFile } from '../core/generated.ts';
 import type { QueueJob, StoryJob } from '../core/job.ts';
 import { failureOf, stillFlaky } from '../core/judge.ts';
 import type { LeftOut } from '../core/left-out.ts';
@@ -43,7 +43,11 @@ export async function guard(context: StoryContext): Promise<Finding[]> {
   return found.map(({ repair, ...finding }) => finding);
 }
 
-function gate(context: StoryContext, { work, tree, changed }: Snapshot): Promise<Gated> | Gated {
+/** Make builds on what the last build has left, and some makefiles trip over that. */
+const isMakeBuild = (result?: GateResult) =>
+  result?.status === 'fail' && /^g?make(?: |$)/.test(result.command) && !isTestGate(result) && !result.ofStory;
+
+async function gate(context: StoryContext, { work, tree, changed }: Snapshot): Promise<Gated> {
   const { services, workspace, job, signal } = context;
   const { texts, verify } = grantsIn(context);
   const found = job.settings.detectGates ? services.detectGates(workspace.root) : [];
@@ -52,9 +56,18 @@ function gate(context: StoryContext, { work, tree, changed }: Snapshot): Promise
   if (gates.length === 0) return { results: [] };
   const commands = gates.map(({ command }) => command);
   const isWanted = (path: string) => namesFile(texts, path, commands);
-  return workspace.withTree(work.commit, { job, signal, isWanted }, (folder) =>
-    runGates({ services, job, signal, folder }, gates, tree),
-  );
+  const runIn = (local?: string[]) =>
+    workspace.withTree(work.commit, { job, signal, isWanted, local }, (folder) =>
+      runGates({ services, job, signal, folder }, gates, tree),
+    );
+  const gated = await runIn();
+  const last = gated.results.at(-1);
+  if (!gated.failure || signal.aborted || !isMakeBuild(last)) return gated;
+  if (!(await workspace.localFiles()).ignored.some(isObjectFile)) return gated;
+  const text = `An earlier build's files may be in the way of ${last?.name}, so it runs once more on a clean checkout.`;
+  services.emit({ type: 'notice', level: 'info', text });
+  const clean = await runIn([]);
+  return clean.failure ? gated : clean;
 }
 
 /**

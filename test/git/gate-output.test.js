@@ -64,3 +64,15 @@ test('an edit to a file that is tracked although ignored lands, and an unignored
   await p.exits(0, 'run');
   expect(workOf(p)).toEqual(['src/S1.txt', 'vendor/x/y.js']);
 });
+
+test("a make build that trips over the last one's files is judged on a clean checkout, and they are not the user's", async () => {
+  const make = '#!/bin/sh\ncat src/* > all.o\ntest ! -e src/S1.txt || ln -s all.o lib.so\n';
+  const p = shop('true', { '.gitignore': '*.o\n*.so\n', '.ralph/config.yaml': 'commands:\n  build: make all\n' });
+  p.writeAll({ '../bin/make': make, 'all.o': 'old', 'lib.so': 'old' });
+  p.script((a) => {
+    a.write('all.o', 'compiled by the agent');
+    a.finish();
+  });
+  const out = await p.exits(0, 'run', '--max-attempts', '1');
+  expect([p.landed(), out.includes('kept your version')]).toEqual([['S1'], false]);
+});

@@ -66,6 +66,12 @@ test -f coverage.xml || { : > coverage.xml; exit 1; }`;
     expect(parse(shop.read(CONFIG)).commands).toEqual({ lint: 'npm run lint', test: 'npm test' });
   });
 
+  test('leaves out a tool that is not installed, where the tests run', async () => {
+    const shop = nodeProject('case "$*" in *lint) exit 127 ;; esac');
+    expect((await shop.ralph(['init', '--yes'])).stdout).toContain('Leaving lint out, as its program is not installed');
+    expect(parse(shop.read(CONFIG)).commands).toEqual({ test: 'npm test' });
+  });
+
   test('says so where the files that it wrote turn the linter red', async () => {
     const shop = nodeProject('case "$*" in *lint) test ! -e .claude ;; esac');
     const { stdout } = await shop.ralph(['init', '--yes']);

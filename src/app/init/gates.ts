@@ -14,7 +14,7 @@ export interface Settled {
   language?: string;
 }
 
-export const hasTests = (gates: Gate[]): boolean => gates.some(({ name }) => name === 'test');
+export const hasTests = (gates: Gate[]): boolean => gates.some(({ name }) => /^test(?:-|$)/.test(name));
 
 function show(gates: Gate[], dialog: Dialog): void {
   for (const { name, command } of gates) dialog.say('info', `${name}: ${command}`);
@@ -35,6 +35,8 @@ export async function reviewGates({ project, config, detected, dialog }: Setup):
   };
 }
 
+const placeOf = ({ name }: Gate) => (GATE_ORDER.includes(name) ? GATE_ORDER.indexOf(name) : GATE_ORDER.length);
+
 /** For a new config. */
 export async function chooseGates(setup: Setup): Promise<Settled> {
   const { project, detected, dialog } = setup;
@@ -42,21 +44,24 @@ export async function chooseGates(setup: Setup): Promise<Settled> {
   const found = await lookFurther(setup);
   show(found.gates, dialog);
   const offered = [...detected.gates, ...found.gates]
-    .sort((a, b) => GATE_ORDER.indexOf(a.name) - GATE_ORDER.indexOf(b.name))
+    .sort((a, b) => placeOf(a) - placeOf(b))
     .map((plain) => ({ plain, gate: withJunit(plain, project.root) }));
   const tried = await tryGates(setup, offered);
   const install = tried.some(({ status }) => status === 'fail') && detectSetup(project.root)?.command;
   if (install) dialog.say('info', `If the dependencies are missing, run: ${install}`);
 
+  // Where tests run, the dependencies are there. A tool that is still missing is one that this user does without.
+  const isInstalled = hasTests(tried.flatMap(({ plain, status }) => (status === 'pass' ? plain : [])));
   const trials: Trial[] = [];
   for (const trial of tried) {
     const { plain, status } = trial;
     // The project's own command may only be red today. An agent's that fails is more likely a wrong guess.
-    const suggested = status === 'fail' && detected.gates.includes(plain);
+    const isUnused = isInstalled && trial.isMissing;
+    const suggested = status === 'fail' && detected.gates.includes(plain) && !isUnused;
     const question = `Keep ${plain.name} as a gate? No story can land while it is red.`;
     if ((status !== 'fail' && status !== 'timeout') || (await dialog.confirm(question, { suggested })))
       trials.push(trial);
-    else dialog.say('info', `Leaving ${plain.name} out.`);
+    else dialog.say('info', `Leaving ${plain.name} out${isUnused ? ', as its program is not installed' : ''}.`);
   }
   return { trials, language: found.language };
 }

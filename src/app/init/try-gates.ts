@@ -12,6 +12,7 @@ const PATIENCE_MS = 10 * MINUTE;
 /** A gate this quick is run twice, which shows the worst flakiness. */
 const QUICK_MS = 15 * SECOND;
 const OUTPUT_LINES = 10;
+const NOT_FOUND = 127;
 
 export interface Trial {
   /** With a JUnit report, where one is possible and does no harm. */
@@ -20,6 +21,8 @@ export interface Trial {
   plain: Gate;
   /** Absent where it has not been tried. */
   status?: GateResult['status'];
+  /** The shell did not find its program. */
+  isMissing?: boolean;
 }
 
 interface GateTrial {
@@ -39,7 +42,7 @@ export async function tryGates(trial: GateTrial, offered: Trial[]): Promise<Tria
   for (const trial of offered) {
     const { gate, result } = await tryGate(trial, run);
     tell(result, dialog);
-    trials.push({ ...trial, gate, status: result.status });
+    trials.push({ ...trial, gate, status: result.status, isMissing: result.exitCode === NOT_FOUND });
   }
   const gateOutput = (await changesIn(project)).filter((file) => !before.includes(file));
   if (gateOutput.length > 0)

@@ -1,19 +1,21 @@
 // The user's ignored files, such as `.env`, exist nowhere else. Deleted ones come back, and overwritten ones are kept.
 import fs from 'node:fs';
 import path from 'node:path';
-import { isLogOrCache } from '../../core/generated.ts';
+import { isLogOrCache, isObjectFile } from '../../core/generated.ts';
 import { listOf } from '../../core/text.ts';
 import { birthOf, foldersOf, statIn } from '../../git/disk.ts';
 import type { Git } from '../../git/git.ts';
 import type { GuardNote } from '../../loop/ports.ts';
 import { backupsDir, FileBackups, type Manifest } from '../../store/file-backups.ts';
 import { keepAside } from '../../store/kept.ts';
-import { makePrivateDir, PRIVATE_FILE, readJson, writeAtomic } from '../../sys/files.ts';
+import { makePrivateDir, PRIVATE_FILE, readBytes, readJson, writeAtomic } from '../../sys/files.ts';
 import { CLOCK_LAG_MS } from '../checkout.ts';
 import { roomIn, unsavedFiles } from './unsaved-files.ts';
 
 /** Of a file whose first version is safe, or that is a log or the like, a larger version is not kept. */
 const MOST_BYTES_OF_LESSER = 10 * 1024 * 1024;
+/** ELF and Mach-O. */
+const PROGRAM_STARTS = ['7f454c46', 'cffaedfe'];
 /** One of these makes its folder a database or a repository, which deletes files as it works. */
 const STORE_MARKS = /(?:^|\/)(?:PG_VERSION|ibdata1|WiredTiger|LOCK|\.git\/description)$/;
 /** Beside a database that has moved on, an old journal would damage it. */
@@ -114,7 +116,7 @@ export class IgnoredFileBackup {
     const worthKeeping = lesser.filter((file) => (stored.copies[file]?.size ?? 0) <= MOST_BYTES_OF_LESSER);
     const folder = worthKeeping.length > 0 ? keeping.placeFor('ignored') : '';
     for (const file of worthKeeping) write(file, path.join(folder, path.resolve('/', file)));
-    const worthTelling = worthKeeping.filter((file) => !isLogOrCache(file));
+    const worthTelling = worthKeeping.filter((file) => !this.#isPassing(file));
     if (worthTelling.length > 0)
       notes.push({ text: `kept the earlier version of ${listOf(worthTelling)}`, saved: keeping.shown(folder) });
 
@@ -122,6 +124,15 @@ export class IgnoredFileBackup {
     for (const file of [...kept, ...lesser]) delete stored.copies[file];
     this.#store(stored);
     return notes;
+  }
+
+  /** A log or the like, or what has been compiled anew: an object file, or a program without an extension. */
+  #isPassing(file: string): boolean {
+    if (isLogOrCache(file) || isObjectFile(file)) return true;
+    const stat = this.#stat(file);
+    const mayBeProgram =
+      stat?.isFile() && stat.mode & 0o100 && !path.extname(file) && stat.size <= MOST_BYTES_OF_LESSER;
+    return Boolean(mayBeProgram) && PROGRAM_STARTS.includes(readBytes(this.#at(file))?.toString('hex', 0, 4) ?? '');
   }
 
   /** Which files come back, which are kept until the user decides, and which only as long as the run's logs. */
@@ -136,7 +147,7 @@ export class IgnoredFileBackup {
 
     const sorted = { back: [] as string[], kept: [] as string[], lesser: [] as string[] };
     for (const file of changed) {
-      const [mark, isPassing] = [markOver(file), own.has(file) || isLogOrCache(file)];
+      const [mark, isPassing] = [markOver(file), own.has(file) || this.#isPassing(file)];
       const isOfLiveDatabase = JOURNAL.test(file) && !isGone(file.replace(JOURNAL, ''));
       const mayReturn = !mark && !isOfLiveDatabase && !/\.(?:pid|sw[a-p])$/.test(file) && (allWent || !own.has(file));
       if (isGone(file) && mayReturn) sorted.back.push(file);
