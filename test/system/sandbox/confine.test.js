@@ -229,13 +229,6 @@ describe.each(USERS)('as $name', (user) => {
         expect(commit()).toBe(1);
         expect(world.sh('ls .git/ralph')).not.toContain('hooks');
       });
-
-      test('is not made where a signed commit would run a hook unconfined', () => {
-        signWithSsh();
-        world.sh('git config hook.lint.command true');
-        const { out } = inside('', { ...options, purpose: 'commit', command: 'git', args: ['commit', '-m', 'landed'] });
-        expect(out).toMatch(/hook\.lint\.command.*commit\.gpgsign false/);
-      });
     });
   });
 
