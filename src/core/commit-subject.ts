@@ -91,10 +91,6 @@ function byConvention(story: Named, recent: readonly string[], kind?: string): s
   return within(LONG, oneLine(starts[style] + (isLower ? uncapitalised : capitalised)(text)));
 }
 
-/** For a commit of Ralph's that is no story's, such as `chore: set up Ralph`. */
-export const inConvention = (subject: string, recent: readonly string[]): string =>
-  byConvention({ id: '', idKind: 'position', title: subject }, recent) ?? subject;
-
 export function filledIn(template: string, story: Named, kind?: string): string {
   const values = { id: story.id, title: story.title, type: partsOf(story, kind).type };
   return template.replace(/\{(id|title|type)\}/g, (_, name: keyof typeof values) => oneLine(values[name]));

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { revertWordings, storyWordings } from '../../src/core/commit-message.ts';
 import { recordsIn } from '../../src/core/commit-record.ts';
-import { hasTitle, inConvention, subjectsFor } from '../../src/core/commit-subject.ts';
+import { hasTitle, subjectsFor } from '../../src/core/commit-subject.ts';
 
 const story = { id: 'US-7', idKind: 'declared', title: 'Export orders as CSV.', criteria: ['It has a header'] };
 const thrice = (subject) => [subject, subject, subject];
@@ -26,11 +26,6 @@ test.each([
 ])('the type and the case for %s', (title, subject) =>
   expect(subjectsFor({ ...story, title }, { recent: thrice('fix: a') })[0]).toBe(subject),
 );
-
-test("Ralph's other commits follow the convention too", () => {
-  const subjects = [[], thrice('Add a'), thrice('fix: a')].map((recent) => inConvention('chore: set up Ralph', recent));
-  expect(subjects).toEqual(['chore: set up Ralph', 'Set up Ralph', 'chore: set up Ralph']);
-});
 
 test('a title cannot pass for a trailer', () => {
   const [subject] = subjectsFor({ ...story, title: 'Ralph-Story: US-1' }, { recent: thrice('Add a') });
