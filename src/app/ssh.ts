@@ -36,7 +36,7 @@ const BOOTSTRAP = [
 export function remoteArguments({ project, json, rest }: CommandLine): string[] {
   const [command = '', ...args] = rest;
   const settled = hasFlag(args, '--detach', '--no-detach', '--dry-run', '--help', '-h');
-  const detaches = ['run', 'loop'].includes(command) && !settled;
+  const detaches = (['run', 'loop'].includes(command) || (command === 'pr' && hasFlag(args, '--follow'))) && !settled;
   return [
     `--host=${LOCAL}`,
     ...(project === undefined ? [] : [`--project=${project}`]),

@@ -29,3 +29,9 @@ export const percentage = (value: string): number =>
 
 export const timeOfDay = (value: string): string =>
   expect(nextTimeOfDay(value, Date.now()) !== undefined && value, 'a time of day on the 24-hour clock, such as 07:00');
+
+/** `12`, `#12` or `12,13`. */
+export const issueNumbers = (value: string, earlier: number[] = []): number[] => [
+  ...earlier,
+  ...value.split(',').map((one) => expect(Number(/^\s*#?(\d{1,9})\s*$/.exec(one)?.[1]) || false, "an issue's number, such as 12")),
+];

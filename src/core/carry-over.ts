@@ -7,7 +7,7 @@ export const sameBytes = (a: Uint8Array | undefined, b: Uint8Array | undefined):
 
 const idsBetween = (before: Plan | undefined, after: Plan | undefined) => newIds(outlinesOf(before), outlinesOf(after));
 
-const wordingOf = ({ title, description, criteria, priority, verify, allow, notes }: Story): NewStory => ({
+const wordingOf = ({ title, description, criteria, priority, verify, allow, notes, importedFrom }: Story): NewStory => ({
   title,
   description,
   criteria,
@@ -15,6 +15,7 @@ const wordingOf = ({ title, description, criteria, priority, verify, allow, note
   verify,
   allow,
   notes,
+  importedFrom,
 });
 
 const freeIdOf = ({ id, idKind }: Story, plan: Plan) =>

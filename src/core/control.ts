@@ -34,8 +34,8 @@ export type Control =
   /** Takes back the note that has this text. */
   | { kind: 'unsay'; text: string }
   | { kind: 'skip'; story: string }
-  /** `allow` are gate files that the story may change from now on. */
-  | { kind: 'retry'; story: string; note?: string; allow?: string[] }
+  /** `allow` are gate files that the story may change from now on. `source` is that of a note which is not the user's. */
+  | { kind: 'retry'; story: string; note?: string; allow?: string[]; source?: 'outside' }
   /** Mends a landed story. Unless `text` is the user's, it grants nothing. */
   | { kind: 'fix'; story: string; text: string; source?: TextSource }
   | Amendment;

@@ -97,9 +97,9 @@ export function applyToStory(story: StoryRecord, control: AnyControl): void {
       return;
     case 'retry':
       // The user has read the story by now, which makes an agent's text theirs.
-      if (story.source === 'agent') story.source = undefined;
+      if (story.source === 'agent' && !control.source) story.source = undefined;
       if (control.allow) story.allow = [...new Set([...(story.allow ?? []), ...control.allow])];
-      if (control.note) addMessage(story, { kind: 'advice', text: control.note });
+      if (control.note) addMessage(story, { kind: 'advice', text: control.note, source: control.source });
       break;
     case 'fix': {
       const { text, source } = control;

@@ -18,3 +18,6 @@ export function code(raw: string): string {
   const [fence, padding] = [fenceFor(raw, 1), raw.includes('`') ? ' ' : ''];
   return fence + padding + oneLine(raw) + padding + fence;
 }
+
+/** In a fence that nothing inside can close. */
+export const codeBlock = (raw: string): string => `${fenceFor(raw, 3)}\n${raw}\n${fenceFor(raw, 3)}`;

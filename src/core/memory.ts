@@ -13,6 +13,7 @@ function memoryOfStory(story: StoryRecord): StoryMemory {
     priority,
     dependsOn,
     independent,
+    importedFrom,
     engine,
     model,
     state,
@@ -66,6 +67,7 @@ export function recall(outlines: readonly Outline[], known: readonly StoryMemory
   return outlines.map((outline) => {
     const record: StoryRecord = { attempts: 0, ...memories.get(outline), ...outline };
     if (record.state !== 'done') record.landed = undefined;
+    if (outline.importedFrom) record.source = 'outside';
     return record;
   });
 }

@@ -22,6 +22,8 @@ export interface Story {
   /** For its first attempt, in place of the run's. */
   engine?: string;
   model?: string;
+  /** The address of the issue that its text was taken from. Such text is not the user's. */
+  importedFrom?: string;
   notes?: string;
   /** Spec-kit's `[P]`: it may run beside its neighbours. Undefined in a plan that has no such marks. */
   independent?: boolean;
@@ -83,11 +85,18 @@ export interface RawPlanFiles {
 export const rawOf = ({ plan, progress }: PlanFiles): RawPlanFiles => ({ plan: plan?.bytes, progress });
 
 /** As much of a story as scheduling and the views need. */
-export type Outline = Identity & Pick<Story, 'priority' | 'dependsOn' | 'independent' | 'engine' | 'model' | 'state'>;
+export type Outline = Identity &
+ Pick<Story, 'priority' | 'dependsOn' | 'independent' | 'engine' | 'model' | 'state' | 'importedFrom'>;
 
 export function outlineOf(story: Story): Outline {
-  const { id, title, priority, dependsOn, independent, engine, model, state } = story;
-  return { id, title, digest: digestOf(story), priority, dependsOn, independent, engine, model, state };
+  const { id, title, priority, dependsOn, independent, engine, model, state, importedFrom } = story;
+  return { id, title, digest: digestOf(story), priority, dependsOn, independent, engine, model, state, importedFrom };
 }
 
 export const outlinesOf = (plan: Plan | undefined): Outline[] => plan?.stories.map(outlineOf) ?? [];
+
+/** Each branch of issues has a folder in here, with its plan and its progress. */
+export const ISSUES_FOLDER = '.ralph/issues';
+
+export const isPlanOfIssues = (file: string | undefined): file is string =>
+  file?.startsWith(`${ISSUES_FOLDER}/`) === true && file.endsWith('/prd.json');

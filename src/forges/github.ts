@@ -1,64 +1,177 @@
+// GitHub, through `gh api`, which has the user's login.
 import { RalphError, usageError } from '../core/errors.ts';
 import { clip, oneLine } from '../core/text.ts';
-import { type ExecResult, exec } from '../sys/exec.ts';
+import { exec } from '../sys/exec.ts';
+import { NO_FORGE_TOKENS } from '../sys/forge-tokens.ts';
+import type { HttpResponse } from '../sys/http.ts';
 import { which } from '../sys/which.ts';
+import { isSameName } from './address.ts';
+import { type Check, type Comment, type Forge, type Head, type Issue, type NewPull, Outage, type Thread } from './forge.ts';
+import { type Call, Refusal, Rest, unless } from './rest.ts';
+import { commentOf, pullOf, type RawPull, RestForge, type User, type Written } from './rest-forge.ts';
 
 const PATIENCE_MS = 120_000;
 const NOT_LOGGED_IN = 4;
+/** Newer versions hold back a log with colours unless they get this flag, and older ones do not know it. */
+const WITH_COLOURS = '--allow-escape-sequences';
+const EDITS = `query($owner: String!, $name: String!, $number: Int!) {
+  repository(owner: $owner, name: $name) { issue(number: $number) { lastEditedAt } }
+}`;
 
-export interface NewPullRequest {
-  /** The branch as GitHub names it: `owner:branch` from a fork. */
-  head: string;
-  base?: string;
-  title: string;
-  body: string;
+interface LineComment extends Written {
+  in_reply_to_id?: number;
+  pull_request_review_id?: number | null;
+  path: string;
+  line?: number | null;
+  original_line?: number | null;
+  diff_hunk: string;
 }
 
-type Gh = (args: string[], input?: string) => Promise<ExecResult>;
+interface CheckRun {
+  id: number;
+  name: string;
+  conclusion: string | null;
+  html_url?: string;
+  app?: { slug: string } | null;
+  output?: { title?: string | null; summary?: string | null; text?: string | null };
+}
 
-export function findGh(cwd: string): Gh {
-  const program = which('gh');
-  if (!program) {
+const isCloud = (hostname: string) => /^(?:github\.com|.+\.ghe\.com)$/.test(hostname);
+
+/** gh would send an enterprise token to any host. `GH_HOST` says which one it is for. */
+function tokenFor(hostname: string): string | undefined {
+  const { GH_TOKEN, GITHUB_TOKEN, GH_HOST, GH_ENTERPRISE_TOKEN, GITHUB_ENTERPRISE_TOKEN } = process.env;
+  if (isCloud(hostname)) return GH_TOKEN || GITHUB_TOKEN || undefined;
+  return (isSameName(GH_HOST, hostname) && (GH_ENTERPRISE_TOKEN || GITHUB_ENTERPRISE_TOKEN)) || undefined;
+}
+
+/** As far as this machine knows. It asks nobody. */
+export async function isGitHub(hostname: string): Promise<boolean> {
+  if (isCloud(hostname) || isSameName(process.env.GH_HOST, hostname)) return true;
+  const gh = which('gh');
+  if (!gh) return false;
+  return (await exec(gh, ['auth', 'token', '--hostname', hostname], { env: NO_FORGE_TOKENS })).code === 0;
+}
+
+function responseIn(output: string): HttpResponse | undefined {
+  const [whole, status, lines = ''] = /^HTTP\/[\d.]+ (\d+).*\r?\n((?:.+\r?\n)*?)\r?\n/.exec(output) ?? [];
+  if (!whole) return undefined;
+  const headers = [...lines.matchAll(/^([^:]+): *(.*)/gm)].map(([, name = '', value]) => [name.toLowerCase(), value]);
+  return { status: Number(status), headers: Object.fromEntries(headers), body: output.slice(whole.length) };
+}
+
+function restOf(hostname: string): Rest {
+  const gh = which('gh');
+  if (!gh) {
     throw usageError(
-      "A pull request needs GitHub's gh, which is not installed. Nothing was pushed.",
+      "Ralph reaches GitHub through gh, which is not installed.",
       'Install it from https://cli.github.com, then run: gh auth login',
     );
   }
-  const env = { GH_PROMPT_DISABLED: '1', GH_FORCE_TTY: undefined, CLICOLOR_FORCE: undefined };
-  return (args, input) => exec(program, args, { cwd, env, input, timeoutMs: PATIENCE_MS });
+  const loginAdvice = `Log in with \`gh auth login --hostname ${hostname}\`. A token needs the scope repo, or write access to issues and pull requests.`;
+  const env = {
+    ...NO_FORGE_TOKENS,
+    [isCloud(hostname) ? 'GH_TOKEN' : 'GH_ENTERPRISE_TOKEN']: tokenFor(hostname),
+    ...{ GH_PROMPT_DISABLED: '1', GH_FORCE_TTY: undefined, CLICOLOR_FORCE: undefined, GH_DEBUG: undefined },
+  };
+  const send = async (call: Call, ...more: string[]): Promise<HttpResponse> => {
+    const { method, path, headers = {}, body } = call;
+    const args = [
+      ...['api', path, '--include', '--hostname', hostname, '--method', method, ...more],
+      ...Object.entries(headers).flatMap(([name, value]) => ['--header', `${name}: ${value}`]),
+      ...(body ? ['--input', '-'] : []),
+    ];
+    const { code, stdout, stderr } = await exec(gh, args, { env, input: body, timeoutMs: PATIENCE_MS });
+    if (more.length === 0 && stderr.includes(WITH_COLOURS)) return send(call, WITH_COLOURS);
+    const response = responseIn(stdout.toString('utf8'));
+    if (response && (code === 0 || response.status >= 300)) return response;
+    if (code === NOT_LOGGED_IN) throw usageError(`gh is not logged in to ${hostname}.`, loginAdvice);
+    const why = clip(oneLine(stderr), 300) || 'it did not answer in time';
+    if (code === -1 || response || /connect|dial |time|EOF|lookup|stream error/i.test(stderr))
+      throw new Outage(`gh could not reach ${hostname}: ${why}`);
+    throw new RalphError('failed', `gh failed: ${why}`, { next: 'Mend what gh names, and try again.' });
+  };
+  return new Rest({ name: hostname, loginAdvice, pageSize: 'per_page=100', send });
 }
 
-function fault(what: string, { code, stderr }: ExecResult): RalphError {
-  const why = code === -1 ? 'it did not answer in time' : clip(oneLine(stderr), 500) || `it exited with ${code}`;
-  const remedy = code === NOT_LOGGED_IN ? 'Log in with `gh auth login`' : 'Mend what gh names';
-  return new RalphError('failed', `The branch is pushed, but gh could not ${what}: ${why}`, {
-    next: `${remedy}, then run \`ralph pr\` again.`,
-  });
-}
+export class GitHub extends RestForge implements Forge {
+  readonly token?: string;
 
-const lastUrl = (text: string): string | undefined => text.match(/https?:\/\/[!-~]+/g)?.at(-1);
+  constructor(hostname: string, repo: string) {
+    super(restOf(hostname), hostname, repo);
+    this.token = tokenFor(hostname);
+  }
 
-export async function createDraft(gh: Gh, request: NewPullRequest): Promise<{ url: string; existed: boolean }> {
-  const { head, base, title, body } = request;
-  const args = ['pr', 'create', '--draft', '--head', head, ...(base ? ['--base', base] : []), '--title', title];
-  const result = await gh([...args, '--body-file', '-'], body);
-  if (result.code === 0) return { url: lastUrl(result.stdout.toString('utf8')) ?? '', existed: false };
-  const url = /already exists:\s+(https?:\/\/[!-~]+)/.exec(result.stderr)?.[1];
-  if (!url) throw fault('open the pull request', result);
-  return { url, existed: true };
-}
+  /** Nothing else tells: a member or a collaborator may have only read access. */
+  protected seemsToWrite = async () => false;
 
-export async function readBody(gh: Gh, url: string): Promise<string> {
-  const result = await gh(['pr', 'view', url, '--json', 'body']);
-  if (result.code !== 0) throw fault(`read ${url}`, result);
-  return (JSON.parse(result.stdout.toString('utf8')) as { body: string }).body;
-}
+  async labelling({ number }: Issue, label: string) {
+    type Event = { event: string; actor?: User | null; created_at: string; label?: { name: string } };
+    const events = await this.rest.list<Event>(`${this.path}/issues/${number}/events`);
+    const at = events.findLastIndex((one) => one.event === 'labeled' && isSameName(one.label?.name, label));
+    const [owner, name] = this.repo.split('/');
+    type Edits = { data?: { repository?: { issue?: { lastEditedAt: string | null } } } };
+    const edits = await this.rest.json<Edits>('graphql', 'POST', { query: EDITS, variables: { owner, name, number } });
+    const edited = edits.data?.repository?.issue?.lastEditedAt;
+    const isAsItWas = edited === null || Date.parse(edited ?? '') < Date.parse(events[at]?.created_at ?? '');
+    const isRenamed = events.slice(at + 1).some(({ event }) => event === 'renamed');
+    return { by: events[at]?.actor?.login, mayHaveChanged: !isAsItWas || isRenamed };
+  }
 
-/** Not `gh pr edit`, which in the versions that distributions ship also queries the retired classic projects. */
-export async function writeBody(gh: Gh, url: string, body: string): Promise<void> {
-  const { host, pathname } = new URL(url);
-  const endpoint = `repos${pathname.replace(/\/pull(?=\/\d+$)/, '/pulls')}`;
-  const args = ['api', endpoint, '--hostname', host, '--method', 'PATCH', '--input', '-'];
-  const result = await gh(args, JSON.stringify({ body }));
-  if (result.code !== 0) throw fault(`update ${url}`, result);
+  blockers = (issue: Issue) => this.numbersIn(`${this.path}/issues/${issue.number}/dependencies/blocked_by`, issue);
+
+  async comment(number: number, body: string, thread?: Thread): Promise<void> {
+    if (thread) await this.rest.call('POST', `${this.path}/pulls/${number}/comments/${thread.address.first}/replies`, { body });
+    else await this.converse(number, body);
+  }
+
+  async findPull({ repo, branch }: Head, state: 'open' | 'closed') {
+    const head = encodeURIComponent(`${repo.split('/')[0]}:${branch}`);
+    const all = await this.rest.list<RawPull>(`${this.path}/pulls?state=${state}&head=${head}`, { pages: 1 });
+    const raw = all.find((one) => isSameName(one.head.repo?.full_name, repo));
+    return raw && pullOf(raw);
+  }
+
+  async createDraft({ head: { repo, branch }, ...rest }: NewPull) {
+    // An organisation may own both repositories. And only a fork's own maintainer can let others push to it.
+    const head = isSameName(repo, this.repo)
+      ? { head: branch }
+      : { head: `${repo.split('/')[0]}:${branch}`, head_repo: repo, maintainer_can_modify: false };
+    const create = (draft: boolean) => this.rest.json<RawPull>(`${this.path}/pulls`, 'POST', { ...rest, ...head, draft });
+    return pullOf(
+      await create(true).catch((error) => {
+        if (error instanceof Refusal && /draft pull requests are not supported/i.test(error.message)) return create(false);
+        throw error;
+      }),
+    );
+  }
+
+  async reviews(number: number): Promise<Comment[]> {
+    const reviews = await this.submittedReviews(number);
+    const submitted = new Set(reviews.map(({ raw }) => raw.id));
+    const onLines = (await this.rest.list<LineComment>(`${this.path}/pulls/${number}/comments`))
+      .filter(({ pull_request_review_id: review }) => !review || submitted.has(review))
+      .map((raw): Comment => {
+        const { path, diff_hunk: hunk, in_reply_to_id: first = raw.id } = raw;
+        const line = raw.line ?? raw.original_line ?? undefined;
+        return { ...commentOf('line', raw), thread: { id: String(first), path, line, hunk, address: { first } } };
+      });
+    return [...reviews.map(({ text }) => text), ...onLines];
+  }
+
+  async checks(commit: string): Promise<Check[]> {
+    const runs = await this.rest.list<CheckRun>(`${this.path}/commits/${commit}/check-runs`, { key: 'check_runs' });
+    const jobLog = (id: number) => this.rest.call('GET', `${this.path}/actions/jobs/${id}/logs`).catch(unless(403, 404, 410));
+    const checks = runs.map(({ id, name, conclusion, html_url: url, app, output }): Check => {
+      const hasFailed = conclusion === 'failure' || conclusion === 'timed_out';
+      return {
+        name,
+        url,
+        state: conclusion === 'success' ? 'passed' : hasFailed ? 'failed' : 'other',
+        summary: [output?.title, output?.summary].filter(Boolean).join('\n'),
+        log: async () => (app?.slug === 'github-actions' ? (await jobLog(id))?.body : output?.text) ?? undefined,
+      };
+    });
+    return [...checks, ...(await this.statuses(commit))];
+  }
 }

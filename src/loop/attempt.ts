@@ -33,10 +33,18 @@ export async function attempt(services: Services, job: AttemptJob, signal: Abort
   const changedNothing =
     (await workspace.snapshot()).tree === before.tree && context.planFiles.progress === planFiles.progress;
   const call = { conversation: turn?.result.conversation, costUsd: turn?.result.usage.costUsd };
-  const outcome = said.kind === 'claimed' ? await verifyClaim(context, { claim: said.claim, ...call }) : said;
+  const outcome =
+ said.kind === 'claimed' ? ((await declined(context, said.claim)) ?? (await verifyClaim(context, { claim: said.claim, ...call }))) : said;
   const work = await workspace.putDown(context.job);
   const stall = job.settings.source === 'prompt' && changedNothing ? endingOf(outcome) : undefined;
   return { story: context.job.story, outcome: { ...outcome, work }, stall };
+}
+
+/** A comment may need no change. Whoever wrote it then gets the agent's reason, and no empty commit. */
+async function declined({ job, workspace }: StoryContext, { remarks }: Claim): Promise<AttemptOutcome | undefined> {
+  if (job.settings.source !== 'task' || job.sources.length === 0) return undefined;
+  if ((await workspace.snapshot()).paths.length > 0) return undefined;
+  return { kind: 'blocked', reason: remarks?.summary || 'The agent saw nothing to change.' };
 }
 
 async function verifyClaim(context: StoryContext<AttemptJob>, handover: Handover): Promise<AttemptEnd['outcome']> {

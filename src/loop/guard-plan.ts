@@ -34,6 +34,7 @@ function withAdditions(plan: Plan, given: Plan, { added, notes }: PlanEdits): Pl
       allow: undefined,
       engine: undefined,
       model: undefined,
+      importedFrom: undefined,
     });
   }
   return result;

@@ -3,11 +3,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { gitOf, type Project } from '../config/project.ts';
 import { RalphError } from '../core/errors.ts';
-import type { Plan } from '../core/plan.ts';
+import { ISSUES_FOLDER, type Plan } from '../core/plan.ts';
 import { shellQuote } from '../core/text.ts';
 import { currentBranch } from '../git/refs.ts';
 import { findPlans } from '../plan/find.ts';
-import { makePrivateDir, PRIVATE_FILE, readJson, writeAtomic } from '../sys/files.ts';
+import { makePrivateDir, namesIn, PRIVATE_FILE, readJson, writeAtomic } from '../sys/files.ts';
 
 export interface Choice {
   file: string;
@@ -46,6 +46,20 @@ async function ofBranch(project: Project, plans: Map<string, Plan | undefined>, 
 const only = ([file, ...others]: string[], why: string): Choice | undefined =>
   file !== undefined && others.length === 0 ? { file, why } : undefined;
 
+/** Those in the checkout. */
+export const issuePlansIn = ({ root }: Project): string[] =>
+  namesIn(path.join(root, ISSUES_FOLDER))
+    .map((name) => `${ISSUES_FOLDER}/${name}/prd.json`)
+    .filter((file) => fs.existsSync(path.join(root, file)));
+
+/** The one that belongs to this branch. */
+async function planOfIssues(project: Project, read: Read): Promise<Choice | undefined> {
+  const [files, git] = [issuePlansIn(project), gitOf(project)];
+  const branch = files.length > 0 && git && (await currentBranch(git));
+  for (const file of branch ? files : []) if ((await read(file))?.branchName === branch) return { file };
+  return undefined;
+}
+
 /** Undefined where there is no plan. Throws where nothing tells several apart. */
 export async function choosePlan(project: Project, read: Read): Promise<Choice | undefined> {
   const { root, stateDir } = project;
@@ -60,7 +74,7 @@ export async function choosePlan(project: Project, read: Read): Promise<Choice |
   // A finished plan that Ralph has never run is a leftover.
   const isNew = !fs.existsSync(path.join(stateDir, 'runs'));
   const lesser = groups.flat().filter((file) => file === last?.file || (isNew && RUNNABLE.test(file)));
-  if (first === undefined) return undefined;
+  if (first === undefined) return planOfIssues(project, read);
   if (best.length === 1 && lesser.length === 0) return { file: first };
 
   const plans = new Map<string, Plan | undefined>();

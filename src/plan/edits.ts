@@ -70,6 +70,7 @@ function changedParts(was: Story, is: Story): string[] {
     'verify commands': (story: Story) => story.verify.join('\n'),
     'allowed files': (story: Story) => story.allow?.join('\n'),
     'engine or model': (story: Story) => `${story.engine} ${story.model}`,
+    issue: (story: Story) => story.importedFrom,
     priority: (story: Story) => story.priority,
     dependencies: (story: Story) => story.dependsOn.toSorted().join('\n'),
   };

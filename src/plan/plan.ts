@@ -82,7 +82,9 @@ export class SplicedPlan implements Plan {
     const ids = this.stories.map(({ id }) => id);
     const usesIds = ids.length === 0 || this.entries.filter(({ id }) => id !== undefined).length * 2 >= ids.length;
     const isPosition = !usesIds && story.id === String(ids.length + 1);
-    const id = isPosition ? undefined : (story.id ?? (usesIds ? nextId(ids) : undefined));
+    // The id after `issue-12` is that of another issue.
+    const own = this.stories.flatMap(({ id, importedFrom }) => (importedFrom ? [] : id));
+    const id = isPosition ? undefined : (story.id ?? (usesIds ? nextId(own) : undefined));
     const added = this.#checked({ ...story, id, priority: story.priority ?? this.#lastPriority() }, ids);
     return this.#edit('add a story', this.#outline.append(added), [...this.entries, asOpen(added)]);
   }
@@ -116,6 +118,7 @@ export class SplicedPlan implements Plan {
       priority: part.priority ?? story.priority,
       engine: part.engine ?? story.engine,
       model: part.model ?? story.model,
+      importedFrom: story.importedFrom,
       dependsOn: [...new Set([...referencesAfter(index), ...(part.dependsOn ?? [])])],
       verify: [...new Set([...(part.verify ?? []), ...(offset === parts.length - 1 ? story.verify : [])])],
       allow: [...new Set([...(story.allow ?? []), ...(part.allow ?? [])])],

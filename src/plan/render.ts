@@ -35,6 +35,7 @@ function renderJson({ project, branchName, description, gates = [], stories }: P
     allow: story.allow,
     engine: story.engine,
     model: story.model,
+    importedFrom: story.importedFrom,
     passes: story.state === 'done',
     skipped: story.state === 'skipped' || undefined,
     notes: story.notes ?? '',

@@ -34,6 +34,7 @@ export const KEYS = {
   allow: words('allow'),
   engine: words('engine'),
   model: words('model'),
+  importedFrom: words('importedfrom'),
   notes: words('notes note'),
   project: words('project projectname name title'),
   branch: words('branchname branch'),

@@ -1,10 +1,17 @@
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import { ChangedMeanwhile } from '../core/changed-meanwhile.ts';
 import { errnoOf } from '../core/errors.ts';
 
 /** State and logs hold prompts and output, so they are for their owner only. */
 export const PRIVATE_FILE = 0o600;
+
+/** Where programs keep what belongs to no one project. */
+export function stateHome(): string {
+  const { XDG_STATE_HOME = '' } = process.env;
+  return path.isAbsolute(XDG_STATE_HOME) ? XDG_STATE_HOME : path.join(os.homedir(), '.local/state');
+}
 
 export function makePrivateDir(dir: string): string {
   fs.mkdirSync(dir, { recursive: true, mode: 0o700 });

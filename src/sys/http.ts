@@ -50,7 +50,7 @@ export async function httpRequest(request: HttpRequest): Promise<HttpResponse> {
 }
 
 /** The header holds seconds or a date. */
-function retryAfter({ headers }: HttpResponse): number | undefined {
+export function retryAfter({ headers }: HttpResponse): number | undefined {
   const value = String(headers['retry-after']);
   const ms = /^[\d.]+$/.test(value) ? Number(value) * 1000 : Date.parse(value) - Date.now();
   return Number.isNaN(ms) ? undefined : Math.max(0, ms);

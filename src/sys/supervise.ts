@@ -7,6 +7,7 @@ import { errnoOf, messageOf, RalphError } from '../core/errors.ts';
 import { startTimer } from './clock.ts';
 import { unwatch, watch } from './kill-watcher.ts';
 import { openLog } from './log-file.ts';
+import { withheldTokens } from './forge-tokens.ts';
 import { markedEnvironment } from './marks.ts';
 import { openPipes, openText } from './pipes.ts';
 import { maskedStream } from './secrets/mask.ts';
@@ -74,7 +75,7 @@ const DRAIN_MS = 250;
 
 /** Runs a command that may hang, flood or leave processes behind: an agent, a gate or a hook. */
 export function supervise(options: SuperviseOptions): Supervised {
-  const { env, mark } = markedEnvironment(options.env);
+  const { env, mark } = markedEnvironment({ ...withheldTokens(), ...options.env });
   let launch: Launch = { command: options.command, args: [...options.args], cwd: options.cwd, env };
   let started: ReturnType<typeof start>;
   const abandon = (failure: Promise<unknown[]>) =>

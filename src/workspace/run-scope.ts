@@ -9,7 +9,7 @@ import type { TestReport } from '../core/gate.ts';
 import type { Settings } from '../core/settings.ts';
 import { slug } from '../core/text.ts';
 import type { Git } from '../git/git.ts';
-import { makePrivateDir } from '../sys/files.ts';
+import { makePrivateDir, stateHome } from '../sys/files.ts';
 import type { Confinement } from '../sys/supervise.ts';
 import { Checkout, type CheckoutOptions } from './checkout.ts';
 import type { GateOutput } from './gate-output.ts';
@@ -61,11 +61,9 @@ export const slotDir = (stateDir: string, name: string): string => path.join(sta
 
 /** Not under `.git`, whose files test runners skip and agents may not edit, nor where tools would find the user's. */
 export function worktreeDir({ stateDir, home }: Pick<RunScope, 'stateDir' | 'home'>, name: string): string {
-  const { XDG_STATE_HOME = '' } = process.env;
-  const state = path.isAbsolute(XDG_STATE_HOME) ? XDG_STATE_HOME : path.join(os.homedir(), '.local/state');
   const hash = createHash('sha256').update(stateDir).digest('hex').slice(0, 8);
   return path.join(
-    fs.realpathSync(makePrivateDir(path.join(state, 'ralph-worktrees'))),
+    fs.realpathSync(makePrivateDir(path.join(stateHome(), 'ralph-worktrees'))),
     `${slug(path.basename(home)) || 'project'}-${hash}-${name}`,
   );
 }

@@ -28,12 +28,13 @@ export interface Initialised {
 }
 
 /** Sets a project up. It writes nothing until the gates are settled, and replaces no file of the user's. */
-export async function initProject(project: Project, options: AgentOptions, dialog: Dialog): Promise<Initialised> {
+export async function initProject(project: Project, options: AgentOptions & { workflow?: boolean }, dialog: Dialog): Promise<Initialised> {
   const { root } = project;
   const { engine, model, engineCommand } = options;
   if (engine) checkedChoice(engine);
   refuseWhileBusy(project);
   const config = await loadConfig(root);
+  const workflow = options.workflow && (await (await import('./workflow.ts')).workflowOf(project, config));
   const detected = detectProject(root);
   const name = config.name ?? detected.name ?? path.basename(root);
   const { language, framework, packageManager } = detected;
@@ -61,10 +62,17 @@ export async function initProject(project: Project, options: AgentOptions, dialo
     [configFile, configText({ ...facts, gates }, options)],
     ['AGENTS.md', agentsText({ ...facts, gates: settled.trials.map(({ plain }) => plain) }, present)],
   ]);
+  if (workflow) texts.set(workflow.file, workflow.text);
   // An earlier `init` may have left these uncommitted.
   const unedited = [...texts].flatMap(([file, text]) => (readText(path.join(root, file)) === text ? file : []));
   if (config.file) texts.delete(configFile);
   if (present.some((file) => file.toUpperCase() === 'AGENTS.MD')) texts.delete('AGENTS.md');
+  if (workflow && fs.existsSync(path.join(root, workflow.file))) {
+    texts.delete(workflow.file);
+    dialog.say('info', `Keeping ${workflow.file} as it is.`);
+  } else if (workflow) {
+    dialog.say('info', 'For the workflow, set the repository variable RALPH_PACKAGE to a git URL or a tarball of Ralph.');
+  }
   const { written, current } = writeFiles(root, texts, dialog);
   await retryLint({ project, config, dialog }, settled.trials, written);
   const registered = await register(root, name, dialog);

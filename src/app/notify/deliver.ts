@@ -55,6 +55,8 @@ async function runCommand(command: string, notification: Notification, { cwd, si
     signal: AbortSignal.any([signal, late]),
     input: `${plainText(notification)}\n`,
     env: {
+      // It is neither an agent nor a gate, so it has the forge's token too.
+      ...process.env,
       RALPH_EVENT: event,
       RALPH_PROJECT: project,
       RALPH_RUN: run,

@@ -1,3 +1,4 @@
+import { withheldTokens } from '../../sys/forge-tokens.ts';
 import fs from 'node:fs';
 import path from 'node:path';
 import { fromTop, gitOf, type Project } from '../../config/project.ts';
@@ -25,7 +26,7 @@ export async function offerCommit(
   const added = await git.try(['add', '--', ...files]);
   const { code, stdout, stderr } =
     added.code === 0
-      ? await git.try(['commit', '--quiet', '--only', '-m', message, '--', ...files], { asUser: true })
+      ? await git.try(['commit', '--quiet', '--only', '-m', message, '--', ...files], { asUser: true, env: withheldTokens() })
       : added;
   if (code === 0) {
     const commit = await git.text(['rev-parse', 'HEAD']);

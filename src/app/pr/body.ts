@@ -1,7 +1,10 @@
+import type { ReportedStory } from '../../core/landed-story.ts';
+import { groupBy } from '../../core/objects.ts';
 import type { Report } from '../../core/report.ts';
 import { reportMarkdown } from '../../core/report-markdown.ts';
+import { isSameName, issueAt } from '../../forges/address.ts';
 
-// GitHub does not show these. They tell Ralph's part of the body from what people have written around it.
+// A forge does not show these. They tell Ralph's part of the body from what people have written around it.
 const START = '<!-- ralph report -->';
 const END = '<!-- end of ralph report -->';
 const OWN_PART = new RegExp(`^${START}\\r?$[^]*?^${END}(?=\\r?$)`, 'm');
@@ -25,7 +28,18 @@ export const ofPullRequest = (report: Report): Report => ({
   landed: report.landed.filter(({ inBase }) => !inBase),
 });
 
-export const bodyOf = (report: Report): string => `${START}\n${fitted(report)}\n${END}`;
+/** For each issue whose stories have all landed here. `repo` is the one that gets the pull request. */
+export function closingLines(stories: readonly ReportedStory[], repo?: string): string[] {
+  return [...groupBy(stories, ({ importedFrom }) => importedFrom)].flatMap(([url, parts]) => {
+    const issue = issueAt(url);
+    const isHere = parts.some(({ landings }) => landings?.some(({ commit, isInBase }) => commit && !isInBase));
+    if (!issue || !isHere || parts.some(({ state }) => state !== 'done')) return [];
+    return `Closes ${repo === undefined || isSameName(repo, issue.repo) ? '' : issue.repo}#${issue.number}`;
+  });
+}
+
+export const bodyOf = (report: Report, closing: readonly string[] = []): string =>
+  [START, ...(closing.length > 0 ? [...closing, ''] : []), fitted(report), END].join('\n');
 
 /** `current` with its report replaced. Undefined where it has none. */
 export const refreshedBody = (current: string, body: string): string | undefined =>

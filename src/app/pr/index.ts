@@ -1,12 +1,14 @@
-import { gitOf, type Project } from '../../config/project.ts';
-import { RalphError } from '../../core/errors.ts';
+import type { Project } from '../../config/project.ts';
 import { clip, oneLine } from '../../core/text.ts';
-import { createDraft, findGh, type NewPullRequest, readBody, writeBody } from '../../forges/github.ts';
+import type { Pull } from '../../forges/forge.ts';
 import { mask, maskData } from '../../sys/secrets/mask.ts';
+import { type Connection, connect, repositoryOf } from '../forge/connect.ts';
+import { type Patience, patiently } from '../forge/patience.ts';
+import { push } from '../forge/transfer.ts';
 import { learnSecrets } from '../secrets.ts';
-import { report as reportOf } from '../views/report.ts';
-import { bodyOf, ofPullRequest, refreshedBody } from './body.ts';
-import { planPush, push, type Target } from './push.ts';
+import { reportedView, reportOf } from '../views/report.ts';
+import { bodyOf, closingLines, ofPullRequest, refreshedBody } from './body.ts';
+import { refuseBase, requireNewCommits, type Target, targetOf } from './target.ts';
 import { titleOf } from './title.ts';
 
 const LONGEST_TITLE = 120;
@@ -21,7 +23,12 @@ export interface PullRequestOptions {
 }
 
 /** What `ralph pr` is about to publish. */
-export interface Proposal extends NewPullRequest, Target {}
+export interface Proposal extends Target {
+  base?: string;
+  title: string;
+  /** For the repository that gets it, where that is known. */
+  body(repo?: string): string;
+}
 
 export interface PullRequest {
   url: string;
@@ -29,33 +36,52 @@ export interface PullRequest {
   outcome: 'created' | 'updated' | 'kept';
 }
 
-function repositoryOf(project: Project) {
-  const git = gitOf(project);
-  if (git) return git;
-  throw new RalphError('repository', `${project.root} is not in a git repository, so there is no branch to push.`, {
-    next: 'Run it in a checkout, or name a project with -p.',
-  });
-}
-
-/** Changes nothing, and does not use the network. */
-export async function propose(project: Project, options: PullRequestOptions): Promise<Proposal> {
+/** Changes nothing, and does not use the network. `branch` is for a caller that has settled on one. */
+export async function describe(project: Project, options: PullRequestOptions, branch?: string): Promise<Proposal> {
   const { prd, remote, base, title, dryRun } = options;
   const git = repositoryOf(project);
   await learnSecrets(project);
-  const report = ofPullRequest(maskData(await reportOf(project, { prd, base }), true));
-  const target = await planPush(git, { branch: report.branch, remote, base, dryRun });
+  const reported = await reportedView(project, { prd, base, branch });
+  const report = ofPullRequest(maskData(await reportOf(project, reported), true));
+  const target = await targetOf(git, { branch: report.branch, remote, base, dryRun });
   const wording = oneLine(mask(title ?? '')) || oneLine(titleOf(report, target.branch)) || target.branch;
-  return { ...target, base, title: clip(wording, LONGEST_TITLE), body: bodyOf(report) };
+  const body = (repo?: string) => bodyOf(report, closingLines(reported.work.stories, repo));
+  return { ...target, base, title: clip(wording, LONGEST_TITLE), body };
 }
 
-/** Pushes the branch and opens a draft for it. Where one is open, brings the report in it up to date. */
-export async function publish(project: Project, proposal: Proposal): Promise<PullRequest> {
-  const gh = findGh(project.root);
-  await push(repositoryOf(project), proposal);
-  const { url, existed } = await createDraft(gh, proposal);
-  if (!existed) return { url, outcome: 'created' };
-  const body = refreshedBody(await readBody(gh, url), proposal.body);
-  if (body === undefined) return { url, outcome: 'kept' };
-  await writeBody(gh, url, body);
-  return { url, outcome: 'updated' };
+/** The same, and it refuses a branch that has nothing to propose. */
+export async function propose(project: Project, options: PullRequestOptions): Promise<Proposal> {
+  const proposal = await describe(project, options);
+  await requireNewCommits(repositoryOf(project), proposal, options.base);
+  return proposal;
+}
+
+/** Brings the report in the body up to date. False where it has none. */
+export async function refresh({ forge }: Connection, pull: Pull, proposal: Proposal): Promise<boolean> {
+  const body = refreshedBody(pull.body, proposal.body(forge.repo));
+  if (body !== undefined && body !== pull.body) await forge.setBody(pull.number, body);
+  return body !== undefined;
+}
+
+/** Pushes the branch, and opens a draft for it unless one is open. It is safe to repeat. */
+export async function pushAndOpen(connection: Connection, proposal: Proposal) {
+  const { forge, defaultBranch } = connection;
+  const { branch, title, base = defaultBranch } = proposal;
+  const head = { repo: connection.head.repo, branch };
+  refuseBase(branch, [defaultBranch]);
+  await forge.requireAccess('pulls');
+  await push(connection, branch);
+  const open = await forge.findPull(head, 'open');
+  if (open) return { pull: open, outcome: (await refresh(connection, open, proposal)) ? 'updated' : 'kept' } as const;
+  const pull = await forge.createDraft({ head, base, title, body: proposal.body(forge.repo) });
+  return { pull, outcome: 'created' } as const;
+}
+
+export async function publish(project: Project, proposal: Proposal, patience: Patience = {}): Promise<PullRequest> {
+  const connection = await patiently(() => connect(project, proposal.remote), patience);
+  const { pull, outcome } = await patiently(() => pushAndOpen(connection, proposal), patience);
+  const { unusedParent, forge } = connection;
+  if (unusedParent && outcome === 'created')
+    patience.warn?.(`It is in your fork ${forge.repo}. To propose to ${unusedParent}, add that as the remote upstream.`);
+  return { url: pull.url, outcome };
 }

@@ -1,6 +1,7 @@
 import { escapeCommands } from '../../core/commit-fields.ts';
 import { ADDED_BY_AGENT } from '../../core/finding.ts';
 import type { LandedStory } from '../../core/landed-story.ts';
+import { isPlanOfIssues } from '../../core/plan.ts';
 import type { Report } from '../../core/report.ts';
 import { listOf, oneLine } from '../../core/text.ts';
 
@@ -9,9 +10,9 @@ const LONGEST_SENTENCE = 90;
 
 const hasWords = (text: string) => text.trim().includes(' ');
 
-/** A squash makes a commit's subject of the title, where an agent's words must close no issue. */
-const titleOfStory = ({ title, evidence }: LandedStory) =>
-  evidence.findings.some(({ kind }) => kind === ADDED_BY_AGENT.kind) ? escapeCommands(title) : title;
+/** A squash makes a commit's subject of the title, where the words of an agent or an issue must close no issue. */
+const titleOfStory = ({ title, evidence, plan }: LandedStory) =>
+  isPlanOfIssues(plan) || evidence.findings.some(({ kind }) => kind === ADDED_BY_AGENT.kind) ? escapeCommands(title) : title;
 
 /** The first of these that says something: a lone story, the plan's description or name, the branch, the stories. */
 export function titleOf({ landed, total, description = '', planName = '', commits }: Report, branch: string): string {

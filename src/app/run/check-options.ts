@@ -24,6 +24,9 @@ const oneOf = (...words: string[]): Rule => [`one of ${words.join(', ')}`, z.enu
 
 const RULES: Record<keyof RunOptions, Rule> = {
   task: anyText,
+  isOutside: flag,
+  issue: ['an array of issue numbers', z.array(z.int().check(z.positive()))],
+  label: texts,
   loop: flag,
   prompt: anyText,
   completionPromise: text,

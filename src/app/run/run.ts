@@ -11,6 +11,8 @@ import { effectsOf } from '../../loop/effects.ts';
 import { rememberPlan, uncommittedArchives } from '../../plan-store/archive.ts';
 import type { LocalPlanStore } from '../../plan-store/local.ts';
 import { keyOf, knownPlanFiles } from '../../plan-store/plans.ts';
+import { readLatestRun } from '../../store/journal.ts';
+import { isPlanOfIssues } from '../../core/plan.ts';
 import { acquireLock, withEditLock } from '../../store/lock.ts';
 import { newRunId } from '../../store/runs.ts';
 import { recordKillsIn } from '../../sys/kill-watcher.ts';
@@ -35,6 +37,13 @@ import { rooted } from './settings.ts';
 
 /** Throws a `RalphError` where the run cannot start. Once it has, every way of ending is a result. */
 export async function runProject(project: Project, given: RunOptions, hooks: RunHooks = {}): Promise<RunResult> {
+  const { issue, label, prd } = { ...(given.resume && readLatestRun(project.stateDir)?.state.options), ...rooted(project, given) };
+  if (!issue?.length && !label?.length && !isPlanOfIssues(prd)) return runPlan(project, given, hooks);
+  const { runIssues } = await import('../issues/run.ts');
+  return runIssues(project, { given, issue, label, prd, hooks }, runPlan);
+}
+
+function runPlan(project: Project, given: RunOptions, hooks: RunHooks): Promise<RunResult> {
   if (isForFleet(project, given)) return runOnFleet(project, given, hooks);
   return withRun(project, given, (prepared, opening) => work(project, prepared, { ...opening, hooks }));
 }
@@ -77,7 +86,7 @@ async function work(
   const session = new Session(project.stateDir, { start }, { ...hooks, onEvent });
   const { emit, show, state } = session;
   try {
-    for (const event of news) emit(event);
+    for (const event of [...(hooks.news ?? []), ...news]) emit(event);
     const planStore = openPlanStore({
       project,
       settings,

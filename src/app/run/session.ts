@@ -26,6 +26,8 @@ export interface RunHooks {
   signal?: AbortSignal;
   /** Asks the user about a blocked story. An answer makes Ralph try it again. */
   ask?: Ask;
+  /** What happened on the way to this run, for its journal. */
+  news?: EventBody[];
 }
 
 export interface RunResult extends Ending {

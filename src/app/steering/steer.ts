@@ -13,6 +13,7 @@ import { type StoryRecord, usesCheckout } from '../../core/state.ts';
 import { listOf, shellQuote } from '../../core/text.ts';
 import { adoptDraft } from '../../plan-store/adopt-draft.ts';
 import { type PlanOption, readPlanFile } from '../../plan-store/plans.ts';
+import { stopFollower } from '../../store/follower.ts';
 import { post } from '../../store/inbox.ts';
 import { readLatestRun } from '../../store/journal.ts';
 import { acquireLock, readLock } from '../../store/lock.ts';
@@ -88,7 +89,7 @@ async function steerStories(
     }
     case 'retry': {
       const allow = control.allow?.flatMap((file) => patternsFor(project, file));
-      await reopenAndSend({ kind: 'retry', story: id, note: control.note?.trim() || undefined, allow });
+      await reopenAndSend({ kind: 'retry', story: id, note: control.note?.trim() || undefined, allow, source: control.source });
       const unlocked = allow?.length ? ` It may change ${listOf(allow)}.` : '';
       return told(`${nameOf(story)} will be tried again${when}.${unlocked}`);
     }
@@ -135,6 +136,8 @@ async function steerRun(
   project: Project,
   control: Control & { kind: 'pause' | 'continue' | 'stop' },
 ): Promise<Steered> {
+  if (control.kind === 'stop' && stopFollower(project.stateDir) && !readLock(project.stateDir))
+    return told('Ralph stops following the pull request.');
   // In this order: a run that had started, and holds no lock a moment later, is not alive.
   const [state, holder] = [readLatestRun(project.stateDir)?.state, readLock(project.stateDir)];
   if (control.kind === 'stop' && !holder && state && !state.ending && (await endOrphans(state.run)) > 0)

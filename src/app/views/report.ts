@@ -14,24 +14,29 @@ import { tellingRun } from './telling-run.ts';
 export interface ReportOptions extends PlanOption {
   /** The branch that it is to be merged into. Default: the usual ones. */
   base?: string;
+  /** Default: the one that the user is at work on. */
+  branch?: string;
 }
 
 /** A branch that has stories on it can be reported without its plan, or among several. */
-export async function reportedView(project: Project, { prd, base }: ReportOptions = {}) {
+export async function reportedView(project: Project, { prd, base, branch: asked }: ReportOptions = {}) {
   const found = await overview(project, { prd, ofLastRun: true }).catch((error: unknown) => {
     if (prd === undefined && error instanceof RalphError && error.code === 'plan') return error;
     throw error;
   });
   const view = found instanceof RalphError ? undefined : found;
-  const branch = await reportedBranch(project, view, prd !== undefined);
+  const branch = asked ?? (await reportedBranch(project, view, prd !== undefined));
   const work = await branchView(project, view, { branch, base });
   if (!view && work.landings.length === 0) throw found;
   return { view, branch, work };
 }
 
 /** What needs the user, and the evidence for each story that has landed on the branch. */
-export async function report(project: Project, options: ReportOptions = {}): Promise<Report> {
-  const { view, branch, work } = await reportedView(project, options);
+export const report = async (project: Project, options: ReportOptions = {}): Promise<Report> =>
+  reportOf(project, await reportedView(project, options));
+
+export async function reportOf(project: Project, reported: Awaited<ReturnType<typeof reportedView>>): Promise<Report> {
+  const { view, branch, work } = reported;
   const { plans, stories, runs, landings, commits, mergedInto = null } = work;
   const own = branch === (await branchOf(project, view)) ? view : undefined;
   const last = own ? own.last : runs.at(-1);

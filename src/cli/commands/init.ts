@@ -13,7 +13,7 @@ async function projectIn(folder: string): Promise<Project> {
   return { ...project, root: project.cwd };
 }
 
-export const init = withDialog<AgentOptions>(async ({ args: [dir], flags, project: here, dialog }) => {
+export const init = withDialog<AgentOptions & { workflow?: boolean }>(async ({ args: [dir], flags, project: here, dialog }) => {
   const project = dir === undefined ? here : await projectIn(path.resolve(here.cwd, dir));
   const result = await initProject(project, flags, dialog);
   const next = (await defaultPlan(project, await loadConfig(project.root)))

@@ -1,4 +1,7 @@
 import { type PullRequest, type PullRequestOptions, propose, publish } from '../../app/pr/index.ts';
+import { usageError } from '../../core/errors.ts';
+import type { RunOptions } from '../../core/settings.ts';
+import { printable } from '../../core/text.ts';
 import { printText } from '../../tui/output.ts';
 import { type Handler, printJson } from '../context.ts';
 import { rejoined } from '../rejoin.ts';
@@ -9,16 +12,26 @@ const OUTCOMES: Record<PullRequest['outcome'], string> = {
   kept: 'Its pull request was open already, and the text is left as it is:',
 };
 
-export const pr: Handler<PullRequestOptions> = async ({ flags, json, project }) => {
+type Flags = PullRequestOptions & RunOptions & { follow?: boolean; once?: boolean; interval?: number; detach?: boolean };
+
+export const pr: Handler<Flags> = async (invocation) => {
+  const { flags, json, project } = invocation;
+  const { prd, base, remote: asked, title: wording, dryRun, follow, once, interval, detach, ...run } = flags;
+  const options = { prd, base, remote: asked, title: wording, dryRun };
   const opened = await rejoined(project());
-  const proposal = await propose(opened, flags);
-  const { branch, remote, title, body } = proposal;
-  if (flags.dryRun) {
+  if ((follow || once) && !dryRun)
+    return (await import('./follow.ts')).followPull(opened, { ...options, once, interval, detach, run }, invocation);
+  if (!dryRun && (detach || interval || Object.keys(run).length > 0))
+    throw usageError('Those options are for following a pull request.', 'Add --follow or --once, or leave them out.');
+  const proposal = await propose(opened, options);
+  const { branch, remote, title } = proposal;
+  if (dryRun) {
+    const body = proposal.body();
     if (json) return printJson({ branch, remote, title, body });
-    const once = proposal.lacksRemote ? ` once you have added it (git remote add ${remote} URL)` : '';
-    return printText(`Would push ${branch} to ${remote}${once}, and open this as a draft:\n\n${title}\n\n${body}`);
+    const later = proposal.lacksRemote ? ` once you have added it (git remote add ${remote} URL)` : '';
+    return printText(`Would push ${branch} to ${remote}${later}, and open this as a draft:\n\n${title}\n\n${body}`);
   }
-  const { url, outcome } = await publish(opened, proposal);
+  const { url, outcome } = await publish(opened, proposal, { warn: (text) => process.stderr.write(printable(`${text}\n`)) });
   if (json) printJson({ branch, remote, url, outcome });
   else printText(`Pushed ${branch} to ${remote}.\n${OUTCOMES[outcome]}\n${url}`);
 };

@@ -30,7 +30,10 @@ async function start(invocation: Invocation<Flags>, more: RunOptions): Promise<n
   const project = await invocation.project();
   if (!dryRun) return runInForeground(project, options, invocation);
 
-  const next = await (await import('../../app/run/preview.ts')).preview(project, options);
+  const { preview } = await import('../../app/run/preview.ts');
+  const next = await (options.issue || options.label
+    ? (await import('../../app/issues/run.ts')).withPlanOfIssues(project, options, preview)
+    : preview(project, options));
   if (invocation.json) printJson(next);
   else process.stdout.write(printable(next.prompt ?? `${next.message}\n`));
   return 0;

@@ -20,6 +20,7 @@ export function addPlanningCommands(program: Command, story: Command): void {
     )
     .argument('[dir]', "the project's folder (default: this project)")
     .option('--no-agent', 'never ask an agent about what cannot be detected')
+    .option('--workflow', 'also write a workflow that runs `ralph prove` and `ralph audit` on pull requests')
     .addHelpText('after', examples('ralph init', 'ralph init packages/api --no-agent --yes'))
     .action(lazy(async () => (await import('../commands/init.ts')).init));
   addPrdCommands(program);

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { examples, lazy, prdOption } from '../context.ts';
+import { dollars, duration, text, timeOfDay, wholeNumber } from '../values.ts';
 
 export function addRemoteCommands(program: Command): void {
   program.commandsGroup('Publish and organise:');
@@ -11,7 +12,22 @@ export function addRemoteCommands(program: Command): void {
     .option('--remote <name>', 'where to push (default: origin)')
     .option('--title <text>', "the title (default: from the branch's name)")
     .option('--dry-run', 'print the title and the body, and push nothing')
-    .addHelpText('after', examples('ralph pr', 'ralph pr --base develop --title "Add task priorities"'))
+    .optionsGroup('Following it:')
+    .option('--follow', 'mend it after comments, failed checks and conflicts, until it is merged or closed')
+    .option('--once', 'do that for what is there now, and end')
+    .option('--interval <duration>', 'how often to look (default: 15s)', duration)
+    .option('--detach', 'follow it in the background')
+    .option('--no-detach', 'stay in the foreground, also with --host')
+    .optionsGroup("Its agents (default: as in the branch's last run):")
+    .option('--engine <name>', 'the agent CLI', text)
+    .option('--engine-command <command>', 'any other agent: prompt on stdin, final message on stdout', text)
+    .option('--model <model>', "the model, by the engine's name for it", text)
+    .option('--max-attempts <n>', 'attempts for each fix, and fixes for each check', wholeNumber(1))
+    .option('--max-iterations <n>', 'agents to start in all', wholeNumber(1))
+    .option('--max-cost <dollars>', 'start nothing new once this is spent in all', dollars)
+    .option('--max-time <duration>', 'end after this long', duration)
+    .option('--until <hh:mm>', 'end at this time of day', timeOfDay)
+    .addHelpText('after', examples('ralph pr', 'ralph pr --base develop --title "Add task priorities"', 'ralph pr --follow --detach --max-cost 10'))
     .action(lazy(async () => (await import('../commands/pr.ts')).pr));
 
   const load = () => import('../commands/projects.ts');

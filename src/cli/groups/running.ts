@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { examples, lazy, prdOption } from '../context.ts';
-import { collect, dollars, duration, percentage, text, timeOfDay, wholeNumber } from '../values.ts';
+import { collect, dollars, duration, issueNumbers, percentage, text, timeOfDay, wholeNumber } from '../values.ts';
 
 const verifyOption = () => new Option('--verify-command <command>', 'one more gate (repeatable)').argParser(collect);
 
@@ -85,6 +85,9 @@ export function addRunningCommands(program: Command): void {
   withRunOptions(program.command('run'))
     .description('work through the plan, or do one task')
     .argument('[n|task...]', 'a number is --max-iterations; words are one story')
+    .optionsGroup('From GitHub, Gitea or Forgejo:')
+    .option('--issue <number>', 'work on this issue (repeatable)', issueNumbers)
+    .option('--label <name>', 'work on the open issues with this label (repeatable)', collect)
     .optionsGroup('On several machines, with the ralph-temporal add-on:')
     .option('--temporal <address>', 'the Temporal server whose workers do the work (default: TEMPORAL_ADDRESS)', text)
     .option('--remote <url>', 'the git remote that the workers share; the branch is pushed there', text)

@@ -121,6 +121,7 @@ export function readStory(story: Mapping): Omit<Entry, 'mark' | 'annotate' | 'se
     allow: paths.filter(Boolean),
     engine: agentNameIn(textAt(story, KEYS.engine)),
     model: agentNameIn(textAt(story, KEYS.model)),
+    importedFrom: textAt(story, KEYS.importedFrom),
     conflicted: judged.conflicted,
     state: judged.state === 'open' && skipFlagsOf(story).length > 0 ? 'skipped' : judged.state,
     priority,

@@ -79,6 +79,7 @@ export class Style {
     if (allow.length > 0) fields.set('allow', allow);
     if (story.engine) fields.set('engine', story.engine);
     if (story.model) fields.set('model', story.model);
+    if (story.importedFrom) fields.set('importedFrom', story.importedFrom);
     fields.set(...this.newMarker('open'));
     put(KEYS.notes, 'notes', notes ?? '');
 

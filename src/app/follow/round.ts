@@ -1,0 +1,154 @@
+// One look at the pull request, and all that follows from it.
+import path from 'node:path';
+import fs from 'node:fs';
+import { code } from '../../core/markdown.ts';
+import { hasNews } from '../../core/messages.ts';
+import { isPlanOfIssues } from '../../core/plan.ts';
+import { plural } from '../../core/text.ts';
+import type { Check, Comment } from '../../forges/forge.ts';
+import { unless } from '../../forges/rest.ts';
+import { issuePlansIn } from '../../plan-store/choose.ts';
+import { readPlanFile } from '../../plan-store/plans.ts';
+import { keysOf, post, trusted } from '../forge/posts.ts';
+import { Overtaken, push } from '../forge/transfer.ts';
+import { talk } from '../issues/talk.ts';
+import { describe, refresh } from '../pr/index.ts';
+import { overview } from '../views/overview.ts';
+import { answer } from './answer.ts';
+import { fix, runOnBranch } from './fix.ts';
+import { type Following, tipOf } from './following.ts';
+import { catchUp, mendConflict } from './merge.ts';
+import { keyFor, settle } from './record.ts';
+import { type Request, requestFor, requestsIn } from './requests.ts';
+
+const MOST_PUSHES = 5;
+
+async function commentsOn({ forge, pull, say, isFirst }: Following): Promise<Comment[]> {
+  const all = [...(await forge.comments(pull.number)), ...(await forge.reviews(pull.number))];
+  const kept = await trusted(forge, all);
+  for (const { author, body } of all.filter((one) => !kept.includes(one)))
+    if (author && body.trim() && isFirst(`stranger ${author}`)) say('quiet', `Ignoring ${author}, who is not known to have write access.`);
+  return kept;
+}
+
+const answeredIn = (comments: readonly Comment[]) => comments.flatMap((one) => keysOf(one) ?? []);
+
+/** False once the pull request is merged or closed. */
+async function isOpen(following: Following): Promise<boolean> {
+  following.pull = await following.forge.pull(following.pull.number);
+  return following.pull.state === 'open';
+}
+
+async function pushPastOthers(following: Following): Promise<void> {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await push(following, following.branch);
+    } catch (error) {
+      if (!(error instanceof Overtaken) || tries === MOST_PUSHES) throw error;
+      await catchUp(following);
+    }
+  }
+}
+
+/** Pushes, refreshes the report, and then replies, so that a reply names no commit that the forge lacks. */
+async function deliver(following: Following): Promise<boolean> {
+  const { project, forge, record, branch, remote, say } = following;
+  if (!record.isUnpushed && record.replies.length === 0) return true;
+  if (!(await isOpen(following))) return false;
+  const { number, base } = following.pull;
+  if (record.isUnpushed) {
+    await pushPastOthers(following);
+    const proposal = await describe(project, { remote, base }, branch);
+    await refresh(following, await forge.pull(number), proposal);
+    record.isUnpushed = false;
+    record.save();
+    say('good', `Pushed ${branch}, and refreshed the report.`);
+  }
+  // A reply may have arrived though its answer was lost.
+  const posted = record.replies.length > 0 ? answeredIn(await commentsOn(following)) : [];
+  for (const { keys, text, thread } of [...record.replies]) {
+    if (!posted.includes(keys[0] ?? '')) await forge.comment(number, post(keys, text), thread).catch(inConversation);
+    async function inConversation(error: unknown): Promise<void> {
+      // Its thread may have been deleted since.
+      if (!thread) throw error;
+      unless(404, 422)(error);
+      await forge.comment(number, post(keys, `About ${code(thread.path)}:\n\n${text}`));
+    }
+    record.replies.shift();
+    record.save();
+    say('good', `Replied on ${following.pull.url}`);
+  }
+  return true;
+}
+
+async function takeComment(following: Following, request: Request): Promise<void> {
+  const { record, say } = following;
+  const { keys, thread, url, intent } = request;
+  if (intent === 'nothing') {
+    record.handled.push(...keys);
+    return record.save();
+  }
+  say('title', `${intent === 'question' ? 'A question' : 'A request'}: ${url}`);
+  const isAsked = intent === 'question' && record.underWay?.key !== keys[0];
+  const outcome = (isAsked && (await answer(following, request))) || (await fix(following, request));
+  const lead = thread || !url ? '' : `On [this comment](${encodeURI(url)}): `;
+  settle(record, { keys: [...keys, ...(outcome.keys ?? [])], text: lead + outcome.text, thread });
+}
+
+async function takeCheck(following: Following, check: Check, key: string): Promise<void> {
+  const { record, agents, say } = following;
+  const [name, counter] = [code(check.name), `check ${check.name}`];
+  const [tries, most] = [record.tries[counter] ?? 0, agents.settings.maxAttempts];
+  if (tries > most) return;
+  if (tries < most) say('title', `A failed check: ${check.name}`);
+  const text =
+    tries < most
+      ? `The check ${name} failed. ${(await fix(following, await requestFor(check, key))).text}`
+      : `The check ${name} still fails after ${plural(tries, 'attempt')}, so Ralph gives up on it until it has passed again. It needs you.`;
+  record.tries[counter] = tries + 1;
+  settle(record, { keys: [key], text });
+}
+
+/** A story of this branch that was blocked goes on once its issue has the answer. */
+async function takeAnswers(following: Following): Promise<void> {
+  const { project, forge, branch, record, say } = following;
+  for (const file of issuePlansIn(project)) {
+    const [plan, prd] = [await readPlanFile(project, file), path.resolve(project.root, file)];
+    if (plan.branchName !== branch) continue;
+    for (const text of await talk(project, forge, plan, { onlyBlocked: true })) say('info', text);
+    if (!(await overview(project, { prd })).stories.some((story) => story.state === 'open' && !story.skipped && hasNews(story))) continue;
+    record.isUnpushed = true;
+    record.save();
+    const { halt } = await runOnBranch(following, { prd });
+    if (halt) throw halt;
+  }
+}
+
+/** False once the pull request is merged or closed. */
+export async function round(following: Following): Promise<boolean> {
+  const { forge, record } = following;
+  if (!(await isOpen(following))) return false;
+  const pushed = await catchUp(following);
+  if (!(await deliver(following))) return false;
+  const comments = await commentsOn(following);
+  // The replies tell a fresh clone what has been dealt with.
+  const handled = new Set([...record.handled, ...answeredIn(comments)]);
+  const checks = pushed ? await forge.checks(pushed) : [];
+  for (const { name, state } of checks) {
+    if (state !== 'passed' || !record.tries[`check ${name}`]) continue;
+    delete record.tries[`check ${name}`];
+    record.save();
+  }
+  const failed = checks.filter(({ state }) => state === 'failed').map((check) => ({ check, key: keyFor('check', pushed ?? '', check.name) }));
+  const steps = [
+    () => mendConflict(following),
+    ...requestsIn(comments, handled).map((request) => () => takeComment(following, request)),
+    ...failed.flatMap(({ check, key }) => (handled.has(key) ? [] : () => takeCheck(following, check, key))),
+    () => takeAnswers(following),
+  ];
+  for (const step of steps) {
+    await step();
+    if (!(await deliver(following))) return false;
+  }
+  return true;
+}
