@@ -7,24 +7,29 @@ import { makeHome } from './home.js';
 import { writeScript } from './support.js';
 
 const BRANCH = 'ralph/online-checkout';
-const LINK = 'https://github.example/me/shop/pull/7';
+const LINK = 'https://github.com/me/shop/pull/7';
 
-/** Keeps one pull request, whose body is in ~/body, and answers in the words of the real one. */
-const GH = `printf '%s\\n' "$@" >> ~/gh-args
-case $1-$2 in
-  pr-create)
-    [ -e ~/body ] && printf 'a pull request for branch "a" into branch "main" already exists:\\n${LINK}\\n' >&2 && exit 1
-    cat > ~/body; echo ${LINK};;
-  pr-view) node -p 'JSON.stringify({ body: fs.readFileSync(0, "utf8") })' < ~/body;;
-  api-repos/me/shop/pulls/7) node -e 'fs.writeSync(1, JSON.parse(fs.readFileSync(0)).body)' > ~/body;;
-  *) exit 1;;
-esac`;
+/** Keeps one pull request, whose body is in ~/body. The system tests have the real one. */
+const GH = `const fs = require('node:fs');
+const [, , , path, , , , , method] = process.argv;
+const at = (name) => process.env.HOME + '/' + name;
+const sent = method === 'GET' ? {} : JSON.parse(fs.readFileSync(0));
+if (sent.title) fs.writeFileSync(at('created'), JSON.stringify({ path, ...sent }));
+if (sent.body) fs.writeFileSync(at('body'), sent.body);
+const head = { repo: { full_name: 'me/shop' } };
+const body = fs.existsSync(at('body')) && fs.readFileSync(at('body'), 'utf8');
+const pull = { number: 7, html_url: '${LINK}', state: 'open', body, base: {}, head };
+const repository = { default_branch: 'main', parent: path === 'repos/me/shop' ? { full_name: 'acme/shop' } : null };
+const answer = !path.includes('/pulls') ? repository : method !== 'GET' ? pull : body ? [pull] : [];
+console.log('HTTP/2.0 200 OK\\n\\r\\n' + JSON.stringify(answer));`;
 
 function withRemote() {
   const user = makeHome();
-  writeScript(user.at('bin/gh'), GH);
+  writeFile(user.at('gh.cjs'), GH);
+  writeScript(user.at('bin/gh'), 'exec node ~/gh.cjs "$@"');
   user.git('init', '-q', '--bare', user.at('origin.git'));
-  user.git('remote', 'add', 'origin', user.at('origin.git'));
+  user.git('remote', 'add', 'origin', 'https://github.com/me/shop.git');
+  user.git('config', `url.${user.at('origin.git')}.insteadOf`, 'https://github.com/me/shop.git');
   user.git('push', '-q', 'origin', 'main');
   const read = (file) => fs.readFileSync(user.at(file), 'utf8');
   return {
@@ -56,9 +61,7 @@ test('only when asked, the run’s branch is pushed and proposed; asked again, o
 
   expect(await user.ralph(['pr'])).toEqual({ code: 0, stdout: expect.stringContaining(`\n${LINK}\n`), stderr: '' });
   expect(user.pushed()).toEqual(['main', BRANCH]);
-  expect(user.read('gh-args')).toBe(
-    `pr\ncreate\n--draft\n--head\n${BRANCH}\n--title\nOnline checkout\n--body-file\n-\n`,
-  );
+  expect(JSON.parse(user.read('created'))).toMatchObject({ draft: true, head: BRANCH, base: 'main', title: 'Online checkout' });
   expect(user.read('body')).toMatch(/1\/2 stories complete.*Blocked: needs a key.*Show the basket/s);
 
   // GitHub's editor saves with CRLF.
@@ -83,12 +86,12 @@ test('a pull request that someone else wrote gets the commits and keeps its text
 test('a fork’s branch goes to the fork, under its owner’s name', async () => {
   const user = withRemote();
   user.commitByHand();
-  user.git('remote', 'set-url', 'origin', 'git@github.example:me/shop.git');
+  user.git('remote', 'set-url', 'origin', 'git@github.com:me/shop.git');
   user.git('config', 'remote.origin.pushurl', user.at('origin.git'));
-  user.git('remote', 'add', 'upstream', 'https://github.example/acme/shop');
+  user.git('remote', 'add', 'upstream', 'https://github.com/acme/shop');
   user.git('config', `branch.${BRANCH}.remote`, 'upstream');
   await user.ralph(['pr', '--base', 'develop', '--title', '$(id) "now"']);
-  expect(user.read('gh-args')).toContain(`--head\nme:${BRANCH}\n--base\ndevelop\n--title\n$(id) "now"\n`);
+  expect(JSON.parse(user.read('created'))).toMatchObject({ path: 'repos/acme/shop/pulls', head: `me:${BRANCH}`, head_repo: 'me/shop', base: 'develop', title: '$(id) "now"' });
   expect([user.pushed(), user.git('config', `branch.${BRANCH}.remote`)]).toEqual([['main', BRANCH], 'upstream']);
 });
 
@@ -98,7 +101,7 @@ test('nothing is pushed without a branch, new commits, a remote or gh, or where 
   user.git('branch', BRANCH);
   await user.expectRefusal([], 2, /no commit that origin\/main lacks/);
   user.commitByHand();
-  await user.expectRefusal(['--remote', 'orign'], 2, /no remote named orign.*\n.*: origin/);
+  await user.expectRefusal(['--remote', 'orign'], 2, /no remote named orign.*\n.*one of origin/);
   fs.mkdirSync(user.at('only-git'));
   fs.symlinkSync(which('git'), user.at('only-git/git'));
   await user.expectRefusal([], 2, /gh, which is not installed/, { env: { PATH: user.at('only-git') } });
@@ -106,7 +109,7 @@ test('nothing is pushed without a branch, new commits, a remote or gh, or where 
   await user.expectRefusal([], 1, /Not on a Friday/);
   user.git('remote', 'remove', 'origin');
   await user.expectRefusal([], 2, /git remote add origin/);
-  expect([user.pushed(), fs.existsSync(user.at('gh-args'))]).toEqual([['main'], false]);
+  expect([user.pushed(), fs.existsSync(user.at('created'))]).toEqual([['main'], false]);
 });
 
 test('neither the default branch nor a rewritten one is pushed', async () => {
@@ -123,11 +126,12 @@ test('neither the default branch nor a rewritten one is pushed', async () => {
   expect(user.git('ls-remote', 'origin')).toBe(before);
 });
 
-test('where gh is not logged in, the user hears that the push happened and what to do', async () => {
+test('where gh is not logged in, nothing is pushed, and the user hears what to do', async () => {
   const user = withRemote();
   user.commitByHand();
   writeScript(user.at('bin/gh'), 'echo "To get started, log in" >&2; exit 4');
-  await user.expectRefusal([], 1, /is pushed, but .*To get started, log in\n.*gh auth login/);
+  await user.expectRefusal([], 2, /not logged in to github.com.\n.*gh auth login/);
+  expect(user.pushed()).toEqual(['main']);
 });
 
 test('a huge report is cut to what GitHub takes', () => {

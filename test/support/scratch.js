@@ -99,8 +99,8 @@ export class Scratch {
   }
 
   /** The functions run in the agent's process, so they can use nothing but their argument. */
-  script(implement = (a) => a.finish(), review = (a) => a.verdict('PASS'), planner = undefined) {
-    const roles = Object.entries({ implement, review, plan: planner });
+  script(implement = (a) => a.finish(), review = (a) => a.verdict('PASS'), planner = undefined, answer = undefined) {
+    const roles = Object.entries({ implement, review, plan: planner, answer });
     writeFile(this.#own('scripts.mjs'), roles.map(([role, act]) => `export const ${role} = ${act};\n`).join(''));
     return this;
   }
