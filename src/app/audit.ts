@@ -37,6 +37,8 @@ export interface Audited {
 export interface AuditOptions extends Pick<RunOptions, 'prd' | 'verifyCommand' | 'gateTimeout' | 'sandbox'> {
   /** Default: the commits that the default branch does not have, else all. */
   range?: string;
+  /** In place of a range. They need not be stories'. */
+  commits?: Logged[];
   signal: AbortSignal;
   onCommit?(audited: Audited): void;
 }
@@ -97,7 +99,7 @@ export async function audit(project: Project, options: AuditOptions): Promise<Au
       next: 'Run the gates with: ralph check',
     });
   const last = readLatestRun(project.stateDir)?.state;
-  const commits = await storyCommits(git, range, last?.branch);
+  const commits = options.commits ?? (await storyCommits(git, range, last?.branch));
   const config = await loadConfig(project.root);
   const flagsOf = ({ run }: Logged): RunOptions => {
     const runsPlan = last?.run === run ? last?.options.prd : undefined;

@@ -33,5 +33,7 @@ export const timeOfDay = (value: string): string =>
 /** `12`, `#12` or `12,13`. */
 export const issueNumbers = (value: string, earlier: number[] = []): number[] => [
   ...earlier,
-  ...value.split(',').map((one) => expect(Number(/^\s*#?(\d{1,9})\s*$/.exec(one)?.[1]) || false, "an issue's number, such as 12")),
+  ...value
+    .split(',')
+    .map((one) => expect(Number(/^\s*#?(\d{1,9})\s*$/.exec(one)?.[1]) || false, "an issue's number, such as 12")),
 ];

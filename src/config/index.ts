@@ -39,6 +39,7 @@ export function configOf(layers: Layer[]): Config {
     copy: values.copy ?? [],
     sandbox: { writable: values.sandbox?.writable ?? [], hidden: values.sandbox?.hidden ?? [] },
     notify: values.notify ?? [],
+    forge: values.forge,
     host: values.host,
     warnings: layers.flatMap(({ warnings }) => warnings),
   });

@@ -139,6 +139,10 @@ export const configSchema = section({
     ),
   ),
   notify: about('Where to send notifications: one target, or a list.', list(notifyTarget)),
+  forge: about(
+    'Where issues and pull requests are. gitea is Forgejo too. Default: told from the remote.',
+    choice('github', 'gitea'),
+  ),
   host: about("The ssh host that commands run on. Read from the user's config only.", text()),
 });
 

@@ -7,7 +7,16 @@ export const sameBytes = (a: Uint8Array | undefined, b: Uint8Array | undefined):
 
 const idsBetween = (before: Plan | undefined, after: Plan | undefined) => newIds(outlinesOf(before), outlinesOf(after));
 
-const wordingOf = ({ title, description, criteria, priority, verify, allow, notes, importedFrom }: Story): NewStory => ({
+const wordingOf = ({
+  title,
+  description,
+  criteria,
+  priority,
+  verify,
+  allow,
+  notes,
+  importedFrom,
+}: Story): NewStory => ({
   title,
   description,
   criteria,

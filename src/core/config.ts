@@ -49,6 +49,8 @@ export interface Config {
   copy: string[];
   sandbox: { writable: string[]; hidden: string[] };
   notify: NotifyTarget[];
+  /** Default: told from the remote. */
+  forge?: 'github' | 'gitea';
   /** From the user's config only. */
   host?: string;
   /** Keys that were ignored, and the like. */

@@ -22,6 +22,7 @@ export function initialState(start: EventOf<'run-started'>): RunState {
     ...story,
     // Each run tries blocked stories afresh.
     blocked: undefined,
+    source: options.isOutside && settings.source === 'task' ? ('outside' as const) : story.source,
     // A claim is about work, and counts only while that is at hand.
     claim: story.id === held || story.work ? story.claim : undefined,
   }));

@@ -86,7 +86,7 @@ export const rawOf = ({ plan, progress }: PlanFiles): RawPlanFiles => ({ plan: p
 
 /** As much of a story as scheduling and the views need. */
 export type Outline = Identity &
- Pick<Story, 'priority' | 'dependsOn' | 'independent' | 'engine' | 'model' | 'state' | 'importedFrom'>;
+  Pick<Story, 'priority' | 'dependsOn' | 'independent' | 'engine' | 'model' | 'state' | 'importedFrom'>;
 
 export function outlineOf(story: Story): Outline {
   const { id, title, priority, dependsOn, independent, engine, model, state, importedFrom } = story;

@@ -5,6 +5,11 @@ import type { App } from './browser.ts';
 export interface RunOptions {
   /** One ad-hoc story, in place of the plan. */
   task?: string;
+  /** The task is not the user's own text, so it unlocks nothing. Where it needs no change, it ends as blocked. */
+  isOutside?: boolean;
+  /** Take the stories from these issues, and from the open ones with these labels. */
+  issue?: number[];
+  label?: string[];
   /** Repeat a prompt, as `ralph loop` does. With `prd`, the prompt is extra instructions for every story. */
   loop?: boolean;
   prompt?: string;

@@ -3,10 +3,18 @@ import { errnoOf, messageOf } from '../core/errors.ts';
 import { parseJson } from '../sys/files.ts';
 import { type HttpRequest, type HttpResponse, httpRequest, isPassing } from '../sys/http.ts';
 import { isSameName } from './address.ts';
-import { type Check, type Comment, type Forge, type Head, type Issue, type NewPull, Outage, type Thread } from './forge.ts';
+import {
+  type Check,
+  type Comment,
+  type Forge,
+  type Head,
+  type Issue,
+  type NewPull,
+  Outage,
+  type Thread,
+} from './forge.ts';
 import { Rest, unless } from './rest.ts';
 import { commentOf, pullOf, type RawPull, RestForge, type User, type Written } from './rest-forge.ts';
-
 
 const PAGE = 50;
 
@@ -82,7 +90,9 @@ export class Gitea extends RestForge implements Forge {
     const events: Event[] = [];
     for (let page = 1, isFull = true; isFull; page++) {
       const path = `${this.path}/issues/${issue.number}/timeline?limit=${PAGE}&page=${page}`;
-      const more = ((await this.rest.json<Event[] | null>(path)) ?? []).filter(({ id }) => !events.some((one) => one.id === id));
+      const more = ((await this.rest.json<Event[] | null>(path)) ?? []).filter(
+        ({ id }) => !events.some((one) => one.id === id),
+      );
       events.push(...more);
       isFull = more.length > 0;
     }
@@ -156,7 +166,8 @@ export class Gitea extends RestForge implements Forge {
     for (const run of await list<{ id: number }>(`runs?head_sha=${commit}`, 'workflow_runs')) {
       const jobs = await list<{ id: number; name: string; conclusion?: string }>(`runs/${run.id}/jobs`, 'jobs');
       const job = jobs.find(({ name, conclusion }) => conclusion === 'failure' && check.name.includes(`/ ${name} (`));
-      if (job) return (await this.rest.call('GET', `${this.path}/actions/jobs/${job.id}/logs`).catch(unless(403, 404)))?.body;
+      if (job)
+        return (await this.rest.call('GET', `${this.path}/actions/jobs/${job.id}/logs`).catch(unless(403, 404)))?.body;
     }
     return undefined;
   }

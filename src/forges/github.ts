@@ -6,7 +6,16 @@ import { NO_FORGE_TOKENS } from '../sys/forge-tokens.ts';
 import type { HttpResponse } from '../sys/http.ts';
 import { which } from '../sys/which.ts';
 import { isSameName } from './address.ts';
-import { type Check, type Comment, type Forge, type Head, type Issue, type NewPull, Outage, type Thread } from './forge.ts';
+import {
+  type Check,
+  type Comment,
+  type Forge,
+  type Head,
+  type Issue,
+  type NewPull,
+  Outage,
+  type Thread,
+} from './forge.ts';
 import { type Call, Refusal, Rest, unless } from './rest.ts';
 import { commentOf, pullOf, type RawPull, RestForge, type User, type Written } from './rest-forge.ts';
 
@@ -56,7 +65,7 @@ export async function isGitHub(hostname: string): Promise<boolean> {
 function responseIn(output: string): HttpResponse | undefined {
   const [whole, status, lines = ''] = /^HTTP\/[\d.]+ (\d+).*\r?\n((?:.+\r?\n)*?)\r?\n/.exec(output) ?? [];
   if (!whole) return undefined;
-  const headers = [...lines.matchAll(/^([^:]+): *(.*)/gm)].map(([, name = '', value]) => [name.toLowerCase(), value]);
+  const headers = [...lines.matchAll(/^([\w-]+): *(.*)/gm)].map(([, name = '', value]) => [name.toLowerCase(), value]);
   return { status: Number(status), headers: Object.fromEntries(headers), body: output.slice(whole.length) };
 }
 
@@ -64,7 +73,7 @@ function restOf(hostname: string): Rest {
   const gh = which('gh');
   if (!gh) {
     throw usageError(
-      "Ralph reaches GitHub through gh, which is not installed.",
+      'Ralph reaches GitHub through gh, which is not installed.',
       'Install it from https://cli.github.com, then run: gh auth login',
     );
   }
@@ -121,7 +130,8 @@ export class GitHub extends RestForge implements Forge {
   blockers = (issue: Issue) => this.numbersIn(`${this.path}/issues/${issue.number}/dependencies/blocked_by`, issue);
 
   async comment(number: number, body: string, thread?: Thread): Promise<void> {
-    if (thread) await this.rest.call('POST', `${this.path}/pulls/${number}/comments/${thread.address.first}/replies`, { body });
+    if (thread)
+      await this.rest.call('POST', `${this.path}/pulls/${number}/comments/${thread.address.first}/replies`, { body });
     else await this.converse(number, body);
   }
 
@@ -137,10 +147,12 @@ export class GitHub extends RestForge implements Forge {
     const head = isSameName(repo, this.repo)
       ? { head: branch }
       : { head: `${repo.split('/')[0]}:${branch}`, head_repo: repo, maintainer_can_modify: false };
-    const create = (draft: boolean) => this.rest.json<RawPull>(`${this.path}/pulls`, 'POST', { ...rest, ...head, draft });
+    const create = (draft: boolean) =>
+      this.rest.json<RawPull>(`${this.path}/pulls`, 'POST', { ...rest, ...head, draft });
     return pullOf(
       await create(true).catch((error) => {
-        if (error instanceof Refusal && /draft pull requests are not supported/i.test(error.message)) return create(false);
+        if (error instanceof Refusal && /draft pull requests are not supported/i.test(error.message))
+          return create(false);
         throw error;
       }),
     );
@@ -161,7 +173,8 @@ export class GitHub extends RestForge implements Forge {
 
   async checks(commit: string): Promise<Check[]> {
     const runs = await this.rest.list<CheckRun>(`${this.path}/commits/${commit}/check-runs`, { key: 'check_runs' });
-    const jobLog = (id: number) => this.rest.call('GET', `${this.path}/actions/jobs/${id}/logs`).catch(unless(403, 404, 410));
+    const jobLog = (id: number) =>
+      this.rest.call('GET', `${this.path}/actions/jobs/${id}/logs`).catch(unless(403, 404, 410));
     const checks = runs.map(({ id, name, conclusion, html_url: url, app, output }): Check => {
       const hasFailed = conclusion === 'failure' || conclusion === 'timed_out';
       return {

@@ -145,7 +145,9 @@ export abstract class RestForge {
     // A comma would make two labels of it. And Gitea ignores a label that it does not know, and lists every issue.
     const filter = label.includes(',') ? '' : `&labels=${encodeURIComponent(label)}`;
     const all = await this.rest.list<RawIssue>(`${this.path}/issues?state=open${filter}`);
-    return all.filter((one) => !one.pull_request && one.labels?.some(({ name }) => isSameName(name, label))).map(issueOf);
+    return all
+      .filter((one) => !one.pull_request && one.labels?.some(({ name }) => isSameName(name, label)))
+      .map(issueOf);
   }
 
   protected async numbersIn(path: string, { url }: Issue): Promise<number[]> {

@@ -34,7 +34,9 @@ export async function attempt(services: Services, job: AttemptJob, signal: Abort
     (await workspace.snapshot()).tree === before.tree && context.planFiles.progress === planFiles.progress;
   const call = { conversation: turn?.result.conversation, costUsd: turn?.result.usage.costUsd };
   const outcome =
- said.kind === 'claimed' ? ((await declined(context, said.claim)) ?? (await verifyClaim(context, { claim: said.claim, ...call }))) : said;
+    said.kind === 'claimed'
+      ? ((await declined(context, said.claim)) ?? (await verifyClaim(context, { claim: said.claim, ...call })))
+      : said;
   const work = await workspace.putDown(context.job);
   const stall = job.settings.source === 'prompt' && changedNothing ? endingOf(outcome) : undefined;
   return { story: context.job.story, outcome: { ...outcome, work }, stall };

@@ -48,7 +48,7 @@ function describe(context: PromptContext, story: Story, max: number): string {
   const parts = [
     source === 'plan' ? `### ${story.id}: ${story.title}` : !story.description && story.title,
     context.job.sources.some((one) => one.id === story.id && one.source === 'outside') &&
- `This was written on the project's forge. ${NOT_THE_USERS}.`,
+      `This was written on the project's forge. ${NOT_THE_USERS}.`,
     story.description,
     story.extra && clipMiddle(story.extra, Math.floor(max / 5)),
     story.criteria.length > 0 && `Acceptance criteria:\n${numbered(story.criteria)}`,

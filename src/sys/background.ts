@@ -3,9 +3,17 @@ import { once } from 'node:events';
 import { standBy } from './attached.ts';
 
 /** Starts a process that needs neither this one nor its terminal. `output` is an open file. */
-export async function startInBackground(command: string, args: readonly string[],
-  { cwd = '/', env, output }: { cwd?: string; env?: NodeJS.ProcessEnv; output?: number } = {}): Promise<void> {
-  const child = spawn(command, args, { cwd, env, detached: true, stdio: ['ignore', output ?? 'ignore', output ?? 'ignore'] });
+export async function startInBackground(
+  command: string,
+  args: readonly string[],
+  { cwd = '/', env, output }: { cwd?: string; env?: NodeJS.ProcessEnv; output?: number } = {},
+): Promise<void> {
+  const child = spawn(command, args, {
+    cwd,
+    env,
+    detached: true,
+    stdio: ['ignore', output ?? 'ignore', output ?? 'ignore'],
+  });
   await once(child, 'spawn');
   child.unref();
 }

@@ -1,7 +1,6 @@
 // What the workspaces of one run share.
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import type { Config } from '../core/config.ts';
 import type { EventBody } from '../core/events.ts';

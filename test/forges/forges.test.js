@@ -29,7 +29,9 @@ test('a folder is no address', () => {
 
 test('a token stays with the server where it has worked, which an ssh remote then finds', () => {
   onTestFinished(() => void vi.unstubAllEnvs());
-  vi.stubEnv('XDG_STATE_HOME', project({}, { empty: true }).dir).stubEnv('GITEA_TOKEN', 'abc').stubEnv('GITEA_URL', '');
+  vi.stubEnv('XDG_STATE_HOME', project({}, { empty: true }).dir)
+    .stubEnv('GITEA_TOKEN', 'abc')
+    .stubEnv('GITEA_URL', '');
   const ssh = addressOf('git@git.example:me/shop');
   expect(siteOf(ssh, [])).toBe('https://git.example');
   rememberSite('abc', 'http://git.example:3000');
@@ -40,27 +42,59 @@ test('a token stays with the server where it has worked, which an ssh remote the
 });
 
 test('an issue’s open boxes are criteria, and code names no dependency', () => {
-  const body = '- [x] I have searched\n- [ ] Takes `cards`\n  * [ ] and cash\n\n```\n- [ ] no\ndepends on #7\n```\n<!-- unseen -->';
+  const body =
+    '- [x] I have searched\n- [ ] Takes `cards`\n  * [ ] and cash\n\n```\n- [ ] no\ndepends on #7\n```\n<!-- unseen -->';
   const story = storyOf({ number: 12, title: 'Pay', url: ISSUE, body }, []);
   expect([story.criteria, story.description.includes('unseen')]).toEqual([['Takes `cards`', 'and cash'], false]);
-  expect(dependenciesIn(`${body}\n\n**Depends on:** #1, #2 and #3. See #4. Does not depend on #6.\n\nBlocked by\n- #5`)).toEqual([1, 2, 3, 5]);
+  expect(
+    dependenciesIn(`${body}\n\n**Depends on:** #1, #2 and #3. See #4. Does not depend on #6.\n\nBlocked by\n- #5`),
+  ).toEqual([1, 2, 3, 5]);
 });
 
 test('an issue’s story is from outside with no journal, also in parts, and closes the issue when all have landed', async () => {
   const text = renderPlan({ stories: [storyOf({ number: 12, title: 'Pay', url: ISSUE, body: '' }, [])] }, 'json');
-  const plan = (await parsePlan('prd.json', Buffer.from(text))).split('issue-12', [{ title: 'A' }, { title: 'B' }]).add({ title: 'Mine' });
+  const plan = (await parsePlan('prd.json', Buffer.from(text)))
+    .split('issue-12', [{ title: 'A' }, { title: 'B' }])
+    .add({ title: 'Mine' });
   const stories = recall(outlinesOf(plan), []);
-  expect(stories.map(({ id, source }) => [id, source])).toEqual([['issue-12a', 'outside'], ['issue-12b', 'outside'], ['US-001', undefined]]);
+  expect(stories.map(({ id, source }) => [id, source])).toEqual([
+    ['issue-12a', 'outside'],
+    ['issue-12b', 'outside'],
+    ['US-001', undefined],
+  ]);
   const landed = stories.map((story) => ({ ...story, state: 'done', landings: [{ commit: 'c' }] }));
   expect(closingLines([landed[0], stories[1]])).toEqual([]);
-  expect([closingLines(landed, 'Me/shop'), closingLines(landed, 'acme/shop')]).toEqual([['Closes #12'], ['Closes me/shop#12']]);
+  expect([closingLines(landed, 'Me/shop'), closingLines(landed, 'acme/shop')]).toEqual([
+    ['Closes #12'],
+    ['Closes me/shop#12'],
+  ]);
 });
 
 test.each(
   Object.entries({
-    nothing: ['Thanks!', 'LGTM 👍', ':+1:', '+1', 'Looks good to me, thank you @ralph', '> Rename it\n\nNice, thanks for the quick fix.'],
-    question: ['Why is this async?', 'Thanks! Is `a?.b` safe here?', 'Could you explain the retry', 'What happens if it is null? I wonder.'],
-    change: ['Rename this', 'Can you use a map?', 'Thanks, but this is not good', 'Why? Remove it.', 'Looks good. Fix it.', '```suggestion\nx\n```', 'これを直して'],
+    nothing: [
+      'Thanks!',
+      'LGTM 👍',
+      ':+1:',
+      '+1',
+      'Looks good to me, thank you @ralph',
+      '> Rename it\n\nNice, thanks for the quick fix.',
+    ],
+    question: [
+      'Why is this async?',
+      'Thanks! Is `a?.b` safe here?',
+      'Could you explain the retry',
+      'What happens if it is null? I wonder.',
+    ],
+    change: [
+      'Rename this',
+      'Can you use a map?',
+      'Thanks, but this is not good',
+      'Why? Remove it.',
+      'Looks good. Fix it.',
+      '```suggestion\nx\n```',
+      'これを直して',
+    ],
   }).flatMap(([intent, texts]) => texts.map((text) => [text, intent])),
 )('%j asks for: %s', (text, intent) => {
   expect(intentOf(text)).toBe(intent);
@@ -74,7 +108,7 @@ test('an agent’s words mention nobody outside code, and cannot pass for Ralph�
   const pieces = fc.constantFrom('@sam', 'fixes #3', ' ', '\n', '\n\n', '<b>', '\\', '> ', '- ', '<!-- ralph: x -->');
   const property = fc.property(fc.array(pieces), (parts) => {
     const text = quoted(parts.join(''));
-    expect(text.replace(/```[^]*?```/g, '')).not.toMatch(/@\w|(?<!&)#\d|(?<!\\)</);
+    expect(text.replace(/```.*?```/gs, '')).not.toMatch(/@\w|(?<!&)#\d|(?<!\\)</);
     expect([keysOf({ body: text }), keysOf({ body: post(['a', 'b'], text) })]).toEqual([undefined, ['a', 'b']]);
   });
   fc.assert(property, { seed: 1 });

@@ -59,9 +59,14 @@ test('only when asked, the run’s branch is pushed and proposed; asked again, o
   expect((await user.ralph(['pr', '--dry-run'])).stdout).toContain('1/2 stories complete');
   expect(user.pushed()).toEqual(['main']);
 
-  expect(await user.ralph(['pr'])).toEqual({ code: 0, stdout: expect.stringContaining(`\n${LINK}\n`), stderr: '' });
+  expect(await user.ralph(['pr'])).toEqual({ code: 0, stdout: expect.stringContaining(`\n${LINK}\n`), stderr: expect.stringContaining('To propose to acme/shop') });
   expect(user.pushed()).toEqual(['main', BRANCH]);
-  expect(JSON.parse(user.read('created'))).toMatchObject({ draft: true, head: BRANCH, base: 'main', title: 'Online checkout' });
+  expect(JSON.parse(user.read('created'))).toMatchObject({
+    draft: true,
+    head: BRANCH,
+    base: 'main',
+    title: 'Online checkout',
+  });
   expect(user.read('body')).toMatch(/1\/2 stories complete.*Blocked: needs a key.*Show the basket/s);
 
   // GitHub's editor saves with CRLF.
@@ -91,7 +96,13 @@ test('a fork’s branch goes to the fork, under its owner’s name', async () =>
   user.git('remote', 'add', 'upstream', 'https://github.com/acme/shop');
   user.git('config', `branch.${BRANCH}.remote`, 'upstream');
   await user.ralph(['pr', '--base', 'develop', '--title', '$(id) "now"']);
-  expect(JSON.parse(user.read('created'))).toMatchObject({ path: 'repos/acme/shop/pulls', head: `me:${BRANCH}`, head_repo: 'me/shop', base: 'develop', title: '$(id) "now"' });
+  expect(JSON.parse(user.read('created'))).toMatchObject({
+    path: 'repos/acme/shop/pulls',
+    head: `me:${BRANCH}`,
+    head_repo: 'me/shop',
+    base: 'develop',
+    title: '$(id) "now"',
+  });
   expect([user.pushed(), user.git('config', `branch.${BRANCH}.remote`)]).toEqual([['main', BRANCH], 'upstream']);
 });
 

@@ -5,7 +5,7 @@ import type { Config } from '../../core/config.ts';
 import type { LiveEvent } from '../../core/events.ts';
 import { withoutGaps } from '../../core/objects.ts';
 import type { Ending } from '../../core/outcome.ts';
-import type { RunOptions } from '../../core/settings.ts';
+import type { RunOptions, Settings } from '../../core/settings.ts';
 import type { RunState } from '../../core/state.ts';
 import { plural } from '../../core/text.ts';
 import { readRun } from '../../store/journal.ts';
@@ -13,7 +13,6 @@ import { listRuns } from '../../store/runs.ts';
 import { requireCostReports, requireEngine } from '../engines.ts';
 import { runProject } from '../run/run.ts';
 import { resumed, settle } from '../run/settings.ts';
-import type { Settings } from '../../core/settings.ts';
 
 /** After these, the work itself has had its chance. Any other ending ends the following too. */
 const OF_THE_WORK: Ending['reason'][] = ['done', 'blocked', 'red-gate', 'stalled'];
@@ -33,7 +32,8 @@ function inherited({ stateDir }: Project, branch: string, flags: RunOptions): Ru
   const runs = listRuns(stateDir).flatMap((run) => readRun(stateDir, run)?.state ?? []);
   const last = runs.findLast((run) => run.branch === branch && !run.options.isOutside);
   if (!last) return flags;
-  const { task, loop, prompt, completionPromise, prd, progress, issue, label, resume, pick, parallel, ...how } = resumed(last, flags);
+  const { task, loop, prompt, completionPromise, prd, progress, issue, label, resume, pick, parallel, ...how } =
+    resumed(last, flags);
   const { temporal, remote, worktree, allowRed, maxTime, until, maxIterations, ...kept } = how;
   return { ...kept, ...flags };
 }

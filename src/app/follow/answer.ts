@@ -44,7 +44,11 @@ export async function answer(following: Following, request: Request): Promise<Ou
       const message = (result.finalMessages.at(-1) ?? '').replaceAll(prompt.trim(), '');
       if (WANTS_CHANGE.test(message)) return undefined;
       const words = result.end === 'finished' && withoutTags(message);
-      return { text: words ? `Ralph's agent answers:\n\n${quoted(words)}` : 'The agent gave no answer. Ask again to have it try again.' };
+      return {
+        text: words
+          ? `Ralph's agent answers:\n\n${quoted(words)}`
+          : 'The agent gave no answer. Ask again to have it try again.',
+      };
     }
     const { kind, message, resetsAt, remedy } = outage;
     const why = `${engineLabel(engine)} cannot answer: ${clip(oneLine(mask(message)), 300)}`;

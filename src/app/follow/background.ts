@@ -15,7 +15,11 @@ export async function followInBackground({ cwd, stateDir }: Project, argv: reado
   makePrivateDir(followerDir(stateDir));
   const log = followerLog(stateDir);
   const output = fs.openSync(log, 'w', PRIVATE_FILE);
-  const args = [packageFile('dist', 'ralph.js'), `--host=${LOCAL}`, ...withoutFlag(splitCommandLine(argv).rest, '--detach')];
+  const args = [
+    packageFile('dist', 'ralph.js'),
+    `--host=${LOCAL}`,
+    ...withoutFlag(splitCommandLine(argv).rest, '--detach'),
+  ];
   const env = { ...process.env, RALPH_UNATTENDED: '1' };
   await startInBackground(process.execPath, args, { cwd, env, output }).finally(() => fs.closeSync(output));
   for (const end = performance.now() + PATIENCE_MS; performance.now() < end; await sleep(25))

@@ -1,6 +1,3 @@
-// A request becomes a task on the branch, with the gates, the proof and the review of any story.
-import path from 'node:path';
-import { fromTop } from '../../config/project.ts';
 import { landingsIn } from '../../core/landings.ts';
 import { text } from '../../core/markdown.ts';
 import type { Ending } from '../../core/outcome.ts';
@@ -11,8 +8,8 @@ import type { StoryRecord } from '../../core/state.ts';
 import { clip } from '../../core/text.ts';
 import { commitsIn } from '../../git/history.ts';
 import { currentBranch } from '../../git/refs.ts';
-import { readAt } from '../views/branch-plans.ts';
 import { quoted } from '../forge/posts.ts';
+import { readAt } from '../views/branch-plans.ts';
 import { reportedView } from '../views/report.ts';
 import { type Following, tipOf } from './following.ts';
 import { ASKS, type Request } from './requests.ts';
@@ -27,7 +24,9 @@ export interface Outcome {
 }
 
 const describe = ({ id, title, description, criteria }: Story) =>
-  [`${id}: ${title}`, description && clip(description, 1500), ...criteria.map((one) => `- ${one}`)].filter(Boolean).join('\n');
+  [`${id}: ${title}`, description && clip(description, 1500), ...criteria.map((one) => `- ${one}`)]
+    .filter(Boolean)
+    .join('\n');
 
 /** The stories that the work has to keep true, and what their plans ask of it. With a `file`, those that changed it. */
 export async function backgroundOf(following: Following, file?: string): Promise<{ text: string; gates: string[] }> {
@@ -39,7 +38,8 @@ export async function backgroundOf(following: Following, file?: string): Promise
   for (const { file: planFile } of work.plans) {
     const plan = planFile && (await readAt(project, planFile, { branch, tip: await tipOf(following) }));
     if (!plan) continue;
-    const among = (some: typeof own) => plan.stories.filter(({ id }) => some.some((one) => one.plan === planFile && one.id === id));
+    const among = (some: typeof own) =>
+      plan.stories.filter(({ id }) => some.some((one) => one.plan === planFile && one.id === id));
     stories.push(...among(near.length > 0 ? near : own));
     const usersOwn = among(near.filter(({ source }) => !source));
     gates.push(...plan.gates.map(({ command }) => command), ...usersOwn.flatMap(({ verify }) => verify));
@@ -76,9 +76,12 @@ export async function landedSince({ git }: Pick<Following, 'git'>, before: strin
 }
 
 export function whyNot(ending: Ending, story: StoryRecord | undefined): Outcome {
-  if (story?.question) return { text: `Nothing was changed. The agent says:\n\n${quoted(story.question)}`, keys: [ASKS] };
+  if (story?.question)
+    return { text: `Nothing was changed. The agent says:\n\n${quoted(story.question)}`, keys: [ASKS] };
   const reason = story?.failure?.reason ?? story?.blocked ?? ending.message;
-  return { text: `Ralph could not do this, and has committed nothing:\n\n${quoted(reason)}\n\nComment again to have it try again.` };
+  return {
+    text: `Ralph could not do this, and has committed nothing:\n\n${quoted(reason)}\n\nComment again to have it try again.`,
+  };
 }
 
 export async function fix(following: Following, request: Request): Promise<Outcome> {
@@ -99,7 +102,11 @@ export async function fix(following: Following, request: Request): Promise<Outco
   const background = await backgroundOf(following, request.thread?.path);
   const advice = 'If nothing should be changed, change nothing, and say why. Your summary is posted as the reply.';
   const task = [request.title, request.text, advice, background.text].filter(Boolean).join('\n\n');
-  const { ending, story, halt } = await runOnBranch(following, { task, isOutside: true, verifyCommand: background.gates });
+  const { ending, story, halt } = await runOnBranch(following, {
+    task,
+    isOutside: true,
+    verifyCommand: background.gates,
+  });
   const done = await landed();
   if (done) return ending.reason === 'red-gate' ? { text: `${done.text}\n\n${quoted(ending.message)}` } : done;
   if (halt) throw halt;

@@ -19,4 +19,5 @@ export interface Following extends Connection {
   isFirst(key: string): boolean;
 }
 
-export const tipOf = ({ git, branch }: Following): Promise<string> => git.text(['rev-parse', '--verify', branchRef(branch)]);
+export const tipOf = ({ git, branch }: Following): Promise<string> =>
+  git.text(['rev-parse', '--verify', branchRef(branch)]);

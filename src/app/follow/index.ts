@@ -119,7 +119,10 @@ export async function follow(project: Project, options: FollowOptions, hooks: Fo
   const signal = AbortSignal.any([hooks.signal, stop.signal]);
   let following: Following | undefined;
   let release: (() => void) | undefined;
-  const glance = setInterval(() => release && isToStop(stateDir) && !following?.agents.isRunning && stop.abort(), GLANCE_MS);
+  const glance = setInterval(
+    () => release && isToStop(stateDir) && !following?.agents.isRunning && stop.abort(),
+    GLANCE_MS,
+  );
   try {
     if (project.repo && !readFollower(stateDir)) {
       forgetStop(stateDir);

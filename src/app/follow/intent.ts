@@ -15,7 +15,11 @@ const ASKS_FOR_CHANGE =
 const proseOf = (markdown: string): string =>
   fromMarkdown(markdown)
     .children.flatMap(({ type, position }) =>
-      type === 'blockquote' ? [] : type === 'code' ? 'code' : markdown.slice(position?.start.offset, position?.end.offset),
+      type === 'blockquote'
+        ? []
+        : type === 'code'
+          ? 'code'
+          : markdown.slice(position?.start.offset, position?.end.offset),
     )
     .join('\n')
     .replace(/`[^`]*`/g, 'code')
@@ -35,6 +39,9 @@ export function intentOf(markdown: string, isAnswer = false): Intent {
   if (isAnswer && !isQuestion) return onlyPraises && /^(?:thank|thx)/.test(prose) ? 'nothing' : 'change';
   if (!hasWords(prose) || (onlyPraises && !isQuestion)) return 'nothing';
   if (markdown.includes('```suggestion')) return 'change';
-  const asksToExplain = prose.replace(new RegExp(`(?:(?:can|could|would) you |please )+(?=${ASKS_TO_EXPLAIN.source})`, 'g'), '');
+  const asksToExplain = prose.replace(
+    new RegExp(`(?:(?:can|could|would) you |please )+(?=${ASKS_TO_EXPLAIN.source})`, 'g'),
+    '',
+  );
   return (isQuestion || asksToExplain !== prose) && !ASKS_FOR_CHANGE.test(asksToExplain) ? 'question' : 'change';
 }

@@ -12,7 +12,7 @@ import { quoted } from '../forge/posts.ts';
 import { fetchBranch } from '../forge/transfer.ts';
 import { reportedView } from '../views/report.ts';
 import { Ended } from './agents.ts';
-import { backgroundOf, landedSince, whyNot } from './fix.ts';
+import { backgroundOf, landedSince } from './fix.ts';
 import { type Following, tipOf } from './following.ts';
 import { keyFor, settle } from './record.ts';
 import { trialMerge } from './trial-merge.ts';
@@ -30,9 +30,13 @@ async function moveBranch(following: Following, from: string, to: string): Promi
     await git.try(['update-index', '-q', '--refresh']);
     const { code: status, stderr } = await git.try(['reset', '--quiet', '--keep', to]);
     if (status === 0) return;
-    throw new RalphError('locked', `Uncommitted changes are in the way of new commits on ${branch}: ${clip(oneLine(stderr), 300)}`, {
-      next: 'Commit or stash them, or switch to another branch.',
-    });
+    throw new RalphError(
+      'locked',
+      `Uncommitted changes are in the way of new commits on ${branch}: ${clip(oneLine(stderr), 300)}`,
+      {
+        next: 'Commit or stash them, or switch to another branch.',
+      },
+    );
   } finally {
     lock.release();
   }
@@ -53,7 +57,13 @@ async function verified(following: Following, merged: string, left: string[], na
   const { gates } = await backgroundOf(following);
   if (left.length === 0) {
     const commits = [{ commit: merged, subject: title }];
-    const [result] = await audit(project, { commits, signal, sandbox, gateTimeout, verifyCommand: [...verifyCommand, ...gates] });
+    const [result] = await audit(project, {
+      commits,
+      signal,
+      sandbox,
+      gateTimeout,
+      verifyCommand: [...verifyCommand, ...gates],
+    });
     signal.throwIfAborted();
     if (result?.holds) return { commit: merged, text: result.gates.length > 0 ? 'The gates pass on it.' : '' };
   }
@@ -118,10 +128,16 @@ export async function catchUp(following: Following): Promise<string | undefined>
   if (isBehind || wasPushed) {
     const kept = !isBehind && (await keep(git, `refs/ralph/replaced/${ours.slice(0, 12)}`, ours));
     await moveBranch(following, ours, theirs);
-    say('info', kept ? `Someone has rewritten ${branch}, and Ralph goes on from there. The old commits are under ${kept}` : `Took the commits that others have pushed to ${branch}.`);
+    say(
+      'info',
+      kept
+        ? `Someone has rewritten ${branch}, and Ralph goes on from there. The old commits are under ${kept}`
+        : `Took the commits that others have pushed to ${branch}.`,
+    );
     return theirs;
   }
-  if ((await merge(following, { commit: theirs, name: `${remote}/${branch}`, onlyOnConflict: false }))?.commit) return theirs;
+  if ((await merge(following, { commit: theirs, name: `${remote}/${branch}`, onlyOnConflict: false }))?.commit)
+    return theirs;
   throw new Ended(
     `Could not merge what others have pushed to ${branch}. Nothing is lost.`,
     1,

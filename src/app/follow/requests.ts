@@ -25,7 +25,8 @@ export interface Request {
   url?: string;
 }
 
-const endOf = (text: string, max: number) => (text.length > max ? `[…]\n${text.slice(-max).replace(/^.*\n/, '')}` : text);
+const endOf = (text: string, max: number) =>
+  text.length > max ? `[…]\n${text.slice(-max).replace(/^.*\n/, '')}` : text;
 
 const said = (comment: Comment, max: number) =>
   `${keysOf(comment) ? 'Ralph' : comment.author} wrote:\n${codeBlock(clipMiddle(visible(withoutMark(comment)), max))}`;
@@ -38,7 +39,9 @@ function requestOf(fresh: Comment[], earlier: Comment[]): Request {
   const intents = fresh.map(({ body, isApproval }) => (isApproval ? 'nothing' : intentOf(visible(body), isAnswer)));
   const place = thread && `${thread.path}${thread.line ? `, line ${thread.line}` : ''}`;
   const parts = [
-    thread ? `A maintainer has commented on ${place} of this branch's pull request.` : "A maintainer has commented on this branch's pull request.",
+    thread
+      ? `A maintainer has commented on ${place} of this branch's pull request.`
+      : "A maintainer has commented on this branch's pull request.",
     thread?.hunk && `The diff, which ends at that line:\n${codeBlock(endOf(mask(thread.hunk), LONGEST_HUNK))}`,
     earlier.length > 0 && 'This was said before, and has been dealt with:',
     ...earlier.slice(-MOST_EARLIER).map((one) => said(one, LONGEST_EARLIER)),
@@ -75,5 +78,10 @@ export async function requestFor(check: Check, key: string): Promise<Request> {
     log ? `The end of its log:\n${codeBlock(endOf(log, LONGEST_LOG))}` : 'Its log is not at hand.',
     check.url && `Its page: ${oneLine(check.url)}`,
   ];
-  return { keys: [key], intent: 'change', title: `Mend the failed check ${name}`, text: parts.filter(Boolean).join('\n\n') };
+  return {
+    keys: [key],
+    intent: 'change',
+    title: `Mend the failed check ${name}`,
+    text: parts.filter(Boolean).join('\n\n'),
+  };
 }

@@ -1,9 +1,7 @@
 // One look at the pull request, and all that follows from it.
 import path from 'node:path';
-import fs from 'node:fs';
 import { code } from '../../core/markdown.ts';
 import { hasNews } from '../../core/messages.ts';
-import { isPlanOfIssues } from '../../core/plan.ts';
 import { plural } from '../../core/text.ts';
 import type { Check, Comment } from '../../forges/forge.ts';
 import { unless } from '../../forges/rest.ts';
@@ -16,7 +14,7 @@ import { describe, refresh } from '../pr/index.ts';
 import { overview } from '../views/overview.ts';
 import { answer } from './answer.ts';
 import { fix, runOnBranch } from './fix.ts';
-import { type Following, tipOf } from './following.ts';
+import type { Following } from './following.ts';
 import { catchUp, mendConflict } from './merge.ts';
 import { keyFor, settle } from './record.ts';
 import { type Request, requestFor, requestsIn } from './requests.ts';
@@ -27,7 +25,8 @@ async function commentsOn({ forge, pull, say, isFirst }: Following): Promise<Com
   const all = [...(await forge.comments(pull.number)), ...(await forge.reviews(pull.number))];
   const kept = await trusted(forge, all);
   for (const { author, body } of all.filter((one) => !kept.includes(one)))
-    if (author && body.trim() && isFirst(`stranger ${author}`)) say('quiet', `Ignoring ${author}, who is not known to have write access.`);
+    if (author && body.trim() && isFirst(`stranger ${author}`))
+      say('quiet', `Ignoring ${author}, who is not known to have write access.`);
   return kept;
 }
 
@@ -116,7 +115,12 @@ async function takeAnswers(following: Following): Promise<void> {
     const [plan, prd] = [await readPlanFile(project, file), path.resolve(project.root, file)];
     if (plan.branchName !== branch) continue;
     for (const text of await talk(project, forge, plan, { onlyBlocked: true })) say('info', text);
-    if (!(await overview(project, { prd })).stories.some((story) => story.state === 'open' && !story.skipped && hasNews(story))) continue;
+    if (
+      !(await overview(project, { prd })).stories.some(
+        (story) => story.state === 'open' && !story.skipped && hasNews(story),
+      )
+    )
+      continue;
     record.isUnpushed = true;
     record.save();
     const { halt } = await runOnBranch(following, { prd });
@@ -139,7 +143,9 @@ export async function round(following: Following): Promise<boolean> {
     delete record.tries[`check ${name}`];
     record.save();
   }
-  const failed = checks.filter(({ state }) => state === 'failed').map((check) => ({ check, key: keyFor('check', pushed ?? '', check.name) }));
+  const failed = checks
+    .filter(({ state }) => state === 'failed')
+    .map((check) => ({ check, key: keyFor('check', pushed ?? '', check.name) }));
   const steps = [
     () => mendConflict(following),
     ...requestsIn(comments, handled).map((request) => () => takeComment(following, request)),

@@ -41,7 +41,12 @@ async function joinOwn(git: Git, name: string, kind: 'plan' | 'progress', scratc
 }
 
 /** Not `git merge-tree`, which the git of some distributions is too old for. */
-export function trialMerge(project: Project, repository: Git, [ours, theirs]: [string, string], plans: readonly string[]) {
+export function trialMerge(
+  project: Project,
+  repository: Git,
+  [ours, theirs]: [string, string],
+  plans: readonly string[],
+) {
   const named = (file: string) => fromTop(project, file);
   const progress = [...plans, 'prd.json'].map((file) => named(progressFileOf(project, file)));
   return withScratchDir(async (scratch): Promise<TrialMerge> => {
@@ -59,7 +64,9 @@ export function trialMerge(project: Project, repository: Git, [ours, theirs]: [s
       }
       await git.bytes(['add', '--update']);
       const tree = await git.text(['write-tree']);
-      const commit = await git.text(['commit-tree', '--no-gpg-sign', tree, '-p', ours, '-p', theirs], { input: 'Unfinished merge' });
+      const commit = await git.text(['commit-tree', '--no-gpg-sign', tree, '-p', ours, '-p', theirs], {
+        input: 'Unfinished merge',
+      });
       return { commit, conflicts, left };
     } finally {
       await repository.try(['worktree', 'remove', '--force', git.dir]);

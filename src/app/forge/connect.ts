@@ -83,7 +83,9 @@ export async function connect(project: Project, remote: string, signal?: AbortSi
     );
   }
   const names = await git.lines(['remote']);
-  const chosen = (await git.ask(['config', '--get-regexp', String.raw`^remote\..*\.gh-resolved$`, '^base$']))?.split('.')[1];
+  const chosen = (await git.ask(['config', '--get-regexp', String.raw`^remote\..*\.gh-resolved$`, '^base$']))?.split(
+    '.',
+  )[1];
   const sources: (Address & { name: string })[] = [];
   // In the order in which they may be the repository that a fork came from.
   for (const name of new Set([chosen, 'upstream', remote, 'origin', ...names])) {

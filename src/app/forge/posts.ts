@@ -39,6 +39,7 @@ export function quoted(words: string): string {
 /** Oldest first, and only what maintainers and Ralph wrote. Anyone can copy Ralph's mark. */
 export async function trusted(forge: Forge, comments: readonly Comment[]): Promise<Comment[]> {
   const kept: Comment[] = [];
-  for (const comment of comments) if (comment.body.trim() && (await forge.isMaintainer(comment.author))) kept.push(comment);
+  for (const comment of comments)
+    if (comment.body.trim() && (await forge.isMaintainer(comment.author))) kept.push(comment);
   return kept.sort((a, b) => a.at - b.at);
 }

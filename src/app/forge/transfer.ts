@@ -53,7 +53,8 @@ export async function push(connection: Connection, branch: string): Promise<void
   const refs = `refs/heads/${branch}:refs/heads/${branch}`;
   const result = await transfer(connection, ['push', ...flags, '--', remote, refs], true);
   if (result.code === 0) return;
-  if (!/^!\t.*\t\[rejected\]/m.test(result.stdout.toString('utf8'))) throw faultOf(`push ${branch} to ${remote}`, result);
+  if (!/^!\t.*\t\[rejected\]/m.test(result.stdout.toString('utf8')))
+    throw faultOf(`push ${branch} to ${remote}`, result);
   throw new Overtaken('git', `${remote} has commits on ${branch} that are not here. Nothing was pushed.`, {
     next: `On ${branch}, fetch them with \`git pull --rebase ${shellQuote(remote)} ${shellQuote(branch)}\`, then run \`ralph pr\` again.`,
   });

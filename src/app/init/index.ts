@@ -28,7 +28,11 @@ export interface Initialised {
 }
 
 /** Sets a project up. It writes nothing until the gates are settled, and replaces no file of the user's. */
-export async function initProject(project: Project, options: AgentOptions & { workflow?: boolean }, dialog: Dialog): Promise<Initialised> {
+export async function initProject(
+  project: Project,
+  options: AgentOptions & { workflow?: boolean },
+  dialog: Dialog,
+): Promise<Initialised> {
   const { root } = project;
   const { engine, model, engineCommand } = options;
   if (engine) checkedChoice(engine);
@@ -71,7 +75,10 @@ export async function initProject(project: Project, options: AgentOptions & { wo
     texts.delete(workflow.file);
     dialog.say('info', `Keeping ${workflow.file} as it is.`);
   } else if (workflow) {
-    dialog.say('info', 'For the workflow, set the repository variable RALPH_PACKAGE to a git URL or a tarball of Ralph.');
+    dialog.say(
+      'info',
+      'For the workflow, set the repository variable RALPH_PACKAGE to a git URL or a tarball of Ralph.',
+    );
   }
   const { written, current } = writeFiles(root, texts, dialog);
   await retryLint({ project, config, dialog }, settled.trials, written);

@@ -21,7 +21,9 @@ async function folderFor(project: Project, top: string, config: Config): Promise
   const address = git && remote ? await addressOfRemote(git, remote, 'push') : undefined;
   const isOnGitHub = config.forge ? config.forge === 'github' : !address || (await isGitHub(address.hostname));
   const folders = ['.forgejo', '.gitea', '.github'].map((name) => `${name}/workflows`);
-  return isOnGitHub ? '.github/workflows' : (folders.find((one) => fs.existsSync(path.join(top, one))) ?? '.gitea/workflows');
+  return isOnGitHub
+    ? '.github/workflows'
+    : (folders.find((one) => fs.existsSync(path.join(top, one))) ?? '.gitea/workflows');
 }
 
 /** `file` is a path from the project's root. */

@@ -60,11 +60,16 @@ export async function withPlanOfIssues<T>(
   use: (project: Project, options: RunOptions) => Promise<T>,
 ): Promise<T> {
   refuseMisfits(options);
-  const { plan, earlier, warnings } = await patiently(async () => takeIssues(project, await connection(project), options), { warn });
+  const { plan, earlier, warnings } = await patiently(
+    async () => takeIssues(project, await connection(project), options),
+    { warn },
+  );
   for (const text of warnings) warn(text);
   return withScratchDir((dir) => {
     const prd = path.join(dir, 'prd.json');
-    const done = earlier?.plan.stories.filter(({ id, state }) => state === 'done' && plan.stories.some((one) => one.id === id));
+    const done = earlier?.plan.stories.filter(
+      ({ id, state }) => state === 'done' && plan.stories.some((one) => one.id === id),
+    );
     fs.writeFileSync(prd, plan.mark(done?.map(({ id }) => id) ?? [], 'done').bytes);
     return use(project, { ...options, prd });
   });
@@ -89,11 +94,17 @@ async function open(project: Project, order: Order, news: NonNullable<RunHooks['
   // An issue that was named last time may have been closed since, which is no mistake of the user's.
   const isResumed = given.resume && isPlanOfIssues(prd) && fs.existsSync(path.resolve(project.root, prd));
   if (isResumed && !given.issue && !given.label && !label?.length) return open(project, { given, prd, hooks }, news);
-  const { plan, earlier, added, warnings } = await takeIssues(project, connected, { ...given, label, issue: isResumed ? given.issue : issue });
+  const { plan, earlier, added, warnings } = await takeIssues(project, connected, {
+    ...given,
+    label,
+    issue: isResumed ? given.issue : issue,
+  });
   await forge.requireAccess('issues');
   if (earlier?.fetched) await git.text(['update-ref', branchRef(earlier.branch), earlier.fetched, '']);
   if (plan !== earlier?.own)
-    await editing(project, () => writeAtomic(path.resolve(project.root, plan.file), plan.bytes, { over: earlier?.own?.bytes ?? null }));
+    await editing(project, () =>
+      writeAtomic(path.resolve(project.root, plan.file), plan.bytes, { over: earlier?.own?.bytes ?? null }),
+    );
   if (added.length > 0) news.push(notice('info', `Took ${listOf(added, 20)} of ${forge.repo} into ${plan.file}.`));
   news.push(...warnings.map((text) => notice('warning', text)));
   return { forge, plan };

@@ -36,7 +36,11 @@ export async function askedIssues(forge: Forge, { issue = [], label = [] }: RunO
   }
   if (all.length > 0) return all.filter((one, at) => all.findIndex(({ number }) => number === one.number) === at);
   throw usageError(
-    `No open issue of ${forge.repo} has the label ${listOf(label.map((name) => `"${name}"`), 8, ' or ')}.`,
+    `No open issue of ${forge.repo} has the label ${listOf(
+      label.map((name) => `"${name}"`),
+      8,
+      ' or ',
+    )}.`,
     'Label one, or name it with --issue N.',
   );
 }
@@ -47,7 +51,9 @@ async function doubtAbout(forge: Forge, issue: Asked): Promise<string | undefine
   const { by, mayHaveChanged } = await forge.labelling(issue, issue.label);
   const remedy = `Read it, then label it again or name it with --issue ${issue.number}`;
   if (!(await forge.isMaintainer(by))) return `nobody with write access wrote or labelled it. ${remedy}`;
-  return mayHaveChanged ? `its author has no write access, and it may have changed since it was labelled. ${remedy}` : undefined;
+  return mayHaveChanged
+    ? `its author has no write access, and it may have changed since it was labelled. ${remedy}`
+    : undefined;
 }
 
 /** Each after those that it depends on. `had` are the stories that the plan has. `leftOut` says why others are not taken. */
@@ -68,7 +74,8 @@ export async function storiesOf(forge: Forge, issues: readonly Asked[], had: rea
     const story = storyOf(issue, comments);
     const needs: number[] = [];
     for (const number of new Set([...dependenciesIn(story.description ?? ''), ...(await forge.blockers(issue))]))
-      if (number !== issue.number && (idsOf(number).length > 0 || (await forge.issue(number))?.isOpen)) needs.push(number);
+      if (number !== issue.number && (idsOf(number).length > 0 || (await forge.issue(number))?.isOpen))
+        needs.push(number);
     due.set(issue.number, { story, needs });
   }
 

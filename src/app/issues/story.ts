@@ -8,7 +8,8 @@ import { clip, oneLine, printable } from '../../core/text.ts';
 import type { Comment, Issue } from '../../forges/forge.ts';
 import { mask } from '../../sys/secrets/mask.ts';
 
-const DEPENDENCIES = /(?<!\b(?:not|never|longer|n't) )\b(?:depends? (?:up)?on|blocked by):?((?:\s*(?:,|&|and\b)?\s*(?:issues? )?#\d+)+)/gi;
+const DEPENDENCIES =
+  /(?<!\b(?:not|never|longer|n't) )\b(?:depends? (?:up)?on|blocked by):?((?:\s*(?:,|&|and\b)?\s*(?:issues? )?#\d+)+)/gi;
 
 function nodesOf(markdown: string): Nodes[] {
   const all: Nodes[] = [];
@@ -42,7 +43,9 @@ const checklistOf = (markdown: string): string[] =>
 
 /** The numbers after "depends on" and "blocked by", outside code. */
 export function dependenciesIn(markdown: string): number[] {
-  const prose = nodesOf(markdown).map((node) => (node.type === 'text' ? node.value : /code/i.test(node.type) ? '.' : ''));
+  const prose = nodesOf(markdown).map((node) =>
+    node.type === 'text' ? node.value : /code/i.test(node.type) ? '.' : '',
+  );
   const lists = [...oneLine(prose.join(' ')).matchAll(DEPENDENCIES)];
   return lists.flatMap(([, list = '']) => list.match(/\d+/g) ?? []).map(Number);
 }

@@ -25,14 +25,21 @@ export interface Taken {
 /** It changes nothing. */
 export async function takeIssues(project: Project, { git, forge }: Connection, options: RunOptions): Promise<Taken> {
   if (options.branch !== undefined) await requireBranchName(git, options.branch, '--branch');
-  const [asked, known, current] = [await askedIssues(forge, options), await issuePlans(project, git), await currentBranch(git)];
+  const [asked, known, current] = [
+    await askedIssues(forge, options),
+    await issuePlans(project, git),
+    await currentBranch(git),
+  ];
   const isFor = ({ importedFrom = '' }: Story, number: number) => {
     const issue = issueAt(importedFrom);
     return issue?.number === number && isSameName(issue.repo, forge.repo);
   };
-  const askedIn = ({ plan }: IssuePlan) => plan.stories.filter((story) => asked.some(({ number }) => isFor(story, number)));
+  const askedIn = ({ plan }: IssuePlan) =>
+    plan.stories.filter((story) => asked.some(({ number }) => isFor(story, number)));
   const homeOf = (number: number) =>
-    known.find(({ plan, isSpent }) => plan.stories.some((one) => isFor(one, number) && (!isSpent || one.state === 'done')));
+    known.find(({ plan, isSpent }) =>
+      plan.stories.some((one) => isFor(one, number) && (!isSpent || one.state === 'done')),
+    );
   const fresh = asked.filter(({ number }) => !homeOf(number));
 
   const live = known.filter(({ isSpent, branch }) => !isSpent && branch === (options.branch ?? branch));
@@ -51,7 +58,12 @@ export async function takeIssues(project: Project, { git, forge }: Connection, o
   const numbers = taken.map(({ importedFrom = '' }) => issueAt(importedFrom)?.number ?? 0);
   const added = numbers.map((number) => `#${number}`);
   if (earlier && (taken.length > 0 || askedIn(earlier).length > 0))
-    return { plan: taken.reduce((plan, story) => plan.add(story), earlier.own ?? earlier.plan), earlier, added, warnings };
+    return {
+      plan: taken.reduce((plan, story) => plan.add(story), earlier.own ?? earlier.plan),
+      earlier,
+      added,
+      warnings,
+    };
 
   const [first] = numbers;
   if (!first) throw usageError(`No issue is left to work on. ${listOf(warnings, 20, ' ')}`, 'No run was started.');

@@ -42,7 +42,8 @@ export async function talk(
   for (const record of (await overview(project, { prd })).stories) {
     const { id, question, importedFrom = '' } = record;
     const { repo, number = 0 } = issueAt(importedFrom) ?? {};
-    if (record.state !== 'open' || record.skipped || !isSameName(repo, forge.repo) || (onlyBlocked && !question)) continue;
+    if (record.state !== 'open' || record.skipped || !isSameName(repo, forge.repo) || (onlyBlocked && !question))
+      continue;
     const issue = await forge.issue(number);
     if (!issue?.isOpen) {
       await steer(project, { kind: 'skip', story: id }, { prd });
@@ -56,7 +57,10 @@ export async function talk(
       await steer(project, { kind: 'retry', story: id, note: news.join('\n\n'), source: 'outside' }, { prd });
       done.push(question ? `Took the answer on #${number}.` : `Passed on what is new on #${number}.`);
     } else if (question && !asked.includes(key)) {
-      await forge.comment(number, post([key], `Ralph needs an answer to go on:\n\n${quoted(question)}\n\n${INVITATION}`));
+      await forge.comment(
+        number,
+        post([key], `Ralph needs an answer to go on:\n\n${quoted(question)}\n\n${INVITATION}`),
+      );
       done.push(`Asked on ${issue.url}`);
     }
   }

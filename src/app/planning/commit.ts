@@ -1,8 +1,8 @@
-import { withheldTokens } from '../../sys/forge-tokens.ts';
 import fs from 'node:fs';
 import path from 'node:path';
 import { fromTop, gitOf, type Project } from '../../config/project.ts';
 import { clipMiddle } from '../../core/text.ts';
+import { withheldTokens } from '../../sys/forge-tokens.ts';
 import type { Dialog } from './dialog.ts';
 
 /** Offers to commit those of `paths` that have changes, and nothing else that the user has staged. Returns the commit. */
@@ -26,7 +26,10 @@ export async function offerCommit(
   const added = await git.try(['add', '--', ...files]);
   const { code, stdout, stderr } =
     added.code === 0
-      ? await git.try(['commit', '--quiet', '--only', '-m', message, '--', ...files], { asUser: true, env: withheldTokens() })
+      ? await git.try(['commit', '--quiet', '--only', '-m', message, '--', ...files], {
+          asUser: true,
+          env: withheldTokens(),
+        })
       : added;
   if (code === 0) {
     const commit = await git.text(['rev-parse', 'HEAD']);

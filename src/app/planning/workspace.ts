@@ -32,9 +32,24 @@ export function withoutTrace<T>(
 }
 
 /** In a throwaway clone that has no remote, on `branch` or else where the checkout is. */
-export function inClone<T>({ root }: Project, top: string, work: (where: Project) => Promise<T>, branch?: string): Promise<T> {
+export function inClone<T>(
+  { root }: Project,
+  top: string,
+  work: (where: Project) => Promise<T>,
+  branch?: string,
+): Promise<T> {
   return withScratchDir(async (clone) => {
-    await new Git(top).bytes(['clone', '--quiet', '--shared', '--origin', 'origin', ...(branch ? ['--branch', branch] : []), '--', top, clone]);
+    await new Git(top).bytes([
+      'clone',
+      '--quiet',
+      '--shared',
+      '--origin',
+      'origin',
+      ...(branch ? ['--branch', branch] : []),
+      '--',
+      top,
+      clone,
+    ]);
     await new Git(clone).bytes(['remote', 'remove', 'origin']);
     const folder = path.join(clone, path.relative(top, root));
     fs.mkdirSync(folder, { recursive: true });

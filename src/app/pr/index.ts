@@ -82,6 +82,8 @@ export async function publish(project: Project, proposal: Proposal, patience: Pa
   const { pull, outcome } = await patiently(() => pushAndOpen(connection, proposal), patience);
   const { unusedParent, forge } = connection;
   if (unusedParent && outcome === 'created')
-    patience.warn?.(`It is in your fork ${forge.repo}. To propose to ${unusedParent}, add that as the remote upstream.`);
+    patience.warn?.(
+      `It is in your fork ${forge.repo}. To propose to ${unusedParent}, add that as the remote upstream.`,
+    );
   return { url: pull.url, outcome };
 }

@@ -12,7 +12,9 @@ const hasWords = (text: string) => text.trim().includes(' ');
 
 /** A squash makes a commit's subject of the title, where the words of an agent or an issue must close no issue. */
 const titleOfStory = ({ title, evidence, plan }: LandedStory) =>
-  isPlanOfIssues(plan) || evidence.findings.some(({ kind }) => kind === ADDED_BY_AGENT.kind) ? escapeCommands(title) : title;
+  isPlanOfIssues(plan) || evidence.findings.some(({ kind }) => kind === ADDED_BY_AGENT.kind)
+    ? escapeCommands(title)
+    : title;
 
 /** The first of these that says something: a lone story, the plan's description or name, the branch, the stories. */
 export function titleOf({ landed, total, description = '', planName = '', commits }: Report, branch: string): string {

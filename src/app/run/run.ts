@@ -4,6 +4,7 @@ import type { Project } from '../../config/project.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { EventBody, LiveEvent } from '../../core/events.ts';
 import type { Ending } from '../../core/outcome.ts';
+import { isPlanOfIssues } from '../../core/plan.ts';
 import type { RunOptions } from '../../core/settings.ts';
 import type { RunState } from '../../core/state.ts';
 import { drive } from '../../loop/drive.ts';
@@ -12,7 +13,6 @@ import { rememberPlan, uncommittedArchives } from '../../plan-store/archive.ts';
 import type { LocalPlanStore } from '../../plan-store/local.ts';
 import { keyOf, knownPlanFiles } from '../../plan-store/plans.ts';
 import { readLatestRun } from '../../store/journal.ts';
-import { isPlanOfIssues } from '../../core/plan.ts';
 import { acquireLock, withEditLock } from '../../store/lock.ts';
 import { newRunId } from '../../store/runs.ts';
 import { recordKillsIn } from '../../sys/kill-watcher.ts';
@@ -37,7 +37,10 @@ import { rooted } from './settings.ts';
 
 /** Throws a `RalphError` where the run cannot start. Once it has, every way of ending is a result. */
 export async function runProject(project: Project, given: RunOptions, hooks: RunHooks = {}): Promise<RunResult> {
-  const { issue, label, prd } = { ...(given.resume && readLatestRun(project.stateDir)?.state.options), ...rooted(project, given) };
+  const { issue, label, prd } = {
+    ...(given.resume && readLatestRun(project.stateDir)?.state.options),
+    ...rooted(project, given),
+  };
   if (!issue?.length && !label?.length && !isPlanOfIssues(prd)) return runPlan(project, given, hooks);
   const { runIssues } = await import('../issues/run.ts');
   return runIssues(project, { given, issue, label, prd, hooks }, runPlan);

@@ -89,7 +89,13 @@ async function steerStories(
     }
     case 'retry': {
       const allow = control.allow?.flatMap((file) => patternsFor(project, file));
-      await reopenAndSend({ kind: 'retry', story: id, note: control.note?.trim() || undefined, allow, source: control.source });
+      await reopenAndSend({
+        kind: 'retry',
+        story: id,
+        note: control.note?.trim() || undefined,
+        allow,
+        source: control.source,
+      });
       const unlocked = allow?.length ? ` It may change ${listOf(allow)}.` : '';
       return told(`${nameOf(story)} will be tried again${when}.${unlocked}`);
     }

@@ -49,7 +49,11 @@ interface Where {
 }
 
 /** Undefined where it is gone or broken. Its stories are then known from their commits alone. */
-export async function readAt(project: Project, file: string, { branch, tip }: Pick<Where, 'branch' | 'tip'>): Promise<Plan | undefined> {
+export async function readAt(
+  project: Project,
+  file: string,
+  { branch, tip }: Pick<Where, 'branch' | 'tip'>,
+): Promise<Plan | undefined> {
   const name = gitNameOf(project, file);
   const isAway = tip && name && branch !== (await checkedOutBranch(project));
   const bytes = isAway ? await gitOf(project)?.show(tip, name) : undefined;

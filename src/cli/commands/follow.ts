@@ -1,5 +1,12 @@
 import { followInBackground } from '../../app/follow/background.ts';
-import { endingOf, type Followed, type FollowHooks, type FollowOptions, follow, openFollowing } from '../../app/follow/index.ts';
+import {
+  endingOf,
+  type Followed,
+  type FollowHooks,
+  type FollowOptions,
+  follow,
+  openFollowing,
+} from '../../app/follow/index.ts';
 import { addressed } from '../../app/projects.ts';
 import type { Project } from '../../config/project.ts';
 import { line, type Tone } from '../../core/line.ts';
@@ -26,7 +33,12 @@ export function followPull(project: Project, options: FollowOptions & { detach?:
     const ending = endingOf(await openFollowing(project, options, hooks));
     if (ending.state !== 'open') return ending;
     const log = await followInBackground(project, argv);
-    return { ...ending, log, message: `Following ${ending.url} in the background.`, next: `Its log: ${log}\nStop it: ralph stop` };
+    return {
+      ...ending,
+      log,
+      message: `Following ${ending.url} in the background.`,
+      next: `Its log: ${log}\nStop it: ralph stop`,
+    };
   }
 
   return interruptibly(async (signal) => {

@@ -13,13 +13,15 @@ async function projectIn(folder: string): Promise<Project> {
   return { ...project, root: project.cwd };
 }
 
-export const init = withDialog<AgentOptions & { workflow?: boolean }>(async ({ args: [dir], flags, project: here, dialog }) => {
-  const project = dir === undefined ? here : await projectIn(path.resolve(here.cwd, dir));
-  const result = await initProject(project, flags, dialog);
-  const next = (await defaultPlan(project, await loadConfig(project.root)))
-    ? ['ralph prd lint', 'ralph run']
-    : ['ralph prd create NAME "What it should do"'];
-  const moves = dir !== undefined && project.root !== here.root ? [`cd ${shellQuote(dir)}`] : [];
-  dialog.suggest('Next:', ...moves, ...next);
-  return result;
-});
+export const init = withDialog<AgentOptions & { workflow?: boolean }>(
+  async ({ args: [dir], flags, project: here, dialog }) => {
+    const project = dir === undefined ? here : await projectIn(path.resolve(here.cwd, dir));
+    const result = await initProject(project, flags, dialog);
+    const next = (await defaultPlan(project, await loadConfig(project.root)))
+      ? ['ralph prd lint', 'ralph run']
+      : ['ralph prd create NAME "What it should do"'];
+    const moves = dir !== undefined && project.root !== here.root ? [`cd ${shellQuote(dir)}`] : [];
+    dialog.suggest('Next:', ...moves, ...next);
+    return result;
+  },
+);

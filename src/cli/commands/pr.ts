@@ -12,7 +12,8 @@ const OUTCOMES: Record<PullRequest['outcome'], string> = {
   kept: 'Its pull request was open already, and the text is left as it is:',
 };
 
-type Flags = PullRequestOptions & RunOptions & { follow?: boolean; once?: boolean; interval?: number; detach?: boolean };
+type Flags = PullRequestOptions &
+  RunOptions & { follow?: boolean; once?: boolean; interval?: number; detach?: boolean };
 
 export const pr: Handler<Flags> = async (invocation) => {
   const { flags, json, project } = invocation;
@@ -31,7 +32,9 @@ export const pr: Handler<Flags> = async (invocation) => {
     const later = proposal.lacksRemote ? ` once you have added it (git remote add ${remote} URL)` : '';
     return printText(`Would push ${branch} to ${remote}${later}, and open this as a draft:\n\n${title}\n\n${body}`);
   }
-  const { url, outcome } = await publish(opened, proposal, { warn: (text) => process.stderr.write(printable(`${text}\n`)) });
+  const { url, outcome } = await publish(opened, proposal, {
+    warn: (text) => process.stderr.write(printable(`${text}\n`)),
+  });
   if (json) printJson({ branch, remote, url, outcome });
   else printText(`Pushed ${branch} to ${remote}.\n${OUTCOMES[outcome]}\n${url}`);
 };

@@ -27,7 +27,14 @@ export function addRemoteCommands(program: Command): void {
     .option('--max-cost <dollars>', 'start nothing new once this is spent in all', dollars)
     .option('--max-time <duration>', 'end after this long', duration)
     .option('--until <hh:mm>', 'end at this time of day', timeOfDay)
-    .addHelpText('after', examples('ralph pr', 'ralph pr --base develop --title "Add task priorities"', 'ralph pr --follow --detach --max-cost 10'))
+    .addHelpText(
+      'after',
+      examples(
+        'ralph pr',
+        'ralph pr --base develop --title "Add task priorities"',
+        'ralph pr --follow --detach --max-cost 10',
+      ),
+    )
     .action(lazy(async () => (await import('../commands/pr.ts')).pr));
 
   const load = () => import('../commands/projects.ts');

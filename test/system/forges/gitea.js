@@ -31,6 +31,7 @@ HTTP_ADDR = 127.0.0.1
 HTTP_PORT = ${port}
 ROOT_URL = ${site}/
 USE_SUB_URL_PATH = true
+LOCAL_ROOT_URL = ${site}/
 DISABLE_SSH = true
 OFFLINE_MODE = true
 [database]
@@ -53,13 +54,20 @@ ENABLED = false
   const tokens = {};
   for (const name of ['olga', 'will', 'sam']) {
     const who = ['--username', name, '--password', PASSWORD, '--email', `${name}@example.test`];
-    tokens[name] = tokenIn(command('admin', 'user', 'create', ...who, '--must-change-password=false', '--access-token'));
+    tokens[name] = tokenIn(
+      command('admin', 'user', 'create', ...who, '--must-change-password=false', '--access-token'),
+    );
   }
 
   let server;
   async function start() {
     server = spawn('gitea', ['-w', dir, 'web'], { env, stdio: 'ignore' });
-    while (!(await fetch(`${site}/api/v1/version`).then(({ ok }) => ok, () => false))) {
+    while (
+      !(await fetch(`${site}/api/v1/version`).then(
+        ({ ok }) => ok,
+        () => false,
+      ))
+    ) {
       if (server.exitCode !== null) throw new Error('Gitea did not start.');
       await sleep(50);
     }

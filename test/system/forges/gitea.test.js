@@ -30,9 +30,17 @@ async function hosted(name, files, token = gitea.tokens.olga) {
 }
 
 test('from labelled issues to a merged pull request', async () => {
-  const { p, olga, will, sam, said, commit } = await hosted('shop', {}, gitea.token('will', 'write:repository,write:issue'));
+  const { p, olga, will, sam, said, commit } = await hosted(
+    'shop',
+    {},
+    gitea.token('will', 'write:repository,write:issue'),
+  );
   const { id } = await olga('POST', 'labels', { name: 'ralph', color: '#ffffff' });
-  await will('POST', 'issues', { title: 'Pay', body: 'Depends on #2. Edit check.sh.\r\n\r\n- [ ] It takes cards', labels: [id] });
+  await will('POST', 'issues', {
+    title: 'Pay',
+    body: 'Depends on #2. Edit check.sh.\r\n\r\n- [ ] It takes cards',
+    labels: [id],
+  });
   await sam('POST', 'issues', { title: 'Basket, fixes #9', body: 'Show it.<!-- HIDDEN -->' });
   await sam('POST', 'issues', { title: 'Innocent', body: 'At first' });
   for (const number of [2, 3]) await olga('POST', `issues/${number}/labels`, { labels: [id] });
@@ -42,7 +50,8 @@ test('from labelled issues to a merged pull request', async () => {
   p.script(
     (a) => {
       const has = (words) => a.prompt.includes(words);
-      if (a.story === 'issue-1' && !has('Use Stripe')) return a.say('<promise>BLOCKED: Which provider, @sam?</promise>');
+      if (a.story === 'issue-1' && !has('Use Stripe'))
+        return a.say('<promise>BLOCKED: Which provider, @sam?</promise>');
       if (has('have conflicts')) a.write('src/shared.txt', 'both\n');
       else if (has('Leave it')) return a.say('It is right as it is.\n<promise>DONE</promise>');
       else if (a.story === 'task') a.write(`src/fix-${a.n}.txt`, 'good\n');
@@ -80,13 +89,21 @@ test('from labelled issues to a merged pull request', async () => {
   await commit('main', 'src/shared.txt', 'theirs\n');
   const { commit: tip } = await olga('GET', `branches/${branch}`);
   await olga('POST', `statuses/${tip.id}`, { state: 'failure', context: 'e2e', description: 'checkout timed out' });
-  await olga('POST', 'pulls/4/reviews', { event: 'APPROVED', body: 'Fine by me', comments: [{ path: 'src/pay.txt', new_position: 1, body: 'Rename this' }] });
-  for (const body of ['Thanks!', 'Why is it blue?', 'Leave it or not, as you see fit']) await will('POST', 'issues/4/comments', { body });
+  await olga('POST', 'pulls/4/reviews', {
+    event: 'APPROVED',
+    body: 'Fine by me',
+    comments: [{ path: 'src/pay.txt', new_position: 1, body: 'Rename this' }],
+  });
+  for (const body of ['Thanks!', 'Why is it blue?', 'Leave it or not, as you see fit'])
+    await will('POST', 'issues/4/comments', { body });
   await sam('POST', 'issues/4/comments', { body: 'STRANGER' });
   await p.exits(0, 'pr', '--follow', '--once');
 
   const [merge, onLine, check] = p.lines('git log --first-parent --reverse -3 --format=%H');
-  expect([p.git('show', `${merge}:src/shared.txt`), p.git('rev-parse', `${merge}^2`)]).toEqual(['both', p.git('rev-parse', 'origin/main')]);
+  expect([p.git('show', `${merge}:src/shared.txt`), p.git('rev-parse', `${merge}^2`)]).toEqual([
+    'both',
+    p.git('rev-parse', 'origin/main'),
+  ]);
   expect([p.has('src/theirs.txt'), p.has('src/stray.txt'), p.changes()]).toEqual([true, false, []]);
   expect((await said(4)).slice(4)).toEqual([
     expect.stringContaining(merge),
@@ -95,7 +112,9 @@ test('from labelled issues to a merged pull request', async () => {
     expect.stringContaining(check),
   ]);
   const [review] = await olga('GET', 'pulls/4/reviews?limit=1&page=2');
-  expect(await olga('GET', `pulls/4/reviews/${review.id}/comments`)).toMatchObject([{ path: 'src/pay.txt', position: 1, body: expect.stringContaining(onLine) }]);
+  expect(await olga('GET', `pulls/4/reviews/${review.id}/comments`)).toMatchObject([
+    { path: 'src/pay.txt', position: 1, body: expect.stringContaining(onLine) },
+  ]);
   expect((await olga('GET', 'pulls/4')).body).toMatch(/Closes #1.*failed check e2e/s);
   const calls = [...p.calls(), ...p.calls('review'), ...p.calls('answer')];
   const told = calls.map(({ prompt }) => prompt).join();
@@ -111,7 +130,12 @@ test('from labelled issues to a merged pull request', async () => {
   await gitea.stop();
   await gitea.start();
   await olga('PATCH', 'pulls/4', { title: 'Pay' });
-  await p.until(() => olga('POST', 'pulls/4/merge', { Do: 'merge' }).then(() => true, () => false));
+  await p.until(() =>
+    olga('POST', 'pulls/4/merge', { Do: 'merge' }).then(
+      () => true,
+      () => false,
+    ),
+  );
   expect(await follower.done).toMatchObject({ code: 0, out: expect.stringContaining('is merged') });
   expect([p.calls(), p.calls('answer')]).toEqual([[], []]);
   await p.until(async () => (await olga('GET', 'issues/1')).state === 'closed');
@@ -120,7 +144,11 @@ test('from labelled issues to a merged pull request', async () => {
 });
 
 test('a fork behind pushurl is followed in the background, across a kill, and a check is given up', async () => {
-  const { p, olga, said, commit } = await hosted('mill', { 'progress.txt': 'start\n' }, gitea.token('sam', 'read:repository'));
+  const { p, olga, said, commit } = await hosted(
+    'mill',
+    { 'progress.txt': 'start\n' },
+    gitea.token('sam', 'read:repository'),
+  );
   await gitea.api('sam', 'POST', 'repos/olga/mill/forks', {});
   p.git('config', 'remote.origin.pushurl', gitea.urlOf('sam/mill', 'sam'));
   p.script(async (a) => {

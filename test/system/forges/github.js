@@ -24,7 +24,9 @@ export async function startGitHub(socket, routes) {
       data = data.slice((page - 1) * PAGE, page * PAGE);
     }
     const content = typeof data === 'string' ? data : JSON.stringify(data);
-    const etag = `W/"${createHash('sha1').update(content + headers.link).digest('hex')}"`;
+    const etag = `W/"${createHash('sha1')
+      .update(content + headers.link)
+      .digest('hex')}"`;
     if (status === 200 && request.headers['if-none-match'] === etag) status = 304;
     requests.push({ name, body, status, token: request.headers.authorization });
     const type = typeof data === 'string' ? 'text/plain' : 'application/json';

@@ -8,7 +8,13 @@ const HOME = 'https://github.com/acme/shop';
 const BRANCH = 'ralph/issue-1';
 const by = (login, id, body, more) => ({ id, body, user: { login }, html_url: `${HOME}/pull/9#${id}`, ...more });
 const issue = (login, number) =>
-  by(login, number, `- [ ] Point ${number}`, { number, title: `Wish ${number}`, state: 'open', labels: [{ name: 'Ralph' }], html_url: `${HOME}/issues/${number}` });
+  by(login, number, `- [ ] Point ${number}`, {
+    number,
+    title: `Wish ${number}`,
+    state: 'open',
+    labels: [{ name: 'Ralph' }],
+    html_url: `${HOME}/issues/${number}`,
+  });
 
 test('the whole way with the real gh, from an organisation’s fork', async () => {
   const p = project({ 'prd.json': null }, { env: { GH_TELEMETRY: '0', GH_NO_UPDATE_NOTIFIER: '1' } });
@@ -23,14 +29,27 @@ test('the whole way with the real gh, from an organisation’s fork', async () =
 
   const [pulls, conversation] = [[], []];
   const onLines = [
-    by('will', 31, 'Rename this', { path: 'src/1.txt', line: 1, diff_hunk: '@@ -0,0 +1 @@\n+good', pull_request_review_id: 21 }),
+    by('will', 31, 'Rename this', {
+      path: 'src/1.txt',
+      line: 1,
+      diff_hunk: '@@ -0,0 +1 @@\n+good',
+      pull_request_review_id: 21,
+    }),
     by('rita', 32, 'READER', { in_reply_to_id: 31, pull_request_review_id: 21 }),
     by('will', 33, 'UNSENT', { path: 'src/1.txt', pull_request_review_id: 22 }),
   ];
-  const pull = () => ({ ...pulls[0], number: 9, html_url: `${HOME}/pull/9`, base: { ref: 'main' }, head: { sha: p.git('-C', '../origin.git', 'rev-parse', BRANCH), repo: { full_name: 'acme/fork' } } });
+  const pull = () => ({
+    ...pulls[0],
+    number: 9,
+    html_url: `${HOME}/pull/9`,
+    base: { ref: 'main' },
+    head: { sha: p.git('-C', '../origin.git', 'rev-parse', BRANCH), repo: { full_name: 'acme/fork' } },
+  });
   const invalid = (message) => reply(422, { message: 'Validation Failed', errors: [{ message }] });
   const limits = [reply(403, { message: 'You have exceeded a secondary rate limit' }, { 'retry-after': '1' })];
-  const labelled = [{ event: 'labeled', actor: { login: 'will' }, label: { name: 'ralph' }, created_at: '2026-01-02T00:00:00Z' }];
+  const labelled = [
+    { event: 'labeled', actor: { login: 'will' }, label: { name: 'ralph' }, created_at: '2026-01-02T00:00:00Z' },
+  ];
   const checks = [{ id: 5, name: 'build', conclusion: 'failure', app: { slug: 'github-actions' } }];
   const routes = {
     'GET /user': { login: 'me' },
@@ -44,7 +63,9 @@ test('the whole way with the real gh, from an organisation’s fork', async () =
     'GET issues/1/comments': [],
     'GET issues/1/events': labelled,
     'GET issues/2/events': labelled,
-    'POST /graphql': ({ variables }) => ({ data: { repository: { issue: { lastEditedAt: variables.number === 2 ? '2026-01-03T00:00:00Z' : null } } } }),
+    'POST /graphql': ({ variables }) => ({
+      data: { repository: { issue: { lastEditedAt: variables.number === 2 ? '2026-01-03T00:00:00Z' : null } } },
+    }),
     'GET pulls': (_, query) => (pulls[0]?.state === query.get('state') ? [pull()] : []),
     'POST pulls': (body) => {
       if (!body.head) return invalid('head is missing');
@@ -59,7 +80,8 @@ test('the whole way with the real gh, from an organisation’s fork', async () =
     'POST issues/9/comments': ({ body }) => conversation.push(by('me', 40, body)) && reply(502, 'Bad gateway'),
     'GET pulls/9/reviews': [by('will', 21, '', { state: 'COMMENTED' }), by('will', 22, 'UNSENT', { state: 'PENDING' })],
     'GET pulls/9/comments': onLines,
-    'POST pulls/9/comments/31/replies': ({ body }) => reply(201, { id: onLines.push(by('me', 34, body, { in_reply_to_id: 31 })) }),
+    'POST pulls/9/comments/31/replies': ({ body }) =>
+      reply(201, { id: onLines.push(by('me', 34, body, { in_reply_to_id: 31 })) }),
     'GET commits/SHA/check-runs': () => ({ check_runs: conversation.length > 0 ? [] : checks }),
     'GET commits/SHA/status': { statuses: [] },
     'GET actions/jobs/5/logs': `FIRST LINE\n${'more\n'.repeat(5000)}\x1b[31mexpected 2, got 3\x1b[0m\n`,
@@ -78,7 +100,12 @@ test('the whole way with the real gh, from an organisation’s fork', async () =
   expect(await p.exits(0, 'run', '--label', 'ralph', '--proof', 'off')).toContain('Left out #2');
 
   expect(await p.exits(1, 'pr', '--once', '--max-cost', '1')).toContain('Spent $1.00 of a budget of $1.00');
-  expect(pulls[0].sent).toMatchObject({ head: `acme:${BRANCH}`, head_repo: 'acme/fork', base: 'main', body: expect.stringContaining('Closes #1') });
+  expect(pulls[0].sent).toMatchObject({
+    head: `acme:${BRANCH}`,
+    head_repo: 'acme/fork',
+    base: 'main',
+    body: expect.stringContaining('Closes #1'),
+  });
   expect(onLines[3].body).toContain(p.git('-C', '../origin.git', 'rev-parse', BRANCH));
   await p.exits(0, 'pr', '--once');
   expect(conversation).toMatchObject([{ body: expect.stringContaining(p.git('rev-parse', 'HEAD')) }]);
