@@ -2,6 +2,7 @@
 import { RalphError, usageError } from '../core/errors.ts';
 import { clip, oneLine } from '../core/text.ts';
 import { exec } from '../sys/exec.ts';
+import { parseJson } from '../sys/files.ts';
 import { NO_FORGE_TOKENS } from '../sys/forge-tokens.ts';
 import type { HttpResponse } from '../sys/http.ts';
 import { which } from '../sys/which.ts';
@@ -25,6 +26,11 @@ const NOT_LOGGED_IN = 4;
 const WITH_COLOURS = '--allow-escape-sequences';
 const EDITS = `query($owner: String!, $name: String!, $number: Int!) {
   repository(owner: $owner, name: $name) { issue(number: $number) { lastEditedAt } }
+}`;
+const THREADS = `query($owner: String!, $name: String!, $number: Int!) {
+  repository(owner: $owner, name: $name) { pullRequest(number: $number) {
+    reviewThreads(last: 100) { nodes { isResolved comments(first: 1) { nodes { databaseId } } } }
+  } }
 }`;
 
 interface LineComment extends Written {
@@ -93,7 +99,8 @@ function restOf(hostname: string): Rest {
     const { code, stdout, stderr } = await exec(gh, args, { env, input: body, timeoutMs: PATIENCE_MS });
     if (more.length === 0 && stderr.includes(WITH_COLOURS)) return send(call, WITH_COLOURS);
     const response = responseIn(stdout.toString('utf8'));
-    if (response && (code === 0 || response.status >= 300)) return response;
+    // gh also fails where a whole answer lists GraphQL errors.
+    if (response && (code === 0 || response.status >= 300 || parseJson(response.body))) return response;
     if (code === NOT_LOGGED_IN) throw usageError(`gh is not logged in to ${hostname}.`, loginAdvice);
     const why = clip(oneLine(stderr), 300) || 'it did not answer in time';
     if (code === -1 || response || /connect|dial |time|EOF|lookup|stream error/i.test(stderr))
@@ -114,14 +121,27 @@ export class GitHub extends RestForge implements Forge {
   /** Nothing else tells: a member or a collaborator may have only read access. */
   protected seemsToWrite = async () => false;
 
+  /** For what only the GraphQL API tells. */
+  async #query<T>(query: string, number: number): Promise<T | undefined> {
+    const [owner, name] = this.repo.split('/');
+    const request = { query, variables: { owner, name, number } };
+    return (await this.rest.json<{ data?: { repository?: T } }>('graphql', 'POST', request).catch(unless(403, 404)))
+      ?.data?.repository;
+  }
+
+  /** The first comment of each resolved thread. */
+  async #resolved(number: number): Promise<(number | undefined)[]> {
+    type Node = { isResolved: boolean; comments: { nodes: { databaseId: number }[] } };
+    const found = await this.#query<{ pullRequest?: { reviewThreads: { nodes: Node[] } } }>(THREADS, number);
+    const threads = found?.pullRequest?.reviewThreads.nodes ?? [];
+    return threads.filter(({ isResolved }) => isResolved).map(({ comments }) => comments.nodes[0]?.databaseId);
+  }
+
   async labelling({ number }: Issue, label: string) {
     type Event = { event: string; actor?: User | null; created_at: string; label?: { name: string } };
     const events = await this.rest.list<Event>(`${this.path}/issues/${number}/events`);
     const at = events.findLastIndex((one) => one.event === 'labeled' && isSameName(one.label?.name, label));
-    const [owner, name] = this.repo.split('/');
-    type Edits = { data?: { repository?: { issue?: { lastEditedAt: string | null } } } };
-    const edits = await this.rest.json<Edits>('graphql', 'POST', { query: EDITS, variables: { owner, name, number } });
-    const edited = edits.data?.repository?.issue?.lastEditedAt;
+    const edited = (await this.#query<{ issue?: { lastEditedAt: string | null } }>(EDITS, number))?.issue?.lastEditedAt;
     const isAsItWas = edited === null || Date.parse(edited ?? '') < Date.parse(events[at]?.created_at ?? '');
     const isRenamed = events.slice(at + 1).some(({ event }) => event === 'renamed');
     return { by: events[at]?.actor?.login, mayHaveChanged: !isAsItWas || isRenamed };
@@ -161,12 +181,17 @@ export class GitHub extends RestForge implements Forge {
   async reviews(number: number): Promise<Comment[]> {
     const reviews = await this.submittedReviews(number);
     const submitted = new Set(reviews.map(({ raw }) => raw.id));
-    const onLines = (await this.rest.list<LineComment>(`${this.path}/pulls/${number}/comments`))
+    const all = await this.rest.list<LineComment>(`${this.path}/pulls/${number}/comments`);
+    const resolved = all.length > 0 ? await this.#resolved(number) : [];
+    const onLines = all
       .filter(({ pull_request_review_id: review }) => !review || submitted.has(review))
       .map((raw): Comment => {
         const { path, diff_hunk: hunk, in_reply_to_id: first = raw.id } = raw;
         const line = raw.line ?? raw.original_line ?? undefined;
-        return { ...commentOf('line', raw), thread: { id: String(first), path, line, hunk, address: { first } } };
+        return {
+          ...commentOf('line', raw),
+          thread: { id: String(first), path, line, hunk, isResolved: resolved.includes(first), address: { first } },
+        };
       });
     return [...reviews.map(({ text }) => text), ...onLines];
   }

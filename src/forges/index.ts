@@ -7,6 +7,9 @@ import { Gitea, isGitea } from './gitea.ts';
 import { rememberSite, siteOf, tokenFor } from './gitea-site.ts';
 import { GitHub, isGitHub } from './github.ts';
 
+/** An address that was only guessed is not worth waiting for. */
+const GUESS_MS = 8000;
+
 interface Whereabouts {
   kind?: Config['forge'];
   /** The repository's other remotes. */
@@ -25,9 +28,10 @@ export async function openForge(address: Address, { kind, others, signal }: Wher
   const nameIt = address.site ? '' : ' If its pages are at another address, set GITEA_URL to that.';
   const next = `Ralph works with GitHub, Gitea and Forgejo.${nameIt} For GitHub Enterprise: gh auth login --hostname ${hostname}`;
   const isGuess = !address.site && site === `https://${hostname}`;
-  const isOne = await isGitea(site, signal).catch((error) => {
+  const isOne = await isGitea(site, isGuess ? AbortSignal.timeout(GUESS_MS) : signal).catch((error) => {
     if (signal?.aborted || (error instanceof RalphError && !isGuess)) throw error;
-    throw usageError(`Could not ask ${site} which forge it is: ${errnoOf(error) ?? messageOf(error)}`, next);
+    const why = errnoOf(error) === 'ABORT_ERR' ? 'it does not answer' : (errnoOf(error) ?? messageOf(error));
+    throw usageError(`Could not ask ${site} which forge it is: ${why}.`, next);
   });
   if (!isOne) throw usageError(`${site} does not answer as Gitea or Forgejo does.`, next);
   const token = tokenFor(site);

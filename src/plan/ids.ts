@@ -80,7 +80,20 @@ export function identify(source: Source, entries: readonly Entry[]): Identified 
 }
 
 function storyOf(entry: Entry, id: string, dependsOn: string[]): Story {
-  const { title, description, criteria, extra, priority, verify, engine, model, importedFrom, notes, independent, state } = entry;
+  const {
+    title,
+    description,
+    criteria,
+    extra,
+    priority,
+    verify,
+    engine,
+    model,
+    importedFrom,
+    notes,
+    independent,
+    state,
+  } = entry;
   const allow = entry.allow?.length ? entry.allow : undefined;
   const idKind = entry.id === undefined ? 'position' : entry.isTask ? 'task' : 'declared';
   return {

@@ -59,7 +59,11 @@ test('only when asked, the run’s branch is pushed and proposed; asked again, o
   expect((await user.ralph(['pr', '--dry-run'])).stdout).toContain('1/2 stories complete');
   expect(user.pushed()).toEqual(['main']);
 
-  expect(await user.ralph(['pr'])).toEqual({ code: 0, stdout: expect.stringContaining(`\n${LINK}\n`), stderr: expect.stringContaining('To propose to acme/shop') });
+  expect(await user.ralph(['pr'])).toEqual({
+    code: 0,
+    stdout: expect.stringContaining(`\n${LINK}\n`),
+    stderr: expect.stringContaining('To propose to acme/shop'),
+  });
   expect(user.pushed()).toEqual(['main', BRANCH]);
   expect(JSON.parse(user.read('created'))).toMatchObject({
     draft: true,

@@ -11,6 +11,8 @@ export interface Reply {
   keys: string[];
   text: string;
   thread?: Thread;
+  /** How often the forge has not taken it there. */
+  refusals?: number;
 }
 
 export interface PullRecord {

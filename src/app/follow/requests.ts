@@ -62,8 +62,10 @@ function requestOf(fresh: Comment[], earlier: Comment[]): Request {
 export function requestsIn(comments: readonly Comment[], handled: ReadonlySet<string>): Request[] {
   const isNew = (one: Comment) => !keysOf(one) && !handled.has(one.id);
   return [...groupBy(comments, ({ thread }) => thread?.id ?? 'conversation').values()].flatMap((all) => {
-    const [fresh, earlier] = [all.filter(isNew), all.filter((one) => !isNew(one))];
-    if (fresh.length === 0 || all.some(({ thread }) => thread?.isResolved)) return [];
+    // A reply to Ralph counts also where someone has resolved the thread.
+    const isDue = (one: Comment) => isNew(one) && (!one.thread?.isResolved || all.some(keysOf));
+    const [fresh, earlier] = [all.filter(isDue), all.filter((one) => !isDue(one))];
+    if (fresh.length === 0) return [];
     if (all[0]?.thread) return requestOf(fresh, earlier);
     // The conversation is about many things, so only its last exchange is likely to matter.
     return fresh.map((one) => requestOf([one], earlier.filter(({ at }) => at <= one.at).slice(-2)));

@@ -16,10 +16,11 @@ import { answer } from './answer.ts';
 import { fix, runOnBranch } from './fix.ts';
 import type { Following } from './following.ts';
 import { catchUp, mendConflict } from './merge.ts';
-import { keyFor, settle } from './record.ts';
+import { keyFor, type Reply, settle } from './record.ts';
 import { type Request, requestFor, requestsIn } from './requests.ts';
 
 const MOST_PUSHES = 5;
+const MOST_REFUSALS = 3;
 
 async function commentsOn({ forge, pull, say, isFirst }: Following): Promise<Comment[]> {
   const all = [...(await forge.comments(pull.number)), ...(await forge.reviews(pull.number))];
@@ -49,6 +50,21 @@ async function pushPastOthers(following: Following): Promise<void> {
   }
 }
 
+/** A thread that has been deleted, or whose line is gone, must not hold up all that comes after. */
+async function send({ forge, pull, record }: Following, reply: Reply): Promise<void> {
+  const { keys, text, thread, refusals = 0 } = reply;
+  if (thread && refusals < MOST_REFUSALS) {
+    try {
+      return await forge.comment(pull.number, post(keys, text), thread);
+    } catch (error) {
+      reply.refusals = refusals + 1;
+      record.save();
+      unless(404, 422)(error);
+    }
+  }
+  await forge.comment(pull.number, post(keys, thread ? `About ${code(thread.path)}: ${text}` : text));
+}
+
 /** Pushes, refreshes the report, and then replies, so that a reply names no commit that the forge lacks. */
 async function deliver(following: Following): Promise<boolean> {
   const { project, forge, record, branch, remote, say } = following;
@@ -65,14 +81,8 @@ async function deliver(following: Following): Promise<boolean> {
   }
   // A reply may have arrived though its answer was lost.
   const posted = record.replies.length > 0 ? answeredIn(await commentsOn(following)) : [];
-  for (const { keys, text, thread } of [...record.replies]) {
-    if (!posted.includes(keys[0] ?? '')) await forge.comment(number, post(keys, text), thread).catch(inConversation);
-    async function inConversation(error: unknown): Promise<void> {
-      // Its thread may have been deleted since.
-      if (!thread) throw error;
-      unless(404, 422)(error);
-      await forge.comment(number, post(keys, `About ${code(thread.path)}:\n\n${text}`));
-    }
+  for (const reply of [...record.replies]) {
+    if (!posted.includes(reply.keys[0] ?? '')) await send(following, reply);
     record.replies.shift();
     record.save();
     say('good', `Replied on ${following.pull.url}`);

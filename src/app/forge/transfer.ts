@@ -12,6 +12,7 @@ import type { Connection } from './connect.ts';
 
 /** Git gave up before it had sent anything, or run a hook. */
 const NO_CONNECTION = 128;
+const LONGEST_FETCH_MS = 15 * 60_000;
 const PASSING =
   /Could not resolve host|Failed to connect|Couldn't connect|Connection (?:refused|reset|closed)|timed out|Empty reply|unreachable|(?:error:|HTTP) (?:429|5\d\d)|hung up unexpectedly|Recv failure/i;
 
@@ -25,6 +26,8 @@ async function transfer({ git, forge, head }: Connection, args: string[], isPush
     git.try([...settings.flatMap((one) => ['-c', one]), ...args], {
       asUser: isPush,
       interactive: true,
+      // A push may wait for a hook that runs the tests.
+      timeoutMs: isPush ? undefined : LONGEST_FETCH_MS,
       env: { ...(isPush && withheldTokens()), GIT_TERMINAL_PROMPT: prompt, LANGUAGE: 'en' },
     });
   const own = await run([], site || process.env.RALPH_UNATTENDED ? '0' : process.env.GIT_TERMINAL_PROMPT);
@@ -37,11 +40,11 @@ async function transfer({ git, forge, head }: Connection, args: string[], isPush
   });
 }
 
-function faultOf(what: string, { stdout, stderr }: ExecResult): RalphError {
+function faultOf(what: string, { code, stdout, stderr }: ExecResult): RalphError {
   const message = `Could not ${what}:\n${clipMiddle(printable(mask(`${stdout}${stderr}`)).trim(), 2000)}`;
   // A hook's own output may have any words.
   const isPassing = stderr.split('\n').some((line) => /^(?:fatal|ssh|error: RPC)/.test(line) && PASSING.test(line));
-  if (isPassing) return new Outage(message);
+  if (isPassing || code === -1) return new Outage(message);
   return new RalphError('git', message, { next: 'Mend what git names, then run `ralph pr` again.' });
 }
 

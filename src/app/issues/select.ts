@@ -5,7 +5,7 @@ import type { RunOptions } from '../../core/settings.ts';
 import { listOf } from '../../core/text.ts';
 import { issueAt } from '../../forges/address.ts';
 import type { Forge, Issue } from '../../forges/forge.ts';
-import { keysOf, trusted } from '../forge/posts.ts';
+import { trusted } from '../forge/posts.ts';
 import { dependenciesIn, storyOf } from './story.ts';
 
 export interface Asked extends Issue {
@@ -70,7 +70,7 @@ export async function storiesOf(forge: Forge, issues: readonly Asked[], had: rea
       leftOut.push(`Left out #${issue.number}: ${doubt}.`);
       continue;
     }
-    const comments = (await trusted(forge, await forge.comments(issue.number))).filter((one) => !keysOf(one));
+    const comments = await trusted(forge, await forge.comments(issue.number));
     const story = storyOf(issue, comments);
     const needs: number[] = [];
     for (const number of new Set([...dependenciesIn(story.description ?? ''), ...(await forge.blockers(issue))]))

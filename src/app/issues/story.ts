@@ -7,6 +7,7 @@ import type { NewStory } from '../../core/plan.ts';
 import { clip, oneLine, printable } from '../../core/text.ts';
 import type { Comment, Issue } from '../../forges/forge.ts';
 import { mask } from '../../sys/secrets/mask.ts';
+import { keysOf } from '../forge/posts.ts';
 
 const DEPENDENCIES =
   /(?<!\b(?:not|never|longer|n't) )\b(?:depends? (?:up)?on|blocked by):?((?:\s*(?:,|&|and\b)?\s*(?:issues? )?#\d+)+)/gi;
@@ -54,9 +55,9 @@ export function dependenciesIn(markdown: string): number[] {
 export const sourceOf = ({ url }: Comment): string => `(${url})`;
 
 export const wordsOf = (comment: Comment): string =>
-  `${comment.author} wrote ${sourceOf(comment)}:\n${visible(comment.body)}`;
+  `${keysOf(comment) ? 'Ralph' : comment.author} wrote ${sourceOf(comment)}:\n${visible(comment.body)}`;
 
-/** `comments` are the maintainers'. */
+/** `comments` are the maintainers', and the questions that Ralph has asked from another clone. */
 export function storyOf(issue: Issue, comments: readonly Comment[]): NewStory {
   const body = visible(issue.body);
   return {

@@ -27,5 +27,9 @@ export function titleOf({ landed, total, description = '', planName = '', commit
   const name = words.charAt(0).toUpperCase() + words.slice(1);
   const placeOf = (story: LandedStory) => commits.findIndex(({ commit }) => commit === story.commits[0]);
   const titles = landed.toSorted((a, b) => placeOf(a) - placeOf(b)).map(titleOfStory);
+  // Such a branch is named after one of its issues, by the number.
+  const ofIssues = landed.filter(({ plan }) => isPlanOfIssues(plan));
+  if (ofIssues.length > 0)
+    return listOf(ofIssues.toSorted((a, b) => placeOf(a) - placeOf(b)).map(titleOfStory), 3, '; ');
   return hasWords(name) || titles.length === 0 ? name : `${name}: ${listOf(titles, 2)}`;
 }

@@ -36,6 +36,7 @@ test('the whole way with the real gh, from an organisation’s fork', async () =
       pull_request_review_id: 21,
     }),
     by('rita', 32, 'READER', { in_reply_to_id: 31, pull_request_review_id: 21 }),
+    by('will', 30, 'SETTLED', { path: 'src/1.txt', pull_request_review_id: 21 }),
     by('will', 33, 'UNSENT', { path: 'src/1.txt', pull_request_review_id: 22 }),
   ];
   const pull = () => ({
@@ -64,7 +65,12 @@ test('the whole way with the real gh, from an organisation’s fork', async () =
     'GET issues/1/events': labelled,
     'GET issues/2/events': labelled,
     'POST /graphql': ({ variables }) => ({
-      data: { repository: { issue: { lastEditedAt: variables.number === 2 ? '2026-01-03T00:00:00Z' : null } } },
+      data: {
+        repository: {
+          pullRequest: { reviewThreads: { nodes: [{ isResolved: true, comments: { nodes: [{ databaseId: 30 }] } }] } },
+          issue: { lastEditedAt: variables.number === 2 ? '2026-01-03T00:00:00Z' : null },
+        },
+      },
     }),
     'GET pulls': (_, query) => (pulls[0]?.state === query.get('state') ? [pull()] : []),
     'POST pulls': (body) => {
@@ -106,12 +112,12 @@ test('the whole way with the real gh, from an organisation’s fork', async () =
     base: 'main',
     body: expect.stringContaining('Closes #1'),
   });
-  expect(onLines[3].body).toContain(p.git('-C', '../origin.git', 'rev-parse', BRANCH));
+  expect(onLines[4].body).toContain(p.git('-C', '../origin.git', 'rev-parse', BRANCH));
   await p.exits(0, 'pr', '--once');
   expect(conversation).toMatchObject([{ body: expect.stringContaining(p.git('rev-parse', 'HEAD')) }]);
   const told = JSON.stringify(p.calls());
   expect([p.asked(), told]).toEqual([['issue-1', 'task', 'task'], expect.stringContaining('expected 2, got 3')]);
-  expect(told).not.toMatch(/READER|UNSENT|FIRST LINE|made-up-for-this-test/);
+  expect(told).not.toMatch(/READER|SETTLED|UNSENT|FIRST LINE|made-up-for-this-test/);
   expect(requests.some(({ status }) => status === 304)).toBe(true);
 
   pulls[0].state = 'closed';
