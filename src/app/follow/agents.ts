@@ -30,7 +30,7 @@ export class Ended extends Error {
 /** How the branch's stories were done. What they were, where, and until when does not carry over. */
 function inherited({ stateDir }: Project, branch: string, flags: RunOptions): RunOptions {
   const runs = listRuns(stateDir).flatMap((run) => readRun(stateDir, run)?.state ?? []);
-  const last = runs.findLast((run) => run.branch === branch && !run.options.isOutside);
+  const last = runs.findLast((run) => run.branch === branch && run.sequence > 0 && !run.options.isOutside);
   if (!last) return flags;
   const { task, loop, prompt, completionPromise, prd, progress, issue, label, resume, pick, parallel, ...how } =
     resumed(last, flags);

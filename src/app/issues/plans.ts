@@ -1,7 +1,9 @@
 // The plans that issues have been taken into. Each belongs to one branch, so two pull requests never share a file.
 import path from 'node:path';
 import { fromTop, type Project } from '../../config/project.ts';
+import { usageError } from '../../core/errors.ts';
 import { ISSUES_FOLDER, isPlanOfIssues, type Plan } from '../../core/plan.ts';
+import { shellQuote } from '../../core/text.ts';
 import { isDefaultBranch } from '../../git/branch.ts';
 import type { Git } from '../../git/git.ts';
 import { mergedInto, placeOfBranch } from '../../git/history.ts';
@@ -55,10 +57,22 @@ export async function issuePlans(project: Project, git: Git): Promise<IssuePlan[
   return [...plans.values()];
 }
 
+/** A new branch from there would propose the same commits again. */
+async function refuseSquashed(git: Git, branch: string): Promise<void> {
+  const { bases } = await placeOfBranch(git, branch);
+  for (const { commit } of bases) if (await git.isAncestor('HEAD', commit)) return;
+  const base = shellQuote(bases[0]?.name ?? 'main');
+  throw usageError(
+    `${branch} has been merged as other commits, so new work should not start from it.`,
+    `Run \`git switch ${base} && git pull\`, and try again.`,
+  );
+}
+
 /** Where a new plan goes that starts with this issue. On a branch of the user's own, the work stays there. */
 export async function placeFor(git: Git, number: number, known: readonly IssuePlan[], leavesCheckout: boolean) {
   const current = await currentBranch(git);
   const isSpent = known.some((one) => one.branch === current && one.isSpent);
+  if (current && isSpent) await refuseSquashed(git, current);
   const stays = current && !leavesCheckout && !isSpent && !(await isDefaultBranch(git, current));
   for (let count = 1; ; count++) {
     const name = count === 1 ? `${number}` : `${number}-${count}`;

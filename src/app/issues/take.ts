@@ -10,6 +10,7 @@ import { requireBranchName } from '../../git/branch.ts';
 import { currentBranch } from '../../git/refs.ts';
 import { parsePlan, renderPlan } from '../../plan/index.ts';
 import type { Connection } from '../forge/connect.ts';
+import { fetchBranch } from '../forge/transfer.ts';
 import { type IssuePlan, issuePlans, placeFor } from './plans.ts';
 import { askedIssues, storiesOf } from './select.ts';
 
@@ -22,8 +23,18 @@ export interface Taken {
   warnings: string[];
 }
 
-/** It changes nothing. */
-export async function takeIssues(project: Project, { git, forge }: Connection, options: RunOptions): Promise<Taken> {
+/** The branch that is checked out may have been merged since this clone last heard of it. */
+async function learnOfMerge(connection: Connection): Promise<void> {
+  const { git, forge, head, defaultBranch } = connection;
+  const branch = await currentBranch(git);
+  const pull = branch && branch !== defaultBranch && (await forge.findPull({ repo: head.repo, branch }, 'closed'));
+  if (pull && pull.state === 'merged') await fetchBranch(connection, 'base', pull.base);
+}
+
+/** It changes no file and no branch. */
+export async function takeIssues(project: Project, connection: Connection, options: RunOptions): Promise<Taken> {
+  const { git, forge } = connection;
+  await learnOfMerge(connection);
   if (options.branch !== undefined) await requireBranchName(git, options.branch, '--branch');
   const [asked, known, current] = [
     await askedIssues(forge, options),

@@ -131,7 +131,7 @@ test('from labelled issues to a merged pull request', async () => {
   await gitea.start();
   await olga('PATCH', 'pulls/4', { title: 'Pay' });
   await p.until(() =>
-    olga('POST', 'pulls/4/merge', { Do: 'merge' }).then(
+    olga('POST', 'pulls/4/merge', { Do: 'squash' }).then(
       () => true,
       () => false,
     ),
@@ -141,6 +141,7 @@ test('from labelled issues to a merged pull request', async () => {
   await p.until(async () => (await olga('GET', 'issues/1')).state === 'closed');
   expect((await olga('GET', 'issues/3')).state).toBe('open');
   expect(await p.exits(2, 'run', '--issue', '1')).toContain('is closed');
+  expect(await p.exits(2, 'run', '--issue', '3')).toContain('git switch main && git pull');
 });
 
 test('a fork behind pushurl is followed in the background, across a kill, and a check is given up', async () => {
