@@ -1,7 +1,7 @@
 import { CHECK_TRAILER } from './browser.ts';
 import { type BodyFacts, commitBody } from './commit-body.ts';
 import { escapeCommands, wrapPlain } from './commit-fields.ts';
-import { filledIn, type SubjectRules, subjectOf, subjectsFor } from './commit-subject.ts';
+import { filledIn, PLACEHOLDERS, type SubjectRules, subjectOf, subjectsFor, subjectsLike } from './commit-subject.ts';
 import type { Gate, GateResult } from './gate.ts';
 import { isUnproven } from './judge.ts';
 import type { Evidence } from './outcome.ts';
@@ -81,6 +81,13 @@ export function storyWordings(story: Story, evidence: Evidence, facts: MessageFa
   return subjectsFor(story, rules).map((subject) =>
     forms.map((form) => commitMessage(story, evidence, { ...facts, ...form, subject, added: belowSubject(rules) })),
   );
+}
+
+/** For a commit that is no story's. Of what the template adds, it gets the lines that are not about a story. */
+export function ownWordings(subject: string, rules: SubjectRules): string[] {
+  const lines = belowSubject(rules).split('\n');
+  const added = lines.filter((line) => !PLACEHOLDERS.some((one) => line.includes(one))).join('\n');
+  return subjectsLike(subject, rules).map((one) => `${messageOf(one, undefined, [], added).trimEnd()}\n`);
 }
 
 interface RevertFacts {

@@ -124,6 +124,16 @@ export function subjectsFor(story: Named, { recent, template }: SubjectRules, ki
   return [...new Set(all.filter(isOnlyText))];
 }
 
+/** The same for a commit that is no story's, given as `type: text`. A template that needs an id does not fit it. */
+export function subjectsLike(subject: string, { recent, template }: SubjectRules): string[] {
+  const named: Named = { id: 'ralph', idKind: 'position', title: subject };
+  const { text, type } = partsOf(named);
+  const line = template?.trim().split('\n')[0];
+  const own = line && !line.includes('{id}') ? filledIn(line, { ...named, title: text }, type) : undefined;
+  const all = [own ?? byConvention(named, recent) ?? subject, subject, ...usualSubjects(named, recent)];
+  return [...new Set(all.filter(isOnlyText))];
+}
+
 /** Whether a subject has the story's title: in any case, or as much of it as there was room for. */
 export function hasTitle(subject: string, story: Named): boolean {
   const [line, title] = [subject.toLowerCase(), within(Infinity, partsOf(story).text.toLowerCase())];

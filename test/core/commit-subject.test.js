@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { revertWordings, storyWordings } from '../../src/core/commit-message.ts';
+import { ownWordings, revertWordings, storyWordings } from '../../src/core/commit-message.ts';
 import { recordsIn } from '../../src/core/commit-record.ts';
 import { hasTitle, subjectsFor } from '../../src/core/commit-subject.ts';
 
@@ -65,4 +65,14 @@ test('every wording says which story it is and how its gates went, and all but t
     }
   };
   fc.assert(fc.property(titles, holds), { seed: 18, numRuns: 25 });
+});
+
+test.each([
+  [{ recent: [] }, 'chore: set up Ralph\n'],
+  [{ recent: thrice('Add a cart') }, 'Set up Ralph\n'],
+  [{ recent: thrice('fix: Mend it') }, 'chore: Set up Ralph\n'],
+  [{ recent: [], template: '{type}(shop): {title}' }, 'chore(shop): set up Ralph\n'],
+  [{ recent: [], template: '{id} {title}\nRefs: {id}\nTeam: a' }, 'chore: set up Ralph\n\nTeam: a\n'],
+])("a commit that is no story's follows %j", (rules, message) => {
+  expect(ownWordings('chore: set up Ralph', rules)[0]).toBe(message);
 });

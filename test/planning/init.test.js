@@ -72,6 +72,13 @@ test -f coverage.xml || { : > coverage.xml; exit 1; }`;
     expect(parse(shop.read(CONFIG)).commands).toEqual({ test: 'npm test' });
   });
 
+  test('finds a subject that the hook accepts', async () => {
+    const shop = nodeProject();
+    shop.write({ '.git/hooks/commit-msg': '#!/bin/sh\ngrep -q "^Set" "$1"\n' });
+    await shop.ralph(['init', '--yes']);
+    expect(shop.git('log', '-1', '--format=%s')).toContain('Set up Ralph');
+  });
+
   test('says so where the files that it wrote turn the linter red', async () => {
     const shop = nodeProject('case "$*" in *lint) test ! -e .claude ;; esac');
     const { stdout } = await shop.ralph(['init', '--yes']);
