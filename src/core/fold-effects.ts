@@ -10,7 +10,8 @@ import { advance, hasNews, noteQuestion } from './messages.ts';
 import type { Baseline, Failure, LandOutcome, Spent } from './outcome.ts';
 import { activeIn, type RunState, release, type StoryRecord, storyIn, usesCheckout } from './state.ts';
 
-export function endBaseline(state: RunState, { results, gatedOn }: EventOf<'gates-surveyed'>): void {
+export function endBaseline(state: RunState, { results, gatedOn, leftOut }: EventOf<'gates-surveyed'>): void {
+  if (leftOut) Object.assign(state, { gates: gatesBeyond(leftOut, state.gates), leftOutGates: leftOut });
   const red = results.find((result) => !isGreen(result));
   state.hasBaseline = true;
   state.isTipGated = results.length > 0;
@@ -163,7 +164,7 @@ function noteLanded(state: RunState, story: StoryRecord, outcome: LandOutcome & 
   if (skipped.length > 0)
     state.skippedGates = [...new Set([...(state.skippedGates ?? []), ...skipped.map(({ command }) => command)])];
   state.isTipGated = false;
-  const added = gatesBeyond(state.gates, outcome.gates ?? []);
+  const added = gatesBeyond([...state.gates, ...(state.leftOutGates ?? [])], outcome.gates ?? []);
   state.gates.push(...added);
   // A new gate is only protected once it has been seen to pass.
   if (added.length > 0) state.hasBaseline = false;

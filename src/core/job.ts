@@ -12,6 +12,7 @@ export interface Context {
   /** Makes the names of this effect's logs unique. */
   sequence: number;
   gates: Gate[];
+  leftOutGates?: Gate[];
   green: string[];
   baselines: Record<string, string>;
 }
@@ -52,8 +53,17 @@ export interface QueueJob extends AttemptJob {
 }
 
 export function contextOf(state: RunState, slot: number): Context {
-  const { run, settings, sequence, gates, green, baselines } = state;
-  return { run, settings, slot, sequence, gates: [...gates], green: [...green], baselines: { ...baselines } };
+  const { run, settings, sequence, gates, leftOutGates, green, baselines } = state;
+  return {
+    run,
+    settings,
+    slot,
+    sequence,
+    gates: [...gates],
+    leftOutGates,
+    green: [...green],
+    baselines: { ...baselines },
+  };
 }
 
 export const storyJob = (state: RunState, story: StoryRecord, slot: number): StoryJob => ({

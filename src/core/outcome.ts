@@ -121,6 +121,8 @@ export type LandOutcome = WithWork<
 
 /** The gates' results on accepted work. `gatedOn` names what they saw. */
 export interface Baseline {
+  /** Detected gates whose program is not installed. They have no result, and the run goes on without them. */
+  leftOut?: Gate[];
   results: GateResult[];
   gatedOn?: string;
 }

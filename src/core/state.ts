@@ -196,6 +196,8 @@ export interface RunState
   lastGated?: Baseline;
   /** Commands of the gates that a landed story has skipped, until they have passed since. */
   skippedGates?: string[];
+  /** Detected, but their program is not installed. */
+  leftOutGates?: Gate[];
   /** They have all been run since the last landing. */
   isTipGated?: boolean;
   /** Why gates were red at the start. */

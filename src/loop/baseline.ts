@@ -2,6 +2,7 @@
 import { type Gate, type GateResult, isGreen } from '../core/gate.ts';
 import type { Context } from '../core/job.ts';
 import { limitOf } from '../core/limits.ts';
+import { withoutTheirTool } from '../core/missing-tools.ts';
 import type { Baseline } from '../core/outcome.ts';
 import { listOf } from '../core/text.ts';
 import { warnOfApp } from './browser.ts';
@@ -46,8 +47,17 @@ export async function baselineGates(
       }
     }
   });
+  // Later in the run, a tool that is missing is one that a story has lost.
+  const mayLeaveOut = job.settings.detectGates && job.sequence === 0;
+  const detected = mayLeaveOut ? services.detectGates(workspace.root).map(({ command }) => command) : [];
+  const missing = withoutTheirTool(results).filter(({ command }) => detected.includes(command));
+  for (const { name, command } of missing) {
+    const text = `Leaving ${name} out of this run, as its program is not installed: ${command}`;
+    services.emit({ type: 'notice', level: 'warning', text });
+  }
   const gatedOn = job.gates.length > 0 ? await name() : undefined;
   if (withApp) await warnOfApp(services, job, snapshot.work.commit, signal);
   await workspace.close();
-  return { results, gatedOn };
+  const leftOut = missing.length > 0 ? missing.map(({ name, command }) => ({ name, command })) : undefined;
+  return { results: results.filter((result) => !missing.includes(result)), gatedOn, leftOut };
 }

@@ -51,7 +51,10 @@ async function gate(context: StoryContext, { work, tree, changed }: Snapshot): P
   const { services, workspace, job, signal } = context;
   const { texts, verify } = grantsIn(context);
   const found = job.settings.detectGates ? services.detectGates(workspace.root) : [];
-  const brought = gatesBeyond([...job.gates, ...verify], found).map((one) => ({ ...one, isNew: true }));
+  const brought = gatesBeyond([...job.gates, ...(job.leftOutGates ?? []), ...verify], found).map((one) => ({
+    ...one,
+    isNew: true,
+  }));
   const gates = [...gatesFor(context, [...changed]), ...brought, ...verify];
   if (gates.length === 0) return { results: [] };
   const commands = gates.map(({ command }) => command);

@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
 import { lintSettings } from '../../src/checks/lint-settings.ts';
 import { suppressions } from '../../src/checks/suppressions.ts';
+import { withoutTheirTool } from '../../src/core/missing-tools.ts';
 import { ranNoTests } from '../../src/gates/no-tests.ts';
-import { doing, gated, ONCE, oneStory, trailers } from './support.js';
+import { doing, gated, manifest, ONCE, oneStory, trailers } from './support.js';
 
 const LINT = [{ name: 'lint', command: 'lint' }];
 
@@ -87,6 +88,17 @@ test.each([
   [true, '> Task :testClasses UP-TO-DATE\n> Task :test NO-SOURCE'],
   [false, '> Task :a:test NO-SOURCE\n> Task :b:test FROM-CACHE'],
   [true, 'Test project /build\nNo tests were found!!!'],
+  [false, 'No tests were found!!!\n100% tests passed out of 9'],
+  [true, '0 tests, 0 failures (3 excluded)'],
+  [true, 'All tests have been excluded.\n3 tests, 0 failures, 3 excluded'],
+  [false, 'There are no tests to run\n3 tests, 0 failures, 2 excluded'],
+  [true, '✔ Test run with 0 tests in 0 suites passed after 0.001 seconds.'],
+  [false, 'Executed 150 tests, with 0 failures\n✔ Test run with 0 tests in 0 suites passed'],
+  [true, '[INFO] Tests run: 2, Failures: 0, Errors: 0, Skipped: 2'],
+  [false, '[INFO] No tests to run.\n[INFO] Tests run: 21, Failures: 0, Errors: 0, Skipped: 2'],
+  [true, 'Ran 2 tests in 0.000s\n\nOK (skipped=2)'],
+  [false, 'Ran 12 tests in 0.000s\n\nOK (skipped=2)'],
+  [true, '\tshop\t\tcoverage: 0.0% of statements'],
   [false, 'All is well'],
 ])('%s that no test ran: %j', (expected, output) => {
   expect(ranNoTests(output)).toBe(expected);
@@ -104,4 +116,25 @@ test('the reviewer and the report are told of a suppression', async () => {
   await p.exits(0, ...ONCE);
   expect(p.calls('review')[0].prompt).toContain('a check is silenced in a.ts: @ts-nocheck (line 1)');
   expect((await p.ralph('report')).out).toContain('@ts-nocheck');
+});
+
+test.each([
+  [1, 'make: *** [Makefile:2: lint] Error 127', 'pass'],
+  [1, '/shop/.venv/bin/python: No module named ruff', 'pass'],
+  [1, 'error: no such command: `clippy`', 'pass'],
+  [0, "ModuleNotFoundError: No module named 'shop'", 'pass'],
+  [0, '/shop/.venv/bin/python: No module named ruff', 'fail'],
+])('%i linter is left out for %j, where the tests %s', (count, output, status) => {
+  const lint = { name: 'lint', command: 'lint', status: 'fail', exitCode: 2, output };
+  expect(withoutTheirTool([lint, { name: 'test', command: 'test', status }])).toHaveLength(count);
+});
+
+test('a detected linter that is not installed is left out of the run', async () => {
+  const files = {
+    '.ralph/config.yaml': '{}\n',
+    'package.json': manifest({ lint: 'no-such-linter', test: 'sh -c true' }),
+  };
+  const p = oneStory(files).script(doing('true'));
+  expect(await p.exits(0, ...ONCE, '--review', 'never')).toContain('Leaving lint out of this run');
+  expect(trailers(p, 'Ralph-Gates')).toEqual(['test=pass']);
 });

@@ -2,6 +2,7 @@ import { gitOf, type Project } from '../../config/project.ts';
 import type { Config } from '../../core/config.ts';
 import { formatDuration, MINUTE, SECOND } from '../../core/duration.ts';
 import { type Gate, type GateResult, isGreen } from '../../core/gate.ts';
+import { lacksTool } from '../../core/missing-tools.ts';
 import { listOf } from '../../core/text.ts';
 import { runGate } from '../../gates/index.ts';
 import { confinementFor } from '../confinement.ts';
@@ -12,7 +13,6 @@ const PATIENCE_MS = 10 * MINUTE;
 /** A gate this quick is run twice, which shows the worst flakiness. */
 const QUICK_MS = 15 * SECOND;
 const OUTPUT_LINES = 10;
-const NOT_FOUND = 127;
 
 export interface Trial {
   /** With a JUnit report, where one is possible and does no harm. */
@@ -42,7 +42,7 @@ export async function tryGates(trial: GateTrial, offered: Trial[]): Promise<Tria
   for (const trial of offered) {
     const { gate, result } = await tryGate(trial, run);
     tell(result, dialog);
-    trials.push({ ...trial, gate, status: result.status, isMissing: result.exitCode === NOT_FOUND });
+    trials.push({ ...trial, gate, status: result.status, isMissing: lacksTool(result) });
   }
   const gateOutput = (await changesIn(project)).filter((file) => !before.includes(file));
   if (gateOutput.length > 0)
