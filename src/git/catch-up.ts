@@ -16,6 +16,28 @@ export async function remoteBranch(git: Git, branch: string): Promise<Base | und
   return found.find(({ name }) => name === `origin/${branch}`) ?? found[0];
 }
 
+const LONGEST_FETCH_MS = 15_000;
+
+/** A branch that has been pushed may have been merged there. False where the remote could not be asked. */
+export async function fetchBases(git: Git, branch: string): Promise<boolean> {
+  const pushedTo = (await remoteBranch(git, branch))?.name.slice(0, -branch.length - 1);
+  if (!pushedTo) return true;
+  const { bases } = await placeOfBranch(git, branch);
+  const flags = ['--quiet', '--no-tags', '--no-recurse-submodules', '--no-write-fetch-head'];
+  // Nobody may be there to answer a prompt.
+  const options = { timeoutMs: LONGEST_FETCH_MS, env: { SSH_ASKPASS_REQUIRE: 'never', GCM_INTERACTIVE: 'never' } };
+  for (const remote of new Set([pushedTo, 'upstream'])) {
+    const known = await git.lines(['for-each-ref', '--format=%(refname)', `refs/remotes/${remote}/`]);
+    const names = new Set(
+      bases.map(({ name }) => name).filter((name) => known.includes(`refs/remotes/${remote}/${name}`)),
+    );
+    const specs = [...names].map((name) => `+${branchRef(name)}:refs/remotes/${remote}/${name}`);
+    if (specs.length > 0 && (await git.try(['fetch', ...flags, '--', remote, ...specs], options)).code !== 0)
+      return false;
+  }
+  return true;
+}
+
 /** The remote's branch, where there is none here, or where it has stories that this one never had. */
 async function furtherOnRemote(git: Git, branch: string, tip: string | undefined): Promise<Base | undefined> {
   const remote = await remoteBranch(git, branch);

@@ -35,6 +35,16 @@ export async function exec(command: string, args: readonly string[], options: Ex
   const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
   child.stdout.on('data', (chunk) => stdout.push(chunk));
   child.stderr.on('data', (chunk) => stderr.push(chunk));
+  // Where the time is up, a child of the command, such as git's ssh, may still hold the pipes.
+  child.once('exit', () => {
+    if (!child.killed) return;
+    try {
+      if (!interactive && child.pid) process.kill(-child.pid);
+    } catch {
+      // Nothing of its group is left.
+    }
+    for (const pipe of [child.stdout, child.stderr]) pipe.destroy();
+  });
   const [code] = await once(child, 'close');
   return { code: code ?? -1, stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr).toString('utf8') };
 }

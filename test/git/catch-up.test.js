@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { catchUpOf } from '../../src/git/catch-up.ts';
 import { Git } from '../../src/git/git.ts';
 import { readRefs } from '../../src/git/refs.ts';
+import { exec } from '../../src/sys/exec.ts';
 import { plan, project } from '../support/project.js';
 
 const STEPS = `story() { echo $1 > $1; git add -A; git commit -qm "feat: $1" -m "Ralph-Story: $1
@@ -30,15 +31,27 @@ test.each([
   expect((await catchUpOf(git, await readRefs(git), 'work'))?.to.name).toBe(place);
 });
 
-test('a second clone goes on with a branch that Ralph named, and the first with main once that is squashed', async () => {
+test('a second clone goes on with a branch that Ralph named, and the first with main once that is squashed there', async () => {
   const p = project({ 'prd.json': plan(3, { branchName: undefined }) });
   await p.ralph('run', '1');
   p.sh('git clone -qb main . ../second');
   await p.start(['run', '1'], { cwd: '../second' }).done;
   p.sh(`cd ../second; git switch -q main; git merge -q --squash ralph/shop; git commit -qm "Shop (#1)"
     echo x > hotfix; git add hotfix; git commit -qm hotfix`);
-  p.sh('git fetch -q ../second main:refs/remotes/origin/main; echo mine >> notes.txt');
+  p.sh(`git remote add origin ../second; git update-ref refs/remotes/origin/main main
+    git update-ref refs/remotes/origin/ralph/shop ralph/shop; echo mine >> notes.txt`);
   expect(await p.exits(0, 'run')).toContain('ralph/shop has been merged');
   expect([p.asked(), p.has('hotfix'), p.changes()]).toEqual([['S1', 'S2', 'S3'], true, [' M notes.txt']]);
   expect(p.landed('origin/main..')).toEqual(['S3']);
+
+  p.sh(
+    'git branch -f main origin/main; git switch -q main; git merge -q --squash ralph/shop; git commit -qm "Shop (#2)"',
+  );
+  await p.exits(2, 'story', 'reject', 'S3', 'No');
+  expect(p.landed('origin/main..ralph/shop')).toEqual(['S3']);
+  expect(p.lines('git log -1 --format=%s ralph/shop')[0]).not.toMatch(/revert/i);
+});
+
+test('a time limit also ends a child that holds the pipes, as the ssh of a stalled fetch does', async () => {
+  expect((await exec('sh', ['-c', 'sleep 600 & wait'], { timeoutMs: 100 })).code).toBe(-1);
 });

@@ -3,12 +3,12 @@ import { gitOf, type Project } from '../../config/project.ts';
 import type { RunState } from '../../core/state.ts';
 import { shellQuote } from '../../core/text.ts';
 import { isDefaultBranch, moveBranch, requireFree, requireSettled } from '../../git/branch.ts';
-import { catchUpOf, remoteBranch } from '../../git/catch-up.ts';
+import { catchUpOf, fetchBases, remoteBranch } from '../../git/catch-up.ts';
 import { keep, keptRef } from '../../git/refs.ts';
 import type { Prepared } from './prepare.ts';
 import { planPathsOf } from './scope.ts';
 
-/** Returns what the user should hear, where the branch has moved. */
+/** Returns what the user should hear, if anything. */
 export async function catchUpBranch(
   project: Project,
   prepared: Prepared,
@@ -19,8 +19,10 @@ export async function catchUpBranch(
   if (!git || !project.repo || !refs || !branch || start.options.temporal) return undefined;
   // A branch that merely happens to be checked out stays where the user has put it.
   const isRuns = target || branch.startsWith('ralph/') || [last?.branch, planFiles.plan?.branchName].includes(branch);
-  const move = isRuns && (await catchUpOf(git, refs, branch, planPathsOf(project, start.settings)));
-  if (!move || (await isDefaultBranch(git, branch))) return undefined;
+  if (!isRuns || (await isDefaultBranch(git, branch))) return undefined;
+  const isFetched = isIdle || (await fetchBases(git, branch));
+  const move = await catchUpOf(git, refs, branch, planPathsOf(project, start.settings));
+  if (!move) return isFetched ? undefined : `Could not fetch, so ${branch} is taken as not merged yet.`;
   const { from, to, why } = move;
   if (isIdle && target && why === 'merged' && to.commit === refs.head?.commit) return undefined;
 

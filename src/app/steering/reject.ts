@@ -1,7 +1,10 @@
 import { loadConfig } from '../../config/index.ts';
 import { gitOf, type Project } from '../../config/project.ts';
 import { RalphError } from '../../core/errors.ts';
+import { shellQuote } from '../../core/text.ts';
 import { requireFree, requireIdentity, requireSettled } from '../../git/branch.ts';
+import type { Git } from '../../git/git.ts';
+import { isMergedInto, placeOfBranch } from '../../git/history.ts';
 import { branchRef } from '../../git/refs.ts';
 import { checkedOutBranch } from '../../plan-store/on-branch.ts';
 import { newRunId } from '../../store/runs.ts';
@@ -11,6 +14,21 @@ import { createScope } from '../run/scope.ts';
 import { settle } from '../run/settings.ts';
 import type { Overview } from '../views/overview.ts';
 import { type Reverted, revertStory } from './revert.ts';
+
+/** After a squash or a rebase, a revert on the branch would never reach the base, not even by another merge. */
+async function refuseSquashed(git: Git, branch: string | undefined, id: string): Promise<void> {
+  const { tip, bases } = branch ? await placeOfBranch(git, branch) : { bases: [] };
+  for (const { name, commit } of bases) {
+    if (!tip || (await git.isAncestor(tip, commit)) || !(await isMergedInto(git, tip, commit))) continue;
+    throw new RalphError(
+      'repository',
+      `${branch} has been merged into ${name} as other commits, so a revert on it would not reach ${name}. Nothing was changed.`,
+      {
+        next: `Have it mended or taken out: ralph story fix ${shellQuote(id)} "REQUEST"`,
+      },
+    );
+  }
+}
 
 /** Reverts the story where its commit is: in the checkout, or on a branch that has not been merged. */
 export async function rejectBetweenRuns(
@@ -28,6 +46,7 @@ export async function rejectBetweenRuns(
   const { last, current, elsewhere, planFile } = view;
   const tip = elsewhere && (await git.resolve(branchRef(elsewhere)));
   const away = tip && !(await git.isAncestor(tip, 'HEAD')) ? elsewhere : undefined;
+  await refuseSquashed(git, away ?? (await checkedOutBranch(project)), id);
   await Promise.all([requireIdentity(git), away ? requireFree(git, away) : requireSettled(git, project.repo.gitDir)]);
 
   const config = await loadConfig(project.root);
