@@ -1,10 +1,29 @@
-// Phones and word processors turn two hyphens into a dash. Left as it is, such a flag would become a part of the prompt.
+// Phones and word processors turn two hyphens into a dash, and curl quotes. Left as it is, such a flag, or most of its
+// value, would become a part of the prompt.
 import type { Command, Option } from 'commander';
 
 const DASH = /[\u2010-\u2015\u2212\uff0d]/g;
 const LIKE_A_FLAG = /^-{1,3}([a-z][a-z\d-]*)(?==|$)/i;
 
 const optionsOf = (command: Command): Option[] => [...command.options, ...command.commands.flatMap(optionsOf)];
+
+const OPENING = /^(-[\w-]+=)?[“„«‘‚](\S*)$/;
+
+/** A flag's value in curled quotes, which the shell has cut at its spaces, is one word again. */
+export function withoutCurledQuotes(argv: string[], program: () => Command): string[] {
+  if (!argv.some((word) => OPENING.test(word))) return argv;
+  const flags = optionsOf(program()).flatMap(({ long, short, required }) => (required ? [long, short] : []));
+  const words = [...argv];
+  for (let at = 0; at < words.length && words[at] !== '--'; at++) {
+    const [, flag = '', start] = OPENING.exec(words[at] ?? '') ?? [];
+    if (start === undefined || !flags.includes(flag ? flag.slice(0, -1) : (words[at - 1] ?? ''))) continue;
+    const rest = [start, ...words.slice(at + 1)];
+    const closing = /[‘‚]/.test(words[at]?.[flag.length] ?? '') ? /[’‘]$/ : /[”“»]$/;
+    const count = rest.findIndex((word) => closing.test(word)) + 1;
+    if (count > 0) words.splice(at, count, flag + rest.slice(0, count).join(' ').slice(0, -1));
+  }
+  return words;
+}
 
 /** A word that is shaped like a flag gets its hyphens back. If it is no flag, the parser then says so. */
 export function withHyphens(argv: string[], program: () => Command): string[] {

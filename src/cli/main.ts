@@ -3,11 +3,11 @@ import { type CommandLine, hasFlag, LOCAL, splitCommandLine } from '../app/comma
 import { defaultHost } from '../config/layers.ts';
 import { asFault } from '../core/errors.ts';
 import { printable, printableJson } from '../core/text.ts';
-import { withHyphens } from './dashes.ts';
+import { withHyphens, withoutCurledQuotes } from './dashes.ts';
 import { createProgram } from './program.ts';
 
 export async function main(typed: string[]): Promise<void> {
-  const argv = withHyphens(typed, createProgram);
+  const argv = withoutCurledQuotes(withHyphens(typed, createProgram), createProgram);
   // A closed pipe or terminal must not end a run in mid-step.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
   try {

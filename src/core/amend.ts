@@ -5,10 +5,16 @@ import { BOILERPLATE, hasName, type Identity } from './identity.ts';
 import type { NewStory, Plan, Story } from './plan.ts';
 import { listOf } from './text.ts';
 
+/** Without the capitals, dashes and quotes that a phone puts in. */
+const asMeant = (id: string) =>
+  id
+    .toLowerCase()
+    .replace(/\p{Pd}/gu, '-')
+    .replace(/^[“„‘]|[”“’]$/g, '');
+
 /** Finds a story by what the user typed, in whichever case. */
 export function storyNamed<T extends { id: string }>(stories: readonly T[], id: string): T {
-  const story =
-    stories.find((one) => one.id === id) ?? stories.find((one) => one.id.toLowerCase() === id.toLowerCase());
+  const story = stories.find((one) => one.id === id) ?? stories.find((one) => asMeant(one.id) === asMeant(id));
   if (story) return story;
   throw usageError(
     `The plan has no story ${id}.`,

@@ -27,6 +27,7 @@ const WORDINGS: [Kind, RegExp][] = [
   ['limit', /(hour|daily|weekly|monthly|session|request) limits? (\w+ ){0,2}(reached|exceeded)/i],
   ['limit', /(out of|used up|exhausted) (\w+ ){0,2}(usage|capacity|quota|allowance|requests|messages)\b/i],
   ['limit', /\b(usage|allowance) (\w+ ){0,2}(exceeded|exhausted|used up)|quota will reset/i],
+  ['limit', /^\W*limit reached\b|\bexceeded your [\w ]{0,30}allowance|\blimit will (be )?reset/i],
   // Google words a limit that resets by itself as OpenAI words an empty account.
   ['limit', /quota exceeded for (quota )?metric|gemini-api\/docs\/rate-limits/i],
   ['credit', /credit balance|(paid|prepayment|out of|insufficient|not enough) (credits|balance|funds)/i],

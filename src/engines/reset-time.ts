@@ -3,7 +3,7 @@ import { DateTime, FixedOffsetZone, IANAZone, SystemZone, type Zone } from 'luxo
 
 const DAY = 86_400_000;
 const LEAD =
-  /\b(?:resets?|retry|try again|available again|regain access|renews?|refreshe?s?|wait|ends|until)\b(?:[ -](?:at|on|in|after|for))?:?\s*/gi;
+  /\b(?:resets?(?: time)?|retry(?:ing|.?delay)?|try again(?: later,?)?|come back|available(?: again)?|regain access|renews?|refreshe?s?|wait|ends|until)(?:[ _-](?:at|on|in|after|for))?(_seconds)?\b["']?:?\s*["']?/gi;
 const UNITS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: DAY, w: 7 * DAY };
 const AMOUNT =
   /(\d+(?:\.\d+)?) ?(ms|milliseconds?|s|sec(?:ond)?s?|m|min(?:ute)?s?|h|hrs?|hours?|d|days?|w|weeks?)(?![a-z])(?:,? and |, | )?/giy;
@@ -13,20 +13,28 @@ const JUST_PASSED = 5 * 60_000;
 
 /** When a limit ends, going by an engine's error text, in epoch milliseconds. A time without a zone is local. */
 export function resetTimeIn(message: string, now: number): number | undefined {
-  const epoch = /(?:limit reached\||resets?_?at\W{1,4})(\d{10})\b/i.exec(message);
+  const epoch = /(?:limit reached\||resets?(?:_?at)?\W{1,4})(\d{10})(?:\d{3})?\b/i.exec(message);
   if (epoch) return Number(epoch[1]) * 1000;
   const text = message.replace(/\s+/g, ' ');
   for (const lead of text.matchAll(LEAD)) {
     const rest = text
       .slice(lead.index + lead[0].length)
       .replace(/^(about |approximately |~)/i, '')
+      .replace(/^half an hour/i, '30m')
       .replace(/^(an?|one) /i, '1 ');
-    const delay =
-      durationAt(rest) ?? (/retry-after/i.test(lead[0]) ? durationAt(rest.replace(/^\d+/, '$&s')) : undefined);
+    const delay = delayAt(rest, lead[0]);
     const time = delay === undefined ? momentAt(rest, now) : now + delay;
     if (time !== undefined && time - now < 366 * DAY) return time;
   }
   return undefined;
+}
+
+/** The words before it say whether "120" is seconds, and whether "02:15:00" is a time of day. */
+function delayAt(text: string, lead: string): number | undefined {
+  if (/retry[_-]after|_seconds/i.test(lead))
+    return durationAt(text) ?? durationAt(text.replace(/^\d+(?![\d/:-])/, '$&s'));
+  if (!/ (?:in|for)\b/i.test(lead)) return durationAt(text);
+  return durationAt(text.replace(/^(\d+):(\d\d):(\d\d)/, '$1h$2m$3s').replace(/^(\d+):(\d\d)/, '$1m$2s'));
 }
 
 /** "2 days 3 hours", "1h2m3.5s" */

@@ -5,7 +5,7 @@ import type { Source } from './source.ts';
 
 const RULED_OUT = new RegExp(
   '^(?:(?:explicitly|currently) )?(?:out of scope|not in scope|non ?goals?|deferred|postponed|optional|stretch|icebox|' +
-    'parking lot|parked|someday|(?:maybe |for )?later|future|post (?:mvp|launch|v\\d+)|on hold|cancell?ed|dropped|rejected|' +
+    'nice to haves?|wish ?list|parking lot|parked|someday|(?:maybe |for )?later|future|post (?:mvp|launch|v\\d+)|on hold|cancell?ed|dropped|rejected|' +
     'descoped|excluded|skipped|abandoned|not (?:now|planned|doing)|(?:won ?t|will not|do not|don ?t) (?:do|fix|have|build|pick|implement))' +
     '(?: (?:future|tasks?|items?|work|stories|features?|goals?|ideas?|extras?|enhancements?|improvements?|considerations?|steps?|phases?|these|this|yet|now))*' +
     '(?: (?:for|to|until|in) (?:now|later|the|this|next|a|v\\d|mvp|phase)\\b.*)?$',

@@ -57,6 +57,12 @@ describe('reset times', () => {
     ['Kindly wait 2 minutes first', 2 * MINUTE],
     ['try again in an hour', HOUR],
     ['Retry-After: 90', 90 * SECOND],
+    ['{"retry_after": 120}', 120 * SECOND],
+    ['{"retryDelay": "34s"}', 34 * SECOND],
+    ['{"resets_in_seconds":3600}', HOUR],
+    ['It resets in 02:15:00', 2 * HOUR + 15 * MINUTE],
+    ['Come back in half an hour', 30 * MINUTE],
+    ['Try again later, in 5 minutes', 5 * MINUTE],
     ['Try again later. Your quota resets in about 4 hours.', 4 * HOUR],
   ])('%s', (message, delay) => {
     expect(resetTimeIn(message, NOW)).toBe(NOW + delay);

@@ -82,6 +82,7 @@ test.each([
   ['## 7. Non-Goals\n### Admin', 'skipped'],
   ['\n**Out of scope for v1:**', 'skipped'],
   ['\nDeferred:\n- [x] Old\n\nNext:', 'open'],
+  ['## Nice-to-haves', 'skipped'],
   ['## Optional arguments', 'open'],
   ['## Deferred loading', 'open'],
   ['## Later\n## Backlog', 'open'],
