@@ -76,14 +76,20 @@ export class Gitea extends RestForge implements Forge {
     const has = (users?: User[]) => users?.some((user) => isSameName(user.login, login)) ?? false;
     if (!has(await this.rest.json<User[]>(`${this.path}/assignees`))) return false;
     type Team = { id: number; permission: string; units_map?: Record<string, string> | null };
-    const teams = (await this.rest.json<Team[] | null>(`${this.path}/teams`).catch(unless(403, 404, 405))) ?? [];
-    let onlyReads = false;
-    for (const { id, permission, units_map: units } of teams) {
-      if (!has(await this.rest.list<User>(`teams/${id}/members`).catch(unless(403, 404)))) continue;
-      if (['write', 'admin', 'owner'].includes(units?.['repo.code'] ?? permission)) return true;
-      onlyReads = true;
+    // 405: no organisation owns it.
+    const teams = await this.rest
+      .json<Team[] | null>(`${this.path}/teams`)
+      .catch((error) => unless(405)(error) ?? [])
+      .catch(unless(403, 404));
+    if (teams === undefined) return false;
+    let mayOnlyRead = false;
+    for (const { id, permission, units_map: units } of teams ?? []) {
+      const writes = ['write', 'admin', 'owner'].includes(units?.['repo.code'] ?? permission);
+      const members = await this.rest.list<User>(`teams/${id}/members`).catch(unless(403, 404));
+      if (writes && has(members)) return true;
+      if (!writes && (!members || has(members))) mayOnlyRead = true;
     }
-    return !onlyReads && has(await this.rest.list<User>(`${this.path}/collaborators`).catch(unless(403)));
+    return !mayOnlyRead;
   }
 
   async labelling(issue: Issue, label: string) {

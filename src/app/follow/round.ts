@@ -1,7 +1,6 @@
 // One look at the pull request, and all that follows from it.
 import path from 'node:path';
 import { code } from '../../core/markdown.ts';
-import { hasNews } from '../../core/messages.ts';
 import { plural } from '../../core/text.ts';
 import type { Check, Comment } from '../../forges/forge.ts';
 import { unless } from '../../forges/rest.ts';
@@ -125,16 +124,19 @@ async function takeAnswers(following: Following): Promise<void> {
     const [plan, prd] = [await readPlanFile(project, file), path.resolve(project.root, file)];
     if (plan.branchName !== branch) continue;
     for (const text of await talk(project, forge, plan, { onlyBlocked: true })) say('info', text);
-    if (
-      !(await overview(project, { prd })).stories.some(
-        (story) => story.state === 'open' && !story.skipped && hasNews(story),
-      )
-    )
-      continue;
+    const { stories } = await overview(project, { prd });
+    const answers = stories.flatMap(({ messages = [] }) =>
+      messages.filter(({ stage, question }) => stage === 'new' && question),
+    );
+    // Its story may have to wait for another, and the answer then stays new.
+    const key = keyFor('answers', ...answers.map(({ text }) => text));
+    if (answers.length === 0 || record.handled.includes(key)) continue;
     record.isUnpushed = true;
     record.save();
     const { halt } = await runOnBranch(following, { prd });
     if (halt) throw halt;
+    record.handled.push(key);
+    record.save();
   }
 }
 

@@ -130,8 +130,9 @@ async function runTalking(
   let hasQuestion = false;
   function onEvent(event: LiveEvent, state: RunState): void {
     hooks.onEvent?.(event, state);
+    if (event.type === 'activity') return;
     hasQuestion = state.stories.some(({ question, importedFrom }) => question && importedFrom);
-    if (event.type !== 'story-shelved' || !hasQuestion) return;
+    if (event.type !== 'attempt-ended' || event.outcome.kind !== 'blocked') return;
     timer ??= setInterval(look, LOOK_MS);
     look();
   }
@@ -140,7 +141,7 @@ async function runTalking(
   const { signal } = hooks;
   if (hasQuestion && !signal?.aborted) {
     await patiently(() => talk(project, forge, plan, { onlyBlocked: true }), { signal, warn }).then(
-      () => warn('A reply on the issue is an answer too. The next run takes it.'),
+      (done) => warn([...done, 'You can also answer on the issue. The next run takes it from there.'].join('\n')),
       (error) => warn(`The question is not on its issue yet, and the next run posts it. ${messageOf(error)}`),
     );
   }

@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Project } from '../../config/project.ts';
 import type { EventBody } from '../../core/events.ts';
+import { isPlanOfIssues } from '../../core/plan.ts';
 import type { RunStart } from '../../core/state.ts';
 import { clip, listOf, plural } from '../../core/text.ts';
 import { lintPlan } from '../../plan/lint.ts';
@@ -57,6 +58,8 @@ export function openingAdvice(
     open.length > 1 &&
     !plan?.stories.some((story) => story.dependsOn.length > 0 || story.independent !== undefined);
   const isUngated = settings.source !== 'prompt' && gates.length === 0 && !open.some(({ verify }) => verify.length > 0);
+  // A plan of issues is mended on the forge.
+  const isUsers = !isPlanOfIssues(plan?.file);
   const warnings = [
     ...config.warnings,
     ...adviceOnLadder(config, start),
@@ -64,6 +67,7 @@ export function openingAdvice(
     ...(plan && open.length > 0 ? questionsLeft(project, [plan.file, ...documents]) : []),
     ...(plan?.warnings.slice(0, 5) ?? []),
     isUnordered &&
+      isUsers &&
       `${plan?.file} declares no dependencies, so its stories count as independent and run in any order. If their order matters, stop, and work it out with: ralph prd convert ${plan?.file}`,
     isUngated &&
       `No gate checks the work, so ${settings.review === 'never' ? 'stories land unproven' : 'a reviewer judges each story'}. Name gates under \`commands\` in the config, or with --verify-command.`,
@@ -72,7 +76,7 @@ export function openingAdvice(
       'The agent runs with your full rights, and asks for nothing. To confine it, add --sandbox.',
   ];
   const infos = [
-    findings > 0 && `The plan has ${plural(findings, 'lint finding')}: ralph prd lint`,
+    findings > 0 && isUsers && `The plan has ${plural(findings, 'lint finding')}: ralph prd lint`,
     !project.repo && 'This is not a git repository, so nothing is committed.',
     changed.files.length > 0 &&
       `Your uncommitted changes stay out of commits, and are saved in ${changed.ref}: ${listOf(changed.files, 5)}`,

@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { Gitea } from '../../../src/forges/gitea.ts';
 import { project } from '../../support/project.js';
 import { startGitea } from './gitea.js';
 
@@ -179,6 +180,28 @@ test('a fork behind pushurl is followed in the background, across a kill, and a 
   expect((await said(1)).join()).toMatch(/Done in.*gives up.*Merged `main`/s);
   expect(p.git('show', 'ralph/shop:progress.txt')).toMatch(/S2.*elsewhere/s);
   expect([p.landed('ralph/shop'), p.git('branch', '--show-current')]).toEqual([['S1', 'S2', 'task'], 'main']);
+});
+
+test('in an organisation, one who only reads is no maintainer, though issues can be assigned to them', async () => {
+  const olga = (...call) => gitea.api('olga', ...call);
+  await olga('POST', 'orgs', { username: 'acme' });
+  await olga('POST', 'orgs/acme/repos', { name: 'mill' });
+  await olga('PUT', 'repos/acme/mill/collaborators/will', { permission: 'write' });
+  await olga('PUT', 'repos/acme/mill/collaborators/sam', { permission: 'read' });
+  const asked = (user, login) => new Gitea(gitea.site, 'acme/mill', gitea.tokens[user]).isMaintainer(login);
+  expect([await asked('will', 'olga'), await asked('will', 'sam')]).toEqual([true, false]);
+  const team = {
+    name: 'readers',
+    permission: 'read',
+    includes_all_repositories: true,
+    units: ['repo.code', 'repo.pulls'],
+  };
+  await olga('PUT', `teams/${(await olga('POST', 'orgs/acme/teams', team)).id}/members/sam`);
+  expect([await asked('will', 'sam'), await asked('olga', 'sam'), await asked('olga', 'will')]).toEqual([
+    false,
+    false,
+    true,
+  ]);
 });
 
 test('init writes a workflow that actionlint accepts', async () => {
