@@ -1,4 +1,5 @@
 // From a branch's commits to the stories that they landed. Ids are reused and hashes change, so neither tells alone.
+import { REJECTED_TRAILER } from './commit-message.ts';
 import { type CommitRecord, recordsIn } from './commit-record.ts';
 import { pairStories, sameStory } from './identity.ts';
 import { groupBy } from './objects.ts';
@@ -53,16 +54,35 @@ export const isSameLanding = (a: Landing, b: Landing): boolean =>
     ? a.id === b.id || a.title === b.title
     : a.title === b.title || (a.id === b.id && !/^\d+$/.test(a.id)));
 
-/** The commits that a later one takes back. After a rebase its hashes are stale, and its subject has to tell. */
+const REJECTED = new RegExp(`^${REJECTED_TRAILER}: (.+)`, 'm');
+
+/** Those of `earlier` that a revert means by its words. A position may have shifted, so the subject comes before the id. */
+function meantBy({ subject, message }: Commit, earlier: readonly Commit[]): Commit[] {
+  const quoted = earlier.filter((one) => subject === `Revert "${one.subject}"`);
+  const id = REJECTED.exec(message)?.[1];
+  if (id === undefined) return quoted;
+  const landings = earlier.flatMap((one) => recordsIn(one.message).map((record) => ({ ...record, one })));
+  const worded = landings.filter(({ title }) => subject.toLowerCase().endsWith(` ${title.toLowerCase()}`));
+  const last =
+    landings.findLast(({ one }) => quoted.includes(one)) ??
+    worded.findLast((landing) => landing.id === id) ??
+    (/^\d+$/.test(id) ? worded.at(-1) : undefined) ??
+    landings.findLast((landing) => landing.id === id);
+  const own = landings.filter((one) => one.title === last?.title && (one.id === last.id || /^\d+$/.test(id)));
+  return own.map(({ one }) => one);
+}
+
+/** The commits that a later one takes back. After a rebase its hashes are stale, and a hook may have allowed it none. */
 export function revertedIn(commits: readonly Commit[]): Set<string> {
   const reverted = new Set<string>();
-  for (const [at, { commit, subject, message }] of [...commits.entries()].reverse()) {
+  for (const [at, revert] of [...commits.entries()].reverse()) {
+    const { commit, message } = revert;
     const named = [...message.matchAll(/^This reverts commit ([\da-f]{7,})/gm)].map(([, hash = '']) => hash);
-    if (named.length === 0 || reverted.has(commit)) continue;
+    if ((named.length === 0 && !REJECTED.test(message)) || reverted.has(commit)) continue;
     const earlier = commits.slice(0, at);
     const byHash = earlier.filter((one) => named.some((hash) => one.commit.startsWith(hash)));
-    const bySubject = earlier.filter((one) => subject === `Revert "${one.subject}"`).slice(-named.length);
-    for (const one of byHash.length > 0 ? byHash : bySubject) reverted.add(one.commit);
+    for (const one of byHash.length > 0 ? byHash : meantBy(revert, earlier).slice(-named.length))
+      reverted.add(one.commit);
   }
   return reverted;
 }

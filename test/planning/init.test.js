@@ -74,7 +74,7 @@ test -f coverage.xml || { : > coverage.xml; exit 1; }`;
 
   test('finds a subject that the hook accepts', async () => {
     const shop = nodeProject();
-    shop.write({ '.git/hooks/commit-msg': '#!/bin/sh\ngrep -q "^Set" "$1"\n' });
+    shop.write({ '.git/hooks/commit-msg': '#!/bin/sh\nread -r first rest < "$1"; [ "$first" = Set ]\n' });
     await shop.ralph(['init', '--yes']);
     expect(shop.git('log', '-1', '--format=%s')).toContain('Set up Ralph');
   });
