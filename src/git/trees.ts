@@ -26,6 +26,13 @@ export interface Merge {
   only?: (path: string) => boolean;
 }
 
+export interface Merged {
+  changes: Change[];
+  conflicts: string[];
+  /** What ours and theirs had each changed. */
+  sides: [Change[], Change[]];
+}
+
 export const SUBMODULE = '160000';
 
 const isFile = (entry: Entry | undefined): entry is Entry => entry?.mode.startsWith('100') ?? false;
@@ -100,9 +107,9 @@ export class Trees {
   }
 
   /** What the merge changes in `ours`. */
-  async mergeChanges({ base, ours, theirs, prefer, only }: Merge): Promise<{ changes: Change[]; conflicts: string[] }> {
+  async mergeChanges({ base, ours, theirs, prefer, only }: Merge): Promise<Merged> {
     const [changes, conflicts]: [Change[], string[]] = [[], []];
-    if (base === theirs || ours === theirs) return { changes, conflicts };
+    if (base === theirs || ours === theirs) return { changes, conflicts, sides: [[], []] };
     const [ourChanges, theirChanges] = await Promise.all([this.diff(base, ours), this.diff(base, theirs)]);
     const mine = new Map(ourChanges.map((change) => [change.path, change]));
     const myFolders = new Set(ourChanges.flatMap(({ path, after }) => (after ? foldersOf(path) : [])));
@@ -117,7 +124,8 @@ export class Trees {
       if (!isConflict || prefer === 'theirs')
         changes.push({ path, before: own ? own.after : before, after: merged ?? after });
     }
-    return { changes: changes.filter(({ before, after }) => !same(before, after)), conflicts };
+    const sides: Merged['sides'] = [ourChanges, theirChanges];
+    return { changes: changes.filter(({ before, after }) => !same(before, after)), conflicts, sides };
   }
 
   /** Makes the files on disk what the `after` side says. A nested repository is left, as no tree holds its content. */
@@ -135,6 +143,10 @@ export class Trees {
   async show(from: string, to: string, files: readonly string[]): Promise<string> {
     const command = ['--literal-pathspecs', 'diff-tree', '-r', '--patch', '--find-renames', '--no-ext-diff'];
     return files.length === 0 ? '' : this.#git.text([...command, from, to, '--', ...files]);
+  }
+
+  async has(tree: string, name: string): Promise<boolean> {
+    return (await this.#git.try(['cat-file', '-e', `${tree}:${name}`])).code === 0;
   }
 
   /** The files that have moved between two trees: each new path by its old one. */

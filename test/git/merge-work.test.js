@@ -52,3 +52,20 @@ test('two wordings of one line of AGENTS.md are a conflict', async () => {
   const files = { 'AGENTS.md': 'old\n' };
   expect(await merged(files, 'echo one > AGENTS.md', 'echo two > AGENTS.md')).toEqual(['AGENTS.md']);
 });
+
+const [RENAME, ADD] = ['mv test spec', 'mkdir test/deep; echo new > test/deep/b'];
+
+test.each([
+  [RENAME, ADD, ['spec/a', 'spec/deep/b']],
+  [ADD, RENAME, ['spec/a', 'spec/deep/b']],
+  ['mv test/a a', ADD, ['a', 'test/deep/b']],
+  [`${RENAME}; mkdir test; echo stays > test/c`, ADD, ['spec/a', 'test/c', 'test/deep/b']],
+])('a new file follows a folder that is renamed as a whole: %s, then %s', async (ours, theirs, files) => {
+  expect(Object.keys(await merged({ 'test/a': TEN_LINES }, ours, theirs))).toEqual(files);
+});
+
+test('a new file whose name is taken in the renamed folder is a conflict', async () => {
+  const scripts = [`${RENAME}; echo one > spec/b`, 'echo two > test/b'];
+  for (const both of [scripts, scripts.toReversed()])
+    expect(await merged({ 'test/a': TEN_LINES }, ...both)).toEqual(['test/b']);
+});
