@@ -15,7 +15,16 @@ export const copiesOf =
   async (isInstalled, use) => {
     const options = { job, signal, local: (await workspace.localFiles()).ignored, borrows: !isInstalled };
     const log = services.logFile(`${job.sequence}-${job.story ?? 'app'}-proof`);
-    return workspace.withTree(commit, options, ({ root, runGate }) =>
-      use({ root, run: ({ name, command }, how) => runGate({ name, command }, log, how) }),
+    return workspace.withTree(commit, options, ({ root, runGate, bearsCompany }) =>
+      use({
+        root,
+        async run({ name, command }, how) {
+          const gate = { name, command };
+          const first = await runGate(gate, log, how);
+          // A port that is taken proves nothing. But most trials are meant to be red, and one alone holds up every gate.
+          const isInDoubt = first.hadCompany && first.status === 'fail' && !bearsCompany(gate) && !signal.aborted;
+          return isInDoubt ? runGate(gate, log, { ...how, retryOf: first }) : first;
+        },
+      }),
     );
   };

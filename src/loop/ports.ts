@@ -94,6 +94,8 @@ export interface Tree {
     log: string,
     options?: Partial<Parameters<WorkCopy['run']>[1]> & { retryOf?: GateResult },
   ): Promise<GateResult>;
+  /** The gate has passed beside another run of itself, and has never been seen to clash. */
+  bearsCompany(gate: Gate): boolean;
 }
 
 export interface TreeOptions {

@@ -141,7 +141,9 @@ export class WorktreeSetup {
     const gate = { name: 'setup', command };
     const log = scope.logFile(`${job.sequence}-setup-${job.slot + 1}`);
     scope.emit({ type: 'gate-started', story: job.story, gate, log });
-    const result = await treeIn(scope, this.#place, { job, signal }).runGate(gate, log);
+    const { runGate } = treeIn(scope, this.#place, { job, signal });
+    const first = await runGate(gate, log);
+    const result = first.hadCompany && !signal.aborted ? await runGate(gate, log, { retryOf: first }) : first;
     if (signal.aborted) return undefined;
     scope.emit({ type: 'gate-ended', story: job.story, result });
     return result;
