@@ -37,6 +37,8 @@ export interface Evidence extends Remarks {
   local?: boolean;
   /** Names what they saw, unless that was `dirty`. */
   gatedOn?: string;
+  /** The files that only the gates have changed, as a formatter does with those of a story ahead in the queue. */
+  byGates?: string[];
   files: number;
   engine: string;
 }

@@ -47,7 +47,7 @@ export async function land(
   signal: AbortSignal,
 ): Promise<LandOutcome> {
   for (;;) {
-    const opened = await pickUp(services, job, signal);
+    const opened = await pickUp(services, job, signal, candidate);
     if (opened.kind !== 'open') return { ...opened, work: job.work };
     const landing = { ...opened.context, ...candidate };
     const refusal = await stillPasses(landing);

@@ -1,4 +1,5 @@
 // Verifies a story in the landing queue, on the tip plus the work of those ahead of it.
+import { gatesBeyond } from '../core/gate.ts';
 import type { QueueJob } from '../core/job.ts';
 import type { Candidate, Failure, QueueOutcome } from '../core/outcome.ts';
 import { guardPlanFromGates } from './guard-plan.ts';
@@ -11,7 +12,7 @@ import { weigh } from './weigh.ts';
 type Context = StoryContext<QueueJob>;
 
 export async function checkInQueue(services: Services, job: QueueJob, signal: AbortSignal): Promise<QueueOutcome> {
-  const opened = await pickUp(services, job, signal);
+  const opened = await pickUp(services, job, signal, job.candidate);
   if (opened.kind !== 'open') return { ...opened, work: job.work };
   const { context } = opened;
   const outcome = await (job.candidate ? checkAgain(context, job.candidate) : check(context));
@@ -39,10 +40,19 @@ async function whoseFault(context: Context, failure: Failure): Promise<QueueOutc
   const { services, workspace, job, signal } = context;
   const [{ base }, own] = [await workspace.snapshot(), job.work && (await services.resolve(`${job.work}^`))];
   if (own ? own === base.commit : job.ahead.length === 0) return { kind: 'failed', failure };
-  const opened = await pickUp(services, { ...job, ahead: [], base: own }, signal);
-  const alone = opened.kind === 'open' ? await gate(opened.context) : undefined;
+  // The latest reports have tests that the commit had not.
+  const opened = await pickUp(services, { ...job, ahead: [], base: own, baselines: {} }, signal);
+  const alone = opened.kind === 'open' ? await gate(withGatesOfItsTime(opened.context)) : undefined;
   if (!alone || signal.aborted) return undefined;
   return alone.failure ? { kind: 'failed', failure: alone.failure } : withOthers({ kind: 'failed', failure });
+}
+
+/** Without those that other stories have brought since. */
+function withGatesOfItsTime(context: Context): Context {
+  const { services, workspace, job } = context;
+  if (!job.settings.detectGates) return context;
+  const later = gatesBeyond(services.detectGates(workspace.root), job.gates);
+  return { ...context, job: { ...job, gates: job.gates.filter((one) => !later.includes(one)) } };
 }
 
 async function checkAgain(context: Context, candidate: Candidate): Promise<QueueOutcome | undefined> {

@@ -32,10 +32,12 @@ export async function pickUp<Job extends StoryJob & OpenJob>(
   services: Services,
   job: Job,
   signal: AbortSignal,
+  candidate?: Candidate,
 ): Promise<{ kind: 'open'; context: StoryContext<Job> } | Returned | { kind: 'interrupted' }> {
   const workspace = services.workspace(job.slot);
   const clash = await workspace.open(job, signal);
-  if (clash) {
+  // What only the gates changed, they change again.
+  if (clash?.paths.some((path) => !candidate?.evidence.byGates?.includes(path))) {
     const reason = `a story that landed meanwhile changed the same lines of ${listOf(clash.paths, 5)}`;
     return { kind: 'returned', failure: { cause: 'conflict', reason } };
   }
@@ -78,7 +80,8 @@ export async function verifyAgain(landing: Landing, byHook?: { rounds?: number }
     return { kind: 'returned', failure: { cause: 'guard', reason }, claim };
   }
   const [gates, findings] = [stillFlaky(earlier.gates, evidence.gates), [...earlier.findings, ...found]];
-  landing.evidence = { ...earlier, ...evidence, gates, findings };
+  const byGates = evidence.byGates ? [...(earlier.byGates ?? []), ...evidence.byGates] : earlier.byGates;
+  landing.evidence = { ...earlier, ...evidence, gates, findings, byGates };
   const hasOwn = (earlier.browserChecks ?? []).length > 0;
   return lookAgain(landing, (checks) => byHook !== undefined || hasOwn || checks.length > 0);
 }

@@ -79,7 +79,7 @@ async function gate(context: StoryContext, { work, tree, changed }: Snapshot): P
  */
 export async function verify(context: StoryContext, claim: Claim, rounds = MOST_ROUNDS): Promise<Verified> {
   const { services, workspace, job, signal } = context;
-  const rewritten = new Set<string>();
+  const [rewritten, byGates] = [new Set<string>(), [] as string[]];
   let [guarded, results]: [Finding[], GateResult[]] = [await guard(context), []];
   for (let round = 1; !failureOf(guarded); round++) {
     const before = await workspace.snapshot();
@@ -99,6 +99,7 @@ export async function verify(context: StoryContext, claim: Claim, rounds = MOST_
       break;
     }
     for (const path of changed) rewritten.add(path);
+    byGates.push(...changed.filter((path) => !before.changed.has(path)));
   }
   const failure = failureOf(guarded);
   if (failure) return { failure };
@@ -125,6 +126,7 @@ export async function verify(context: StoryContext, claim: Claim, rounds = MOST_
       dirty,
       local: couldMatter,
       gatedOn: nameOfFiles(context, input, local),
+      ...(byGates.length > 0 && job.settings.slots > 1 && { byGates }),
       files: paths.length,
       engine: claim.engine,
       ...claim.remarks,

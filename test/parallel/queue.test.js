@@ -45,6 +45,22 @@ test('a story behind one that its reviewer refuses lands without that work, and 
   expect(p.lines('cat ../passed').slice(1)).toEqual(['passed S1.txt', 'passed S1.txt S2.txt', 'passed S2.txt']);
 });
 
+test('what a formatter does to the files of a story ahead is no conflict once that story has failed', async () => {
+  const gate = `[ -d src ] || exit 0
+    touch "$SCRATCH/gating.flag"
+    if [ "$(ls src)" = S1.txt ]; then until [ -e "$SCRATCH/go.flag" ]; do sleep 0.05; done; exit 1; fi
+    sed -i s/untidy/tidy/ notes.txt; touch "$SCRATCH/tidied"`;
+  const agent = 'if [ $S = S1 ]; then echo untidy >> notes.txt; else await gating; fi';
+  const p = shop(2, agent, { 'check.sh': gate, 'notes.txt': 'first\n' });
+  const { done } = p.start(['run', '--parallel', '2', '--max-attempts', '1']);
+  await p.wait('gating');
+  const isWaiting = ({ story, step }) => story === 'S2' && step === 'queue';
+  await p.until(async () => (await p.json('status')).run.active.some((one) => isWaiting(one) && p.has('../tidied')));
+  p.raise('go');
+  await done;
+  expect([p.landed(), p.calls().length, p.read('notes.txt')]).toEqual([['S2'], 2, 'first\n']);
+});
+
 const ONE_PORT = `mkdir "$SCRATCH/port" || { touch "$SCRATCH/clashed"; exit 1; }
   trap 'rmdir "$SCRATCH/port"' EXIT; trap exit TERM
   [ ! -d src ] || for i in 1 2 3 4 5 6 7 8 9 10; do [ -e "$SCRATCH/clashed" ] || sleep $PAUSE; done`;
@@ -74,4 +90,15 @@ test('a story that loses the tests of one ahead of it needs a review', async () 
   await p.exits(0, 'run', '--parallel', '2');
   expect([p.calls().length, p.calls('review').map(({ story }) => story)]).toEqual([2, ['S2']]);
   expect(p.calls('review')[0].prompt).toMatch(/1 passing test gone/);
+});
+
+test('work that is red in a gate which another story has brought since costs no attempt', async () => {
+  const agent = `case $S$TRY in
+    S11) await S2; printf 'test:\\n\\t@! ls src/S2.txt || ls mended\\n' > Makefile;;
+    S21) raise S2; landed S1;;
+    S22) touch mended;;
+    esac`;
+  const p = shop(2, agent, { '.ralph/config.yaml': '' });
+  await p.exits(0, 'run', '--parallel', '2', '--max-attempts', '1');
+  expect(p.calls().at(-1).prompt).toContain('together with what landed meanwhile');
 });
