@@ -60,8 +60,8 @@ function decideOnStories(state: RunState, now: number): Decision {
   const needsBaseline = !state.hasBaseline && !state.stop && (waiting.length > 0 || state.settings.allowRed);
   if (needsBaseline) return isBusy(state) ? IDLE : baseline(state);
 
-  // Stories that run in any order need not wait for one whose own step is at its limit.
-  const canStart = (one: StoryRecord) => chooseEngine(state, implementersOf(state, one), now).kind === 'ready';
+  // Stories that run in any order need not wait for one whose own step, or reviewer, is at its limit.
+  const canStart = (one: StoryRecord) => chooseEngine(state, neededFor(state, one), now).kind === 'ready';
   const story = (state.settings.slots > 1 && firstOf(state, waiting.filter(canStart))) || firstOf(state, waiting);
   if (!story) return isBusy(state) ? IDLE : finishing(state);
   const stop = reasonToStop(state, story, now);
@@ -150,22 +150,29 @@ function amending(state: RunState): Action | undefined {
   return amendment && !isPlanInUse ? { kind: 'amend', amendment } : undefined;
 }
 
+const reviewersOf = ({ settings: { reviewer, engines } }: RunState) =>
+  reviewer ? [reviewer, ...engines.slice(1)] : engines;
+
+const neededFor = (state: RunState, story: StoryRecord) =>
+  story.claim ? reviewersOf(state) : implementersOf(state, story);
+
 /** An attempt at `story`, given a free slot and an engine that can serve. */
 function attempting(state: RunState, story: StoryRecord, waiting: readonly StoryRecord[], now: number): Decision {
   const slot = freeSlot(state);
   if (slot === undefined) return IDLE;
-  const { reviewer, engines, deadline = Infinity } = state.settings;
-  const reviewers = reviewer ? [reviewer, ...engines.slice(1)] : engines;
+  const { reviewer, deadline = Infinity } = state.settings;
 
-  const first = chooseEngine(state, story.claim ? reviewers : implementersOf(state, story), now);
+  const first = chooseEngine(state, neededFor(state, story), now);
   if (first.kind === 'unusable') return endOnceIdle(state, engineUnusable(first.health));
   if (first.kind === 'held' && first.until >= deadline) return endOnceIdle(state, pastDeadline(first, now));
   if (first.kind === 'held') return { kind: 'wait', until: first.until, reason: first.reason };
 
-  const second = chooseEngine(state, reviewers, now);
+  // Claimed work goes back to an agent where it conflicts, or lacks tests.
+  const own = chooseEngine(state, implementersOf(state, story), now);
+  const second = chooseEngine(state, reviewersOf(state), now);
   const job = attemptJob(state, story, {
     slot,
-    engine: first.engine,
+    engine: own.kind === 'ready' ? own.engine : first.engine,
     reviewer: second.kind === 'ready' ? second.engine : (reviewer ?? first.engine),
     choices: choicesFor(state, story, waiting),
   });

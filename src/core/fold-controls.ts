@@ -2,12 +2,13 @@
 
 import { type Amendment, type AnyControl, readdressAll, wishOf } from './control.ts';
 import type { EventOf } from './events.ts';
+import { mayQueue } from './fold-queue.ts';
 import { newIds } from './identity.ts';
 import { bequestOf, recall } from './memory.ts';
 import { addMessage, hasNews } from './messages.ts';
 import type { Outline } from './plan.ts';
 import { PROMPT_STORY, TASK_STORY } from './settings.ts';
-import { activeIn, countOpen, type RunState, release, type StoryRecord, storyIn } from './state.ts';
+import { countOpen, type RunState, type StoryRecord, storyIn } from './state.ts';
 
 export function takeControl(state: RunState, control: AnyControl): void {
   switch (control.kind) {
@@ -35,6 +36,7 @@ export function takeControl(state: RunState, control: AnyControl): void {
       const story = 'story' in control && state.stories.find(({ id }) => id === control.story);
       if (story) applyToStory(story, control);
       if (story && control.kind === 'done') story.withdrawn = true;
+      dropUnwanted(state);
       state.amendments.push(control);
     }
   }
@@ -65,9 +67,8 @@ function redirect(state: RunState, control: Exclude<AnyControl, Amendment> & { s
   const story = storyIn(state, control.story);
   if (!story) return;
   applyToStory(story, control);
-  if (control.kind === 'skip') {
-    if (activeIn(state, story.id)?.step === 'queue') release(state, story.id);
-  } else if (control.kind !== 'amended') {
+  dropUnwanted(state);
+  if (control.kind !== 'skip' && control.kind !== 'amended') {
     state.allowance += state.settings.maxAttempts;
     state.exhausted = 0;
     if (story.lastCommit) reopenForNews(state, story);
@@ -160,7 +161,12 @@ function followStories(state: RunState, ids: ReadonlyMap<string, string>): void 
     active.story = follow(story);
     active.startedAs = step === 'queue' || startedAs === active.story ? undefined : startedAs;
   }
-  state.active = state.active.filter(({ story, step }) => step !== 'queue' || storyIn(state, story));
+  dropUnwanted(state);
+}
+
+/** A story that waits to land has no effect under way that could be ended. */
+function dropUnwanted(state: RunState): void {
+  state.active = state.active.filter((active) => active.step !== 'queue' || mayQueue(state, active));
 }
 
 /** The story that the split at the head of the queue has just replaced, and its parts. */

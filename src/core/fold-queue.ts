@@ -20,7 +20,9 @@ export function joinQueue(state: RunState, active: Active, event: EventOf<'queue
   const { outcome, assignment, isResumed } = event;
   const { claim, ...handover } = outcome.handover;
   Object.assign(storyIn(state, active.story) ?? {}, { work: outcome.work, claim, question: undefined });
-  const entry = { assignment, handover, mustBeFirst: isResumed || state.settings.allowRed || undefined };
+  // One that came back for a review has to be gated where the reports that gave cause for it are known.
+  const mustBeFirst = (isResumed && storyIn(state, active.story)?.returned) || state.settings.allowRed || undefined;
+  const entry = { assignment, handover, mustBeFirst };
   Object.assign(active, { step: 'queue', startedAs: undefined, claim, entry });
   sendToBack(state, active);
 }
@@ -50,7 +52,7 @@ export function staysInQueue(state: RunState, active: Active | undefined, { kind
 export function endCheck(state: RunState, id: string, outcome: QueueOutcome, at: number): void {
   const [story, active] = [storyIn(state, id), activeIn(state, id)];
   if (story) story.work = outcome.work;
-  if (!story || !active?.entry || !isWanted(story)) {
+  if (!story || !active?.entry || !mayQueue(state, active)) {
     release(state, id);
     return;
   }
@@ -66,7 +68,7 @@ export function endCheck(state: RunState, id: string, outcome: QueueOutcome, at:
     entry.ahead = undefined;
   }
   // After a stop, the next run needs no agent to go on with it.
-  story.claim = hasNews(story) ? undefined : active.claim;
+  story.claim = active.claim;
 }
 
 /** `work` is now part of the tip, or with `hasChanged`, something like it is. */

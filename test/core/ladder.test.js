@@ -59,6 +59,21 @@ test('in a parallel run, other stories go on while a step is at its limit', asyn
   expect(jobs.filter(({ ms }) => ms > 60_000).map(({ story }) => story)).toEqual(['A']);
 });
 
+test('while a reviewer is at its limit other stories go on, and the story keeps its own model', async () => {
+  const stories = [outline('A', { model: 'own' }), outline('B'), outline('C', { dependsOn: ['B'] })];
+  const limit = { ...deferred('limit', { resetsAt: START + 3_600_000 }), engine: 'codex', claim: { complete: true } };
+  const jobs = [];
+  const effects = ({ host, takes }) => ({
+    async attempt({ story, engine, claim }) {
+      jobs.push(`${story} ${engine.model} ${host.now() - START > 60_000 ? 'late' : 'early'}`);
+      await takes(1000);
+      return { story, outcome: { ...(story === 'A' && !claim ? limit : VERIFIED), work: story } };
+    },
+  });
+  await simulate({ ...LADDER, stories, slots: 2, reviewer: { name: 'codex' }, effects });
+  expect(jobs.sort()).toEqual(['A own early', 'A own late', 'B small early', 'C small early']);
+});
+
 test('a budget holds on the way up', async () => {
   expect((await climb({ maxCostUsd: 2, attempt: () => ({ ...FAILED, costUsd: 1 }) }))[0]).toBe('small medium');
 });

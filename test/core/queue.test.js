@@ -112,6 +112,25 @@ test('a long review is overtaken, and is not repeated', async () => {
   expect([branch, counts.reviews]).toEqual([['B#0', 'C#0', 'A#0'], 3]);
 });
 
+test.each(['skip', 'done'])('a story that waits to land is withdrawn by `story %s`', async (kind) => {
+  const { run, branch } = world({ A: [{ reviewMs: 5000 }] });
+  const { events } = await run(ABC, { controls: [[3000, { kind, story: 'B' }]], killAt: 5000 });
+  const rechecked = events.filter(({ type, story }) => type === 'queue-check-started' && story === 'C');
+  expect([branch, rechecked.map(({ behind }) => behind).slice(0, 2)]).toEqual([[], [['A', 'B'], ['A']]]);
+});
+
+test('advice for a story that waits to land reaches an agent first', async () => {
+  const { run, branch } = world({ A: [{ reviewMs: 5000 }] });
+  await run(['A', 'B'], { controls: [[3000, { kind: 'retry', story: 'B', note: 'Use tabs' }]] });
+  expect(branch).toEqual(['A#0', 'B#1']);
+});
+
+test('after a stop, the stories that waited are gated side by side again', async () => {
+  const { run } = world(Object.fromEntries(ABC.map((id) => [id, [{ reviewMs: 5000 }]])));
+  const { state } = await run(ABC, { controls: [[500, { kind: 'stop', now: true }]] });
+  expect((await run(ABC, { memory: memoryOf(state) })).ms).toBe(GATE_MS + 5000 + 3 * 50);
+});
+
 test('each story has a place, and something that it waits for', async () => {
   const { run } = world({ A: [{ reviewMs: 5000 }], C: [{ clashes: 'A' }] });
   const { state } = await run(ABC, { killAt: 3000 });
