@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Config } from '../../core/config.ts';
 import type { Gate } from '../../core/gate.ts';
+import { isDispensable } from '../../core/missing-tools.ts';
 import { detectProject, detectSetup } from '../../gates/index.ts';
 import { exec } from '../../sys/exec.ts';
 import { readJson } from '../../sys/files.ts';
@@ -47,10 +48,10 @@ async function checkGate(root: string, { name, command }: Gate, isDetected: bool
   // Only a plain first word is sure to be a program on the present PATH.
   const program = /^[\w./+-]+(?=\s|$)/.exec(command)?.[0];
   if (program && !(await shell('-c', 'command -v "$1"', 'sh', program))) {
-    return problem(
-      `${name} needs ${program}, which was not found: ${command}`,
-      `Install ${program}, or correct the command in the config.`,
-    );
+    const text = `${name} needs ${program}, which was not found: ${command}`;
+    return isDetected && isDispensable(name)
+      ? warning(text, `Runs leave it out until you install ${program}.`)
+      : problem(text, `Install ${program}, or correct the command in the config.`);
   }
   return ok(`${name}: ${command}${isDetected ? ' (detected)' : ''}`);
 }
