@@ -57,7 +57,7 @@ function within(length: number, subject: string): string {
   return (subject.length > length ? cut : subject).replace(/[\s.,;:…-]+$/, '') || subject;
 }
 
-function partsOf({ title }: Named, given?: string) {
+function partsOf({ title }: Pick<Story, 'title'>, given?: string) {
   const text = oneLine(title).replace(CONVENTIONAL, '');
   const [type = 'feat', emoji = '✨'] = TYPES.find(([, , words]) => words.test(text)) ?? [];
   return { text, type: given ?? CONVENTIONAL.exec(title)?.[1] ?? type, emoji };
@@ -135,7 +135,7 @@ export function subjectsLike(subject: string, { recent, template }: SubjectRules
 }
 
 /** Whether a subject has the story's title: in any case, or as much of it as there was room for. */
-export function hasTitle(subject: string, story: Named): boolean {
+export function hasTitle(subject: string, story: Pick<Story, 'title'>): boolean {
   const [line, title] = [subject.toLowerCase(), within(Infinity, partsOf(story).text.toLowerCase())];
   const start = within(SHORT / 2, title);
   const rest = line.slice(line.indexOf(start)).replace(/[…"]+$/, '');

@@ -1,6 +1,7 @@
 // From a branch's commits to the stories that they landed. Ids are reused and hashes change, so neither tells alone.
 import { REJECTED_TRAILER } from './commit-message.ts';
 import { type CommitRecord, recordsIn } from './commit-record.ts';
+import { hasTitle } from './commit-subject.ts';
 import { pairStories, sameStory } from './identity.ts';
 import { groupBy } from './objects.ts';
 import { PROMPT_STORY, TASK_STORY } from './settings.ts';
@@ -96,10 +97,14 @@ export function standingOf(landings: readonly Landing[], commits: readonly Commi
 export const isOfPlan = ({ id, plan }: Landing): boolean =>
   plan !== undefined || ![TASK_STORY, PROMPT_STORY].includes(id);
 
-/** A subject may have only the start of a title. */
-function wholeTitle({ title }: Landing, stories: readonly StoryRecord[]): string {
+/** Without a body the subject gives the title, and may have it cut, in another case or inside a template. */
+function wholeTitle({ id, title, plan }: Landing, stories: readonly StoryRecord[]): string {
   const start = title.endsWith('…') && title.slice(0, -1);
-  return (start && stories.find((story) => story.title.startsWith(start))?.title) || title;
+  const cut = start ? stories.find((story) => story.title.startsWith(start)) : undefined;
+  if (cut || plan !== undefined || stories.some((story) => story.title === title)) return cut?.title ?? title;
+  const worded = stories.filter((story) => hasTitle(title, story));
+  const meant = worded.find((story) => hasTitle(story.title, { title })) ?? worded.find((story) => story.id === id);
+  return meant?.title ?? title;
 }
 
 /** Where only the commit tells: by its title, or for a story that is done, by a likeness. */

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { revertedIn } from '../../src/core/landings.ts';
+import { landingsIn, ownersOf, revertedIn } from '../../src/core/landings.ts';
 
 const commit = (name, subject, rest) => ({ commit: name, subject, message: `${subject}\n\n${rest}\n` });
 const landed = [
@@ -17,4 +17,16 @@ test.each([
 ])('without a hash that still holds, %j with %j takes back %j', (subject, rest, reverted) => {
   const again = commit('again', 'feat: Add cart', 'Ralph-Story: 1');
   expect([...revertedIn([...landed, commit('revert', subject, rest), again])]).toEqual(reverted);
+});
+
+test.each([
+  ['feat: add cart view', '1', 'Add cart view.'],
+  ['SHOP-1 Add cart', '1', 'Add cart'],
+  ['feat: export every order of the last', '3', 'Export every order of the last year as CSV'],
+  ['feat: remove the banner', '1', undefined],
+])('in a fresh clone, a commit with only the subject %j and the id %s belongs to %j', (subject, id, title) => {
+  const titles = ['Add cart', 'Add cart view.', 'Export every order of the last year as CSV'];
+  const stories = titles.map((one, at) => ({ id: `${at + 1}`, title: one, state: title ? 'done' : 'open' }));
+  const [landing] = landingsIn([commit('a', subject, `Ralph-Story: ${id}`)]);
+  expect(ownersOf([landing], [{ key: 'k', file: 'PRD.md', stories }], []).get(landing)?.title).toBe(title);
 });
