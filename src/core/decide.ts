@@ -79,7 +79,9 @@ const baseline = (state: RunState): Action => ({
 /** "Done" has to hold for every gate, and in a fresh clone. */
 function finishing(state: RunState): Decision {
   const [ending, since] = [finalEnding(state), state.unconfirmedSince];
-  if (ending.reason === 'done' && ungated(state).length > 0) return baseline(state);
+  // Under `--allow-red`, a story that skipped a red gate may have mended it.
+  const hangsOnGates = ending.reason === 'done' || (ending.reason === 'red-gate' && !state.isTipGated);
+  if (hangsOnGates && ungated(state).length > 0) return baseline(state);
   if (ending.reason !== 'done' || since === undefined || state.freshClone) return { kind: 'end', ending };
   const context = contextOf(state, 0);
   // A gate that no story has had to pass is not asked of the branch.

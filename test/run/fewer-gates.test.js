@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { plan, project } from '../support/project.js';
+import { plan, project, story } from '../support/project.js';
 
 const noting = (name) => `echo ${name} >> "$SCRATCH/gated"`;
 const gated = (p) => p.lines('cat ../gated; rm ../gated').join(' ');
@@ -32,9 +32,15 @@ test('a story passes the gates that concern it, and the tip passes all', async (
 });
 
 test('no run ends with 0 while a gate that was skipped is red on the tip', async () => {
-  const p = project({ ...MONOREPO, 'web.sh': 'test ! -e src/S2.txt' });
+  const inOrder = plan([story(1), story(2, { dependsOn: ['S1'] })]);
+  const p = project({ ...MONOREPO, 'prd.json': inOrder, 'web.sh': 'test ! -e src/S2.txt' });
   expect(await p.exits(1, 'run', '--parallel', '2')).toMatch(/skipped because of its `paths` is red: web/);
   await p.exits(1, 'run', '--parallel', '2');
   p.commit({ 'web.sh': 'true' });
   await p.exits(0, 'run');
+});
+
+test('a gate that was red at the start, and that the last story skipped, is asked again at the end', async () => {
+  const p = project({ ...MONOREPO, 'web.sh': 'test -e src/S2.txt' });
+  await p.exits(0, 'run', '--allow-red');
 });
