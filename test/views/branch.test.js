@@ -76,8 +76,8 @@ test('the report covers every run and every commit, and so does the pull request
 
   const { title, body } = await propose(opened, { dryRun: true });
   expect(title).toBe('Sell parts online');
-  expect(body).toMatch(/shipped yet.*\$6\.00.*Needs you.*carrier.*Read first.*pad.*Landed.*Built S1.*My own change/s);
-  expect(body + p.git('log', '--format=%B')).not.toMatch(/#7|@acme/);
+  expect(body()).toMatch(/shipped yet.*\$6\.00.*Needs you.*carrier.*Read first.*pad.*Landed.*Built S1.*My own change/s);
+  expect(body() + p.git('log', '--format=%B')).not.toMatch(/#7|@acme/);
   const { diff, earlierDiffs } = await storyDetail(opened, 'S1');
   expect([...earlierDiffs, diff].map(({ commit }) => commit)).toEqual(by.S1.commits);
   expect((await commitDetail(opened, found.commits[2].commit)).files).toMatchObject([{ path: 'notes.txt' }]);
