@@ -1,6 +1,8 @@
+import { parseEngineChoice } from './agent.ts';
 import type { Bequest } from './control.ts';
 import { pairStories } from './identity.ts';
 import type { Outline } from './plan.ts';
+import type { RunOptions } from './settings.ts';
 import type { Memory, RunState, StoryMemory, StoryRecord } from './state.ts';
 
 const PLANS_REMEMBERED = 10;
@@ -51,6 +53,14 @@ export function memoryOf(state: RunState | undefined): Memory {
     // Whatever ended a run at a gate may have broken the others too.
     lastGated: state.brokenGate || state.exhausted > 0 ? undefined : state.lastGated,
   };
+}
+
+/** For a run with these options. Another command line is another agent under the same name, with limits of its own. */
+export function memoryFor(last: RunState | undefined, { engineCommand }: RunOptions): Memory {
+  const memory = memoryOf(last);
+  if (engineCommand === last?.options.engineCommand) return memory;
+  const engines = memory.engines.filter(({ engine }) => !['command', 'acp'].includes(parseEngineChoice(engine).name));
+  return { ...memory, engines };
 }
 
 export const bequestOf = ({ skipped, source, allow, question, messages }: StoryMemory): Bequest => ({

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { HOUR } from '../../src/core/duration.ts';
 import { initialState } from '../../src/core/fold.ts';
-import { memoryOf } from '../../src/core/memory.ts';
+import { memoryFor, memoryOf } from '../../src/core/memory.ts';
 import { deferred, FAILED, START, simulate, startOf } from './simulation.js';
 
 test('the next run tries a blocked story afresh, and knows why it failed', async () => {
@@ -28,4 +28,15 @@ test('a conversation is continued once, by the first call that gets through', as
   const attempt = ({ n }) => (n === 1 ? deferred('outage') : FAILED);
   const { jobs } = await simulate({ attempt, conversation: 'talk' });
   expect(jobs.map(({ conversation }) => conversation)).toEqual(['talk', 'talk', undefined, undefined]);
+});
+
+test("one command's limit does not hold up another", () => {
+  const engines = ['command', 'claude'].map((engine) => ({
+    engine,
+    failure: { kind: 'limit', resetsAt: 1 },
+    until: 1,
+  }));
+  const last = { ...initialState(startOf({})), engines, options: { engineCommand: 'one' } };
+  const limited = (engineCommand) => memoryFor(last, { engineCommand }).engines.map(({ engine }) => engine);
+  expect([limited('one'), limited('other')]).toEqual([['command', 'claude'], ['claude']]);
 });

@@ -8,7 +8,7 @@ import { refuseCycle } from '../../core/amend.ts';
 import type { Config } from '../../core/config.ts';
 import { RalphError, usageError } from '../../core/errors.ts';
 import { JOURNAL_VERSION } from '../../core/events.ts';
-import { memoryOf } from '../../core/memory.ts';
+import { memoryFor } from '../../core/memory.ts';
 import type { Plan, PlanFiles } from '../../core/plan.ts';
 import { type Outline, outlineOf } from '../../core/plan.ts';
 import { PROMPT_STORY, type RunOptions, type Settings, TASK_STORY } from '../../core/settings.ts';
@@ -123,7 +123,7 @@ export async function prepare(
     engineReason: chosen.reason,
     gates,
     stories,
-    memory: memoryOf(last),
+    memory: memoryFor(last, options),
   };
   return { config, start, planFiles, refs, target, isIdle };
 }
