@@ -40,6 +40,7 @@ const WORDINGS: [Kind, RegExp][] = [
   ['login', /(invalid|incorrect|missing|no|specify the) [\w -]{0,12}(api.?key|credentials)/i],
   ['login', /(api.?key|credentials|(bearer|access|auth|refresh) token)\b.{0,40}\b(invalid|missing|required|expired)/i],
   ['login', /(api.?key|credentials)\b.{0,40}\bnot (valid|set|found|configured)|api.?key\b.{0,20} must be set/i],
+  ['login', /(account|organi[sz]ation) (has been|is|was) (suspended|disabled|deactivated|banned|terminated)/i],
   ['login', /(token|session|login) (has |is |was )?(expired|revoked)|(log|sign) ?in (again|first|required)/i],
   ['login', /\b(please|must|need to) (be )?(log(ged)? ?in|sign(ed)? in|authenticate)/i],
   [

@@ -20,6 +20,7 @@ export function resetTimeIn(message: string, now: number): number | undefined {
     const rest = text
       .slice(lead.index + lead[0].length)
       .replace(/^(about |approximately |~)/i, '')
+      .replace(/^(\d\d?)h(\d\d)(?![\dm])/, / (?:in|for|after)\b|wait/i.test(lead[0]) ? '$1h$2m' : '$1:$2')
       .replace(/^half an hour/i, '30m')
       .replace(/^(an?|one) /i, '1 ');
     const delay = delayAt(rest, lead[0]);

@@ -61,6 +61,7 @@ describe('reset times', () => {
     ['{"retryDelay": "34s"}', 34 * SECOND],
     ['{"resets_in_seconds":3600}', HOUR],
     ['It resets in 02:15:00', 2 * HOUR + 15 * MINUTE],
+    ['It resets in 1h30', 90 * MINUTE],
     ['Come back in half an hour', 30 * MINUTE],
     ['Try again later, in 5 minutes', 5 * MINUTE],
     ['Try again later. Your quota resets in about 4 hours.', 4 * HOUR],
@@ -104,6 +105,7 @@ describe('kinds of failure', () => {
     ['credit', 'Execute mode and the SDK require paid credits'],
     ['login', 'OAuth token has expired'],
     ['login', 'rate limit', 401],
+    ['login', 'Your account has been suspended'],
     ['outage', 'invalid api key in upstream', 502],
     ['outage', 'getaddrinfo EAI_AGAIN'],
     ['refused', "error: unknown option '--frobnicate'"],
@@ -169,4 +171,9 @@ describe('kinds of failure', () => {
     const { failure } = await run('claude', print({ ...claudeEnds('\x1b]0;title\x07Bad \x1b[2Jday'), is_error: true }));
     expect(failure.message).toBe('Bad day');
   });
+});
+
+test('15h30 is a time of day, unless something is that long', () => {
+  const now = Date.UTC(2027, 0, 1, 9);
+  expect(resetTimeIn('It resets at 15h30 UTC', now)).toBe(Date.UTC(2027, 0, 1, 15, 30));
 });

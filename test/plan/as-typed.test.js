@@ -137,3 +137,10 @@ test('a box that was left open with a reason keeps its task done, with a warning
   const plan = await parse('plan.md', lines('- [x] One', '  - [ ] a (deferred to May)'));
   expect([statesOf(plan), plan.warnings]).toEqual(['1 done', [expect.stringContaining('with a reason')]]);
 });
+
+test.each(['(« |x»)', '【« |x»】'])('%s is a box like its neighbour', async (box) => {
+  const sample = lines('- [x] One', `- ${box} Two`, '- (a) A remark');
+  const plan = await parse('plan.md', unmarked(sample));
+  expect(statesOf(plan)).toBe('1 done, 2 open');
+  expect(textOf(plan.mark('2', 'done'))).toBe(marked(sample));
+});

@@ -48,7 +48,8 @@ const MARGIN = new RegExp(String.raw`^\s*(?:(?:${INVISIBLE.source})\s*){0,9}`);
 // Phones and rich-text editors change spaces and bullets, and their exports put backslashes before punctuation.
 const HEADING = /^(#{1,6})(?:\s+|$|(?<=##)(?=[\p{L}\d*[])|(?=US\W?\d))/u;
 const BULLET = /^(?:\\?[-*+]|[•◦▪●‣·‐‑–—−]|\d{1,9}\\?[.)])(?:\s+|$|(?=\\?\[[ xX]?\\?\](?![(:[])))/;
-const BOX = /^(\\?[[［])(\s{0,2}| ?[xX✓✔✅×х] ?|[-~/>!?])\\?[\]］](\*?)(?:\s+|$|(?=[\p{L}*`]))/u;
+const BOX =
+  /^(\\?[[［【]|[(（](?=[ xX][)）] ))(\s{0,2}| ?[xX✓✔✅×х] ?|[-~/>!?])\\?[\]］】)）](\*?)(?:\s+|$|(?=[\p{L}*`]))/u;
 const SYMBOL_BOX = /^([☐☑☒]\ufe0f?)\s*/;
 /** A box without a bullet. A line with several boxes, or one that says what its box means, is a legend. */
 const BARE_BOX = /^(?:\\?\[[ xX]\\?\]|[☐☑☒]\ufe0f?)\s+(?!=|means |.*(?:\[.\]|[☐☑☒]))\S/;
