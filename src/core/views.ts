@@ -60,5 +60,7 @@ export interface Status {
   done: number;
   stories: StoryStatus[];
   run: RunStatus | null;
+  /** A `ralph pr --follow` that is going. */
+  follower?: { pid: number; since: number };
   warnings: string[];
 }

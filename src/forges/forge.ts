@@ -47,6 +47,8 @@ export interface Pull {
   number: number;
   url: string;
   state: 'open' | 'merged' | 'closed';
+  title: string;
+  isDraft: boolean;
   body: string;
   base: string;
   commit: string;
@@ -57,6 +59,8 @@ export interface NewPull {
   base: string;
   title: string;
   body: string;
+  /** No story is left to do. */
+  isFinished: boolean;
 }
 
 export interface Check {
@@ -76,8 +80,10 @@ export interface Forge {
   repository(name?: string): Promise<{ defaultBranch: string; parent?: string }>;
   /** Throws where the login may not write these. */
   requireAccess(to: 'issues' | 'pulls'): Promise<void>;
-  /** Whether that account has write access, or is the one that Ralph is logged in as. */
-  isMaintainer(login: string | undefined): Promise<boolean>;
+  /** Whether that account has write access, or is the one that Ralph is logged in as. Undefined where the forge does not tell. */
+  isMaintainer(login: string | undefined): Promise<boolean | undefined>;
+  /** What makes it tell. */
+  readonly accessAdvice: string;
 
   issue(number: number): Promise<Issue | undefined>;
   /** The open ones. */
@@ -92,9 +98,11 @@ export interface Forge {
 
   /** The latest. */
   findPull(head: Head, state: 'open' | 'closed'): Promise<Pull | undefined>;
-  createDraft(pull: NewPull): Promise<Pull>;
+  createPull(pull: NewPull): Promise<Pull>;
   pull(number: number): Promise<Pull>;
-  setBody(number: number, body: string): Promise<void>;
+  edit(number: number, changes: { title?: string; body?: string }): Promise<void>;
+  /** The title that it gets there. */
+  titleFor(pull: Pick<NewPull, 'title' | 'isFinished'>): string;
   /** The texts of submitted reviews, and their comments on lines. */
   reviews(number: number): Promise<Comment[]>;
   checks(commit: string): Promise<Check[]>;

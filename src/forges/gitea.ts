@@ -13,8 +13,8 @@ import {
   Outage,
   type Thread,
 } from './forge.ts';
-import { Rest, unless } from './rest.ts';
-import { commentOf, pullOf, type RawPull, RestForge, type User, type Written } from './rest-forge.ts';
+import { Refusal, Rest, unless } from './rest.ts';
+import { commentOf, pullOf, type RawPull, RestForge, type User, WRITES, type Written } from './rest-forge.ts';
 
 const PAGE = 50;
 
@@ -33,6 +33,15 @@ interface Event extends Written {
   label?: { name: string } | null;
 }
 
+interface Team {
+  id: number;
+  permission: string;
+  units_map?: Record<string, string> | null;
+}
+
+const isAssignable = ({ permission, units_map: units }: Team) =>
+  !units || units['repo.pulls'] === 'read' || [permission, ...Object.values(units)].some((one) => WRITES.includes(one));
+
 async function send(request: HttpRequest): Promise<HttpResponse> {
   return httpRequest(request).catch((error) => {
     if (!isPassing(errnoOf(error) ?? '')) throw error;
@@ -50,6 +59,8 @@ export async function isGitea(site: string, signal?: AbortSignal): Promise<boole
 
 export class Gitea extends RestForge implements Forge {
   readonly token: string;
+  readonly accessAdvice =
+    'Make the account of GITEA_TOKEN an admin of the repository. Or add it to their team, and give the token the scopes read:organization and read:user.';
   readonly #site: string;
 
   constructor(site: string, repo: string, token: string, signal?: AbortSignal) {
@@ -71,25 +82,38 @@ export class Gitea extends RestForge implements Forge {
     this.#site = site;
   }
 
-  /** Issues can be assigned to those who write, and also to an organisation's teams that only read. */
-  protected async seemsToWrite(login: string): Promise<boolean> {
+  /** Issues can be assigned to those who write, and also to some teams that may not write code. */
+  protected async seemsToWrite(login: string): Promise<boolean | undefined> {
     const has = (users?: User[]) => users?.some((user) => isSameName(user.login, login)) ?? false;
+    const listed = (path: string) => this.rest.list<User>(path).catch(unless(403, 404));
     if (!has(await this.rest.json<User[]>(`${this.path}/assignees`))) return false;
-    type Team = { id: number; permission: string; units_map?: Record<string, string> | null };
     // 405: no organisation owns it.
     const teams = await this.rest
       .json<Team[] | null>(`${this.path}/teams`)
       .catch((error) => unless(405)(error) ?? [])
       .catch(unless(403, 404));
-    if (teams === undefined) return false;
+    if (teams === undefined) return undefined;
     let mayOnlyRead = false;
-    for (const { id, permission, units_map: units } of teams ?? []) {
-      const writes = ['write', 'admin', 'owner'].includes(units?.['repo.code'] ?? permission);
-      const members = await this.rest.list<User>(`teams/${id}/members`).catch(unless(403, 404));
+    for (const team of (teams ?? []).filter(isAssignable)) {
+      const writes = WRITES.includes(team.units_map?.['repo.code'] ?? team.permission);
+      const members = await listed(`teams/${team.id}/members`);
       if (writes && has(members)) return true;
       if (!writes && (!members || has(members))) mayOnlyRead = true;
     }
-    return !mayOnlyRead;
+    if (!mayOnlyRead) return true;
+
+    const [org] = this.repo.split('/');
+    const role = await this.rest
+      .json<{ is_owner?: boolean }>(`users/${encodeURIComponent(login)}/orgs/${org}/permissions`)
+      .catch(unless(403, 404));
+    if (role?.is_owner) return true;
+    // One who is in no team can only be a collaborator who writes. Only a member is told who else is one.
+    const own = await this.rest.json<{ username: string }[] | null>(`user/orgs?limit=${PAGE}`).catch(unless(403, 404));
+    if (!own?.some(({ username }) => isSameName(username, org))) return undefined;
+    return this.rest.call('GET', `orgs/${org}/members/${encodeURIComponent(login)}`).then(
+      () => undefined,
+      (error) => (error instanceof Refusal && error.status === 404 ? true : unless(303, 403)(error)),
+    );
   }
 
   async labelling(issue: Issue, label: string) {
@@ -126,6 +150,12 @@ export class Gitea extends RestForge implements Forge {
   /** There is no call for a reply. Comments on the same line are shown as one conversation. */
   async comment(number: number, body: string, thread?: Thread): Promise<void> {
     if (!thread) return this.converse(number, body);
+    const reviews = await this.rest.list<{ state: string; comments_count: number }>(
+      `${this.path}/pulls/${number}/reviews`,
+    );
+    // The account is often a maintainer's too, and the reply would submit the review that they are still writing.
+    if (reviews.some(({ state, comments_count }) => state === 'PENDING' && comments_count > 0))
+      throw new Refusal(422, 'This account has a review that is not submitted yet.', 'Submit it, or delete it.');
     const { commit_id, ...place } = thread.address;
     const review = { event: 'COMMENT', commit_id, comments: [{ ...place, path: thread.path, body }] };
     await this.rest.call('POST', `${this.path}/pulls/${number}/reviews`, review);
@@ -139,10 +169,15 @@ export class Gitea extends RestForge implements Forge {
     return raw && pullOf(raw);
   }
 
-  async createDraft({ head: { repo, branch }, title, ...rest }: NewPull) {
+  /** A draft is told by its title, and cannot be merged. */
+  titleFor = ({ title, isFinished }: Pick<NewPull, 'title' | 'isFinished'>) =>
+    isFinished || /^(?:WIP:|\[WIP\])/i.test(title) ? title : `WIP: ${title}`;
+
+  async createPull({ head: { repo, branch }, base, body, ...named }: NewPull) {
     const head = isSameName(repo, this.repo) ? branch : `${repo.split('/')[0]}:${branch}`;
-    const draft = /^(?:WIP:|\[WIP\])/i.test(title) ? title : `WIP: ${title}`;
-    return pullOf(await this.rest.json(`${this.path}/pulls`, 'POST', { ...rest, head, title: draft }));
+    return pullOf(
+      await this.rest.json(`${this.path}/pulls`, 'POST', { base, body, head, title: this.titleFor(named) }),
+    );
   }
 
   async reviews(number: number): Promise<Comment[]> {

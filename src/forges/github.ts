@@ -112,6 +112,7 @@ function restOf(hostname: string): Rest {
 
 export class GitHub extends RestForge implements Forge {
   readonly token?: string;
+  readonly accessAdvice = 'GitHub tells that only to a login that has write access itself.';
 
   constructor(hostname: string, repo: string) {
     super(restOf(hostname), hostname, repo);
@@ -119,7 +120,7 @@ export class GitHub extends RestForge implements Forge {
   }
 
   /** Nothing else tells: a member or a collaborator may have only read access. */
-  protected seemsToWrite = async () => false;
+  protected seemsToWrite = async () => undefined;
 
   /** For what only the GraphQL API tells. */
   async #query<T>(query: string, number: number): Promise<T | undefined> {
@@ -162,7 +163,9 @@ export class GitHub extends RestForge implements Forge {
     return raw && pullOf(raw);
   }
 
-  async createDraft({ head: { repo, branch }, ...rest }: NewPull) {
+  titleFor = ({ title }: Pick<NewPull, 'title'>) => title;
+
+  async createPull({ head: { repo, branch }, isFinished, ...rest }: NewPull) {
     // An organisation may own both repositories. And only a fork's own maintainer can let others push to it.
     const head = isSameName(repo, this.repo)
       ? { head: branch }

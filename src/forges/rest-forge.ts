@@ -31,6 +31,7 @@ export interface RawIssue extends Written {
 }
 
 export interface RawPull extends RawIssue {
+  draft?: boolean;
   merged_at?: string | null;
   base: { ref: string };
   head: { sha: string; ref: string; label: string; repo?: { full_name: string } | null };
@@ -48,6 +49,8 @@ interface RawRepository {
   default_branch: string;
   parent?: { full_name: string } | null;
 }
+
+export const WRITES = ['write', 'admin', 'owner'];
 
 const authorOf = ({ user, original_author }: Written) => (original_author ? undefined : user?.login);
 const textOf = ({ body }: Written) => (body ?? '').replaceAll('\r\n', '\n');
@@ -75,6 +78,8 @@ export const pullOf = (raw: RawPull): Pull => ({
   number: raw.number,
   url: raw.html_url,
   state: raw.state === 'open' ? 'open' : raw.merged_at ? 'merged' : 'closed',
+  title: raw.title,
+  isDraft: Boolean(raw.draft),
   body: raw.body ?? '',
   base: raw.base.ref,
   commit: raw.head.sha,
@@ -86,7 +91,7 @@ export abstract class RestForge {
   protected readonly path: string;
   readonly #hostname: string;
   /** Access can be taken away while Ralph follows a pull request. */
-  readonly #maintainers = new Map<string, { isOne: boolean; until: number }>();
+  readonly #maintainers = new Map<string, { isOne?: boolean; until: number }>();
   #self?: Partial<User>;
 
   constructor(rest: Rest, hostname: string, repo: string) {
@@ -97,7 +102,7 @@ export abstract class RestForge {
   }
 
   /** For a login that may not ask about the permissions of others. */
-  protected abstract seemsToWrite(login: string): Promise<boolean>;
+  protected abstract seemsToWrite(login: string): Promise<boolean | undefined>;
 
   async repository(name = this.repo) {
     const found = await this.rest.json<RawRepository>(`repos/${name}`).catch(unless(404));
@@ -117,7 +122,7 @@ export abstract class RestForge {
     });
   }
 
-  async isMaintainer(login: string | undefined): Promise<boolean> {
+  async isMaintainer(login: string | undefined): Promise<boolean | undefined> {
     if (!login) return false;
     const known = this.#maintainers.get(login);
     if (known && known.until > Date.now()) return known.isOne;
@@ -127,13 +132,13 @@ export abstract class RestForge {
     return isOne;
   }
 
-  async #writes(login: string): Promise<boolean> {
+  async #writes(login: string): Promise<boolean | undefined> {
     if (isSameName(login, this.repo.split('/')[0])) return true;
     const answer = await this.rest
       .json<{ permission: string }>(`${this.path}/collaborators/${encodeURIComponent(login)}/permission`)
       .catch((error) => unless(404)(error) ?? { permission: 'none' })
       .catch(unless(403));
-    return answer ? ['write', 'admin', 'owner'].includes(answer.permission) : this.seemsToWrite(login);
+    return answer ? WRITES.includes(answer.permission) : this.seemsToWrite(login);
   }
 
   async issue(number: number): Promise<Issue | undefined> {
@@ -169,8 +174,8 @@ export abstract class RestForge {
     return pullOf(await this.rest.json(`${this.path}/pulls/${number}`));
   }
 
-  async setBody(number: number, body: string): Promise<void> {
-    await this.rest.call('PATCH', `${this.path}/pulls/${number}`, { body });
+  async edit(number: number, changes: { title?: string; body?: string }): Promise<void> {
+    await this.rest.call('PATCH', `${this.path}/pulls/${number}`, changes);
   }
 
   /** Those that are submitted, and stand. */

@@ -25,7 +25,7 @@ export function statusRows(status: Status, { width, address }: Page, now: number
       ? [cut([span(`Prompt: ${oneLine(first.title)}`)], width)]
       : status.stories.flatMap((story) => storyRows(story, padded(story.id), width)),
     rowsOf(status.warnings.map((warning) => line('warning', warning))),
-    rowsOf([...runLines(status, now), line('info', address(nextStep(status)))]),
+    rowsOf([...runLines(status, now), ...followerLines(status, now), line('info', address(nextStep(status)))]),
   );
 }
 
@@ -51,8 +51,14 @@ function runLines({ run, stories }: Status, now: number): Line[] {
   return [outcomeOf(run, now), ...working, ...(when ? [line('info', when)] : []), line('quiet', effortOf(run, now))];
 }
 
-function nextStep({ run, stories, plan, mergedInto }: Status): string {
+const followerLines = ({ follower }: Status, now: number): Line[] =>
+  follower
+    ? [line('info', `Following the pull request for ${formatElapsed(now - follower.since)} (pid ${follower.pid})`)]
+    : [];
+
+function nextStep({ run, stories, plan, mergedInto, follower }: Status): string {
   if (run && isLive(run)) return run.state === 'paused' ? 'Go on with: ralph continue' : 'Follow it with: ralph watch';
+  if (follower) return 'Comment on the pull request, or end that with: ralph stop';
   if (run && !run.ending) return 'Go on with: ralph run --resume';
   const isLeft = stories.some(({ state }) => state === 'open' || state === 'blocked');
   if (mergedInto && !isLeft) return `It is merged into ${mergedInto}. Plan the next piece with: ralph prd create NAME`;

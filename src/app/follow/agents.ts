@@ -95,8 +95,8 @@ export class Agents {
     };
   }
 
-  /** `halt` is for the caller to throw, once it has seen to what landed. */
-  async run(project: Project, { verifyCommand = [], ...work }: RunOptions) {
+  /** `halt` is for the caller to throw, once it has seen to what landed. `startsRed`: red gates are what it is to mend. */
+  async run(project: Project, { verifyCommand = [], ...work }: RunOptions, { startsRed = false } = {}) {
     const { signal, onEvent } = this.#hooks;
     const gates = [...(this.options.verifyCommand ?? []), ...verifyCommand];
     const options = withoutGaps({ ...this.options, ...this.left(), ...work, verifyCommand: gates, autoCommit: true });
@@ -105,6 +105,7 @@ export class Agents {
       signal,
       onEvent(event, now) {
         state = now;
+        if (startsRed && event.type === 'gates-surveyed') return;
         // Its advice is for someone who has started the run by hand.
         onEvent?.(event.type === 'run-ended' ? { ...event, next: undefined } : event);
       },

@@ -55,7 +55,7 @@ async function pullFor(connection: Connection, proposal: Proposal, say: FollowHo
   if (ended && (!isKnown || (await git.isAncestor(branchRef(head.branch), ended.commit)))) return ended;
   await requireNewCommits(git, proposal, proposal.base);
   const { pull } = await pushAndOpen(connection, proposal);
-  say('good', `Opened a draft pull request: ${pull.url}`);
+  say('good', `Opened a ${pull.isDraft ? 'draft ' : ''}pull request: ${pull.url}`);
   return pull;
 }
 

@@ -77,7 +77,11 @@ async function verified(following: Following, merged: string, left: string[], na
     const files = left.map((file) => shellQuote(path.relative(project.root, path.join(git.dir, file)))).join(' ');
     const noMarkers = left.length > 0 ? [`! cat -- ${files} 2>/dev/null | grep -E '^(<{7}|>{7}) '`] : [];
     const work = { task: taskOf(title, left), isOutside: true, verifyCommand: [...gates, ...noMarkers] };
-    const { ending, story, halt } = await agents.run(aside, { ...work, branch: name, worktree: true });
+    const { ending, story, halt } = await agents.run(
+      aside,
+      { ...work, branch: name, worktree: true },
+      { startsRed: true },
+    );
     found = await landed();
     if (!found && halt) throw halt;
     if (!found) return { text: quoted(story?.question ?? story?.failure?.reason ?? ending.message) };

@@ -6,7 +6,7 @@ import type { Check, Comment } from '../../forges/forge.ts';
 import { unless } from '../../forges/rest.ts';
 import { issuePlansIn } from '../../plan-store/choose.ts';
 import { readPlanFile } from '../../plan-store/plans.ts';
-import { keysOf, post, trusted } from '../forge/posts.ts';
+import { doubtOf, keysOf, post, trusted } from '../forge/posts.ts';
 import { Overtaken, push } from '../forge/transfer.ts';
 import { talk } from '../issues/talk.ts';
 import { describe, refresh } from '../pr/index.ts';
@@ -24,9 +24,11 @@ const MOST_REFUSALS = 3;
 async function commentsOn({ forge, pull, say, isFirst }: Following): Promise<Comment[]> {
   const all = [...(await forge.comments(pull.number)), ...(await forge.reviews(pull.number))];
   const kept = await trusted(forge, all);
-  for (const { author, body } of all.filter((one) => !kept.includes(one)))
-    if (author && body.trim() && isFirst(`stranger ${author}`))
-      say('quiet', `Ignoring ${author}, who is not known to have write access.`);
+  for (const { author, body } of all.filter((one) => !kept.includes(one))) {
+    if (!author || !body.trim() || !isFirst(`stranger ${author}`)) continue;
+    if ((await forge.isMaintainer(author)) === undefined) say('warning', doubtOf(forge, author));
+    else say('quiet', `Ignoring ${author}, who has no write access.`);
+  }
   return kept;
 }
 
@@ -119,11 +121,12 @@ async function takeCheck(following: Following, check: Check, key: string): Promi
 
 /** A story of this branch that was blocked goes on once its issue has the answer. */
 async function takeAnswers(following: Following): Promise<void> {
-  const { project, forge, branch, record, say } = following;
+  const { project, forge, branch, record, say, isFirst } = following;
+  const warn = (text: string) => isFirst(text) && say('warning', text);
   for (const file of issuePlansIn(project)) {
     const [plan, prd] = [await readPlanFile(project, file), path.resolve(project.root, file)];
     if (plan.branchName !== branch) continue;
-    for (const text of await talk(project, forge, plan, { onlyBlocked: true })) say('info', text);
+    for (const text of await talk(project, forge, plan, { onlyBlocked: true, warn })) say('info', text);
     const { stories } = await overview(project, { prd });
     const answers = stories.flatMap(({ messages = [] }) =>
       messages.filter(({ stage, question }) => stage === 'new' && question),

@@ -43,3 +43,14 @@ export async function trusted(forge: Forge, comments: readonly Comment[]): Promi
     if (comment.body.trim() && (await forge.isMaintainer(comment.author))) kept.push(comment);
   return kept.sort((a, b) => a.at - b.at);
 }
+
+export const doubtOf = (forge: Forge, login: string): string =>
+  `Ralph cannot tell whether ${login} has write access, so it ignores their comments and labels. ${forge.accessAdvice}`;
+
+/** A warning for each author who may be a maintainer, and is ignored all the same. */
+export async function doubtsAbout(forge: Forge, comments: readonly Comment[]): Promise<string[]> {
+  const doubts: string[] = [];
+  for (const author of new Set(comments.map((one) => one.author)))
+    if (author && (await forge.isMaintainer(author)) === undefined) doubts.push(doubtOf(forge, author));
+  return doubts;
+}

@@ -140,7 +140,7 @@ async function runTalking(
   await looking;
   const { signal } = hooks;
   if (hasQuestion && !signal?.aborted) {
-    await patiently(() => talk(project, forge, plan, { onlyBlocked: true }), { signal, warn }).then(
+    await patiently(() => talk(project, forge, plan, { onlyBlocked: true, warn }), { signal, warn }).then(
       (done) => warn([...done, 'You can also answer on the issue. The next run takes it from there.'].join('\n')),
       (error) => warn(`The question is not on its issue yet, and the next run posts it. ${messageOf(error)}`),
     );
@@ -155,7 +155,9 @@ export async function runIssues(project: Project, order: Order, start: Start): P
   const patience = { signal: hooks.signal, warn };
   await settleLastRun(project, news);
   const { forge, plan } = await patiently(() => open(project, order, news), patience);
-  for (const text of await patiently(() => talk(project, forge, plan), patience)) news.push(notice('info', text));
+  const doubts = new Set<string>();
+  const done = await patiently(() => talk(project, forge, plan, { warn: (text) => doubts.add(text) }), patience);
+  news.push(...done.map((text) => notice('info', text)), ...[...doubts].map((text) => notice('warning', text)));
   const options = { ...given, prd: path.resolve(project.root, plan.file) };
   return runTalking(project, { forge, plan }, { ...hooks, news }, (own) => start(project, options, own));
 }

@@ -5,7 +5,7 @@ import type { RunOptions } from '../../core/settings.ts';
 import { listOf } from '../../core/text.ts';
 import { issueAt } from '../../forges/address.ts';
 import type { Forge, Issue } from '../../forges/forge.ts';
-import { trusted } from '../forge/posts.ts';
+import { doubtOf, trusted } from '../forge/posts.ts';
 import { dependenciesIn, storyOf } from './story.ts';
 
 export interface Asked extends Issue {
@@ -50,7 +50,9 @@ async function doubtAbout(forge: Forge, issue: Asked): Promise<string | undefine
   if (issue.label === undefined || (await forge.isMaintainer(issue.author))) return undefined;
   const { by, mayHaveChanged } = await forge.labelling(issue, issue.label);
   const remedy = `Read it, then label it again or name it with --issue ${issue.number}`;
-  if (!(await forge.isMaintainer(by))) return `nobody with write access wrote or labelled it. ${remedy}`;
+  const isVouched = await forge.isMaintainer(by);
+  if (by && isVouched === undefined) return `${doubtOf(forge, by)} Or name it with --issue ${issue.number}`;
+  if (!isVouched) return `nobody with write access wrote or labelled it. ${remedy}`;
   return mayHaveChanged
     ? `its author has no write access, and it may have changed since it was labelled. ${remedy}`
     : undefined;

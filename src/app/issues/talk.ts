@@ -7,7 +7,7 @@ import type { StoryRecord } from '../../core/state.ts';
 import { oneLine } from '../../core/text.ts';
 import { isSameName, issueAt } from '../../forges/address.ts';
 import type { Forge, Issue } from '../../forges/forge.ts';
-import { keysOf, post, quoted, trusted } from '../forge/posts.ts';
+import { doubtsAbout, keysOf, post, quoted, trusted } from '../forge/posts.ts';
 import { steer } from '../steering/steer.ts';
 import { overview } from '../views/overview.ts';
 import { sourceOf, visible, wordsOf } from './story.ts';
@@ -17,14 +17,15 @@ const INVITATION =
 
 /** What the story's agents have not been told. Only a maintainer's own issue is read again. */
 async function newsOf(forge: Forge, issue: Issue, record: StoryRecord, story: Story | undefined) {
-  const said = await trusted(forge, await forge.comments(issue.number));
+  const all = await forge.comments(issue.number);
+  const said = await trusted(forge, all);
   const told = oneLine([story?.description, ...(record.messages ?? []).map(({ text }) => text)].join(' '));
   const news = said.filter((one) => !keysOf(one) && !told.includes(sourceOf(one))).map(wordsOf);
   const body = visible(issue.body);
   if (!told.includes(oneLine(body)) && (await forge.isMaintainer(issue.author)))
     news.unshift(`The issue has been edited, and now reads:\n${body}`);
   const unanswered = said.slice(said.findLastIndex((one) => !keysOf(one)) + 1);
-  return { news, asked: unanswered.flatMap((one) => keysOf(one) ?? []) };
+  return { news, asked: unanswered.flatMap((one) => keysOf(one) ?? []), doubts: await doubtsAbout(forge, all) };
 }
 
 /**
@@ -35,7 +36,7 @@ export async function talk(
   project: Project,
   forge: Forge,
   plan: { file: string; stories: readonly Story[] },
-  { onlyBlocked = false } = {},
+  { onlyBlocked, warn }: { onlyBlocked?: boolean; warn?(text: string): void } = {},
 ): Promise<string[]> {
   const prd = path.resolve(project.root, plan.file);
   const done: string[] = [];
@@ -51,7 +52,8 @@ export async function talk(
       continue;
     }
     const story = plan.stories.find((one) => one.importedFrom === importedFrom);
-    const { news, asked } = await newsOf(forge, issue, record, story);
+    const { news, asked, doubts } = await newsOf(forge, issue, record, story);
+    for (const text of doubts) warn?.(text);
     const key = `question-${digestOf({ description: question, criteria: [] })}`;
     if (news.length > 0) {
       await steer(project, { kind: 'retry', story: id, note: news.join('\n\n'), source: 'outside' }, { prd });

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import type { ReportedStory } from '../../core/landed-story.ts';
 import { groupBy } from '../../core/objects.ts';
 import type { Report } from '../../core/report.ts';
@@ -38,8 +39,12 @@ export function closingLines(stories: readonly ReportedStory[], repo?: string): 
   });
 }
 
-export const bodyOf = (report: Report, closing: readonly string[] = []): string =>
-  [START, ...(closing.length > 0 ? [...closing, ''] : []), fitted(report), END].join('\n');
+/** By this, any clone tells a title that Ralph has made a draft's from one that someone has edited. */
+export const draftMark = (title: string): string =>
+  `<!-- ralph draft ${createHash('sha256').update(title).digest('hex').slice(0, 12)} -->`;
+
+export const bodyOf = (report: Report, closing: readonly string[] = [], mark?: string): string =>
+  [START, ...(mark ? [mark] : []), ...(closing.length > 0 ? [...closing, ''] : []), fitted(report), END].join('\n');
 
 /** `current` with its report replaced. Undefined where it has none. */
 export const refreshedBody = (current: string, body: string): string | undefined =>

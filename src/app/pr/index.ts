@@ -7,7 +7,7 @@ import { type Patience, patiently } from '../forge/patience.ts';
 import { push } from '../forge/transfer.ts';
 import { learnSecrets } from '../secrets.ts';
 import { reportedView, reportOf } from '../views/report.ts';
-import { bodyOf, closingLines, ofPullRequest, refreshedBody } from './body.ts';
+import { bodyOf, closingLines, draftMark, ofPullRequest, refreshedBody } from './body.ts';
 import { refuseBase, requireNewCommits, type Target, targetOf } from './target.ts';
 import { titleOf } from './title.ts';
 
@@ -26,14 +26,17 @@ export interface PullRequestOptions {
 export interface Proposal extends Target {
   base?: string;
   title: string;
+  /** No story is left to do. */
+  isFinished: boolean;
   /** For the repository that gets it, where that is known. */
-  body(repo?: string): string;
+  body(repo?: string, mark?: string): string;
 }
 
 export interface PullRequest {
   url: string;
   /** `kept`: one was open already, and its body has no report of Ralph's to replace. */
   outcome: 'created' | 'updated' | 'kept';
+  isDraft: boolean;
 }
 
 /** Changes nothing, and does not use the network. `branch` is for a caller that has settled on one. */
@@ -45,8 +48,10 @@ export async function describe(project: Project, options: PullRequestOptions, br
   const report = ofPullRequest(maskData(await reportOf(project, reported), true));
   const target = await targetOf(git, { branch: report.branch, remote, base, dryRun });
   const wording = oneLine(mask(title ?? '')) || oneLine(titleOf(report, target.branch)) || target.branch;
-  const body = (repo?: string) => bodyOf(report, closingLines(reported.work.stories, repo));
-  return { ...target, base, title: clip(wording, LONGEST_TITLE), body };
+  const body = (repo?: string, mark?: string) => bodyOf(report, closingLines(reported.work.stories, repo), mark);
+  // A task or a fix that has failed belongs to no plan.
+  const isFinished = !reported.work.stories.some((one) => one.plan && one.state === 'open' && !one.skipped);
+  return { ...target, base, title: clip(wording, LONGEST_TITLE), isFinished, body };
 }
 
 /** The same, and it refuses a branch that has nothing to propose. */
@@ -56,24 +61,29 @@ export async function propose(project: Project, options: PullRequestOptions): Pr
   return proposal;
 }
 
-/** Brings the report in the body up to date. False where it has none. */
+/** Brings the report in the body up to date, and takes Ralph's own `WIP:` off finished work. False where it has none. */
 export async function refresh({ forge }: Connection, pull: Pull, proposal: Proposal): Promise<boolean> {
-  const body = refreshedBody(pull.body, proposal.body(forge.repo));
-  if (body !== undefined && body !== pull.body) await forge.setBody(pull.number, body);
+  const mark = draftMark(pull.title);
+  const isOwnDraft = pull.body.includes(mark);
+  const title = isOwnDraft && proposal.isFinished ? pull.title.replace(/^WIP: /, '') : undefined;
+  const body = refreshedBody(pull.body, proposal.body(forge.repo, isOwnDraft && !title ? mark : undefined));
+  if (body !== undefined && body !== pull.body) await forge.edit(pull.number, { title, body });
   return body !== undefined;
 }
 
-/** Pushes the branch, and opens a draft for it unless one is open. It is safe to repeat. */
+/** Pushes the branch, and opens a pull request for it unless one is open. It is safe to repeat. */
 export async function pushAndOpen(connection: Connection, proposal: Proposal) {
   const { forge, defaultBranch } = connection;
-  const { branch, title, base = defaultBranch } = proposal;
+  const { branch, title, isFinished, base = defaultBranch } = proposal;
   const head = { repo: connection.head.repo, branch };
   refuseBase(branch, [defaultBranch]);
   await forge.requireAccess('pulls');
   await push(connection, branch);
   const open = await forge.findPull(head, 'open');
   if (open) return { pull: open, outcome: (await refresh(connection, open, proposal)) ? 'updated' : 'kept' } as const;
-  const pull = await forge.createDraft({ head, base, title, body: proposal.body(forge.repo) });
+  const shown = forge.titleFor(proposal);
+  const body = proposal.body(forge.repo, shown === title ? undefined : draftMark(shown));
+  const pull = await forge.createPull({ head, base, title, isFinished, body });
   return { pull, outcome: 'created' } as const;
 }
 
@@ -85,5 +95,5 @@ export async function publish(project: Project, proposal: Proposal, patience: Pa
     patience.warn?.(
       `It is in your fork ${forge.repo}. To propose to ${unusedParent}, add that as the remote upstream.`,
     );
-  return { url: pull.url, outcome };
+  return { url: pull.url, outcome, isDraft: pull.isDraft };
 }

@@ -9,6 +9,7 @@ import { clip, listOf, oneLine, shellQuote } from '../../core/text.ts';
 import { knownCost, phaseOf, type RunStatus, type Status, type StoryStatus } from '../../core/views.ts';
 import { placeOfBranch } from '../../git/history.ts';
 import type { PlanOption } from '../../plan-store/plans.ts';
+import { readFollower } from '../../store/follower.ts';
 import { readActivity } from '../../store/journal.ts';
 import { noteStoriesShown } from '../steering/story-seen.ts';
 import { branchOf, whereMerged } from './branch-plans.ts';
@@ -25,8 +26,10 @@ export async function status(project: Project, option: PlanOption = {}): Promise
   const place = git && head.branch && done.size > 0 ? await placeOfBranch(git, head.branch) : undefined;
   const commits = done.size > 0 ? await commitsNow(project, view, head.branch ?? undefined, place?.tip) : [];
   const hasWork = commits.some(Boolean) || view.stories.some(({ landed }) => landed?.commit);
+  const follower = readFollower(project.stateDir);
   return {
     ...head,
+    ...(follower && { follower: { pid: follower.pid, since: follower.since } }),
     mergedInto: (place && hasWork && !view.alive && (await whereMerged(project, place))) || null,
     plan: view.planFile ?? null,
     total: view.stories.length,

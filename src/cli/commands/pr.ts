@@ -7,7 +7,7 @@ import { type Handler, printJson } from '../context.ts';
 import { rejoined } from '../rejoin.ts';
 
 const OUTCOMES: Record<PullRequest['outcome'], string> = {
-  created: 'Opened a draft pull request:',
+  created: 'Opened a pull request:',
   updated: 'Updated the report in its pull request:',
   kept: 'Its pull request was open already, and the text is left as it is:',
 };
@@ -32,9 +32,10 @@ export const pr: Handler<Flags> = async (invocation) => {
     const later = proposal.lacksRemote ? ` once you have added it (git remote add ${remote} URL)` : '';
     return printText(`Would push ${branch} to ${remote}${later}, and open this as a draft:\n\n${title}\n\n${body}`);
   }
-  const { url, outcome } = await publish(opened, proposal, {
+  const { url, outcome, isDraft } = await publish(opened, proposal, {
     warn: (text) => process.stderr.write(printable(`${text}\n`)),
   });
+  const said = outcome === 'created' && isDraft ? 'Opened a draft pull request:' : OUTCOMES[outcome];
   if (json) printJson({ branch, remote, url, outcome });
-  else printText(`Pushed ${branch} to ${remote}.\n${OUTCOMES[outcome]}\n${url}`);
+  else printText(`Pushed ${branch} to ${remote}.\n${said}\n${url}`);
 };

@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { doubtsAbout } from '../../../src/app/forge/posts.ts';
 import { Gitea } from '../../../src/forges/gitea.ts';
 import { project } from '../../support/project.js';
 import { startGitea } from './gitea.js';
@@ -72,6 +73,7 @@ test('from labelled issues to a merged pull request', async () => {
   expect(await said(1)).toEqual([expect.stringContaining('Which provider, @&#8288;sam?')]);
   await sam('POST', 'issues/1/comments', { body: 'STRANGER' });
   await will('POST', 'issues/1/comments', { body: 'Use Stripe' });
+  expect(await p.exits(0, 'pr')).toContain('Opened a draft');
   p.git('switch', '-q', 'main');
   await p.exits(0, 'run', '--label', 'ralph', '--proof', 'off');
   expect(p.landed()).toEqual(['issue-2', 'issue-1']);
@@ -80,9 +82,9 @@ test('from labelled issues to a merged pull request', async () => {
   expect(p.calls()[2].prompt).not.toContain('The user names');
 
   const branch = 'ralph/issue-2';
-  expect(await p.json('pr')).toMatchObject({ branch, outcome: 'created', url: `${gitea.site}/olga/shop/pulls/4` });
+  expect(await p.json('pr')).toMatchObject({ branch, outcome: 'updated', url: `${gitea.site}/olga/shop/pulls/4` });
   const opened = await olga('GET', 'pulls/4');
-  expect([opened.draft, opened.body.match(/^Closes.*/gm)]).toEqual([true, ['Closes #2', 'Closes #1']]);
+  expect([opened.draft, opened.body.match(/^Closes.*/gm)]).toEqual([false, ['Closes #2', 'Closes #1']]);
   expect(await p.exits(2, 'run', '--issue', '4')).toContain('is a pull request');
   expect(await p.exits(2, 'run', '--label', 'unknown')).toContain('No open issue');
 
@@ -98,7 +100,7 @@ test('from labelled issues to a merged pull request', async () => {
   for (const body of ['Thanks!', 'Why is it blue?', 'Leave it or not, as you see fit'])
     await will('POST', 'issues/4/comments', { body });
   await sam('POST', 'issues/4/comments', { body: 'STRANGER' });
-  await p.exits(0, 'pr', '--follow', '--once');
+  expect(await p.exits(0, 'pr', '--follow', '--once')).not.toContain('Red before any work');
 
   const [merge, onLine, check] = p.lines('git log --first-parent --reverse -3 --format=%H');
   expect([p.git('show', `${merge}:src/shared.txt`), p.git('rev-parse', `${merge}^2`)]).toEqual([
@@ -130,7 +132,6 @@ test('from labelled issues to a merged pull request', async () => {
   await p.until(() => follower.seen.out.includes('Ignoring sam'));
   await gitea.stop();
   await gitea.start();
-  await olga('PATCH', 'pulls/4', { title: 'Pay' });
   await p.until(() =>
     olga('POST', 'pulls/4/merge', { Do: 'squash' }).then(
       () => true,
@@ -162,6 +163,8 @@ test('a fork behind pushurl is followed in the background, across a kill, and a 
   expect(await p.exits(2, 'pr')).toContain('required=[write:repository]');
   p.env.GITEA_TOKEN = gitea.tokens.sam;
   expect(await p.exits(0, 'pr')).toContain('/olga/mill/pulls/1');
+  expect((await olga('GET', 'pulls/1')).draft).toBe(false);
+  await olga('PATCH', 'pulls/1', { title: 'WIP: Mine' });
   const fail = () => olga('POST', `statuses/${p.git('rev-parse', 'ralph/shop')}`, { state: 'failure', context: 'e2e' });
   await fail();
   await p.interrupt('SIGKILL', ['pr', '--once']);
@@ -170,6 +173,7 @@ test('a fork behind pushurl is followed in the background, across a kill, and a 
   expect(await p.exits(0, 'pr', '--follow', '--detach', '--interval', '1s')).toContain('in the background');
   await p.until(async () => (await said(1)).length === 1);
   expect(await p.exits(2, 'pr', '--once')).toContain('already');
+  expect(await p.exits(0, 'status')).toContain('Following the pull request');
   await fail();
   await p.until(async () => (await said(1)).length === 2);
   // Ralph joins the progress file itself.
@@ -178,6 +182,16 @@ test('a fork behind pushurl is followed in the background, across a kill, and a 
   await p.exits(0, 'stop');
   await p.until(() => p.read('.git/ralph/follow/log').includes('Stopped following'));
   expect((await said(1)).join()).toMatch(/Done in.*gives up.*Merged `main`/s);
+  expect((await olga('GET', 'pulls/1')).title).toBe('WIP: Mine');
+  await olga('POST', 'pulls/1/reviews', {
+    body: 'Later',
+    comments: [{ path: 'src/1.txt', new_position: 1, body: 'Unsent' }],
+  });
+  const reply = new Gitea(gitea.site, 'olga/mill', gitea.tokens.olga).comment(1, 'Done', {
+    path: 'src/1.txt',
+    address: { new_position: 1 },
+  });
+  await expect(reply).rejects.toThrow('not submitted');
   expect(p.git('show', 'ralph/shop:progress.txt')).toMatch(/S2.*elsewhere/s);
   expect([p.landed('ralph/shop'), p.git('branch', '--show-current')]).toEqual([['S1', 'S2', 'task'], 'main']);
 });
@@ -198,9 +212,14 @@ test('in an organisation, one who only reads is no maintainer, though issues can
   };
   await olga('PUT', `teams/${(await olga('POST', 'orgs/acme/teams', team)).id}/members/sam`);
   expect([await asked('will', 'sam'), await asked('olga', 'sam'), await asked('olga', 'will')]).toEqual([
-    false,
+    undefined,
     false,
     true,
+  ]);
+  expect([await asked('will', 'olga'), await asked('sam', 'will')]).toEqual([true, true]);
+  const forge = new Gitea(gitea.site, 'acme/mill', gitea.tokens.will);
+  expect(await doubtsAbout(forge, [{ author: 'olga' }, { author: 'sam' }])).toEqual([
+    expect.stringContaining('whether sam has write access'),
   ]);
 });
 
