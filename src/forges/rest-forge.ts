@@ -78,7 +78,7 @@ export const pullOf = (raw: RawPull): Pull => ({
   number: raw.number,
   url: raw.html_url,
   state: raw.state === 'open' ? 'open' : raw.merged_at ? 'merged' : 'closed',
-  title: raw.title,
+  title: raw.title ?? '',
   isDraft: Boolean(raw.draft),
   body: raw.body ?? '',
   base: raw.base.ref,

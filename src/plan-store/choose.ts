@@ -53,7 +53,7 @@ export const issuePlansIn = ({ root }: Project): string[] =>
     .filter((file) => fs.existsSync(path.join(root, file)));
 
 /** The one that belongs to this branch. */
-async function planOfIssues(project: Project, read: Read): Promise<Choice | undefined> {
+export async function planOfIssues(project: Project, read: Read): Promise<Choice | undefined> {
   const [files, git] = [issuePlansIn(project), gitOf(project)];
   const branch = files.length > 0 && git && (await currentBranch(git));
   for (const file of branch ? files : []) if ((await read(file))?.branchName === branch) return { file };

@@ -101,7 +101,8 @@ test.each(
 });
 
 test('"ok" answers a question of Ralph’s', () => {
-  expect([intentOf('ok', true), intentOf('Thanks', true)]).toEqual(['change', 'nothing']);
+  for (const text of ['ok', 'Sounds good, thanks']) expect(intentOf(text, true)).toBe('change');
+  for (const text of ['Thanks', 'Great, thanks!', 'LGTM']) expect(intentOf(text, true)).toBe('nothing');
 });
 
 test('an agent’s words mention nobody outside code, and cannot pass for Ralph’s mark', () => {

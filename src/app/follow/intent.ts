@@ -7,6 +7,8 @@ const PRAISE =
   /\b(?:thanks?|thx|ty|cheers|lgtm|sgtm|approved?|approving|nice(?:ly)?|great|good|perfect|awesome|excellent|cool|neat|fine|better|love|brilliant|appreciated?|ok(?:ay)?|ship|merging|well done|makes sense|got it|understood|works|agreed|danke|merci|gracias)\b/g;
 const FILLER =
   /\b(?:you|ralph|a|an|the|lot|very|so|much|many|really|all|for|to|me|this|that|it|is|s|was|i|ll|will|and|now|looks?|looking|sounds|job|work|one|catch|stuff|fix(?:es|ed|ing)?|changes?|updates?|quick|fast|help|answer|explanation|explaining|again|exactly|what|wanted|needed|ready|go|merge|here|done|indeed|clean|see|ah|oh|yep|turnaround)\b/g;
+const CLOSES = /\b(?:thanks?|thx|ty|cheers|lgtm|approv\w+|danke|merci|gracias)\b/;
+const AGREES = /\b(?:ok(?:ay)?|fine|agreed|yep|go|sgtm|sounds)\b/;
 const ASKS_TO_EXPLAIN = /\b(?:explain|tell me|clarify|elaborate|remind me|walk me)\b/;
 const ASKS_FOR_CHANGE =
   /\b(?:please|pls|let's|(?:can|could|would|will) (?:you|we)|why not|(?:how|what) about|(?:would you )?mind \w+ing|shouldn't|should (?:be|not))\b|(?:^|[.!?:,]\s+|\n)(?:maybe |just |also |so )?(?:fix|add|remove|rename|use|change|make|move|drop|delete|replace|handle|return|update|extract|revert)\b/;
@@ -36,7 +38,7 @@ export function intentOf(markdown: string, isAnswer = false): Intent {
   const isQuestion = /[?？]/.test(prose);
   const rest = prose.replace(PRAISE, '');
   const onlyPraises = rest !== prose && !hasWords(rest.replace(FILLER, '')) && !ASKS_FOR_CHANGE.test(prose);
-  if (isAnswer && !isQuestion) return onlyPraises && /^(?:thank|thx)/.test(prose) ? 'nothing' : 'change';
+  if (isAnswer && !isQuestion) return onlyPraises && CLOSES.test(prose) && !AGREES.test(prose) ? 'nothing' : 'change';
   if (!hasWords(prose) || (onlyPraises && !isQuestion)) return 'nothing';
   if (markdown.includes('```suggestion')) return 'change';
   const asksToExplain = prose.replace(

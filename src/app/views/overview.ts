@@ -7,6 +7,7 @@ import { memoryOf, recall } from '../../core/memory.ts';
 import type { Plan } from '../../core/plan.ts';
 import { outlineOf } from '../../core/plan.ts';
 import type { RunState, StoryRecord } from '../../core/state.ts';
+import { planOfIssues } from '../../plan-store/choose.ts';
 import { branchElsewhere, draftedBranch, withBranch } from '../../plan-store/on-branch.ts';
 import { keyOf, locatePlan, noPlan, type PlanOption, readPlanFile } from '../../plan-store/plans.ts';
 import { lettersFor, requestOf } from '../../store/inbox.ts';
@@ -47,7 +48,11 @@ export async function overview(
   if (last && isAboutLast && (isUnsettled || (ofLastRun && !lastFile))) return fromJournal(last);
 
   const remembered = lastFile && fs.existsSync(path.resolve(project.root, lastFile)) ? lastFile : undefined;
-  const planFile = asked ?? remembered ?? (await locatePlan(project));
+  // A fix for a pull request does not take the user back from the issues' plan to their own.
+  const ofIssues =
+    last?.options.isOutside &&
+    (await planOfIssues(project, (file) => readPlanFile(project, file).catch(() => undefined)));
+  const planFile = asked ?? remembered ?? (ofIssues ? ofIssues.file : await locatePlan(project));
   if (planFile === undefined && last) return fromJournal(last);
   if (planFile === undefined) throw noPlan(project);
 

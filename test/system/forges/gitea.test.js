@@ -1,5 +1,7 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { doubtsAbout } from '../../../src/app/forge/posts.ts';
+import { status } from '../../../src/app/views/status.ts';
+import { openProject } from '../../../src/config/project.ts';
 import { Gitea } from '../../../src/forges/gitea.ts';
 import { project } from '../../support/project.js';
 import { startGitea } from './gitea.js';
@@ -124,6 +126,8 @@ test('from labelled issues to a merged pull request', async () => {
   expect(told).toMatch(/src\/pay.txt, line 1.*\+ours.*Rename this.*checkout timed out/s);
   expect(told).not.toMatch(/STRANGER|SWAPPED|HIDDEN/);
   expect(JSON.stringify(calls)).not.toContain(p.env.GITEA_TOKEN);
+
+  expect(await status(await openProject(p.at('.')))).toMatchObject({ branch, done: 2 });
 
   // Even without its own record, it takes nothing twice. And it waits out an outage.
   p.forgetCalls();
