@@ -1,6 +1,5 @@
 // The process that has the browser, and runs the agent's checks: `node browser-visitor.js DIR URL FIRST [blank]`.
 import fs from 'node:fs';
-import { chromium } from 'playwright-core';
 import type { Obstacle } from '../core/browser.ts';
 import { messageOf } from '../core/errors.ts';
 import { clipMiddle, printable } from '../core/text.ts';
@@ -12,12 +11,22 @@ const [dir = '', url = '', first, blank] = process.argv.slice(2);
 const files = filesOf(dir);
 const { app, browser: executablePath, errands }: LookRequest = JSON.parse(fs.readFileSync(files.request, 'utf8'));
 
-const browser = await chromium.launch({ executablePath, args: ['--disable-gpu'] }).catch((error) => {
+/** Neither is the fault of the story's check. */
+function giveUp(obstacle: Obstacle, error: unknown): never {
   const output = clipMiddle(printable(messageOf(error)), 1500);
-  const obstacle: Obstacle = { ...NO_BROWSER, text: `${executablePath} does not start`, output };
-  fs.writeFileSync(files.obstacle, JSON.stringify(obstacle));
+  fs.writeFileSync(files.obstacle, JSON.stringify({ ...obstacle, output }));
   process.exit(1);
-});
+}
+
+const { chromium } = await import('playwright-core').catch((error) =>
+  giveUp(
+    { cause: 'browser', text: 'Ralph is installed without playwright-core', remedy: 'Install Ralph again.' },
+    error,
+  ),
+);
+const browser = await chromium
+  .launch({ executablePath, args: ['--disable-gpu'] })
+  .catch((error) => giveUp({ ...NO_BROWSER, text: `${executablePath} does not start` }, error));
 const place = { browser, url, dir, timeoutMs: app.timeoutMs, isBlank: blank !== undefined };
 for (const [index, errand] of errands.entries())
   if (index >= Number(first) && !errand.isSpec)

@@ -41,6 +41,7 @@ async function expectGlobalInstall(name, source) {
   expect(await run(scratch, path.join(prefix, 'bin/ralph-loop'), '--help')).toContain('--max-iterations');
   const script = `console.log(Object.keys(await import('ralph')))`;
   expect(await run(path.join(prefix, 'lib'), 'node', '--input-type=module', '-e', script)).toContain('RalphError');
+  await run(path.join(prefix, 'lib/node_modules/ralph'), 'node', '-e', `require('playwright-core').chromium.name()`);
   return path.join(prefix, 'lib');
 }
 
@@ -71,7 +72,6 @@ test('a packed tarball has working commands, types that stand alone, and licence
   const [{ filename }] = JSON.parse(await run(clone, 'npm', 'pack', '--json'));
   const lib = await expectGlobalInstall('from-tarball', path.join(clone, filename));
   expect(await run(scratch, path.join(lib, '../bin/ralph'), 'demo')).toContain('Proof: shown');
-  expect(fs.existsSync(path.join(lib, 'node_modules/ralph/node_modules/playwright-core'))).toBe(true);
 
   const licences = fs.readFileSync(path.join(lib, 'node_modules/ralph/dist/THIRD-PARTY-LICENCES.txt'), 'utf8');
   expect(licences).toMatch(/^commander [\d.]+ \(MIT\)$[\s\S]*Permission is hereby granted/m);
