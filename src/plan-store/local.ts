@@ -69,7 +69,9 @@ export class LocalPlanStore implements PlanStore {
     this.#current = planFiles;
   }
 
-  read = (): Promise<PlanFiles> => this.#inTurn(() => this.#refresh());
+  /** The loop reads at every turn. While the files are as they were, it does not matter which branch has them. */
+  read = (): Promise<PlanFiles> =>
+    this.#inTurn(async () => (this.#stamp === this.#stampNow() && this.#current) || this.#refresh());
 
   update(change: (planFiles: PlanFiles) => PlanFiles, by?: 'user' | 'agent', left?: RawPlanFiles): Promise<PlanFiles> {
     const write = async (before: PlanFiles, over?: RawPlanFiles) => {
