@@ -1,6 +1,8 @@
 // What Ralph knows of a project's app, and of what a browser saw there.
+
 import type { Finding } from './finding.ts';
 import type { Citation } from './proof.ts';
+import { capital } from './text.ts';
 
 export interface App {
   /** A shell command, which gets `PORT`. */
@@ -83,7 +85,7 @@ export interface Seen {
 export const CHECK_TRAILER = 'Ralph-Browser-Check';
 
 export const describeObstacle = ({ text, output, remedy }: Obstacle): string =>
-  [`${text.charAt(0).toUpperCase()}${text.slice(1)}.`, output, remedy].filter(Boolean).join('\n');
+  [`${capital(text)}.`, output, remedy].filter(Boolean).join('\n');
 
 /** The file in `browser: FILE`. */
 export const citedCheck = ({ text }: Citation): string | undefined =>
@@ -97,13 +99,15 @@ export const asksForBrowser = (criterion: string): boolean =>
     criterion,
   );
 
+export const pictureBefore = (after: string): string => after.replace(/-after(?=-\w+\.png$)/, '-before');
+
 /** Screenshots in pairs, by what their files are called. */
 export function picturesOf(
   files: readonly string[],
 ): { name: string; width: string; before?: string; after: string }[] {
   return files.flatMap((after) => {
     const [, name, width] = /([^/]*)-after-(phone|desktop)\.png$/.exec(after) ?? [];
-    const before = files.find((file) => file === after.replace(/-after(?=-\w+\.png$)/, '-before'));
+    const before = files.find((file) => file === pictureBefore(after));
     return name && width ? { name, width, before, after } : [];
   });
 }

@@ -135,12 +135,12 @@ export interface ProofInput extends Pick<Snapshot, 'base' | 'work' | 'paths'> {
   /** How long a round of them takes. */
   roundMs?: number;
   /** The copy borrows the workspace's dependencies, unless it `isInstalled` by the setup. */
-  withCopy<T>(isInstalled: boolean, use: (copy: WorkCopy) => Promise<T>): Promise<T>;
+  withCopy<T>(commit: string, isInstalled: boolean, use: (copy: WorkCopy) => Promise<T>): Promise<T>;
   signal: AbortSignal;
   onProgress(text: string): void;
 }
 
-export interface BrowserInput extends Pick<Snapshot, 'base' | 'work' | 'paths'> {
+export interface BrowserInput extends Pick<ProofInput, 'base' | 'work' | 'paths' | 'withCopy'> {
   app: App;
   testGlobs: string[];
   /** The files of the checks that the agent cites, and of those that earlier stories have landed. */
@@ -150,6 +150,5 @@ export interface BrowserInput extends Pick<Snapshot, 'base' | 'work' | 'paths'> 
   isAskedFor?: boolean;
   /** Where the screenshots go. */
   folder: string;
-  withCopy<T>(commit: string, isInstalled: boolean, use: (copy: WorkCopy) => Promise<T>): Promise<T>;
   signal: AbortSignal;
 }

@@ -16,7 +16,7 @@ export function ownChoice(
 }
 
 /** For the attempt after so many `failures`. Only the user's text chooses what the user pays for. */
-export function stepOf(settings: Settings, story: StoryRecord, failures = story.attempts): EngineChoice | undefined {
+function stepOf(settings: Settings, story: StoryRecord, failures = story.attempts): EngineChoice | undefined {
   const { source, engines, ladder = [], lastAttemptEngine, maxAttempts } = settings;
   const first = (story.source ? undefined : ownChoice(settings, story)) ?? engines[0];
   if (source === 'prompt' || failures === 0 || !first) return first;

@@ -19,7 +19,7 @@ const DOUBTS: Record<string, string> = {
   'story-unnamed': 'the agent did not say which story it chose',
 };
 
-export function migrateEvidence(evidence: Evidence): void {
+function migrateEvidence(evidence: Evidence): void {
   if (evidence.findings) return;
   const { doubts, weakened, gateFiles, ignored } = evidence as Evidence & EvidenceV1;
   const found = (kind: string, text: string, more?: Partial<Finding>): Finding => {

@@ -3,7 +3,7 @@ import { formatDuration } from './duration.ts';
 import { type Line, line } from './line.ts';
 import { code, text } from './markdown.ts';
 import { fallsShort, type Proof, placeOf } from './proof.ts';
-import { plural } from './text.ts';
+import { capital, plural } from './text.ts';
 
 const VERDICTS: Record<Proof['level'], string> = {
   shown: 'the tests show this work',
@@ -15,7 +15,7 @@ const VERDICTS: Record<Proof['level'], string> = {
 const factsOf = ({ noticed, notTried, ms }: Proof): string =>
   [noticed > 0 && `${plural(noticed, 'break')} noticed`, ...notTried, formatDuration(ms)].filter(Boolean).join(', ');
 
-const sentence = (phrase: string) => `${phrase.charAt(0).toUpperCase()}${phrase.slice(1)}.`;
+const sentence = (phrase: string) => `${capital(phrase)}.`;
 
 function adviceOn({ level, couldNotRun }: Proof): string | undefined {
   if (couldNotRun) return 'See whether the tests pass at all, with: ralph check';

@@ -29,6 +29,8 @@ export function clipMiddle(text: string, max: number): string {
   return text.slice(0, head) + gap + text.slice(text.length - (max - gap.length - head));
 }
 
+export const capital = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+
 export const plural = (count: number, one: string, many = `${one}s`): string => `${count} ${count === 1 ? one : many}`;
 
 /** "a, b, c and 4 more" */

@@ -5,7 +5,7 @@ import { usageError } from '../core/errors.ts';
 import { makePrivateDir, PRIVATE_FILE, quietly, readText, stateHome, writeAtomic } from '../sys/files.ts';
 import { type Address, isSameHost } from './address.ts';
 
-export const giteaToken = (): string | undefined =>
+const giteaToken = (): string | undefined =>
   process.env.GITEA_TOKEN?.trim() || process.env.FORGEJO_TOKEN?.trim() || undefined;
 
 const noteOf = (token: string) =>

@@ -21,7 +21,7 @@ export async function lookAtWork(
     cited: (claim.citations ?? []).flatMap((citation) => citedCheck(citation) ?? []),
     landed,
     folder: services.screenshotFolder(`${name}-${job.story}`),
-    withCopy: (commit, ...rest) => copiesOf(context, commit)(...rest),
+    withCopy: copiesOf(context),
   });
   return { ...seen, earlierChecks: landed };
 }
@@ -31,10 +31,7 @@ export async function warnOfApp(services: Services, job: Context, commit: string
   const { app } = job.settings;
   if (!app) return;
   const copying = { services, workspace: services.workspace(job.slot), job, signal };
-  const obstacle = await (await services.checks()).tryApp(
-    { app, withCopy: (one, ...rest) => copiesOf(copying, one)(...rest) },
-    commit,
-  );
+  const obstacle = await (await services.checks()).tryApp({ app, withCopy: copiesOf(copying) }, commit);
   if (obstacle && !signal.aborted)
     services.emit({
       type: 'notice',

@@ -11,8 +11,8 @@ interface Copying {
 
 /** Code is only ever broken in a spare worktree, so neither a kill nor an edit of the user's can meet it. */
 export const copiesOf =
-  ({ services, workspace, job, signal }: Copying, commit: string): ProofInput['withCopy'] =>
-  async (isInstalled, use) => {
+  ({ services, workspace, job, signal }: Copying): ProofInput['withCopy'] =>
+  async (commit, isInstalled, use) => {
     const options = { job, signal, local: (await workspace.localFiles()).ignored, borrows: !isInstalled };
     const log = services.logFile(`${job.sequence}-${job.story ?? 'app'}-proof`);
     return workspace.withTree(commit, options, ({ root, runGate, bearsCompany }) =>

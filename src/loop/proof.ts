@@ -32,7 +32,7 @@ export async function withProof(
     isRefactoring: claim.isRefactoring ?? false,
     gates: evidence.gates.filter(isGreen),
     roundMs: evidence.gates.reduce((sum, { ms }) => sum + ms, 0),
-    withCopy: copiesOf(context, work.commit),
+    withCopy: copiesOf(context),
     onProgress() {},
   });
   if (!signal.aborted) services.emit({ type: 'proof-ended', story: job.story, proof });

@@ -1,4 +1,5 @@
 // Done markers: `"passes": false`, `status: pending`, `**Status:** complete`.
+import { capital } from '../core/text.ts';
 import type { Entry } from './format.ts';
 import { commonest, fold, isUnstarted, KEYS, stateOf } from './words.ts';
 
@@ -41,7 +42,7 @@ const OPPOSITES = [
 
 function inCaseOf(model: string, word: string): string {
   if (/^\p{Lu}\P{Ll}+$/u.test(model)) return word.toUpperCase();
-  return /^\p{Lu}/u.test(model) ? word.charAt(0).toUpperCase() + word.slice(1) : word;
+  return /^\p{Lu}/u.test(model) ? capital(word) : word;
 }
 
 /** The word to put in a marker's place: the one that the file's other stories use, where there is one. */

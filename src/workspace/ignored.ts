@@ -28,7 +28,7 @@ export function entriesOf(folder: string): fs.Dirent[] {
 export const ignoredEntries = (git: Git): Promise<string[]> =>
   git.fields(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']);
 
-export const MOST_IGNORED_FILES = 50_000;
+const MOST_IGNORED_FILES = 50_000;
 
 /** Paths are from the top of the repository, and a folder has a closing slash. */
 export interface Ignored {

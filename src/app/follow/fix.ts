@@ -75,7 +75,7 @@ export async function landedSince({ git }: Pick<Following, 'git'>, before: strin
   return { commit: landing.commit, details };
 }
 
-export function whyNot(ending: Ending, story: StoryRecord | undefined): Outcome {
+function whyNot(ending: Ending, story: StoryRecord | undefined): Outcome {
   if (story?.question)
     return { text: `Nothing was changed. The agent says:\n\n${quoted(story.question)}`, keys: [ASKS] };
   const reason = story?.failure?.reason ?? story?.blocked ?? ending.message;

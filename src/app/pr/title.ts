@@ -3,7 +3,7 @@ import { ADDED_BY_AGENT } from '../../core/finding.ts';
 import type { LandedStory } from '../../core/landed-story.ts';
 import { isPlanOfIssues } from '../../core/plan.ts';
 import type { Report } from '../../core/report.ts';
-import { listOf, oneLine } from '../../core/text.ts';
+import { capital, listOf, oneLine } from '../../core/text.ts';
 
 /** A longer sentence is a summary, and no title. */
 const LONGEST_SENTENCE = 90;
@@ -24,7 +24,7 @@ export function titleOf({ landed, total, description = '', planName = '', commit
   if (sentence !== '' && sentence.length <= LONGEST_SENTENCE) return sentence;
   if (hasWords(planName)) return planName;
   const words = branch.replace(/^(?:ralph|feat(?:ure)?)\//, '').replace(/[-_]+/g, ' ');
-  const name = words.charAt(0).toUpperCase() + words.slice(1);
+  const name = capital(words);
   const placeOf = (story: LandedStory) => commits.findIndex(({ commit }) => commit === story.commits[0]);
   const titles = landed.toSorted((a, b) => placeOf(a) - placeOf(b)).map(titleOfStory);
   // Such a branch is named after one of its issues, by the number.

@@ -65,8 +65,7 @@ export async function withCommits<T>(
     makePrivateDir(path.dirname(scope.logFile('prove')));
     const workspace = (await openWorkspaces(scratch, scope, {})).checkout();
     const job = { run: 'prove', settings, slot: 0, sequence: 0, gates: [], green: [], baselines: {} };
-    const withCopy: Commits['withCopy'] = (commit, ...rest) =>
-      copiesOf({ services: scope, workspace, job, signal }, commit)(...rest);
+    const withCopy = copiesOf({ services: scope, workspace, job, signal });
     return use({ ...(await readCommits(repo, root, range)), withCopy, testGlobs: settings.testGlobs, signal }, range);
   });
 }

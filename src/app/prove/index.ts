@@ -34,7 +34,6 @@ export async function proveRange(project: Project, options: ProveOptions): Promi
       criteria: [],
       citations: [],
       isRefactoring: refactoring,
-      withCopy: (...rest) => commits.withCopy(range.work, ...rest),
     });
     if (gates.length === 0 && proof.level === 'none')
       throw new RalphError('config', `No command that runs tests is configured or detected in ${root}.`, {

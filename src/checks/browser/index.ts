@@ -1,7 +1,15 @@
 // Looks at the app with the work and without it, and holds only the difference against the work.
 import fs from 'node:fs';
 import { look } from '../../browser/index.ts';
-import { type Errand, isInterface, type Look, type Obstacle, type Seen, type Visit } from '../../core/browser.ts';
+import {
+  type Errand,
+  isInterface,
+  type Look,
+  type Obstacle,
+  pictureBefore,
+  type Seen,
+  type Visit,
+} from '../../core/browser.ts';
 import type { BrowserInput, WorkCopy } from '../../core/check.ts';
 import { SECOND } from '../../core/duration.ts';
 import { slug } from '../../core/text.ts';
@@ -143,7 +151,7 @@ export async function checkInBrowser(input: BrowserInput): Promise<Seen> {
 
   const pictures = [...before.visits, ...after.visits].flatMap(({ screenshots }) => screenshots);
   const looksTheSame = after.visits.every(({ screenshots }) =>
-    screenshots.every((file) => isSameFile(file, file.replace(/-after(?=-\w+\.png$)/, '-before'))),
+    screenshots.every((file) => isSameFile(file, pictureBefore(file))),
   );
   const areWanted = isWanted || !looksTheSame || findings.length > 0 || paths.some(isInterface);
   if (!areWanted) for (const file of pictures) fs.rmSync(file);

@@ -12,7 +12,8 @@ async function outcomeOf(input: ProofInput, changes: Changes): Promise<Outcome> 
   if (changes.sources.length === 0) return { level: 'exempt' };
   const hasEvidence = changes.testFiles.length > 0 || isRefactoring || gates.some(({ ofStory }) => ofStory);
   if (!hasEvidence || gates.length === 0) return unshown(changes, 'no test comes with the work');
-  const once = (isInstalled: boolean) => input.withCopy(isInstalled, (copy) => tryEvidence(input, changes, copy));
+  const once = (isInstalled: boolean) =>
+    input.withCopy(input.work.commit, isInstalled, (copy) => tryEvidence(input, changes, copy));
   const outcome = await once(false);
   // The user's own dependencies may not work from another folder.
   return outcome.couldNotRun && !signal.aborted ? once(true) : outcome;

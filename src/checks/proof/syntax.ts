@@ -53,7 +53,7 @@ const TYPES_ONLY =
   /^(?:type_annotation|interface_declaration|type_alias_declaration|type_parameters|ambient_declaration|function_signature|hash_bang_line)$/;
 
 /** Python's, which is a comment in all but name. */
-export const isDocString = (node: Syntax): boolean =>
+const isDocString = (node: Syntax): boolean =>
   node.type === 'expression_statement' &&
   node.children.length === 1 &&
   node.children[0]?.type === 'string' &&

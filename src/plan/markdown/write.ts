@@ -1,6 +1,7 @@
 // Writes stories as Markdown. Text that would read back as structure is quoted.
 
 import type { NewStory } from '../../core/plan.ts';
+import { capital } from '../../core/text.ts';
 import { isCommand } from '../commands.ts';
 import { fold, KEYS } from '../words.ts';
 import { FIELD_NAMES } from './body.ts';
@@ -32,7 +33,7 @@ export function writeValue(text: string): string {
 }
 
 export function writeField(style: FieldStyle, [names, fallback]: [readonly string[], string], value: string): string {
-  const spelt = style.capitals ? fallback.charAt(0).toUpperCase() + fallback.slice(1) : fallback;
+  const spelt = style.capitals ? capital(fallback) : fallback;
   const key = style.keys.find((own) => names.includes(fold(own))) ?? spelt;
   return `${style.bullet}${style.shape[0]}${key}${style.shape[1]} ${value}`.trimEnd();
 }

@@ -3,9 +3,9 @@ import type { Diff, FileDiff } from '../../app/views/story-diff.ts';
 import { shortHash } from '../../core/landed-words.ts';
 import { linesOf } from '../../core/patch.ts';
 import type { Gap } from '../../core/proof.ts';
-import { plural } from '../../core/text.ts';
+import { capital, plural } from '../../core/text.ts';
 import { Icon } from './icons.tsx';
-import { Card, capital, Pill } from './parts.tsx';
+import { Card, Pill } from './parts.tsx';
 
 /** Files start unfolded until this many changed lines are on show. */
 const UNFOLDED_LINES = 300;

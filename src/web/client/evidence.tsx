@@ -3,8 +3,9 @@ import { type GateResult, isGreen } from '../../core/gate.ts';
 import type { LandedStory } from '../../core/landed-story.ts';
 import { filesOf, remarksOf, warningsOf } from '../../core/landed-words.ts';
 import type { Report } from '../../core/report.ts';
+import { capital } from '../../core/text.ts';
 import { Icon } from './icons.tsx';
-import { Card, capital, Output, Pill } from './parts.tsx';
+import { Card, Output, Pill } from './parts.tsx';
 
 /** A path keeps its case. */
 const sentence = (text: string) => (/^\S*[./]\w/.test(text) ? text : capital(text));

@@ -1,7 +1,8 @@
 import { useState } from 'preact/hooks';
+import { capital } from '../../core/text.ts';
 import { STAGES, type Stage, type StageOutput, type View } from '../api.ts';
 import { Freshness } from './freshness.tsx';
-import { Card, capital, Output, Sheet, Since, Told } from './parts.tsx';
+import { Card, Output, Sheet, Since, Told } from './parts.tsx';
 import { useResource } from './resource.ts';
 import { href } from './route.ts';
 import { apiUrl } from './server.ts';

@@ -1,8 +1,9 @@
 import { HEADINGS } from '../../core/landed-words.ts';
+import { capital } from '../../core/text.ts';
 import type { Need, View } from '../api.ts';
 import { Actions } from './controls.tsx';
 import { Icon } from './icons.tsx';
-import { Card, capital, Prose } from './parts.tsx';
+import { Card, Prose } from './parts.tsx';
 import { href, type Route } from './route.ts';
 import { isAbout, needActions } from './story-actions.ts';
 

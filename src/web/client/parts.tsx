@@ -9,8 +9,6 @@ import { isRalphs } from '../words.ts';
 import { StoppedAt, useNow, useSettled } from './clock.ts';
 import { Icon, type IconName } from './icons.tsx';
 
-export const capital = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
-
 export const Since = ({ at }: { at: number }) => <>{formatElapsed(useNow() - at)}</>;
 
 /** Ralph's messages put commands in backticks. */

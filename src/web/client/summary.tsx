@@ -2,11 +2,12 @@ import type { ComponentChildren } from 'preact';
 import { formatElapsed, formatTime } from '../../core/duration.ts';
 import { toneOfEnding } from '../../core/narrate-run.ts';
 import { isLive, KILLED } from '../../core/report-words.ts';
+import { capital } from '../../core/text.ts';
 import { formatCost, type RunStatus, type Status } from '../../core/views.ts';
 import type { View } from '../api.ts';
 import { withButtons } from '../words.ts';
 import { useNow } from './clock.ts';
-import { capital, PhasePill, Prose } from './parts.tsx';
+import { PhasePill, Prose } from './parts.tsx';
 
 const MOST_SEGMENTS = 40;
 
