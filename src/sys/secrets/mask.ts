@@ -2,7 +2,8 @@
 import { findSecrets } from './known.ts';
 
 /** The fields of events and results that hold words. The others, such as ids and commands, are acted on. */
-const WORDS = /^(?:text|note|reason|detail|message|finalMessages|summary|output|next|advice|path|files)$/;
+const WORDS =
+  /^(?:text|note|reason|detail|message|finalMessages|summary|output|next|advice|caveats|question|refusal|code|path|files|allowable|byGates|saved|location)$/;
 /** No secret is longer, so of a very long line only this much is held back. */
 const LONGEST = 20_000;
 
