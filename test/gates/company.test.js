@@ -10,14 +10,14 @@ function besideAGate() {
   const options = { job: { settings: { gateTimeoutMs: 50_000 } }, signal: new AbortController().signal };
   const tree = treeIn(scope, { git: { dir: p.root } }, options);
   const workspace = { localFiles: async () => ({ ignored: [] }), withTree: (_, __, use) => use(tree) };
-  const withCopy = copiesOf({ ...options, workspace, services: { logFile() {} } }, 'work');
+  const withCopy = copiesOf({ ...options, workspace, services: { logFile() {} } });
   return async (command) => {
     p.sh('rm -f runs');
     const holding = 'mkdir port; until [ -e runs ]; do sleep 0.02; done; rmdir port';
     const gate = tree.runGate({ name: 'test', command: holding });
     await p.until(() => p.has('port'));
     const trial = { name: 'test', command: `${command}; code=$?; echo ran >> runs; exit $code` };
-    const { status } = await withCopy(true, (copy) => copy.run(trial, { env: {} }));
+    const { status } = await withCopy('work', true, (copy) => copy.run(trial, { env: {} }));
     await gate;
     return [status, p.lines('cat runs').length];
   };
