@@ -7,7 +7,7 @@ import type { Gate } from '../core/gate.ts';
 import { withoutGaps } from '../core/objects.ts';
 import type { RunOptions } from '../core/settings.ts';
 import { isVaibhav, type Layer, loadLayers } from './layers.ts';
-import { GATE_ORDER, mergeLayers, type Values } from './merge.ts';
+import { inGateOrder, mergeLayers, type Values } from './merge.ts';
 
 const LOCK_FILES = '*.lock';
 const LOCK_ADVICE = `Never edit lock files (${LOCK_FILES}) by hand: change them only through the package manager.`;
@@ -84,7 +84,6 @@ function defaultsOf(values: Values): RunOptions {
 }
 
 function gatesOf({ commands = {} }: Values): Gate[] | undefined {
-  const rank = ({ name }: Gate) => (GATE_ORDER.includes(name) ? GATE_ORDER.indexOf(name) : GATE_ORDER.length);
   const gates = Object.entries(commands)
     .map(
       ([name, { run, junit, paths = [] }]): Gate => ({
@@ -95,7 +94,7 @@ function gatesOf({ commands = {} }: Values): Gate[] | undefined {
       }),
     )
     .filter(({ command }) => command !== '')
-    .sort((a, b) => rank(a) - rank(b));
+    .sort(inGateOrder);
   return gates.length > 0 ? gates : undefined;
 }
 

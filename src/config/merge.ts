@@ -13,6 +13,11 @@ export type Values = Omit<ConfigFile, 'project' | 'commands' | 'review' | 'sandb
 
 export const GATE_ORDER = ['lint', 'typecheck', 'test', 'build'];
 
+const placeOf = (name: string) => (GATE_ORDER.includes(name) ? GATE_ORDER.indexOf(name) : GATE_ORDER.length);
+
+/** For `sort`. Gates with other names come last. */
+export const inGateOrder = (a: { name: string }, b: { name: string }): number => placeOf(a.name) - placeOf(b.name);
+
 /** Lists to which the project adds. It replaces any other. */
 const JOINED = ['rules', 'boundaries.never_touch', 'tests', 'copy', 'notify', 'sandbox.writable', 'sandbox.hidden'];
 

@@ -27,7 +27,8 @@ const wordingOf = ({
   importedFrom,
 });
 
-const freeIdOf = ({ id, idKind }: Story, plan: Plan) =>
+/** The story's own id, where `plan` can still take it. */
+export const freeIdOf = ({ id, idKind }: Story, plan: Plan) =>
   idKind !== 'position' && !plan.stories.some((story) => story.id === id) ? id : undefined;
 
 /** Each story of `base` that `runs` has split, with its parts: the new stories that stand in its place. */

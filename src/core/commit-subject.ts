@@ -1,4 +1,5 @@
 // The subject of a story's commit: by the user's template, the repository's convention, or Ralph's own.
+import { commonest } from './objects.ts';
 import type { Story } from './plan.ts';
 import { clip, oneLine, slug } from './text.ts';
 
@@ -67,17 +68,13 @@ const capitalised = (text: string) => text.replace(/^\p{Ll}(?=\p{Ll}*(?: |$))/u,
 /** A name such as `CSV` or `GitHub` stays as it is. */
 const uncapitalised = (text: string) => text.replace(/^\p{Lu}(?![\p{L}\d]*\p{Lu})/u, (letter) => letter.toLowerCase());
 
-function commonest<T>(items: readonly T[]): { item?: T; count: number } {
-  const counted = items.map((item) => ({ item, count: items.filter((other) => other === item).length }));
-  return counted.sort((a, b) => b.count - a.count)[0] ?? { count: 0 };
-}
-
 function byConvention(story: Named, recent: readonly string[], kind?: string): string | undefined {
   const styleOf = (subject: string) => STYLES.find((style) => STARTS[style].test(subject));
-  const { item: style, count } = commonest(recent.map(styleOf));
-  if (!style || count < FEWEST_EXAMPLES || count < recent.length * CLEAR_MAJORITY) return undefined;
+  const style = commonest(recent.flatMap((one) => styleOf(one) ?? []));
+  if (!style) return undefined;
   const texts = recent.filter((one) => styleOf(one) === style).map((one) => one.replace(STARTS[style], ''));
-  const isLower = texts.filter((text) => /^\p{Ll}/u.test(text)).length * 2 > count;
+  if (texts.length < FEWEST_EXAMPLES || texts.length < recent.length * CLEAR_MAJORITY) return undefined;
+  const isLower = texts.filter((text) => /^\p{Ll}/u.test(text)).length * 2 > texts.length;
   const { text, type, emoji } = partsOf(story, kind);
   const withId = (start: string) => (story.idKind === 'declared' ? start : '');
   const starts: Record<Style, string> = {
@@ -99,7 +96,7 @@ export function filledIn(template: string, story: Named, kind?: string): string 
 /** What the usual `commit-msg` hooks ask for. */
 function usualSubjects(story: Named, recent: readonly string[], kind?: string): string[] {
   const { text, type } = partsOf(story, kind);
-  const scope = commonest(recent.flatMap((one) => CONVENTIONAL.exec(one)?.[2] ?? [])).item ?? slug(story.id);
+  const scope = commonest(recent.flatMap((one) => CONVENTIONAL.exec(one)?.[2] ?? [])) ?? slug(story.id);
   const [lower, upper, { id }] = [uncapitalised(text), capitalised(text), story];
   const withIds = story.idKind === 'declared' ? [`${id}: ${upper}`, `[${id}] ${upper}`, `${id} ${upper}`] : [];
   const others = [`${type}: ${text.toLowerCase()}`, `${type}(${scope}): ${lower}`, `${type}: ${upper}`, upper];

@@ -15,3 +15,7 @@ export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string | und
   }
   return groups;
 }
+
+/** Among equals, the first. */
+export const commonest = <Word extends string>(words: readonly Word[]): Word | undefined =>
+  [...groupBy(words, String).values()].sort((a, b) => b.length - a.length)[0]?.[0];

@@ -1,9 +1,10 @@
 // Gives every entry a unique id, and resolves dependencies to those ids.
+
+import { commonest } from '../core/objects.ts';
 import type { Story } from '../core/plan.ts';
 import { clip, oneLine } from '../core/text.ts';
 import type { Entry } from './format.ts';
 import type { Source } from './source.ts';
-import { commonest } from './words.ts';
 
 /** Declared ids are served first, so a position never takes one. */
 function uniqueIds(entries: readonly Entry[]): string[] {

@@ -1,7 +1,9 @@
 // Done markers: `"passes": false`, `status: pending`, `**Status:** complete`.
+
+import { commonest } from '../core/objects.ts';
 import { capital } from '../core/text.ts';
 import type { Entry } from './format.ts';
-import { commonest, fold, isUnstarted, KEYS, stateOf } from './words.ts';
+import { fold, isUnstarted, KEYS, stateOf } from './words.ts';
 
 export interface Marker {
   /** As the file spells it. */

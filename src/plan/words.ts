@@ -1,5 +1,4 @@
 // The vocabulary that every format shares: what keys are called, and what their values mean.
-import { groupBy } from '../core/objects.ts';
 import type { Story } from '../core/plan.ts';
 
 /** `acceptanceCriteria`, `acceptance_criteria` and `Acceptance Criteria` are one word. */
@@ -106,9 +105,6 @@ export function priorityOf(value: string): number | undefined {
 
 /** What people write for "no dependencies". */
 export const isNothing = (text: string): boolean => /^(?:none\b|n\/a\b|null$|nothing\b|[\s\p{P}]*$)/iu.test(text);
-
-export const commonest = (words: readonly string[]): string | undefined =>
-  [...groupBy(words, String)].sort((a, b) => b[1].length - a[1].length)[0]?.[0];
 
 /** Undefined for what cannot name an engine or its model. `Model: Order` is about the product. */
 export function agentNameIn(text = ''): string | undefined {

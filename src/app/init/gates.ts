@@ -1,6 +1,6 @@
 // Settles a project's gates with the user.
 import fs from 'node:fs';
-import { GATE_ORDER } from '../../config/merge.ts';
+import { inGateOrder } from '../../config/merge.ts';
 import type { Gate } from '../../core/gate.ts';
 import { detectSetup, withJunit } from '../../gates/index.ts';
 import { unusedGates } from '../doctor/gates.ts';
@@ -35,8 +35,6 @@ export async function reviewGates({ project, config, detected, dialog }: Setup):
   };
 }
 
-const placeOf = ({ name }: Gate) => (GATE_ORDER.includes(name) ? GATE_ORDER.indexOf(name) : GATE_ORDER.length);
-
 /** For a new config. */
 export async function chooseGates(setup: Setup): Promise<Settled> {
   const { project, detected, dialog } = setup;
@@ -44,7 +42,7 @@ export async function chooseGates(setup: Setup): Promise<Settled> {
   const found = await lookFurther(setup);
   show(found.gates, dialog);
   const offered = [...detected.gates, ...found.gates]
-    .sort((a, b) => placeOf(a) - placeOf(b))
+    .sort(inGateOrder)
     .map((plain) => ({ plain, gate: withJunit(plain, project.root) }));
   const tried = await tryGates(setup, offered);
   const install = tried.some(({ status }) => status === 'fail') && detectSetup(project.root)?.command;

@@ -2,6 +2,7 @@
 import path from 'node:path';
 import type { Project } from '../../config/project.ts';
 import { amendPlan } from '../../core/amend.ts';
+import { freeIdOf } from '../../core/carry-over.ts';
 import { type Amendment, readdress } from '../../core/control.ts';
 import { usageError } from '../../core/errors.ts';
 import { hasName, newIds } from '../../core/identity.ts';
@@ -100,8 +101,7 @@ function editOfOwn(own: Plan, change: Change, { plan, changed }: Record<'plan' |
   if (same?.kind !== 'add') return same && amendPlan(own, same);
   // The branch may have taken the id that is next in the checkout.
   const added = changed.stories.at(-1);
-  const isFree = added && added.idKind !== 'position' && !own.stories.some(({ id }) => id === added.id);
-  return own.add({ ...same.story, id: isFree ? added.id : undefined });
+  return own.add({ ...same.story, id: added && freeIdOf(added, own) });
 }
 
 /** What is known about a story that has been split goes to its parts, whose ids it returns. */

@@ -1,8 +1,10 @@
 // Writes new values with the keys and the words that the file's other stories use.
+
+import { commonest } from '../../core/objects.ts';
 import type { NewStory } from '../../core/plan.ts';
 import { verifyKey } from '../commands.ts';
 import { type Marker, markersToWrite, wordFor } from '../markers.ts';
-import { commonest, KEYS, priorityOf } from '../words.ts';
+import { KEYS, priorityOf } from '../words.ts';
 import { type FieldMarker, LABELS, markersOf } from './story.ts';
 import { type Field, fieldsOf, type Mapping, type Node, textField, textOf, type Value } from './tree.ts';
 
