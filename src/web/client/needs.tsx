@@ -23,6 +23,9 @@ const storyOf = (need: Need) => ('story' in need ? need.story : undefined);
 const leadOf = (need: Need) =>
   need.kind === 'failed' || !('story' in need) ? LEADS[need.kind] : `${need.story.id} ${LEADS[need.kind]}`;
 
+/** A button that has the focus, or is being tapped, stays with its need when another comes or goes. */
+const keyOf = (need: Need) => [leadOf(need), storyOf(need)?.title, need.reason].join();
+
 /** The reason, and under it the remedy where no button is one. */
 export const Reason = ({ need }: { need: Need }) => (
   <>
@@ -72,11 +75,11 @@ export function NeedsCard({ route, view, others }: { route: Route; view: View; o
   if (count === 0) return null;
   return (
     <Card title={HEADINGS.needs} name="needs" aside={<small>{count}</small>}>
-      {view.needs.map((need, index) => {
+      {view.needs.map((need) => {
         const story = view.status?.stories.find((one) => isAbout(need, one));
         const title = storyOf(need)?.title;
         return (
-          <article key={index} aria-label={title ?? leadOf(need)}>
+          <article key={keyOf(need)} aria-label={title ?? leadOf(need)}>
             {title && (
               <a class="title" href={story && href({ ...route, story: story.id })}>
                 {title}

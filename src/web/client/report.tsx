@@ -18,6 +18,9 @@ import { reviewActions } from './story-actions.ts';
 
 const RISK_TONES = { high: 'bad', medium: 'warning', low: 'quiet' };
 
+/** A link or a button that has the focus, or is being tapped, stays with its story when the order changes. */
+const keyOf = ({ plan, id, title, commits }: LandedStory) => [plan, id, title, commits[0]].join();
+
 function otherNeeds(report: Report, { status, needs }: View): OtherNeed[] {
   const elsewhere = report.concerns.filter(({ state, plan }) => state === 'blocked' && plan && plan !== status?.plan);
   const failed = report.plans.length > 1 ? report.failedRequests.map(remedyApart) : [];
@@ -48,8 +51,8 @@ export function ReportView({ project, view, resource }: { project: string; view:
         <Freshness of={resource} />
         {warned.length > 0 && (
           <Card title={HEADINGS.warnings}>
-            {warned.map((story, index) => (
-              <article key={index}>
+            {warned.map((story) => (
+              <article key={keyOf(story)}>
                 <a class="title" href={link(inPlan(story))}>
                   {story.title}
                 </a>
@@ -61,11 +64,11 @@ export function ReportView({ project, view, resource }: { project: string; view:
         {report && (
           <Card title="Landed" aside={<small>Riskiest first</small>}>
             {report.landed.length === 0 && <p class="muted">Nothing has landed yet.</p>}
-            {report.landed.map((story, index) => {
+            {report.landed.map((story) => {
               const own = inPlan(story);
               const [facts, ladder] = factsOf(story);
               return (
-                <article key={index} aria-label={story.title}>
+                <article key={keyOf(story)} aria-label={story.title}>
                   <div class="spread">
                     <a class="title" href={link(own)}>
                       {story.title}

@@ -80,6 +80,9 @@ export function useResource<T>(
     };
   }, [url, poll]);
 
+  // Nothing keeps the data fresh while its view is away, so the view must not come back to it.
+  useEffect(() => () => setState({}), [url]);
+
   const fetched = useRef(version);
   useEffect(() => {
     if (fetched.current !== version) refresh.current?.();

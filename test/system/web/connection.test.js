@@ -60,6 +60,21 @@ test('a view whose request stalls says so, and comes back by itself', async () =
   await laterShows(main, 'Nothing has landed yet');
 });
 
+test('a view that is opened again does not pass off what it had as current', async () => {
+  const project = machine.project('again', { stories: ['One'] });
+  const { proxy, page, main, after, laterShows } = await open('project=again&tab=report');
+  await shows(main, 'Nothing has landed yet');
+  await follow(page, 'Live');
+  await project.run().exited;
+  await shows(card(page, 'Summary'), '1 of 1 done');
+  proxy.faults['/api/report'] = 'stall';
+  await follow(page, 'Report');
+  await after(() => proxy.seen.includes('/api/report stall'));
+  expect(await main.innerText()).not.toContain('Nothing has landed yet');
+  proxy.mend();
+  await laterShows(card(page, 'Landed'), 'One');
+});
+
 test('what is sent again after a lost reply is stored once, and a note can be removed', async () => {
   const { proxy, page } = await open('project=idle&tab=stories');
   const loseReply = async (...form) => {

@@ -2,8 +2,9 @@ import fs from 'node:fs';
 import http from 'node:http';
 import path from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { PATIENT } from '../../support/basics.js';
 import { Machine } from '../../web/support.js';
-import { card, DESKTOP, fitsWidth, follow, launch, PHONE, press, shows, submit, visit } from './browser.js';
+import { button, card, DESKTOP, fitsWidth, follow, launch, PHONE, press, shows, submit, visit } from './browser.js';
 import { onLoopback } from './proxy.js';
 
 let machine, browser, server;
@@ -140,6 +141,27 @@ test('a story added during an iteration shows as waiting, and takes its turn onc
   expect(await page.getByRole('main').innerText()).not.toContain('will be added');
   expect(project.plan()).toMatchObject([{ passes: false }, { title: 'Two', passes: true }]);
   expect(project.prompt('US-002')).toContain('It is right');
+});
+
+test('the focus stays with its story when the report changes under it', async () => {
+  const blocked = (question) => [[{ end: `<promise>BLOCKED: ${question}</promise>` }]];
+  const script = { 'US-002': blocked('which tax?'), 'US-003': blocked('which bank?') };
+  const project = machine.project('moving', { stories: ['Cart', 'Tax', 'Bank'], script });
+  await project.run().exited;
+  const page = await open('moving', DESKTOP);
+  const focused = () => page.evaluate(() => document.activeElement.closest('article')?.ariaLabel);
+  const needs = card(page, 'Needs you');
+
+  await button(needs.getByRole('article', { name: 'Bank' }), 'Answer').focus();
+  await machine.ralph(['story', 'retry', 'US-002', 'VAT'], project.root).exited;
+  await expect.poll(() => needs.innerText(), PATIENT).not.toContain('which tax?');
+  expect(await focused()).toBe('Bank');
+
+  const landed = card(page, 'Landed').getByRole('article');
+  await button(landed, 'Reject').focus();
+  await project.run().exited;
+  await expect.poll(() => landed.first().getAttribute('aria-label'), PATIENT).toBe('Tax');
+  expect(await focused()).toBe('Cart');
 });
 
 test('a refusal is shown in the form, which keeps what was typed', async () => {
