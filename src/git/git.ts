@@ -1,6 +1,7 @@
 import { diskFull, errnoOf, RalphError } from '../core/errors.ts';
 import { clip, oneLine } from '../core/text.ts';
 import { type ExecOptions, type ExecResult, exec, execNow } from '../sys/exec.ts';
+import { freeBytes } from '../sys/files.ts';
 import { decodeNames } from './disk.ts';
 import { WAIT_FOR_REFTABLE } from './ref-storage.ts';
 
@@ -80,14 +81,14 @@ export class Git {
 
   async bytes(args: readonly string[], options?: Options): Promise<Buffer> {
     const result = await this.try(args, options);
-    if (result.code !== 0) throw gitFault(args, result.stderr);
+    if (result.code !== 0) throw gitFault(this.dir, args, result.stderr);
     return result.stdout;
   }
 
   /** For a reader that cannot wait. */
   bytesNow(args: readonly string[]): Buffer {
     const result = execNow('git', [...PLUMBING, ...args], { cwd: this.dir, env: { ...process.env, ...this.env } });
-    if (result.code !== 0) throw gitFault(args, result.stderr);
+    if (result.code !== 0) throw gitFault(this.dir, args, result.stderr);
     return result.stdout;
   }
 
@@ -136,12 +137,16 @@ export class Git {
 const NO_SPACE = /No space left on device|quota exceeded|out of diskspace/i;
 /** Where a write to a ref or an index falls short, git gives no reason. */
 const SHORT_WRITE = /(?:couldn't write '.*'|unable to write new.index file)$/im;
+const FAILED_WRITE = /(?:unable to|could not|couldn't|cannot|failed to) (?:write|close|flush)/i;
+const LEAST_ROOM = 1024 * 1024;
 
-export const isDiskFull = (text: string): boolean => NO_SPACE.test(text) || SHORT_WRITE.test(text);
+/** Git has dozens of other ways to report a failed write without its reason, so the disk of `dir` is asked. */
+export const isDiskFull = (output: string, dir: string): boolean =>
+  NO_SPACE.test(output) || SHORT_WRITE.test(output) || (FAILED_WRITE.test(output) && freeBytes(dir) < LEAST_ROOM);
 
-export function gitFault(args: readonly string[], stderr: string): RalphError {
+export function gitFault(dir: string, args: readonly string[], stderr: string): RalphError {
   const message = `git ${args[0]} failed: ${clip(oneLine(stderr), 500)}`;
-  return isDiskFull(stderr)
+  return isDiskFull(stderr, dir)
     ? diskFull(message)
     : new RalphError('git', message, { next: 'Mend what git names, then start Ralph again. The work so far is kept.' });
 }

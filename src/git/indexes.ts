@@ -1,6 +1,7 @@
 // Git replaces an index and never edits it, so a hard link is a safe copy. It also keeps the mtime, by which git
 // knows which entries it may not trust.
 import fs from 'node:fs';
+import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { errnoOf } from '../core/errors.ts';
 import { gitFault } from './git.ts';
@@ -45,7 +46,7 @@ export async function installIndex(from: string, to: string): Promise<void> {
     } catch (error) {
       if (errnoOf(error) !== 'EEXIST') throw error;
       if (performance.now() > patience)
-        throw gitFault(['update-index'], `${to}.lock exists. If no git is running, delete it.`);
+        throw gitFault(path.dirname(to), ['update-index'], `${to}.lock exists. If no git is running, delete it.`);
     }
   }
 }

@@ -44,7 +44,8 @@ export class Snapshots {
     const input = encodeNames([':/', ...[...this.#excluded()].map(exclusion)].join('\0'));
     const { code, stderr } = await this.#git.try(args, { input });
     // 1 is for files that git cannot hold, such as an unreadable one.
-    if (code !== 0 && (code !== 1 || /unable to write|No space left/.test(stderr))) throw gitFault(args, stderr);
+    if (code !== 0 && (code !== 1 || /unable to write|No space left/.test(stderr)))
+      throw gitFault(this.#git.dir, args, stderr);
     return this.#git.text(['write-tree']);
   }
 }

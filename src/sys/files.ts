@@ -35,6 +35,12 @@ export const readBytes = (file: string): Buffer | undefined =>
 /** Sorted. None where there is no such folder. */
 export const namesIn = (dir: string): string[] => unlessMissing(() => fs.readdirSync(dir).sort()) ?? [];
 
+/** The room on the disk of `dir`. A folder that is gone has no disk to fill. */
+export function freeBytes(dir: string): number {
+  const disk = unlessMissing(() => fs.statfsSync(dir));
+  return disk ? disk.bavail * disk.bsize : Infinity;
+}
+
 export const readText = (file: string): string | undefined => readBytes(file)?.toString('utf8');
 
 /** Undefined where the text is torn. For what Ralph itself wrote. */

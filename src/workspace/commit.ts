@@ -62,7 +62,8 @@ async function runWithHooks(
   if (timedOut) collect(Buffer.from('\nThe commit took longer than --gate-timeout.'));
   if (code === 0) return undefined;
   const output = clipMiddle(printable(startError ?? excerpt.text()).trim(), 6000);
-  if (!hasHooks || startError || NOT_A_HOOK.test(output) || isDiskFull(output)) throw gitFault(['commit'], output);
+  if (!hasHooks || startError || NOT_A_HOOK.test(output) || isDiskFull(output, git.dir))
+    throw gitFault(git.dir, ['commit'], output);
   return output || 'It gave no reason.';
 }
 

@@ -56,7 +56,7 @@ export function trialMerge(
       const args = ['merge', '--no-commit', '--no-ff', '--no-verify-signatures', theirs];
       const { code, stderr } = await git.try(['-c', 'rerere.enabled=false', ...args]);
       const conflicts = await git.fields(['diff', '--name-only', '-z', '--diff-filter=U']);
-      if (code !== 0 && conflicts.length === 0) throw gitFault(args, stderr);
+      if (code !== 0 && conflicts.length === 0) throw gitFault(git.dir, args, stderr);
       const left: string[] = [];
       for (const name of conflicts) {
         const kind = plans.map(named).includes(name) ? 'plan' : progress.includes(name) && 'progress';

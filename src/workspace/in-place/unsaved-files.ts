@@ -1,19 +1,15 @@
-// The user's files that no commit and no ref holds, and how many of them there is room to copy.
-import fs from 'node:fs';
 import path from 'node:path';
 import { statIn } from '../../git/disk.ts';
 import { Git } from '../../git/git.ts';
 import { submodulesIn } from '../../git/submodules.ts';
+import { freeBytes } from '../../sys/files.ts';
 import { filesUnder, ignoredEntries } from '../ignored.ts';
 import { nestedRepositories } from '../restore/nested-repositories.ts';
 
 export const MOST_COPIED_BYTES = 5 * 1024 ** 3;
 
 /** Copies must not be what fills the disk. */
-export function roomIn(dir: string): number {
-  const { bavail, bsize } = fs.statfsSync(dir);
-  return Math.min(MOST_COPIED_BYTES, (bavail * bsize) / 2);
-}
+export const roomIn = (dir: string): number => Math.min(MOST_COPIED_BYTES, freeBytes(dir) / 2);
 
 /** Ignored files, repositories that git does not track, and edits in submodules. The smallest get the room first. */
 export async function unsavedFiles(git: Git, room: number): Promise<{ covered: string[]; uncovered: string[] }> {

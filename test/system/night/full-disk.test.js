@@ -1,7 +1,11 @@
-import { execFile } from 'node:child_process';
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import { promisify } from 'node:util';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { gitFault } from '../../../src/git/git.ts';
 import { MODES } from '../../night/support.js';
 
 const script = path.join(import.meta.dirname, 'small-disk.js');
@@ -14,3 +18,19 @@ test.for(cases)(
     await expect(promisify(execFile)('unshare', args)).resolves.toMatchObject({ stderr: '' });
   },
 );
+
+test('a write for which git gives no reason is put down to the disk only where that is full', async () => {
+  const dir = fs.mkdtempSync(path.join(os.tmpdir(), 'ralph-disk-'));
+  const checkOutOnFullDisk = `mount -t tmpfs -o size=2m tmpfs "$0" && cd "$0" && git init -q && echo 1 > a && git add a
+    rm a; cat /dev/zero > ballast 2>/dev/null; echo "$(git checkout-index a 2>&1)"; read -r wait`;
+  const shell = spawn('unshare', ['--map-root-user', '--mount', 'sh', '-c', checkOutOnFullDisk, dir]);
+  onTestFinished(async () => {
+    shell.stdin.end();
+    await once(shell, 'exit');
+    fs.rmdirSync(dir);
+  });
+  const said = String(await once(shell.stdout, 'data'));
+  expect(said).toContain('unable to write file a');
+  expect(gitFault(`/proc/${shell.pid}/root${dir}`, ['checkout-index'], said).message).toMatch(/^The disk is full/);
+  expect(gitFault(dir, ['checkout-index'], said).message).toMatch(/^git checkout-index failed/);
+});
