@@ -53,6 +53,8 @@ export interface NewContent {
   replaced: Blob[];
   /** Each with its bytes, as Latin-1. */
   read<T extends Blob>(blobs: readonly T[]): AsyncIterable<[T, string]>;
+  /** What a push would send for these bytes, if they point to a file in Git LFS of at most `most` bytes. */
+  inLfs(pointer: string, most: number): Promise<string | undefined>;
   /** Those of these lines of text that some file had already. */
   wasThere(texts: readonly string[]): Promise<Set<string>>;
 }

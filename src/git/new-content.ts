@@ -1,6 +1,7 @@
 // What one tree has that another does not, read as git stores it: so a file in LFS is its pointer.
 import type { NewContent } from '../core/check.ts';
 import type { Git } from './git.ts';
+import { lfsReader } from './lfs.ts';
 import { type Change, SUBMODULE } from './trees.ts';
 
 const BATCH_BYTES = 32 * 1024 * 1024;
@@ -39,6 +40,7 @@ export async function newContent(
         : [],
     ),
     replaced: [...old].map(blob),
+    inLfs: lfsReader(git),
     wasThere: (texts) => heldIn(git, from, texts),
     async *read(wanted) {
       for (let next = 0; next < wanted.length; ) {

@@ -1,3 +1,5 @@
+import { gzipSync } from 'node:zlib';
+import { zipSync } from 'fflate';
 import { describe, expect, test } from 'vitest';
 import { githubToken, privateKey, random } from '../support/keys.js';
 import { CONFIG, plan, project, story } from '../support/project.js';
@@ -36,6 +38,21 @@ describe.each([[[]], [['--worktree']], [['--parallel', '2']]])('run %j', (flags)
     expect(prompt).toContain('leak/env.bak is a copy of .env');
     expect(prompt).toContain('leak/id_ed25519 holds a secret, private key');
     for (const secret of [KEY, OTHER, TOKEN]) expect(out + prompt + history(p)).not.toContain(secret);
+  });
+
+  test('a secret is found in an archive', async () => {
+    const p = project({ ...ONE, '.env': `${ORDINARY.repeat(9)}PAY_SECRET=${KEY}\n` });
+    p.give({ zip: Array.from(zipSync({ 'env.gz': gzipSync(p.read('.env')) }, { level: 9 })), env: p.read('.env') });
+    p.script((a) => {
+      a.write('in/settings', a.data.env);
+      a.sh('tar czf backup.tgz in && tar cJf backup.bin in && rm -r in');
+      a.write('nested.docx', Buffer.from(a.data.zip));
+      a.finish();
+    });
+    await p.ralph('run', '--max-attempts', '2', ...flags);
+    for (const file of ['backup.tgz', 'backup.bin', 'nested.docx'])
+      expect(p.calls()[1].prompt).toContain(`${file} is an archive that holds a secret, PAY_SECRET`);
+    expect(p.landed('--branches')).toEqual([]);
   });
 
   test('what agents, gates and hooks say is masked', async () => {
@@ -103,6 +120,24 @@ test("the user's uncommitted secret counts only where it would be committed", as
   expect(out).toContain('list.txt holds a secret');
   expect(p.landed()).toEqual(['S1']);
   expect(history(p)).not.toContain(TOKEN);
+});
+
+test('an archive lands with no secret, with one that it had, or damaged, but not too large to search', async () => {
+  const p = project({ 'prd.json': plan(2), 'old.gz': gzipSync(`${TOKEN}\n`) });
+  p.script((a) => {
+    if (a.story === 'S2') a.sh('head -c 210000000 /dev/zero | gzip -1 > zeros.gz');
+    else {
+      a.sh('(gzip -dc old.gz; echo more) | gzip > new && mv new old.gz; tar czf fixture.tgz check.sh');
+      a.sh('head -c 30 fixture.tgz > cut.tgz');
+      a.write('damaged.zip', 'PK\x03\x04 and no more');
+    }
+    a.finish();
+  });
+  const { out } = await p.ralph('run', '--max-attempts', '1');
+  expect(p.landed()).toEqual(['S1']);
+  expect(out).toContain(
+    'zeros.gz unpacks to over 200 MB, too much to search for secrets (to allow that: ralph story retry S2',
+  );
 });
 
 test('honest work lands', async () => {
