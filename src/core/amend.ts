@@ -2,7 +2,7 @@ import type { Amendment } from './control.ts';
 import { RalphError, usageError } from './errors.ts';
 import { findCycle } from './graph.ts';
 import { BOILERPLATE, hasName, type Identity } from './identity.ts';
-import type { NewStory, Plan, Story } from './plan.ts';
+import { fullDescription, type NewStory, type Plan, type Story } from './plan.ts';
 import { listOf } from './text.ts';
 
 /** Without the capitals, dashes and quotes that a phone puts in. */
@@ -44,10 +44,11 @@ function partsOf(plan: Plan, whole: Story, parts: NewStory[]): NewStory[] {
   const start = plan.stories.indexOf(whole);
   const provesWhole = whole.verify.length > 0 || left.some((text) => !BOILERPLATE.test(text));
   const earlier = provesWhole ? plan.split(whole.id, parts).stories.slice(start, start + parts.length - 1) : [];
-  const hasText = Boolean(whole.description) || left.length > 0;
+  const text = fullDescription(whole);
+  const hasText = Boolean(text) || left.length > 0;
   return parts.map((part, at) => {
     const origin = `This is part ${at + 1} of ${parts.length} of "${whole.title}". Build only this part.`;
-    const background = whole.description && `${origin} The whole story:\n\n${whole.description}`;
+    const background = text && `${origin} The whole story:\n\n${text}`;
     const description = [part.description, hasText && (background || origin)].filter(Boolean).join('\n\n') || undefined;
     if (at < parts.length - 1) return { ...part, description };
     const dependsOn = [...(part.dependsOn ?? []), ...earlier.map(({ id }) => id)];

@@ -1,31 +1,17 @@
 import { digestOf, isPart, newIds } from './identity.ts';
 import { groupBy } from './objects.ts';
-import { type NewStory, outlinesOf, type Plan, type Story } from './plan.ts';
+import { fullDescription, type NewStory, outlinesOf, type Plan, type Story } from './plan.ts';
 
 export const sameBytes = (a: Uint8Array | undefined, b: Uint8Array | undefined): boolean =>
   a === b || (a !== undefined && a.length === b?.length && a.every((byte, i) => byte === b[i]));
 
 const idsBetween = (before: Plan | undefined, after: Plan | undefined) => newIds(outlinesOf(before), outlinesOf(after));
 
-const wordingOf = ({
-  title,
-  description,
-  criteria,
-  priority,
-  verify,
-  allow,
-  notes,
-  importedFrom,
-}: Story): NewStory => ({
-  title,
-  description,
-  criteria,
-  priority,
-  verify,
-  allow,
-  notes,
-  importedFrom,
-});
+/** All that a story says, bar what has a meaning only in its own plan. */
+function wordingOf(story: Story): NewStory {
+  const { id, idKind, dependsOn, independent, state, extra, ...wording } = story;
+  return { ...wording, description: fullDescription(story) };
+}
 
 /** The story's own id, where `plan` can still take it. */
 export const freeIdOf = ({ id, idKind }: Story, plan: Plan) =>

@@ -31,7 +31,14 @@ export interface Story {
 }
 
 /** Without an id, it gets the next in the plan's own pattern. */
-export type NewStory = Pick<Story, 'title'> & Partial<Omit<Story, 'idKind' | 'independent' | 'state'>>;
+export type NewStory = Pick<Story, 'title'> & Partial<Omit<Story, 'idKind' | 'extra' | 'independent' | 'state'>>;
+
+/** With the fields under other keys, which a story that is written anew can keep nowhere else. */
+export function fullDescription({ description, extra = '', engine, model }: Story): string | undefined {
+  const haveFields = [`engine: ${engine}`, `model: ${model}`];
+  const others = extra.split('\n').filter((line) => !haveFields.includes(line.toLowerCase()));
+  return [description, others.join('\n')].filter(Boolean).join('\n\n') || undefined;
+}
 
 /** A parsed plan file. Edits return a new plan whose bytes differ only where they must. */
 export interface Plan {
