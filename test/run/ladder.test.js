@@ -24,6 +24,18 @@ test.each([[[]], [['--parallel', '2']]])(
   },
 );
 
+test("the fallback takes over at a step's limit, and a budget stops the climb", async () => {
+  const p = project({ 'prd.json': plan(2) }).script((a) => {
+    if (a.argv.includes('large')) return a.limit(3600);
+    a.work(a.argv.includes('small') ? 'bad' : 'good');
+    a.claim();
+  });
+  const ladder = ['--model', 'small', '--escalate', 'claude:large', '--fallback', 'claude:spare', '--review', 'never'];
+  expect(await p.exits(1, 'run', ...ladder, '--max-attempts', '2', '--max-cost', '3')).toContain('budget of $3.00');
+  expect(p.calls().map(modelOf)).toEqual(['small', 'large', 'spare', 'small']);
+  expect([p.landed(), await p.states()]).toEqual([['S1'], ['done', 'open']]);
+});
+
 test("doctor checks each step, and each story's engine", async () => {
   const files = {
     '.ralph/config.yaml': `${CONFIG}escalate: [claude:large, codex]\n`,
