@@ -2,7 +2,7 @@ import { parseEngineChoice } from './agent.ts';
 import type { Bequest } from './control.ts';
 import { pairStories } from './identity.ts';
 import type { Outline } from './plan.ts';
-import type { RunOptions } from './settings.ts';
+import type { Settings } from './settings.ts';
 import type { Memory, RunState, StoryMemory, StoryRecord } from './state.ts';
 
 const PLANS_REMEMBERED = 10;
@@ -55,10 +55,10 @@ export function memoryOf(state: RunState | undefined): Memory {
   };
 }
 
-/** For a run with these options. Another command line is another agent under the same name, with limits of its own. */
-export function memoryFor(last: RunState | undefined, { engineCommand }: RunOptions): Memory {
+/** For a run with these settings. Another command line is another agent under the same name, with limits of its own. */
+export function memoryFor(last: RunState | undefined, { engineCommandDigest }: Settings): Memory {
   const memory = memoryOf(last);
-  if (engineCommand === last?.options.engineCommand) return memory;
+  if (engineCommandDigest === last?.settings.engineCommandDigest) return memory;
   const engines = memory.engines.filter(({ engine }) => !['command', 'acp'].includes(parseEngineChoice(engine).name));
   return { ...memory, engines };
 }

@@ -71,6 +71,8 @@ export interface Settings {
   /** The steps above the first choice. */
   ladder?: EngineChoice[];
   lastAttemptEngine?: EngineChoice;
+  /** Tells one command line for the agent from another. The line itself may hold a key. */
+  engineCommandDigest?: string;
   /** The engines that a story may name. */
   engineNames?: readonly string[];
   /** A conversation for the first iteration to continue. */

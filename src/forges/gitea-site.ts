@@ -1,15 +1,15 @@
 // Which server gets GITEA_TOKEN. The variable does not say whose it is, so Ralph remembers where it has worked.
-import { createHash } from 'node:crypto';
+
 import path from 'node:path';
 import { usageError } from '../core/errors.ts';
 import { makePrivateDir, PRIVATE_FILE, quietly, readText, stateHome, writeAtomic } from '../sys/files.ts';
+import { sha256 } from '../sys/hash.ts';
 import { type Address, isSameHost } from './address.ts';
 
 const giteaToken = (): string | undefined =>
   process.env.GITEA_TOKEN?.trim() || process.env.FORGEJO_TOKEN?.trim() || undefined;
 
-const noteOf = (token: string) =>
-  path.join(stateHome(), 'ralph-forges', createHash('sha256').update(token).digest('hex'));
+const noteOf = (token: string) => path.join(stateHome(), 'ralph-forges', sha256(token));
 
 export function rememberSite(token: string, site: string): void {
   quietly(() => {

@@ -1,6 +1,5 @@
 // When a plan gives way to the next one, it and its progress move to `archive/`.
 
-import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { fromTop, gitOf, type Project } from '../config/project.ts';
@@ -10,6 +9,7 @@ import { onlyPatterns } from '../core/progress.ts';
 import { slug } from '../core/text.ts';
 import { committable } from '../git/ignore.ts';
 import { readBytes, readJson, writeAtomic } from '../sys/files.ts';
+import { sha256 } from '../sys/hash.ts';
 import { readExact } from '../sys/text.ts';
 import { gitNameOf, saveDraft, writeState } from './on-branch.ts';
 import { progressFileOf } from './plans.ts';
@@ -37,7 +37,7 @@ function updateRecord(project: Project, planFile: string, change: LastSeen): voi
   writeState(recordOf(project, planFile), { ...readRecord(project, planFile), ...change });
 }
 
-const digestOf = (progress: string | undefined) => progress && createHash('sha256').update(progress).digest('hex');
+const digestOf = (progress: string | undefined) => progress && sha256(progress);
 
 export function rememberPlan(project: Project, { file, branchName, bytes }: Plan, progress?: string): void {
   updateRecord(project, file, {

@@ -1,16 +1,17 @@
 // The outcome of each test, by a key that is small enough for the journal.
-import { createHash } from 'node:crypto';
+
 import fs from 'node:fs';
 import path from 'node:path';
 import type { TestReport } from '../core/gate.ts';
 import { makePrivateDir, namesIn, PRIVATE_FILE, readJson, writeAtomic } from '../sys/files.ts';
+import { sha256 } from '../sys/hash.ts';
 
 const reportsDir = (stateDir: string) => path.join(stateDir, 'reports');
 
 export const reportsIn = (stateDir: string) => ({
   async save(report: TestReport): Promise<string> {
     const text = JSON.stringify(report);
-    const key = createHash('sha256').update(text).digest('hex').slice(0, 24);
+    const key = sha256(text, 24);
     writeAtomic(path.join(makePrivateDir(reportsDir(stateDir)), key), text, { mode: PRIVATE_FILE, durable: false });
     return key;
   },

@@ -1,5 +1,5 @@
 // What the workspaces of one run share.
-import { createHash } from 'node:crypto';
+
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Config } from '../core/config.ts';
@@ -9,6 +9,7 @@ import type { Settings } from '../core/settings.ts';
 import { slug } from '../core/text.ts';
 import type { Git } from '../git/git.ts';
 import { makePrivateDir, stateHome } from '../sys/files.ts';
+import { sha256 } from '../sys/hash.ts';
 import type { Confinement } from '../sys/supervise.ts';
 import { Checkout, type CheckoutOptions } from './checkout.ts';
 import type { GateOutput } from './gate-output.ts';
@@ -60,7 +61,7 @@ export const slotDir = (stateDir: string, name: string): string => path.join(sta
 
 /** Not under `.git`, whose files test runners skip and agents may not edit, nor where tools would find the user's. */
 export function worktreeDir({ stateDir, home }: Pick<RunScope, 'stateDir' | 'home'>, name: string): string {
-  const hash = createHash('sha256').update(stateDir).digest('hex').slice(0, 8);
+  const hash = sha256(stateDir, 8);
   return path.join(
     fs.realpathSync(makePrivateDir(path.join(stateHome(), 'ralph-worktrees'))),
     `${slug(path.basename(home)) || 'project'}-${hash}-${name}`,

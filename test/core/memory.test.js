@@ -36,7 +36,7 @@ test("one command's limit does not hold up another", () => {
     failure: { kind: 'limit', resetsAt: 1 },
     until: 1,
   }));
-  const last = { ...initialState(startOf({})), engines, options: { engineCommand: 'one' } };
-  const limited = (engineCommand) => memoryFor(last, { engineCommand }).engines.map(({ engine }) => engine);
+  const last = { ...initialState(startOf({})), engines, settings: { engineCommandDigest: 'one' } };
+  const limited = (engineCommandDigest) => memoryFor(last, { engineCommandDigest }).engines.map(({ engine }) => engine);
   expect([limited('one'), limited('other')]).toEqual([['command', 'claude'], ['claude']]);
 });

@@ -29,6 +29,17 @@ test("a reviewer's limit outlasts a kill, and costs no second implementation", a
   expect([p.calls().length, p.calls('review').length, p.landed()]).toEqual([1, 2, ['S1']]);
 });
 
+test("a command's limit outlasts a restart, but not another command in the config", async () => {
+  const using = (line) => `engine_command: ${JSON.stringify(line)}\ncommands:\n  test: sh check.sh\n`;
+  const limited = 'echo x >> "$SCRATCH/tries"; echo "Usage limit reached. Try again in 3 hours."; exit 1';
+  const p = project({ ...ONE, '.ralph/config.yaml': using(limited) });
+  for (const _ of [1, 2]) expect(await p.exits(1, 'run', '--max-time', '10m')).toContain('would pass the deadline');
+  expect(p.read('../tries')).toBe('x\n');
+  p.commit({ '.ralph/config.yaml': using('echo work > done.txt; echo "<promise>DONE</promise>"') });
+  await p.exits(0, 'run', '--max-time', '10m', '--review', 'never');
+  expect(p.landed()).toEqual(['S1']);
+});
+
 test('a fallback takes over at a limit, and hands back after the reset', async () => {
   const p = project().script(async (a) => {
     if (a.n === 1) {

@@ -1,10 +1,11 @@
 // What has been done about one pull request. Each step is on disk before the next begins, so a restart repeats none.
-import { createHash } from 'node:crypto';
+
 import path from 'node:path';
 import type { Thread } from '../../forges/forge.ts';
 import { writeState } from '../../plan-store/on-branch.ts';
 import { followerDir } from '../../store/follower.ts';
 import { readJson } from '../../sys/files.ts';
+import { sha256 } from '../../sys/hash.ts';
 
 export interface Reply {
   /** What it deals with. The first tells it from every other reply. */
@@ -29,8 +30,7 @@ export interface PullRecord {
   save(): void;
 }
 
-export const keyFor = (kind: string, ...facts: string[]): string =>
-  `${kind}-${createHash('sha256').update(facts.join('\0')).digest('hex').slice(0, 12)}`;
+export const keyFor = (kind: string, ...facts: string[]): string => `${kind}-${sha256(facts.join('\0'), 12)}`;
 
 export function openRecord(stateDir: string, url: string): PullRecord {
   const file = path.join(followerDir(stateDir), `${keyFor('pull', url)}.json`);

@@ -1,9 +1,9 @@
-import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { type Line, line } from '../../core/line.ts';
 import { plural } from '../../core/text.ts';
 import { writeAtomic } from '../../sys/files.ts';
+import { sha256 } from '../../sys/hash.ts';
 import { readInput } from '../../sys/input.ts';
 import { packageFile } from '../../sys/package.ts';
 import { keepCopy } from './backup.ts';
@@ -15,7 +15,7 @@ const HOMES = ['.agents/skills', '.claude/skills'];
 const STAMP = /\n<!-- Installed by Ralph \((\w+)\)\. `ralph update-skills` keeps your edits\. -->\n*$/;
 /** A formatter's changes are no edit. */
 const gist = (text: string) => text.replace(/[\s-]/g, '');
-const hashOf = (text: string) => createHash('sha256').update(gist(text)).digest('hex').slice(0, 12);
+const hashOf = (text: string) => sha256(gist(text), 12);
 const stamped = (text: string) =>
   `${text}\n<!-- Installed by Ralph (${hashOf(text)}). \`ralph update-skills\` keeps your edits. -->\n`;
 

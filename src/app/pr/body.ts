@@ -1,9 +1,9 @@
-import { createHash } from 'node:crypto';
 import type { ReportedStory } from '../../core/landed-story.ts';
 import { groupBy } from '../../core/objects.ts';
 import type { Report } from '../../core/report.ts';
 import { reportMarkdown } from '../../core/report-markdown.ts';
 import { isSameName, issueAt } from '../../forges/address.ts';
+import { sha256 } from '../../sys/hash.ts';
 
 // A forge does not show these. They tell Ralph's part of the body from what people have written around it.
 const START = '<!-- ralph report -->';
@@ -40,8 +40,7 @@ export function closingLines(stories: readonly ReportedStory[], repo?: string): 
 }
 
 /** By this, any clone tells a title that Ralph has made a draft's from one that someone has edited. */
-export const draftMark = (title: string): string =>
-  `<!-- ralph draft ${createHash('sha256').update(title).digest('hex').slice(0, 12)} -->`;
+export const draftMark = (title: string): string => `<!-- ralph draft ${sha256(title, 12)} -->`;
 
 export const bodyOf = (report: Report, closing: readonly string[] = [], mark?: string): string =>
   [START, ...(mark ? [mark] : []), ...(closing.length > 0 ? [...closing, ''] : []), fitted(report), END].join('\n');

@@ -123,7 +123,7 @@ export async function prepare(
     engineReason: chosen.reason,
     gates,
     stories,
-    memory: memoryFor(last, options),
+    memory: memoryFor(last, settings),
   };
   return { config, start, planFiles, refs, target, isIdle };
 }

@@ -1,6 +1,5 @@
 // Wires the loop's ports to real agents, gates and git.
 
-import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { gitOf, type Project } from '../../config/project.ts';
@@ -15,6 +14,7 @@ import { AGENT_MARK } from '../../git/reflog.ts';
 import type { PlanStore, Services } from '../../loop/ports.ts';
 import { parsePlan, readEdits } from '../../plan/index.ts';
 import { matches } from '../../sys/globs.ts';
+import { sha256 } from '../../sys/hash.ts';
 import { readInput } from '../../sys/input.ts';
 import { mask, maskData } from '../../sys/secrets/mask.ts';
 import { decodeText } from '../../sys/text.ts';
@@ -60,7 +60,7 @@ export async function createServices(given: ServicesOptions): Promise<LocalServi
     branchTip: workspaces.branchTip,
     resolve: async (revision) => gitOf(project)?.resolve(revision),
     matches,
-    digest: (text) => createHash('sha256').update(text).digest('hex').slice(0, 24),
+    digest: (text) => sha256(text, 24),
     detectGates: (root) => detectProject(root).gates,
     readsAgentsFile: (engine, root) =>
       engineNamed(engine).readsAgentsFile((name) => fs.existsSync(path.join(root, name))),

@@ -13,6 +13,7 @@ import type { RunOptions, Settings } from '../../core/settings.ts';
 import type { RunState } from '../../core/state.ts';
 import { engineNames } from '../../engines/index.ts';
 import { besidePlan, defaultPlanFile, noPlan, PROGRESS_NAMES, progressFileOf } from '../../plan-store/plans.ts';
+import { sha256 } from '../../sys/hash.ts';
 import { checkInput } from '../../sys/input.ts';
 import { type ChosenEngines, checkedChoice, chooseEngines } from '../engines.ts';
 
@@ -158,6 +159,7 @@ export async function settle(
     reviewer: config.reviewer === undefined ? undefined : checkedChoice(config.reviewer),
     ladder,
     lastAttemptEngine,
+    engineCommandDigest: all.engineCommand && sha256(all.engineCommand, 12),
     engineNames,
     maxIterations: all.maxIterations ?? (source === 'prompt' || options.loop ? LOOP_ITERATIONS : undefined),
     maxAttempts: all.maxAttempts ?? Math.max(3, 1 + ladder.length + (lastAttemptEngine ? 1 : 0)),

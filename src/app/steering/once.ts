@@ -1,15 +1,16 @@
 // A request whose reply was lost can be sent again.
-import { createHash } from 'node:crypto';
+
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Project } from '../../config/project.ts';
 import { usageError } from '../../core/errors.ts';
 import { withEditLock } from '../../store/lock.ts';
 import { namesIn, PRIVATE_FILE, readJson, writeAtomic } from '../../sys/files.ts';
+import { sha256 } from '../../sys/hash.ts';
 
 const KEPT_MS = 7 * 24 * 60 * 60 * 1000;
 
-const digestOf = (value: unknown) => createHash('sha256').update(JSON.stringify(value)).digest('hex');
+const digestOf = (value: unknown) => sha256(JSON.stringify(value));
 
 /** Carries `request` out, unless that has been done under this id: then it gives the same reply. A failure is not kept. */
 export async function once<Reply>(
