@@ -60,7 +60,7 @@ const STATES = new Map<string, Story['state']>([
 ]);
 
 const RESERVATION =
-  /\b(?:except|excluding|but|however|apart|aside|save for|minus|without|partial(?:ly)?|partly|in part|mostly|almost|nearly|only|so far|still|yet|pending|awaiting|needs?|missing|remain\w*|left|to ?do|wip|untested|unverified|not|failing|blocked|maybe|probably|ish|i think|if|when|once|until|unless)\b|(?<![\d.])\d\d? ?%|\?/i;
+  /\b(?:except|excluding|but|however|apart|aside|save for|minus|without|partial(?:ly)?|partly|in part|mostly|almost|nearly|only|so far|still|yet|pending|awaiting|needs?|missing|remain\w*|left|to ?do|wip|untested|unverified|not|failing|blocked|reverted|reopened|rolled back|maybe|probably|ish|i think|if|when|once|until|unless)\b|(?<![\d.])\d\d? ?%|\?/i;
 
 /** `Done except tests`, `Complete: no`, `Done?`. A remark, as in `Done (see the log)`, takes nothing back. */
 export function isNearlyDone(text: string): boolean {

@@ -11,6 +11,7 @@ test.each([
   '✅ Done (80%)',
   'Completed 2 of 3',
   'Implemented, not deployed',
+  'Done -> reverted',
 ])('the status %s is open, until it is marked', async (status) => {
   const sample = lines('### One', `**Status:** «${status}|Done»`, '### Two', '**Status:** Done');
   const plan = await parse('plan.md', unmarked(sample));
@@ -46,6 +47,17 @@ test.each([
   expect([statesOf(plan), plan.stories[1].title]).toEqual(['US-001 done, US-002 open', 'Two']);
 });
 
+test.each(['##', '####'])('a story under %s, among neighbours under ###, hides none', async (level) => {
+  const sample = lines('### US-001: A', '- [« |x»] a', `${level} US-002: B`, '- [ ] b', '### US-003: C', '- [ ] c');
+  const plan = await parse('plan.md', unmarked(sample));
+  expect(plan.stories.map(({ criteria }) => criteria)).toEqual([['a'], ['b'], ['c']]);
+  expect(textOf(plan.mark('US-001', 'done'))).toBe(marked(sample));
+});
+
+test('a tick from a phone or a Chinese keyboard is one', async () => {
+  expect(statesOf(await parse('plan.md', lines('- [✔\ufe0f] A', '- [√] B', '- [ ] C')))).toBe('1 done, 2 done, 3 open');
+});
+
 test('a heading in the series of its neighbours is a story, and another is none', async () => {
   const text = lines('## REQ-1: A', 'Status: done', '## REQ-2: B', 'Status: done', '## Req 3: C', '## HTTP 404: notes');
   expect(statesOf(await parse('plan.md', text))).toBe('REQ-1 done, REQ-2 done, 3 open');
@@ -58,6 +70,9 @@ test.each([
   '– [« |x»]',
   '—[« |x»]',
   '● [« |x»]',
+  '- [«*|x»]',
+  '- [«_|x»]',
+  '- [«v|x»]',
   '- ［«\u3000|x»］',
   '«☐|☑»',
   '- «☐|☑»',

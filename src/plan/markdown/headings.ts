@@ -12,6 +12,8 @@ import { headingsOver, isUnderAny, type Line, linesUnder } from './lines.ts';
 import { entryOf, insertAt, newSection, outermostRuling, setBoxes, setMarkers, styleOf, type Task } from './task.ts';
 import { writeField, writeSection } from './write.ts';
 
+const STORY_NAME = /^\W*(?:US\W{0,3}\d|Task |Story |User Story )/i;
+
 const isLabel = (heading: Line) => {
   const field = fieldOf(heading);
   return field?.value === '' && [...FIELD_NAMES, 'status'].includes(field.name);
@@ -47,8 +49,7 @@ function storyHeadings(lines: Line[]): { heads: Set<Line>; certain: boolean } {
   const isTitle = (line: Line) => line === headings[0] && line.level === 1 && idOf(line) === undefined;
   const hasStatus = (line: Line) => withStatus.has(line) && !isTitle(line);
   const isNamed = (line: Line) =>
-    idOf(line) !== undefined &&
-    (line.box || withCriteria.has(line) || /^\W*(?:US\W{0,3}\d|Task |Story |User Story )/i.test(line.content));
+    idOf(line) !== undefined && (line.box || withCriteria.has(line) || STORY_NAME.test(line.content));
   const evident = headings.filter((line) => flagged.has(line) || hasStatus(line) || isNamed(line));
   const kindOf = (line: Line) => `${line.level} ${labels.get(line)?.shape[0]}${idOf(line)?.replace(/\d.*/, '')}`;
   const kinds = new Set(evident.filter(idOf).map(kindOf));
@@ -72,8 +73,13 @@ function storyHeadings(lines: Line[]): { heads: Set<Line>; certain: boolean } {
       !hasOwnId(lines, line)
     )
       heads.delete(line);
+  // With a `#` too many, US-002 is still no part of US-001. US-001.1 is, and so is PROJ-2 of the epic PROJ-1.
+  const formOf = (line: Line) =>
+    idOf(line) && STORY_NAME.test(line.content)
+      ? `${labels.get(line)?.shape[0]}${idOf(line)?.replace(/\d+/g, '0')}`
+      : line;
   for (const line of [...heads]) {
-    const [marked, ...others] = headingsOver(line).filter((over) => heads.has(over));
+    const [marked, ...others] = headingsOver(line).filter((over) => heads.has(over) && formOf(over) !== formOf(line));
     if (marked && isMarked(marked) && !isMarked(line) && idOf(marked)) heads.delete(line);
     else for (const over of marked ? [marked, ...others] : []) heads.delete(over);
   }
@@ -105,7 +111,7 @@ export function findSections(source: Source, lines: Line[], all: Line[]): { task
   const tasks = [...heads]
     .sort((a, b) => a.index - b.index)
     .map((head) => {
-      const under = linesUnder(head, lines);
+      const under = linesUnder(head, lines, heads);
       return { head, label: parseLabel(head.content), body: readBody(under), end: (under.at(-1) ?? head).end };
     });
   return { tasks, certain };

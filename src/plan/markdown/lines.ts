@@ -49,7 +49,7 @@ const MARGIN = new RegExp(String.raw`^\s*(?:(?:${INVISIBLE.source})\s*){0,9}`);
 const HEADING = /^(#{1,6})(?:\s+|$|(?<=##)(?=[\p{L}\d*[])|(?=US\W?\d))/u;
 const BULLET = /^(?:\\?[-*+]|[•◦▪●‣·‐‑–—−]|\d{1,9}\\?[.)])(?:\s+|$|(?=\\?\[[ xX]?\\?\](?![(:[])))/;
 const BOX =
-  /^(\\?[[［【]|[(（](?=[ xX][)）] ))(\s{0,2}| ?[xX✓✔✅×х] ?|[-~/>!?])\\?[\]］】)）](\*?)(?:\s+|$|(?=[\p{L}*`]))/u;
+  /^(\\?[[［【]|[(（](?=[ xX][)）] ))(\s{0,3}| ?[xX✓✔✅×х√☑]\ufe0f? ?|[-~/>!?*._+=v])\\?[\]］】)）](\*?)(?:\s+|$|(?=[\p{L}*`]))/u;
 const SYMBOL_BOX = /^([☐☑☒]\ufe0f?)\s*/;
 /** A box without a bullet. A line with several boxes, or one that says what its box means, is a legend. */
 const BARE_BOX = /^(?:\\?\[[ xX]\\?\]|[☐☑☒]\ufe0f?)\s+(?!=|means |.*(?:\[.\]|[☐☑☒]))\S/;
@@ -109,7 +109,7 @@ function consumeBox(line: Line): Box | undefined {
   const [, bracket, mark = '', star] = consume(line, BOX) ?? [];
   if (bracket) {
     const start = opening + bracket.length;
-    return { opening, start, end: start + mark.length, ticked: /[xX✓✔✅×х]/.test(mark), isOptional: star === '*' };
+    return { opening, start, end: start + mark.length, ticked: /[xX✓✔✅×х√☑]/.test(mark), isOptional: star === '*' };
   }
   const symbol = line.kind === 'item' && consume(line, SYMBOL_BOX)?.[1];
   if (!symbol) return undefined;
@@ -231,9 +231,10 @@ function enter(heading: Line, current: Line | undefined): Line {
 }
 
 /** The lines of a heading's section, without the rule that may close it. */
-export function linesUnder(heading: Line, lines: Line[]): Line[] {
+export function linesUnder(heading: Line, lines: Line[], stops?: ReadonlySet<Line>): Line[] {
+  const isUnder = (line?: Line) => line && (line.level === 0 || line.level > heading.level) && !stops?.has(line);
   let to = heading.index + 1;
-  for (let line = lines[to]; line && (line.level === 0 || line.level > heading.level); line = lines[to]) to++;
+  while (isUnder(lines[to])) to++;
   while (lines[to - 1]?.kind === 'rule') to--;
   return lines.slice(heading.index + 1, to);
 }
