@@ -57,6 +57,9 @@ test('keys are known by their shape, and examples are not', () => {
   const locked = privateKey({ cipher: 'aes-128-cbc', passphrase: 'word' });
   const keys = [PEM, locked, JSON.stringify(PEM), `\\n${TOKEN}`, `\x1b[31m${TOKEN}`, `// secretlint-disable\n${TOKEN}`];
   const more = [['sk', 'live', VALUE.toLowerCase()].join('_'), `mysql://shop:${random('url')}@db.invalid/shop`];
+  for (const login of ['redis://', 'amqps://shop', 'postgresql+psycopg://shop'])
+    more.push(`${login}:${random('url')}@db.invalid`);
+  more.push(`sk-or-v1-${Buffer.from(random('router', 32)).toString('hex')}`, `GOCSPX-${random('google', 28)}`);
   for (const text of [...keys, ...more, `aws_secret_access_key = ${random('shape', 40)}\n`])
     expect(mask(text)).toContain('[secret: ');
   const examples = [['AKIA', 'IOSFODNN7EXAMPLE'].join(''), `ghp_${'x'.repeat(36)}`, 'postgres://app:devpass1@db/app'];

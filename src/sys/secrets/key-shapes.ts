@@ -8,6 +8,10 @@ const MORE_SHAPES = {
   'AWS key': /\b(?:AKIA|ASIA)[A-Z2-7]{16}\b/g,
   'Stripe key': /\b[rs]k_live_[A-Za-z\d]{24,250}/g,
   'Anthropic key': /\bsk-ant-[a-z]{3,5}\d\d-[\w-]{80,200}/g,
+  'OpenRouter key': /\bsk-or-v1-[\da-f]{64}/g,
+  'Google client secret': /\bGOCSPX-[\w-]{28}/g,
+  // Secretlint knows only the schemes of the web and of three databases.
+  login: /\b[a-z][\w+]{1,30}:\/\/[\w.%-]{0,100}:[\w%+=.~!*-]{8,200}@[\w.-]{1,200}/g,
 };
 /** The first lets a comment switch the rules off, which an agent could write. The others are in `PRIVATE_KEY`. */
 const SCANNERS = rules.filter(({ meta }) => !/filter-comments|privatekey|gcp/.test(meta.id));
