@@ -27,6 +27,14 @@ test('ignored files that the agent cleans away come back, and so does one that i
   expect([p.read('.env'), p.lines('ls data')]).toEqual(['SECRET=1\n', ['a.db', 'b.db']]);
 });
 
+test('the commits of a deleted branch are kept, unless another has them', async () => {
+  const p = shop(['git branch -D wip merged']);
+  p.sh('git branch merged; git branch wip $(git commit-tree -p HEAD -m mine HEAD^{tree})');
+  const tip = p.git('rev-parse', 'wip');
+  expect(await p.exits(0, 'run')).toContain('kept the commits of wip');
+  expect(refsOf(p, 'undone').map((ref) => p.git('rev-parse', ref))).toEqual([tip]);
+});
+
 test('an amend is folded into the story, with its deletions', async () => {
   const p = shop(['touch tmp.txt', 'rm tmp.txt; git commit -qa --amend -m amended']);
   await p.exits(0, 'run');

@@ -60,7 +60,11 @@ export async function restoreHistory(
   for (const ref of new Set([...Object.keys(before.tips), ...(own ? [own] : [])])) {
     const [from, to] = [before.tips[ref], now.tips[ref]];
     const isUsersToDelete = stay || (ref !== own && !MAIN_BRANCH.test(branchName(ref)));
-    if (from === to || ref === STASH || (!to && isUsersToDelete)) continue;
+    if (from === to || ref === STASH) continue;
+    if (from && !to && isUsersToDelete) {
+      notes.push(...(await keepDeleted(git, ref, from, undone)));
+      continue;
+    }
     const suspect = !stay && (ref === own || visited.has(to));
     const tip = to ? await withoutAgent(repository, { ref, from, to, suspect }) : from;
     if (tip === to) continue;
@@ -75,6 +79,13 @@ export async function restoreHistory(
   const refs = moved || changed ? await readRefs(git) : now;
   const users = now.branch !== own && !stay ? await usersOrigin(git, moves, now, refs) : undefined;
   return { refs, notes, origin: users ?? (await originOf(git, before, refs, jump)) };
+}
+
+/** A deletion leaves no trace of who made it, so the branch stays away, and only its commits are kept. */
+async function keepDeleted(git: Git, ref: string, tip: string, undone: string): Promise<Note[]> {
+  if (!(await git.ask(['rev-list', '-1', tip, '--not', '--branches', '--remotes', '--tags', '--']))) return [];
+  const text = `kept the commits of ${branchName(ref)}, a branch that was deleted while an agent worked`;
+  return [{ text, saved: await keep(git, undone, tip) }];
 }
 
 /** Where the user has left the run's branch and moved on, as with a commit on main, the files are built on that. */
