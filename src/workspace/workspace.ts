@@ -26,6 +26,7 @@ import { type CommitOptions, commitWork, type Made, refusalOfMessage, uncommit }
 import { listIgnored } from './ignored.ts';
 import type { IgnoredFileBackup } from './in-place/ignored-file-backup.ts';
 import { LeftOutFiles } from './left-out.ts';
+import { convertedFiles, emptyFolders } from './not-cloned.ts';
 import { refuseSecretsIn } from './plan-secrets.ts';
 import { ProjectFiles } from './project-files.ts';
 import { CheckoutGuard } from './restore/agent-guard.ts';
@@ -137,17 +138,17 @@ export abstract class CheckoutWorkspace implements Workspace {
 
   async localFiles(): Promise<LocalFiles> {
     const { checkout, fromTop } = this.files;
-    const { files, folders, unlisted } = await listIgnored(
-      checkout.git.withIndex(checkout.point ? checkout.snapshots.index : checkout.index),
-    );
+    const git = checkout.git.withIndex(checkout.point ? checkout.snapshots.index : checkout.index);
+    const [{ files, folders, unlisted }, converted] = await Promise.all([listIgnored(git), convertedFiles(checkout)]);
     const output = [...this.scope.gateOutput.paths].filter((name) => checkout.stat(name));
-    const ignored = [...files, ...folders, ...unlisted, ...output].filter(
+    const empty = await emptyFolders(git, [...folders, ...unlisted, ...output]);
+    const ignored = [...files, ...folders, ...unlisted, ...output, ...empty].filter(
       (name) => !this.scope.planPaths.includes(name),
     );
     const own = checkout.point ? checkout.own : await checkout.uncommitted();
     return {
       ignored: ignored.map((name) => fromTop(name) + (name.endsWith('/') ? '/' : '')),
-      uncommitted: own.map((change) => fromTop(change.path)),
+      uncommitted: [...own.map((change) => change.path), ...converted].map(fromTop),
     };
   }
 

@@ -52,14 +52,28 @@ test('a story that comes to need an ignored file is not done, unless the config 
 
 test.each([
   ['its .env and its dependencies', '[ -e .env ] && [ -e node_modules/a/index.js ]'],
+  ['an empty folder', '[ -d uploads ]'],
   ['one folder', '[ "$PWD" = "$SCRATCH/my shop" ]'],
   ['files that the agent generates anew', '[ -e src/generated/client.ts ]'],
 ])('a project whose gate has always needed %s is done, and Ralph says what a clone lacks', async (_, check) => {
   const p = oneStory({ '.gitignore': '.env\nnode_modules/\ngenerated/\n', 'check.sh': check });
   p.writeAll({ '.env': '', 'node_modules/a/index.js': '', 'src/generated/client.ts': '' });
+  p.sh('mkdir uploads');
   p.script(doing('rm src/generated/*; touch src/generated/client.ts src/generated/part.ts'));
   expect(await p.exits(0, ...ONCE)).toContain('As before, a fresh clone needs your local setup for: test');
   expect(p.has('node_modules/a/index.js')).toBe(true);
+});
+
+test.each([
+  ['an empty folder', 'mkdir -p files/new', '[ -d files/new ]'],
+  ['line endings that git takes out', 'printf "a\\r\\n" > a.csv', '[ $(wc -c < a.csv) = 3 ]'],
+  ['line endings that git puts in', 'echo a > a.dat', '[ $(wc -c < a.dat) = 2 ]'],
+  ['a mode that git does not record', 'echo a > a.txt; chmod +x a.txt', '[ -x a.txt ]'],
+])('a story whose gate needs %s is not done', async (_, work, check) => {
+  const p = oneStory({ '.gitattributes': '* text=auto\n*.dat eol=crlf\n', 'check.sh': `[ ! -e src ] || ${check}\n` });
+  p.git('config', 'core.fileMode', 'false');
+  p.script(doing(work));
+  expect(await p.exits(1, 'run')).toContain('test fails in a fresh clone');
 });
 
 test('logs and caches cost no second round of gates', async () => {

@@ -35,6 +35,8 @@ export function bringIn(
 ): void {
   for (const name of names.map((one) => one.replace(/\/$/, ''))) {
     const [source, target, stat] = [path.join(from, name), path.join(to, name), statIn(from, name)];
+    if (stat?.isDirectory() && entriesOf(source).length === 0 && !statIn(to, name))
+      fs.mkdirSync(target, { recursive: true });
     // CMake's has the workspace's paths in it.
     if (stat?.isDirectory() && fs.existsSync(path.join(source, 'CMakeCache.txt'))) continue;
     const isOutput = kindOfFolder(path.basename(name)) === 'output' || REWRITTEN.test(name);
