@@ -39,6 +39,8 @@ interface Team {
   units_map?: Record<string, string> | null;
 }
 
+const placeOf = ({ position, original_position: old, path }: LineComment) => `${position}:${old}:${path}`;
+
 const isAssignable = ({ permission, units_map: units }: Team) =>
   !units || units['repo.pulls'] === 'read' || [permission, ...Object.values(units)].some((one) => WRITES.includes(one));
 
@@ -184,11 +186,14 @@ export class Gitea extends RestForge implements Forge {
     const reviews = await this.submittedReviews<{ comments_count: number; commit_id: string }>(number);
     const onLines: Comment[] = [];
     for (const { id, commit_id } of reviews.flatMap(({ raw }) => (raw.comments_count > 0 ? raw : []))) {
-      for (const raw of await this.rest.json<LineComment[]>(`${this.path}/pulls/${number}/reviews/${id}/comments`)) {
-        const { path, position, original_position: old, diff_hunk: hunk, resolver } = raw;
+      const all = await this.rest.json<LineComment[]>(`${this.path}/pulls/${number}/reviews/${id}/comments`);
+      // Replies are filed in the review of a thread's first comment, and only that one tells who resolved it.
+      const resolved = all.filter(({ resolver }) => resolver).map(placeOf);
+      for (const raw of all) {
+        const { path, position, original_position: old, diff_hunk: hunk } = raw;
         const address = { commit_id, new_position: position, old_position: old };
-        const thread = { id: `${position}:${old}:${path}`, path, line: position || old, hunk, address };
-        onLines.push({ ...commentOf('line', raw), thread: { ...thread, isResolved: Boolean(resolver) } });
+        const thread = { id: placeOf(raw), path, line: position || old, hunk, address };
+        onLines.push({ ...commentOf('line', raw), thread: { ...thread, isResolved: resolved.includes(thread.id) } });
       }
     }
     return [...reviews.map(({ text }) => text), ...onLines];

@@ -51,6 +51,7 @@ interface RawRepository {
 }
 
 export const WRITES = ['write', 'admin', 'owner'];
+const VERDICTS = ['APPROVED', 'REQUEST_CHANGES'];
 
 const authorOf = ({ user, original_author }: Written) => (original_author ? undefined : user?.login);
 const textOf = ({ body }: Written) => (body ?? '').replaceAll('\r\n', '\n');
@@ -183,8 +184,12 @@ export abstract class RestForge {
     const all = await this.rest.list<Written & More & { state: string; dismissed?: boolean }>(
       `${this.path}/pulls/${number}/reviews`,
     );
+    // Gitea also calls a review dismissed once its author has given another verdict.
+    const isFollowed = ({ id, user }: Written) =>
+      all.some((one) => one.id > id && one.user?.login === user?.login && VERDICTS.includes(one.state));
     return all
-      .filter(({ state, dismissed }) => !dismissed && !['PENDING', 'DISMISSED', 'REQUEST_REVIEW'].includes(state))
+      .filter((one) => !one.dismissed || isFollowed(one))
+      .filter(({ state }) => !['PENDING', 'DISMISSED', 'REQUEST_REVIEW'].includes(state))
       .map((raw) => ({ raw, text: { ...commentOf('review', raw), isApproval: raw.state === 'APPROVED' } }));
   }
 

@@ -83,8 +83,26 @@ ENABLED = false
     return text && JSON.parse(text);
   }
 
+  /** Sends a form of the pages, for what the API cannot do. */
+  async function submit(user, route, fields) {
+    const cookies = {};
+    async function visit(page, form) {
+      const cookie = Object.entries(cookies).map((pair) => pair.join('='));
+      const body = form && new URLSearchParams({ _csrf: decodeURIComponent(cookies._csrf), ...form });
+      const request = { method: form ? 'POST' : 'GET', headers: { cookie: cookie.join('; ') }, redirect: 'manual' };
+      const { status, headers } = await fetch(`${site}/${page}`, { ...request, body });
+      if (status >= 400) throw new Error(`${page}: ${status}`);
+      Object.assign(cookies, Object.fromEntries(headers.getSetCookie().map((one) => one.split(/[=;]/))));
+    }
+    await visit('user/login');
+    await visit('user/login', { user_name: user, password: PASSWORD });
+    await visit('');
+    await visit(route, fields);
+  }
+
   return {
     site,
+    submit,
     tokens,
     api,
     start,

@@ -200,6 +200,29 @@ test('a fork behind pushurl is followed in the background, across a kill, and a 
   expect([p.landed('ralph/shop'), p.git('branch', '--show-current')]).toEqual([['S1', 'S2', 'task'], 'main']);
 });
 
+test('a second verdict does not void the first, and a thread is resolved with its replies', async () => {
+  const { will, commit } = await hosted('barn');
+  await will('POST', 'branches', { new_branch_name: 'work' });
+  await commit('work', 'a.txt', 'a\nb\n');
+  const { head } = await will('POST', 'pulls', { title: 'Work', head: 'work', base: 'main' });
+  const review = (body, comments) =>
+    gitea.api('olga', 'POST', 'repos/olga/barn/pulls/1/reviews', { event: 'REQUEST_CHANGES', body, comments });
+  const lines = [1, 2].map((line) => ({ path: 'a.txt', new_position: line, body: `Line ${line}` }));
+  const [first, second] = [await review('First', lines), await review('Second')];
+  const place = { origin: 'timeline', side: 'proposed', path: 'a.txt', line: 1, latest_commit_id: head.sha };
+  const reply = { ...place, content: 'Reply', reply: first.id, single_review: true };
+  await gitea.submit('will', 'olga/barn/pulls/1/files/reviews/comments', reply);
+  const { id } = (await will('GET', `pulls/1/reviews/${first.id}/comments`)).find(({ body }) => body === 'Line 1');
+  await gitea.submit('will', 'olga/barn/issues/resolve_conversation', { ...place, action: 'Resolve', comment_id: id });
+  const standing = async () =>
+    (await new Gitea(gitea.site, 'olga/barn', gitea.tokens.olga).reviews(1))
+      .filter(({ thread }) => !thread?.isResolved)
+      .map(({ body }) => body);
+  expect(await standing()).toEqual(['First', 'Second', 'Line 2']);
+  await gitea.api('olga', 'POST', `repos/olga/barn/pulls/1/reviews/${second.id}/dismissals`, { message: 'No' });
+  expect(await standing()).not.toContain('Second');
+});
+
 test('in an organisation, one who only reads is no maintainer, though issues can be assigned to them', async () => {
   const olga = (...call) => gitea.api('olga', ...call);
   await olga('POST', 'orgs', { username: 'acme' });
