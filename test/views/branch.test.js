@@ -84,6 +84,12 @@ test('the report covers every run and every commit, and so does the pull request
   await expect(commitDetail(opened, 'main')).rejects.toThrow('does not have this commit');
 });
 
+test('tasks with one title are listed apart', async () => {
+  const again = 'git log -1 --format=%B | sed "s/^Ralph-Run: /&$n/" | git commit -q --allow-empty --no-verify -F -';
+  const { found } = await after(`for n in 1 2; do ${again}; done`);
+  expect(found.landed.filter(({ id }) => id === 'task').map(({ commits }) => commits.length)).toEqual([1, 1, 1]);
+});
+
 test.each([
   ['a clone', 'git clone -q . ../clone'],
   ['a clone of that branch alone', 'git clone -q --single-branch . ../clone'],

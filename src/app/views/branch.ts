@@ -4,6 +4,7 @@ import type { ReportedStory } from '../../core/landed-story.ts';
 import { isOfPlan, type Landing, landingOf, ownersOf, revertedIn, standingOf } from '../../core/landings.ts';
 import { groupBy } from '../../core/objects.ts';
 import type { BranchCommit } from '../../core/report.ts';
+import { TASK_STORY } from '../../core/settings.ts';
 import type { StoryRecord } from '../../core/state.ts';
 import type { Git } from '../../git/git.ts';
 import { type BranchPlace, commitsIn, placeOfBranch } from '../../git/history.ts';
@@ -33,7 +34,10 @@ async function landedInBase(git: Git, { tip, recorded }: Branch, work: BranchWor
 
 /** Earlier tasks, and the stories of plans that have been replaced. */
 function formerStories(landings: readonly Landing[]): ReportedStory[] {
-  const groups = groupBy(landings, (one) => `${isOfPlan(one)}\n${one.id}\n${one.title}`);
+  // Two tasks are two pieces of work even under one title, as the fixes for one person's comments are.
+  const groups = groupBy(landings, (one) =>
+    [isOfPlan(one), one.id, one.title, one.id === TASK_STORY && one.run].join('\n'),
+  );
   return [...groups.values()].flatMap((group) =>
     group.slice(0, 1).map(({ id, title, plan }): ReportedStory => {
       return { id, title, plan, state: 'done', dependsOn: [], attempts: 0, landings: group, isFormer: true };
