@@ -58,10 +58,13 @@ function requestOf(fresh: Comment[], earlier: Comment[]): Request {
   };
 }
 
-/** `comments` are the trusted ones, oldest first. What is new in a thread is one request. */
+/**
+ * `comments` are the trusted ones, oldest first. What is new in a thread is one request.
+ * What asks for nothing never counts as handled, since an edit may add to it.
+ */
 export function requestsIn(comments: readonly Comment[], handled: ReadonlySet<string>): Request[] {
   const isNew = (one: Comment) => !keysOf(one) && !handled.has(one.id);
-  return [...groupBy(comments, ({ thread }) => thread?.id ?? 'conversation').values()].flatMap((all) => {
+  const requests = [...groupBy(comments, ({ thread }) => thread?.id ?? 'conversation').values()].flatMap((all) => {
     // A reply to Ralph counts also where someone has resolved the thread.
     const isDue = (one: Comment) => isNew(one) && (!one.thread?.isResolved || all.some(keysOf));
     const [fresh, earlier] = [all.filter(isDue), all.filter((one) => !isDue(one))];
@@ -70,6 +73,7 @@ export function requestsIn(comments: readonly Comment[], handled: ReadonlySet<st
     // The conversation is about many things, so only its last exchange is likely to matter.
     return fresh.map((one) => requestOf([one], earlier.filter(({ at }) => at <= one.at).slice(-2)));
   });
+  return requests.filter(({ intent }) => intent !== 'nothing');
 }
 
 export async function requestFor(check: Check, key: string): Promise<Request> {

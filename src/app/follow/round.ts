@@ -16,7 +16,7 @@ import { fix, runOnBranch } from './fix.ts';
 import type { Following } from './following.ts';
 import { catchUp, mendConflict } from './merge.ts';
 import { keyFor, type Reply, settle } from './record.ts';
-import { type Request, requestFor, requestsIn } from './requests.ts';
+import { requestFor, requestsIn } from './requests.ts';
 
 const MOST_PUSHES = 5;
 const MOST_REFUSALS = 3;
@@ -91,18 +91,31 @@ async function deliver(following: Following): Promise<boolean> {
   return true;
 }
 
-async function takeComment(following: Following, request: Request): Promise<void> {
+/** The replies tell a fresh clone what has been dealt with. */
+const handledBy = ({ record }: Following, comments: readonly Comment[]) =>
+  new Set([...record.handled, ...answeredIn(comments)]);
+
+/** The step before may have taken long, and people edit, delete and resolve meanwhile. */
+async function takeNextComment(following: Following): Promise<void> {
   const { record, say } = following;
+  await catchUp(following);
+  const comments = await commentsOn(following);
+  const [request] = requestsIn(comments, handledBy(following, comments));
+  if (!request) return;
   const { keys, thread, url, intent } = request;
-  if (intent === 'nothing') {
-    record.handled.push(...keys);
-    return record.save();
-  }
   say('title', `${intent === 'question' ? 'A question' : 'A request'}: ${url}`);
   const isAsked = intent === 'question' && record.underWay?.key !== keys[0];
   const outcome = (isAsked && (await answer(following, request))) || (await fix(following, request));
   const lead = thread || !url ? '' : `On [this comment](${encodeURI(url)}): `;
-  settle(record, { keys: [...keys, ...(outcome.keys ?? [])], text: lead + outcome.text, thread });
+  // An outage here must not cost the outcome.
+  const now = await commentsOn(following).catch(() => comments);
+  const textIn = (all: Comment[], key: string) => all.find(({ id }) => id === key)?.body;
+  // One that has been edited under the agent's hands stays due.
+  const dealtWith = keys.map((key) => {
+    const [before = '', after = before] = [textIn(comments, key), textIn(now, key)];
+    return after === before ? key : keyFor('edited', key, before);
+  });
+  settle(record, { keys: [...dealtWith, ...(outcome.keys ?? [])], text: lead + outcome.text, thread });
 }
 
 async function takeCheck(following: Following, check: Check, key: string): Promise<void> {
@@ -150,8 +163,7 @@ export async function round(following: Following): Promise<boolean> {
   const pushed = await catchUp(following);
   if (!(await deliver(following))) return false;
   const comments = await commentsOn(following);
-  // The replies tell a fresh clone what has been dealt with.
-  const handled = new Set([...record.handled, ...answeredIn(comments)]);
+  const handled = handledBy(following, comments);
   const checks = pushed ? await forge.checks(pushed) : [];
   for (const { name, state } of checks) {
     if (state !== 'passed' || !record.tries[`check ${name}`]) continue;
@@ -163,7 +175,7 @@ export async function round(following: Following): Promise<boolean> {
     .map((check) => ({ check, key: keyFor('check', pushed ?? '', check.name) }));
   const steps = [
     () => mendConflict(following),
-    ...requestsIn(comments, handled).map((request) => () => takeComment(following, request)),
+    ...requestsIn(comments, handled).map(() => () => takeNextComment(following)),
     ...failed.flatMap(({ check, key }) => (handled.has(key) ? [] : () => takeCheck(following, check, key))),
     () => takeAnswers(following),
   ];

@@ -200,6 +200,39 @@ test('a fork behind pushurl is followed in the background, across a kill, and a 
   expect([p.landed('ralph/shop'), p.git('branch', '--show-current')]).toEqual([['S1', 'S2', 'task'], 'main']);
 });
 
+/** The pull request #2 for the issue #1. The agent holds still over a comment that says HOLD. */
+async function proposed(name) {
+  const site = await hosted(name, { 'prd.json': null });
+  const { p, will } = site;
+  await will('POST', 'issues', { title: 'Pay' });
+  p.script(async (a) => {
+    if (a.prompt.includes('HOLD')) {
+      a.raise('held');
+      await a.wait('go');
+    }
+    a.write(`src/${a.n}.txt`, 'good\n');
+    a.claim();
+  });
+  await p.exits(0, 'run', '--issue', '1', '--proof', 'off');
+  await p.exits(0, 'pr');
+  return { ...site, comment: async (body) => (await will('POST', 'issues/2/comments', { body })).id };
+}
+
+test('a comment counts as it stands at its turn', async () => {
+  const { p, will, comment } = await proposed('farm');
+  const ids = [];
+  for (const body of ['Thanks', 'HOLD it', 'Use DELETED', 'Use STALE']) ids.push(await comment(body));
+  const { done } = p.start(['pr', '--once']);
+  await p.wait('held');
+  await will('DELETE', `issues/comments/${ids[2]}`);
+  for (const at of [0, 1, 3]) await will('PATCH', `issues/comments/${ids[at]}`, { body: `Use EDIT${at}` });
+  p.raise('go');
+  await done;
+  await p.exits(0, 'pr', '--once');
+  const asked = p.calls().map(({ prompt }) => prompt.match(/HOLD|DELETED|STALE|EDIT\d/g)?.at(-1));
+  expect(asked.slice(1)).toEqual(['HOLD', 'EDIT0', 'EDIT1', 'EDIT3']);
+});
+
 test('a second verdict does not void the first, and a thread is resolved with its replies', async () => {
   const { will, commit } = await hosted('barn');
   await will('POST', 'branches', { new_branch_name: 'work' });
