@@ -60,8 +60,12 @@ export async function runOnBranch(following: Following, work: RunOptions) {
 
 /** The reply about work that has landed since `before`, as its commit tells it. */
 export async function landedSince({ git }: Pick<Following, 'git'>, before: string, tip: string, title: string) {
-  const landing = landingsIn(await commitsIn(git, [tip, `^${before}`])).findLast((one) =>
-    title.toLowerCase().startsWith(one.title.replaceAll('\\', '').replace(/…$/, '').toLowerCase()),
+  // A rebase makes new commits of earlier fixes, which may have the same title.
+  const replaced = landingsIn(await commitsIn(git, [before, `^${tip}`])).map(({ run }) => run);
+  const landing = landingsIn(await commitsIn(git, [tip, `^${before}`])).findLast(
+    (one) =>
+      !replaced.includes(one.run) &&
+      title.toLowerCase().startsWith(one.title.replaceAll('\\', '').replace(/…$/, '').toLowerCase()),
   );
   if (!landing?.commit) return undefined;
   const { summary, caveats = [], gates, proof, review } = landing.evidence;

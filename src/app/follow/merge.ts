@@ -4,6 +4,7 @@ import { RalphError } from '../../core/errors.ts';
 import { code } from '../../core/markdown.ts';
 import { clip, listOf, oneLine, shellQuote } from '../../core/text.ts';
 import { requireFree, requireIdentity } from '../../git/branch.ts';
+import { commitsIn } from '../../git/history.ts';
 import { branchRef, currentBranch, keep } from '../../git/refs.ts';
 import { followerDir } from '../../store/follower.ts';
 import { acquireLock } from '../../store/lock.ts';
@@ -15,7 +16,7 @@ import { Ended } from './agents.ts';
 import { backgroundOf, landedSince } from './fix.ts';
 import { type Following, tipOf } from './following.ts';
 import { keyFor, settle } from './record.ts';
-import { trialMerge } from './trial-merge.ts';
+import { trialMerge, trialRebase } from './trial-merge.ts';
 
 /** With the checkout's files, where that is on the branch. The user's uncommitted changes stay. */
 async function moveBranch(following: Following, from: string, to: string): Promise<void> {
@@ -50,23 +51,20 @@ function taskOf(title: string, left: readonly string[]): string {
   return `${title}\n\nHEAD is that merge: HEAD^1 is this branch, and HEAD^2 the other side. ${what} Add nothing new. A merge counts as a refactoring.`;
 }
 
+async function gatesOn({ project, agents, signal }: Following, commit: string, subject: string, more: string[]) {
+  const { sandbox, gateTimeout, verifyCommand = [] } = agents.options;
+  const options = { signal, sandbox, gateTimeout, verifyCommand: [...verifyCommand, ...more] };
+  const [result] = await audit(project, { ...options, commits: [{ commit, subject }] });
+  signal.throwIfAborted();
+  return result;
+}
+
 /** The commit that has the files to use, and the reply. Without a commit, the reply says why. */
 async function verified(following: Following, merged: string, left: string[], name: string, title: string) {
-  const { project, git, agents, signal } = following;
-  const { sandbox, gateTimeout, verifyCommand = [] } = agents.options;
+  const { project, git, agents } = following;
   const { gates } = await backgroundOf(following);
-  if (left.length === 0) {
-    const commits = [{ commit: merged, subject: title }];
-    const [result] = await audit(project, {
-      commits,
-      signal,
-      sandbox,
-      gateTimeout,
-      verifyCommand: [...verifyCommand, ...gates],
-    });
-    signal.throwIfAborted();
-    if (result?.holds) return { commit: merged, text: result.gates.length > 0 ? 'The gates pass on it.' : '' };
-  }
+  const result = left.length === 0 ? await gatesOn(following, merged, title, gates) : undefined;
+  if (result?.holds) return { commit: merged, text: result.gates.length > 0 ? 'The gates pass on it.' : '' };
   // The work on a branch of its own, and a state folder too: to the user, the last run is still one of their branch.
   const aside = { ...project, stateDir: path.join(followerDir(project.stateDir), 'merge') };
   const ref = branchRef(name);
@@ -122,22 +120,45 @@ async function merge(following: Following, other: Other) {
   return { commit, text, files: listOf(conflicts.map(code), 20) };
 }
 
+/** What was not pushed yet goes on top of a rewritten branch. A merge would bring back the commits that were replaced. */
+async function replayed(following: Following, fork: string, ours: string, theirs: string): Promise<string> {
+  const { git, branch, remote, record } = following;
+  await requireIdentity(git);
+  const hasMerge = await git.text(['rev-list', '--merges', `${fork}..${ours}`]);
+  const tip = hasMerge ? undefined : await trialRebase(git, fork, [ours, theirs]);
+  if (!tip || !(await gatesOn(following, tip, branch, (await backgroundOf(following)).gates))?.holds) {
+    throw new Ended(
+      `Someone has rewritten ${branch}, and the commits that are not pushed yet do not fit on it. Nothing is lost.`,
+      1,
+      `On ${branch}, run \`git pull --rebase ${shellQuote(remote)} ${shellQuote(branch)}\`, then: ralph pr --follow`,
+    );
+  }
+  const now = await commitsIn(git, [tip, `^${theirs}`]);
+  for (const { commit, message } of await commitsIn(git, [ours, `^${fork}`])) {
+    const copy = now.find((one) => one.message === message)?.commit ?? tip;
+    for (const reply of record.replies) reply.text = reply.text.replaceAll(commit, copy);
+  }
+  record.save();
+  return tip;
+}
+
 /** Takes in what others have pushed to the branch. Returns the forge's tip. */
 export async function catchUp(following: Following): Promise<string | undefined> {
   const { git, branch, remote, say } = following;
   const [theirs, ours] = [await fetchBranch(following, 'head', branch), await tipOf(following)];
   if (!theirs || (await git.isAncestor(theirs, ours))) return theirs;
-  const isBehind = await git.isAncestor(ours, theirs);
-  const wasPushed = (await git.ask(['merge-base', '--fork-point', `refs/remotes/${remote}/${branch}`, ours])) === ours;
-  if (isBehind || wasPushed) {
-    const kept = !isBehind && (await keep(git, `refs/ralph/replaced/${ours.slice(0, 12)}`, ours));
+  if (await git.isAncestor(ours, theirs)) {
     await moveBranch(following, ours, theirs);
-    say(
-      'info',
-      kept
-        ? `Someone has rewritten ${branch}, and Ralph goes on from there. The old commits are under ${kept}`
-        : `Took the commits that others have pushed to ${branch}.`,
-    );
+    say('info', `Took the commits that others have pushed to ${branch}.`);
+    return theirs;
+  }
+  // The last of our commits that the forge has had.
+  const fork = await git.ask(['merge-base', '--fork-point', `refs/remotes/${remote}/${branch}`, ours]);
+  if (fork && !(await git.isAncestor(fork, theirs))) {
+    const tip = fork === ours ? theirs : await replayed(following, fork, ours, theirs);
+    const kept = await keep(git, `refs/ralph/replaced/${ours.slice(0, 12)}`, ours);
+    await moveBranch(following, ours, tip);
+    say('info', `Someone has rewritten ${branch}, and Ralph goes on from there. The old commits are under ${kept}`);
     return theirs;
   }
   if ((await merge(following, { commit: theirs, name: `${remote}/${branch}`, onlyOnConflict: false }))?.commit)

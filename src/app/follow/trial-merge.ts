@@ -1,4 +1,4 @@
-// A merge that is made aside, and moves no branch.
+// A merge or a rebase that is made aside, and moves no branch.
 import fs from 'node:fs';
 import path from 'node:path';
 import { fromTop, type Project } from '../../config/project.ts';
@@ -40,6 +40,22 @@ async function joinOwn(git: Git, name: string, kind: 'plan' | 'progress', scratc
   return true;
 }
 
+function inWorktree<T>(repository: Git, at: string, env: Git['env'], use: (git: Git, scratch: string) => Promise<T>) {
+  return withScratchDir(async (scratch) => {
+    const git = new Git(path.join(scratch, 'tree'), { ...env, GIT_LFS_SKIP_SMUDGE: '1' });
+    await repository.bytes(['worktree', 'add', '--quiet', '--detach', git.dir, at], { env: git.env });
+    return use(git, scratch).finally(() => repository.try(['worktree', 'remove', '--force', git.dir]));
+  });
+}
+
+/** The commits from `fork` to `ours`, on top of `theirs`. Undefined on a conflict. */
+export const trialRebase = (repository: Git, fork: string, [ours, theirs]: [string, string]) =>
+  inWorktree(repository, ours, {}, async (git) => {
+    const settings = ['-c', 'rerere.enabled=false', '-c', 'rebase.updateRefs=false'];
+    const { code } = await git.try([...settings, 'rebase', '--quiet', '--onto', theirs, fork]);
+    return code === 0 ? git.resolve('HEAD') : undefined;
+  });
+
 /** Not `git merge-tree`, which the git of some distributions is too old for. */
 export function trialMerge(
   project: Project,
@@ -49,27 +65,21 @@ export function trialMerge(
 ) {
   const named = (file: string) => fromTop(project, file);
   const progress = [...plans, 'prd.json'].map((file) => named(progressFileOf(project, file)));
-  return withScratchDir(async (scratch): Promise<TrialMerge> => {
-    const git = new Git(path.join(scratch, 'tree'), { ...RALPH_IDENTITY, GIT_LFS_SKIP_SMUDGE: '1' });
-    await repository.bytes(['worktree', 'add', '--quiet', '--detach', git.dir, ours], { env: git.env });
-    try {
-      const args = ['merge', '--no-commit', '--no-ff', '--no-verify-signatures', theirs];
-      const { code, stderr } = await git.try(['-c', 'rerere.enabled=false', ...args]);
-      const conflicts = await git.fields(['diff', '--name-only', '-z', '--diff-filter=U']);
-      if (code !== 0 && conflicts.length === 0) throw gitFault(git.dir, args, stderr);
-      const left: string[] = [];
-      for (const name of conflicts) {
-        const kind = plans.map(named).includes(name) ? 'plan' : progress.includes(name) && 'progress';
-        if (!(kind && (await joinOwn(git, name, kind, scratch)))) left.push(name);
-      }
-      await git.bytes(['add', '--update']);
-      const tree = await git.text(['write-tree']);
-      const commit = await git.text(['commit-tree', '--no-gpg-sign', tree, '-p', ours, '-p', theirs], {
-        input: 'Unfinished merge',
-      });
-      return { commit, conflicts, left };
-    } finally {
-      await repository.try(['worktree', 'remove', '--force', git.dir]);
+  return inWorktree(repository, ours, RALPH_IDENTITY, async (git, scratch): Promise<TrialMerge> => {
+    const args = ['merge', '--no-commit', '--no-ff', '--no-verify-signatures', theirs];
+    const { code, stderr } = await git.try(['-c', 'rerere.enabled=false', ...args]);
+    const conflicts = await git.fields(['diff', '--name-only', '-z', '--diff-filter=U']);
+    if (code !== 0 && conflicts.length === 0) throw gitFault(git.dir, args, stderr);
+    const left: string[] = [];
+    for (const name of conflicts) {
+      const kind = plans.map(named).includes(name) ? 'plan' : progress.includes(name) && 'progress';
+      if (!(kind && (await joinOwn(git, name, kind, scratch)))) left.push(name);
     }
+    await git.bytes(['add', '--update']);
+    const tree = await git.text(['write-tree']);
+    const commit = await git.text(['commit-tree', '--no-gpg-sign', tree, '-p', ours, '-p', theirs], {
+      input: 'Unfinished merge',
+    });
+    return { commit, conflicts, left };
   });
 }

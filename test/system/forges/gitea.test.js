@@ -233,6 +233,36 @@ test('a comment counts as it stands at its turn', async () => {
   expect(asked.slice(1)).toEqual(['HOLD', 'EDIT0', 'EDIT1', 'EDIT3']);
 });
 
+test('a branch is rebased on the forge under an agent’s hands, and again after a kill', async () => {
+  const { p, olga, said, commit, comment } = await proposed('dock');
+  async function rebase(file) {
+    await commit('main', file, 'good\n');
+    await olga('POST', 'pulls/2/update?style=rebase');
+  }
+  async function held() {
+    await comment('HOLD it');
+    const started = p.start(['pr', '--once']);
+    await p.wait('held');
+    p.lower('held');
+    return started;
+  }
+  const first = await held();
+  await rebase('a.txt');
+  p.raise('go');
+  expect((await first.done).code).toBe(0);
+  expect(await said(2)).toEqual(['HOLD it', expect.stringContaining(p.git('rev-parse', 'origin/ralph/issue-1'))]);
+  expect(p.landed()).toEqual(['issue-1', 'task']);
+
+  p.lower('go');
+  const second = await held();
+  second.child.kill('SIGKILL');
+  await second.done;
+  await rebase('b.txt');
+  p.script((a) => a.finish());
+  await p.exits(0, 'pr', '--once');
+  expect([p.landed(), p.has('b.txt')]).toEqual([['issue-1', 'task', 'task'], true]);
+});
+
 test('a second verdict does not void the first, and a thread is resolved with its replies', async () => {
   const { will, commit } = await hosted('barn');
   await will('POST', 'branches', { new_branch_name: 'work' });
