@@ -1,9 +1,12 @@
 // One look at the pull request, and all that follows from it.
 import path from 'node:path';
+import { REJECTED_TRAILER, STORY_TRAILER } from '../../core/commit-message.ts';
 import { code } from '../../core/markdown.ts';
 import { plural } from '../../core/text.ts';
 import type { Check, Comment } from '../../forges/forge.ts';
 import { unless } from '../../forges/rest.ts';
+import { commitsIn } from '../../git/history.ts';
+import { branchRef } from '../../git/refs.ts';
 import { issuePlansIn } from '../../plan-store/choose.ts';
 import { readPlanFile } from '../../plan-store/plans.ts';
 import { doubtOf, keysOf, post, trusted } from '../forge/posts.ts';
@@ -156,11 +159,18 @@ async function takeAnswers(following: Following): Promise<void> {
   }
 }
 
+/** As from a second run, or `ralph story reject`. The user's own commits are theirs to push. */
+async function hasNewWork({ git, branch }: Following, pushed: string): Promise<boolean> {
+  const isRalphs = [STORY_TRAILER, REJECTED_TRAILER].map((trailer) => `--grep=^${trailer}: `);
+  return (await commitsIn(git, [branchRef(branch), `^${pushed}`], ...isRalphs)).length > 0;
+}
+
 /** False once the pull request is merged or closed. */
 export async function round(following: Following): Promise<boolean> {
   const { forge, record } = following;
   if (!(await isOpen(following))) return false;
   const pushed = await catchUp(following);
+  if (pushed && (await hasNewWork(following, pushed))) record.isUnpushed = true;
   if (!(await deliver(following))) return false;
   const comments = await commentsOn(following);
   const handled = handledBy(following, comments);

@@ -263,6 +263,16 @@ test('a branch is rebased on the forge under an agent’s hands, and again after
   expect([p.landed(), p.has('b.txt')]).toEqual([['issue-1', 'task', 'task'], true]);
 });
 
+test('a second issue joins the pull request that is followed', async () => {
+  const { p, olga, will } = await proposed('yard');
+  const follower = p.start(['pr', '--follow', '--interval', '1s']);
+  await p.until(() => follower.seen.out.includes('Following'));
+  await will('POST', 'issues', { title: 'Ship' });
+  await p.exits(0, 'run', '--issue', '3', '--proof', 'off');
+  await p.until(async () => (await olga('GET', 'pulls/2')).body.includes('Closes #3'));
+  expect(p.landed('origin/ralph/issue-1')).toEqual(['issue-1', 'issue-3']);
+});
+
 test('a second verdict does not void the first, and a thread is resolved with its replies', async () => {
   const { will, commit } = await hosted('barn');
   await will('POST', 'branches', { new_branch_name: 'work' });
