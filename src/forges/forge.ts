@@ -100,6 +100,8 @@ export interface Forge {
   findPull(head: Head, state: 'open' | 'closed'): Promise<Pull | undefined>;
   createPull(pull: NewPull): Promise<Pull>;
   pull(number: number): Promise<Pull>;
+  /** `writtenAt` is the author's time, which a rebase keeps. */
+  commitsOf(number: number): Promise<{ message: string; writtenAt: number }[]>;
   edit(number: number, changes: { title?: string; body?: string }): Promise<void>;
   /** The title that it gets there. */
   titleFor(pull: Pick<NewPull, 'title' | 'isFinished'>): string;

@@ -175,6 +175,17 @@ export abstract class RestForge {
     return pullOf(await this.rest.json(`${this.path}/pulls/${number}`));
   }
 
+  async commitsOf(number: number) {
+    const path = `${this.path}/pulls/${number}/commits`;
+    const all = await this.rest
+      .list<{ commit: { message: string; author?: { date: string } | null } }>(path)
+      .catch(unless(404));
+    return (all ?? []).map(({ commit }) => ({
+      message: commit.message,
+      writtenAt: Date.parse(commit.author?.date ?? ''),
+    }));
+  }
+
   async edit(number: number, changes: { title?: string; body?: string }): Promise<void> {
     await this.rest.call('PATCH', `${this.path}/pulls/${number}`, changes);
   }

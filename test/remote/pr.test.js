@@ -20,7 +20,7 @@ const head = { repo: { full_name: 'me/shop' } };
 const body = fs.existsSync(at('body')) && fs.readFileSync(at('body'), 'utf8');
 const pull = { number: 7, html_url: '${LINK}', state: 'open', body, base: {}, head };
 const repository = { default_branch: 'main', parent: path === 'repos/me/shop' ? { full_name: 'acme/shop' } : null };
-const answer = !path.includes('/pulls') ? repository : method !== 'GET' ? pull : body ? [pull] : [];
+const answer = !path.includes('/pulls') ? repository : method !== 'GET' ? pull : body && path.includes('state=open') ? [pull] : [];
 console.log('HTTP/2.0 200 OK\\n\\r\\n' + JSON.stringify(answer));`;
 
 function withRemote() {

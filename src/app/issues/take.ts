@@ -10,7 +10,7 @@ import { requireBranchName } from '../../git/branch.ts';
 import { currentBranch } from '../../git/refs.ts';
 import { parsePlan, renderPlan } from '../../plan/index.ts';
 import type { Connection } from '../forge/connect.ts';
-import { fetchBranch } from '../forge/transfer.ts';
+import { endedPull } from '../pr/ended.ts';
 import { type IssuePlan, issuePlans, placeFor } from './plans.ts';
 import { askedIssues, storiesOf } from './select.ts';
 
@@ -23,22 +23,23 @@ export interface Taken {
   warnings: string[];
 }
 
-/** The branch that is checked out may have been merged since this clone last heard of it. */
-async function learnOfMerge(connection: Connection): Promise<void> {
-  const { git, forge, head, defaultBranch } = connection;
-  const branch = await currentBranch(git);
-  const pull = branch && branch !== defaultBranch && (await forge.findPull({ repo: head.repo, branch }, 'closed'));
-  if (pull && pull.state === 'merged') await fetchBranch(connection, 'base', pull.base);
+/** A branch may have been merged since this clone last heard of it, and with commits that it has never seen. */
+async function knownPlans(project: Project, connection: Connection): Promise<IssuePlan[]> {
+  const merged = new Set<string>();
+  for (const { branch, isSpent } of await issuePlans(project, connection.git))
+    if (!isSpent && (await endedPull(connection, branch))?.state === 'merged') merged.add(branch);
+  // Anew, since that has fetched the base.
+  const known = await issuePlans(project, connection.git);
+  return known.map((one) => ({ ...one, isSpent: one.isSpent || merged.has(one.branch) }));
 }
 
 /** It changes no file and no branch. */
 export async function takeIssues(project: Project, connection: Connection, options: RunOptions): Promise<Taken> {
   const { git, forge } = connection;
-  await learnOfMerge(connection);
   if (options.branch !== undefined) await requireBranchName(git, options.branch, '--branch');
   const [asked, known, current] = [
     await askedIssues(forge, options),
-    await issuePlans(project, git),
+    await knownPlans(project, connection),
     await currentBranch(git),
   ];
   const isFor = ({ importedFrom = '' }: Story, number: number) => {

@@ -1,13 +1,14 @@
 import type { Project } from '../../config/project.ts';
-import { clip, oneLine } from '../../core/text.ts';
+import { clip, oneLine, shellQuote } from '../../core/text.ts';
 import type { Pull } from '../../forges/forge.ts';
 import { mask, maskData } from '../../sys/secrets/mask.ts';
-import { type Connection, connect, repositoryOf } from '../forge/connect.ts';
+import { type Connection, connect, refuse, repositoryOf } from '../forge/connect.ts';
 import { type Patience, patiently } from '../forge/patience.ts';
 import { push } from '../forge/transfer.ts';
 import { learnSecrets } from '../secrets.ts';
 import { reportedView, reportOf } from '../views/report.ts';
 import { bodyOf, closingLines, draftMark, ofPullRequest, refreshedBody } from './body.ts';
+import { endedPull } from './ended.ts';
 import { refuseBase, requireNewCommits, type Target, targetOf } from './target.ts';
 import { titleOf } from './title.ts';
 
@@ -78,6 +79,12 @@ export async function pushAndOpen(connection: Connection, proposal: Proposal) {
   const head = { repo: connection.head.repo, branch };
   refuseBase(branch, [defaultBranch]);
   await forge.requireAccess('pulls');
+  const ended = await endedPull(connection, branch);
+  if (ended?.state === 'merged' && ended.base === base)
+    throw refuse(
+      `${branch} is merged already: ${ended.url}`,
+      `Go on with \`git switch ${shellQuote(base)} && git pull\`.`,
+    );
   await push(connection, branch);
   const open = await forge.findPull(head, 'open');
   if (open) return { pull: open, outcome: (await refresh(connection, open, proposal)) ? 'updated' : 'kept' } as const;

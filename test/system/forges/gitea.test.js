@@ -273,6 +273,22 @@ test('a second issue joins the pull request that is followed', async () => {
   expect(p.landed('origin/ralph/issue-1')).toEqual(['issue-1', 'issue-3']);
 });
 
+test('a branch that was changed on the forge and squashed is known as merged', async () => {
+  const { p, olga, will, commit } = await proposed('quay');
+  await commit('ralph/issue-1', 'src/1.txt', 'better\n');
+  const merge = () => olga('POST', 'pulls/2/merge', { Do: 'squash', delete_branch_after_merge: true });
+  await p.until(() =>
+    merge().then(
+      () => true,
+      () => false,
+    ),
+  );
+  await will('POST', 'issues', { title: 'Ship' });
+  expect(await p.exits(2, 'pr')).toContain('is merged already');
+  expect(await p.exits(2, 'run', '--issue', '3')).toContain('git switch main && git pull');
+  expect((await olga('GET', 'branches')).map(({ name }) => name)).toEqual(['main']);
+});
+
 test('a second verdict does not void the first, and a thread is resolved with its replies', async () => {
   const { will, commit } = await hosted('barn');
   await will('POST', 'branches', { new_branch_name: 'work' });
