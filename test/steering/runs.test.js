@@ -207,3 +207,16 @@ test("the plan that a retry has edited is not the user's uncommitted file, also 
   expect(await p.exits(0, 'run', 'Tidy the wording', ...QUICK)).not.toContain('uncommitted');
   expect(p.changes()).toEqual([' M prd.json']);
 });
+
+test('a fix that is asked for on main after a squash merge is made', async () => {
+  const p = project({ 'prd.json': plan(1) });
+  await p.exits(0, 'run', '--proof', 'off');
+  p.sh('git switch -q main && git merge --squash ralph/shop && git commit -qm Squashed');
+  p.script((a) => {
+    a.work('better');
+    a.claim();
+  });
+  await p.exits(0, 'story', 'fix', 'S1', 'Make it better');
+  await p.exits(0, 'run', '--proof', 'off');
+  expect([p.landed('main..ralph/shop'), p.read('src/S1.txt')]).toEqual([['S1'], 'better\n']);
+});
