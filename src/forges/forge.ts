@@ -35,6 +35,8 @@ export interface Comment {
   /** It is the text of a review that approves. */
   isApproval?: boolean;
   thread?: Thread;
+  /** For a comment on a line, the `id` of its review's text. */
+  review?: string;
 }
 
 /** A branch, and the repository that has it, as `owner/name`. */

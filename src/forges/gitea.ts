@@ -193,7 +193,11 @@ export class Gitea extends RestForge implements Forge {
         const { path, position, original_position: old, diff_hunk: hunk } = raw;
         const address = { commit_id, new_position: position, old_position: old };
         const thread = { id: placeOf(raw), path, line: position || old, hunk, address };
-        onLines.push({ ...commentOf('line', raw), thread: { ...thread, isResolved: resolved.includes(thread.id) } });
+        onLines.push({
+          ...commentOf('line', raw),
+          review: `review-${id}`,
+          thread: { ...thread, isResolved: resolved.includes(thread.id) },
+        });
       }
     }
     return [...reviews.map(({ text }) => text), ...onLines];

@@ -193,6 +193,7 @@ export class GitHub extends RestForge implements Forge {
         const line = raw.line ?? raw.original_line ?? undefined;
         return {
           ...commentOf('line', raw),
+          review: `review-${raw.pull_request_review_id}`,
           thread: { id: String(first), path, line, hunk, isResolved: resolved.includes(first), address: { first } },
         };
       });

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { intentOf } from '../../src/app/follow/intent.ts';
+import { requestsIn } from '../../src/app/follow/requests.ts';
 import { keysOf, post, quoted } from '../../src/app/forge/posts.ts';
 import { dependenciesIn, storyOf } from '../../src/app/issues/story.ts';
 import { closingLines } from '../../src/app/pr/body.ts';
@@ -103,6 +104,18 @@ test.each(
 test('"ok" answers a question of Ralph’s', () => {
   for (const text of ['ok', 'Sounds good, thanks']) expect(intentOf(text, true)).toBe('change');
   for (const text of ['Thanks', 'Great, thanks!', 'LGTM']) expect(intentOf(text, true)).toBe('nothing');
+});
+
+test('a review’s text and its comments on lines are read together, and the lines are taken first', () => {
+  const thread = { id: 'a', path: 'a.js', hunk: '' };
+  const comments = [
+    { id: 'review-1', body: 'Use snake case, see below', at: 1 },
+    { id: 'line-2', body: 'This one too', at: 1, review: 'review-1', thread },
+  ];
+  expect(requestsIn(comments, new Set())).toMatchObject([
+    { keys: ['line-2'], text: expect.stringContaining('snake case') },
+    { keys: ['review-1'], text: expect.stringContaining('This one too') },
+  ]);
 });
 
 test('an agent’s words mention nobody outside code, and cannot pass for Ralph’s mark', () => {

@@ -31,7 +31,7 @@ const endOf = (text: string, max: number) =>
 const said = (comment: Comment, max: number) =>
   `${keysOf(comment) ? 'Ralph' : comment.author} wrote:\n${codeBlock(clipMiddle(visible(withoutMark(comment)), max))}`;
 
-function requestOf(fresh: Comment[], earlier: Comment[]): Request {
+function requestOf(fresh: Comment[], earlier: Comment[], review?: Comment): Request {
   const [first] = fresh;
   const thread = first?.thread;
   const previous = earlier.at(-1);
@@ -43,6 +43,7 @@ function requestOf(fresh: Comment[], earlier: Comment[]): Request {
       ? `A maintainer has commented on ${place} of this branch's pull request.`
       : "A maintainer has commented on this branch's pull request.",
     thread?.hunk && `The diff, which ends at that line:\n${codeBlock(endOf(mask(thread.hunk), LONGEST_HUNK))}`,
+    review && `For context, this is the text of its review. ${said(review, LONGEST_HUNK)}`,
     earlier.length > 0 && 'This was said before, and has been dealt with:',
     ...earlier.slice(-MOST_EARLIER).map((one) => said(one, LONGEST_EARLIER)),
     earlier.length > 0 && 'This is new:',
@@ -69,11 +70,16 @@ export function requestsIn(comments: readonly Comment[], handled: ReadonlySet<st
     const isDue = (one: Comment) => isNew(one) && (!one.thread?.isResolved || all.some(keysOf));
     const [fresh, earlier] = [all.filter(isDue), all.filter((one) => !isDue(one))];
     if (fresh.length === 0) return [];
-    if (all[0]?.thread) return requestOf(fresh, earlier);
+    const review = comments.find(({ id }) => id === all[0]?.review);
+    if (all[0]?.thread) return requestOf(fresh, earlier, review);
     // The conversation is about many things, so only its last exchange is likely to matter.
-    return fresh.map((one) => requestOf([one], earlier.filter(({ at }) => at <= one.at).slice(-2)));
+    return fresh.map((one) => {
+      const onLines = comments.filter((other) => other.review === one.id);
+      return requestOf([one], onLines.length > 0 ? onLines : earlier.filter(({ at }) => at <= one.at).slice(-2));
+    });
   });
-  return requests.filter(({ intent }) => intent !== 'nothing');
+  // Lines come first, since a review's text often only sums them up.
+  return requests.filter(({ intent }) => intent !== 'nothing').sort((a, b) => Number(!a.thread) - Number(!b.thread));
 }
 
 export async function requestFor(check: Check, key: string): Promise<Request> {
