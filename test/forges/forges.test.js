@@ -2,15 +2,17 @@ import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { intentOf } from '../../src/app/follow/intent.ts';
 import { requestsIn } from '../../src/app/follow/requests.ts';
+import { trialMerge } from '../../src/app/follow/trial-merge.ts';
 import { keysOf, post, quoted } from '../../src/app/forge/posts.ts';
 import { dependenciesIn, storyOf } from '../../src/app/issues/story.ts';
 import { closingLines } from '../../src/app/pr/body.ts';
+import { gitOf, openProject } from '../../src/config/project.ts';
 import { recall } from '../../src/core/memory.ts';
 import { outlinesOf } from '../../src/core/plan.ts';
 import { addressOf } from '../../src/forges/address.ts';
 import { rememberSite, siteOf, tokenFor } from '../../src/forges/gitea-site.ts';
 import { parsePlan, renderPlan } from '../../src/plan/index.ts';
-import { project } from '../support/project.js';
+import { plan, project } from '../support/project.js';
 
 const ISSUE = 'https://git.example/me/shop/issues/12';
 
@@ -54,10 +56,10 @@ test('an issue’s open boxes are criteria, and code names no dependency', () =>
 
 test('an issue’s story is from outside with no journal, also in parts, and closes the issue when all have landed', async () => {
   const text = renderPlan({ stories: [storyOf({ number: 12, title: 'Pay', url: ISSUE, body: '' }, [])] }, 'json');
-  const plan = (await parsePlan('prd.json', Buffer.from(text)))
+  const parsed = (await parsePlan('prd.json', Buffer.from(text)))
     .split('issue-12', [{ title: 'A' }, { title: 'B' }])
     .add({ title: 'Mine' });
-  const stories = recall(outlinesOf(plan), []);
+  const stories = recall(outlinesOf(parsed), []);
   expect(stories.map(({ id, source }) => [id, source])).toEqual([
     ['issue-12a', 'outside'],
     ['issue-12b', 'outside'],
@@ -116,6 +118,17 @@ test('a review’s text and its comments on lines are read together, and the lin
     { keys: ['line-2'], text: expect.stringContaining('snake case') },
     { keys: ['review-1'], text: expect.stringContaining('This one too') },
   ]);
+});
+
+test('a plan that the base has from a squash needs no agent to join it', async () => {
+  const p = project({ 'prd.json': null });
+  p.git('switch', '-qc', 'work');
+  p.commit({ 'prd.json': plan(1) });
+  p.sh('git switch -q main && git merge --squash work && git commit -qm Squashed && git switch -q work');
+  p.commit({ 'prd.json': plan(2) });
+  const opened = await openProject(p.root);
+  const { commit, left } = await trialMerge(opened, gitOf(opened), ['work', 'main'], ['prd.json']);
+  expect([left, p.git('diff', 'work', commit)]).toEqual([[], '']);
 });
 
 test('an agent’s words mention nobody outside code, and cannot pass for Ralph’s mark', () => {

@@ -16,12 +16,19 @@ export interface TrialMerge {
   left: string[];
 }
 
+/** After a squash, both sides seem to have added the file, though theirs is only an earlier one of ours. */
+async function hadTheirs(git: Git, name: string): Promise<boolean> {
+  const blob = await git.text(['rev-parse', `:3:${name}`]);
+  return (await git.text(['log', '-1', '--format=%H', `--find-object=${blob}`, 'HEAD', '--', name])) !== '';
+}
+
 /** Agents may not edit a plan or a progress file, so Ralph joins these. False where it cannot. */
 async function joinOwn(git: Git, name: string, kind: 'plan' | 'progress', scratch: string): Promise<boolean> {
   const [base, ours, theirs] = await Promise.all([1, 2, 3].map((stage) => git.show(`:${stage}`, name)));
   if (!ours || !theirs) return false;
   let joined: Uint8Array | undefined;
-  if (kind === 'plan') {
+  if (!base && (await hadTheirs(git, name))) joined = ours;
+  else if (kind === 'plan') {
     const read = (bytes: Buffer) => parsePlan(name, bytes);
     const join = async () => base && carryOver(await read(theirs), await read(ours), await read(base));
     const plan = await join().catch(() => undefined);
