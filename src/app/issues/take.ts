@@ -63,7 +63,9 @@ export async function takeIssues(project: Project, connection: Connection, optio
   const elsewhere = asked.flatMap(({ number }) => {
     const home = homeOf(number);
     if (!home || home === earlier) return [];
-    const where = home.isSpent ? `is done and merged, in ${home.plan.file}` : `is on the branch ${home.branch}`;
+    const where = home.isSpent
+      ? `is done and merged, in ${home.plan.file}. Close the issue, and open a new one for what is left`
+      : `is on the branch ${home.branch}`;
     return `Left out #${number}: its story ${where}.`;
   });
   const warnings = [...leftOut, ...elsewhere];
