@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { GOOD, NODE_SHOP, nodeTest, proofOf, withWork } from './support.js';
+import { GOOD, NODE_SHOP, nodeTest, proofOf, WEAK, weakGap, withWork } from './support.js';
 
 // New functions, so that any test which names one fails without the work.
 const WORK = `export function price(total) {
@@ -89,4 +89,24 @@ test.each([
 
 test('a test of the old behaviour is not shown', async () => {
   expect(await prove(GOOD.replace('90', '100'))).toMatchObject(PASSES);
+});
+
+test('old tests do not speak for what is added to a line, unless the work is a refactoring', async () => {
+  const old = { 'test/old.test.js': nodeTest("test('price', () => assert.equal(shop.price(5), 5));") };
+  const shop = withWork(
+    { ...NODE_SHOP, ...old },
+    {
+      'src/price.js': WORK.replace('return total;', 'return Math.max(0, total);'),
+      'test/price.test.js': nodeTest(it(CHECKS)),
+    },
+  );
+  expect((await proofOf(shop)).gaps).toEqual([
+    'src/price.js:2 no test fails with `total` again for `Math.max(0, total)`',
+  ]);
+  expect((await proofOf(shop, '--refactoring')).level).toBe('shown');
+});
+
+test('a test that only sees that an addition has some effect is not shown', async () => {
+  const source = 'export function price(total) {\n  return total - 10;\n}\n';
+  expect((await prove(WEAK, { source })).gaps).toEqual([weakGap('src/price.js', 2)]);
 });

@@ -125,7 +125,7 @@ test('a changed fixture is evidence through the old test that reads it', async (
       'test/other.test.js': nodeTest("test('other', () => assert.ok(shop.price));"),
     },
   );
-  expect(await proofOf(shop, '--test-command', 'node --test')).toMatchObject({ level: 'shown', noticed: 1 });
+  expect(await proofOf(shop, '--test-command', 'node --test')).toMatchObject({ level: 'shown', noticed: 2 });
 });
 
 test('an edited constant that no test pins is a gap beside tested work', async () => {
@@ -145,12 +145,12 @@ test('an old test of any name speaks for a rearranged line, but not for the call
   const fresh = nodeTest("test('off', () => { shop.price(1); assert.equal(shop.off(100), 10); });");
   const shop = withWork(
     { 'package.json': manifest(), 'src/price.js': OLD_PRICE, 'test/till.test.js': old },
-    { 'src/price.js': source('Number(total);'), 'test/off.test.js': fresh },
+    { 'src/price.js': source('[total][0];'), 'test/off.test.js': fresh },
   );
   expect(await proofOf(shop, '--test-command', 'node --test')).toMatchObject({ level: 'shown' });
-  shop.write('src/price.js', source('total - off(total);'));
+  shop.write('src/price.js', source('[total - off(total)][0];'));
   const { gaps } = await proofOf(shop, '--test-command', 'node --test');
-  expect(gaps).toEqual(['src/price.js:3 no new test fails when `total - off(total)` gives another value']);
+  expect(gaps).toEqual(['src/price.js:3 no new test fails when `[total - off(total)][0]` gives another value']);
   shop.write('test/off.test.js', fresh.replace('shop.price(1);', ''));
   expect((await proofOf(shop, '--test-command', 'node --test')).gaps).toEqual(['src/price.js:3 no new test runs it']);
 });

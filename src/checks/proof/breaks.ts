@@ -3,7 +3,7 @@ import { clip, oneLine } from '../../core/text.ts';
 import type { Syntax } from '../syntax/parse.ts';
 import { aroundOtherValue, otherOfType } from './other-values.ts';
 import { familyOf, probeAt } from './probes.ts';
-import type { Statement } from './statements.ts';
+import type { Edit, Statement } from './statements.ts';
 import { calleeOf, coreOf, fieldOf, logicalParts, partsOf, replace, type Splice, textOf, wrap } from './syntax.ts';
 import { checksError, fails, isGuard, isHousekeeping, isMessageOrTuning } from './unbroken.ts';
 
@@ -17,6 +17,7 @@ export interface Break {
   splices(probe: string, file: string): Splice[];
   /** They change the text at the same place, but not what it does. */
   harmless: Splice[];
+  undoes?: Edit;
 }
 
 const SWAPS: Record<string, string> = {
@@ -53,9 +54,10 @@ export function breaksOf(statement: Statement): Break[] {
 
   function putBack(): Break[] {
     if (!edit) return [];
-    const { node, was } = edit;
-    const change = `with ${quote(was)} again for ${quote(text(node))}`;
-    return [at(node, change, [replace(node, was)], logicalParts(node) ? reworded(node) : [])];
+    const { node, was, added } = edit;
+    const change = added ? `without ${quote(text(node))}` : `with ${quote(was)} again for ${quote(text(node))}`;
+    const splices = added?.map((one) => replace(one, '')) ?? [replace(node, was)];
+    return [{ ...at(node, change, splices, logicalParts(node) ? reworded(node) : []), undoes: edit }];
   }
 
   function dropped(): Break[] {

@@ -165,6 +165,7 @@ export async function readChanges(
   work: Version,
   paths: readonly string[],
   testGlobs: string[],
+  isRefactoring = false,
 ): Promise<Changes> {
   const [sources, testFiles]: [SourceChange[], TestFile[]] = [[], []];
   const [all, earlier, names, oldNames] = [
@@ -214,6 +215,7 @@ export async function readChanges(
     earlier.push(before && familyOf(path) ? statementsIn(before) : []);
     const touched = statements.filter(isChanged);
     markEdits(touched, statements, earlier.at(-1) ?? []);
+    for (const statement of touched) if (isRefactoring && statement.edit?.isAddition) statement.edit = undefined;
     names.push(declaredIn(probed));
     oldNames.push(declaredIn(before));
     const without = (path.endsWith('.rs') && withNewTests(before, after)) || old;

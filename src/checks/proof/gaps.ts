@@ -28,10 +28,14 @@ export function telling({ statements }: SourceChange): Statement[] {
   return loud.length > 0 ? loud : statements;
 }
 
-/** At most one a line, where the innermost statement has the say. Files take turns, in case the time runs out. */
+/**
+ * One a line: the undoing of an edit, or else one of the innermost statement. To undo an addition shows only that it has
+ * some effect, so that comes on top. Files take turns, in case the time runs out.
+ */
 function chooseBreaks(sources: readonly SourceChange[], hasRun: (statement: Statement) => boolean) {
   const lists = sources.map((source) => {
     const byLine = new Map<number, Break>();
+    const additions: Break[] = [];
     const changedLineOf = ({ node }: Break) => {
       for (let line = source.lineOf(node.start); line <= source.lineOf(node.end); line++)
         if (source.lines.has(line)) return line;
@@ -41,10 +45,14 @@ function chooseBreaks(sources: readonly SourceChange[], hasRun: (statement: Stat
       let room = MOST_BREAKS_A_STATEMENT;
       for (const one of breaksOf(statement)) {
         const line = changedLineOf(one) && source.lineOf(one.node.start);
-        if (line > 0 && !byLine.has(line) && room-- > 0) byLine.set(line, one);
+        if (line === 0) continue;
+        if (one.undoes?.isAddition) additions.push(one);
+        else if ((one.undoes || !byLine.has(line)) && room-- > 0) byLine.set(line, one);
       }
     }
-    return [...byLine].sort(([a], [b]) => a - b).map(([, one], turn) => ({ source, one, turn }));
+    return [...additions, ...byLine.values()]
+      .sort((a, b) => source.lineOf(a.node.start) - source.lineOf(b.node.start))
+      .map((one, turn) => ({ source, one, turn }));
   });
   return lists.flat().sort((a, b) => a.turn - b.turn);
 }
@@ -122,7 +130,7 @@ export async function findGaps(search: Search): Promise<Found> {
     const isSettled = gaps.length >= ENOUGH_GAPS || (gaps.length > 0 && Date.now() - began > SETTLED_MS);
     if (isSettled || signal.aborted || (tried > 0 && Date.now() + by.ms > deadline)) break;
     onProgress(`break ${++tried} of ${breaks.length}, at ${source.path}:${source.lineOf(one.node.start)}`);
-    const outcome = await tryBreak(one, by);
+    const outcome = isOpen(source, one) ? await tryBreak(one, by) : 'void';
     const older = outcome === 'unnoticed' && by === run ? await olderRun(one.statement) : undefined;
     const isHeld = older !== undefined && (await tryBreak(one, older)) === 'noticed';
     const change = isHeld ? ofNewTests(one.change) : one.change;

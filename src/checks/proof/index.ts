@@ -23,7 +23,7 @@ export async function prove(input: ProofInput): Promise<Proof> {
   const { base, work, testGlobs, criteria, citations, gates, seen } = input;
   const began = Date.now();
   const paths = input.paths.filter((file) => !seen?.checks.includes(file));
-  const changes = await readChanges(base, work, paths, testGlobs);
+  const changes = await readChanges(base, work, paths, testGlobs, input.isRefactoring);
   const outcome = await outcomeOf(input, changes);
   const { showing, ...found } = seen ? withBrowser(outcome, changes.sources, seen) : outcome;
   const judged = judgeCriteria(criteria, { gates, citations, seen, verified: [], hasPassed: () => false, ...showing });

@@ -8,6 +8,10 @@ export interface Edit {
   node: Syntax;
   /** What stood there. */
   was: string;
+  /** The work has added to a list or wrapped a value. A refactoring may do that to no effect. */
+  isAddition?: boolean;
+  /** What has to go so that a list is as it was: `node`, and all that came with it. */
+  added?: Syntax[];
 }
 
 export interface Statement extends Spot {
