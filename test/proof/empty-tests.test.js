@@ -78,6 +78,12 @@ test.each([
     { source: only('String(total)') },
   ],
   [
+    'asserts on a class',
+    it('assert.ok(shop.discount(1) instanceof URL)'),
+    UNNOTICED,
+    { source: only("new URL(total, 'http://shop')") },
+  ],
+  [
     'lists only the keys',
     it("assert.deepEqual(Object.keys(shop.discount(1)), ['total'])"),
     UNNOTICED,

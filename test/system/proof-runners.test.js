@@ -83,6 +83,22 @@ test('pytest, with a test of only the shape of a result', async () => {
   await expectShownThenGaps(shop, weaker, [expect.stringContaining('price.py:4 no test fails when')], ...PYTEST);
 });
 
+test('pytest, with a test of only the class of a result', async () => {
+  const source = `from decimal import Decimal\n${OLD_PYTHON}def tax(total):\n    return Decimal(total) / 5\n`;
+  const shop = pythonShop(source, 'assert isinstance(tax(5), Decimal)');
+  expect((await proofOf(shop, ...PYTEST)).gaps).toEqual([expect.stringContaining('price.py:5 no test fails when')]);
+});
+
+test('go test, with a test that a result is not nil', async () => {
+  const source =
+    'package shop\n\ntype Bill struct{ Total int }\n\nfunc New(n int) *Bill {\n\treturn &Bill{Total: n}\n}\n';
+  const notNil = 'package shop\n\nimport "testing"\n\nfunc TestNew(t *testing.T) { if New(1) == nil { t.Fail() } }\n';
+  const tools = withTools({ GOCACHE: ask('go', 'env', 'GOCACHE') });
+  const shop = withWork({ 'go.mod': 'module shop\n\ngo 1.20\n' }, { 'bill.go': source, 'bill_test.go': notNil }, tools);
+  const { gaps } = await proofOf(shop, '--test-command', 'go test ./...');
+  expect(gaps).toEqual([expect.stringContaining('bill.go:6 no test fails when')]);
+});
+
 test('go test', async () => {
   const source = (rule) => `package shop\n\nfunc Price(total int) int {\n${rule}\treturn total\n}\n`;
   const goTest = (name, body) =>
@@ -139,4 +155,17 @@ test('cargo test, with a weak test in tests/', async () => {
     withTools(),
   );
   expect(await proofOf(shop, '--test-command', 'cargo test')).toMatchObject({ gaps: [weakGap('src/lib.rs')] });
+});
+
+test('cargo test, with a test that a result is some', async () => {
+  const work = {
+    'src/lib.rs': 'pub fn half(n: u32) -> Option<u32> {\n    Some(n / 2)\n}\n',
+    'tests/half.rs': rustTest('assert!(shop::half(4).is_some())'),
+  };
+  const { gaps } = await proofOf(
+    withWork({ ...CRATE, 'src/lib.rs': '' }, work, withTools()),
+    '--test-command',
+    'cargo test',
+  );
+  expect(gaps).toEqual([expect.stringContaining('lib.rs:2 no test fails when')]);
 });

@@ -1,7 +1,7 @@
 // Small ways to make a statement wrong, each of which a test of it should notice.
 import { clip, oneLine } from '../../core/text.ts';
 import type { Syntax } from '../syntax/parse.ts';
-import { aroundOtherValue, otherOfType } from './other-values.ts';
+import { aroundOtherValue, type Likeness, otherOfType } from './other-values.ts';
 import { familyOf, probeAt } from './probes.ts';
 import type { Edit, Statement } from './statements.ts';
 import { calleeOf, coreOf, fieldOf, logicalParts, partsOf, replace, type Splice, textOf, wrap } from './syntax.ts';
@@ -87,9 +87,9 @@ export function breaksOf(statement: Statement): Break[] {
     return [at(whole, 'without this statement', splices)];
   }
 
-  function otherValue(value: Syntax | undefined, keepsShape: boolean): Break[] {
+  function otherValue(value: Syntax | undefined, keeps: Likeness): Break[] {
     if (!value || NO_VALUE.test(value.type) || fails(source, value) || calleeOf(source, value) === 'require') return [];
-    const splices = (probe: string, file: string) => wrap(value, ...aroundOtherValue(source, probe, file, keepsShape));
+    const splices = (probe: string, file: string) => wrap(value, ...aroundOtherValue(source, probe, file, keeps));
     const change = `no test fails when ${quote(text(value))} gives another value`;
     return [{ statement, node: value, change, splices, harmless: reworded(value) }];
   }
@@ -124,7 +124,12 @@ export function breaksOf(statement: Statement): Break[] {
     const value = returning ? partsOf(returning)[0] : form === 'value' || isTail ? whole : undefined;
     if (value && isComparator())
       return [at(value, 'with this order reversed', wrap(value, '-(', ')'), reworded(value))];
-    if (isDynamic) return otherValue(value, true);
+    // Where a factory returns `new Csv()`, the class is all there is to test.
+    const isBare =
+      value &&
+      /(?:^|\.)[A-Z]\w*$/.test(calleeOf(source, value)) &&
+      partsOf(fieldOf(coreOf(value), 'arguments')).length === 0;
+    if (isDynamic) return otherValue(value, isBare ? 'shape' : 'class');
     const values = value?.type === 'expression_list' ? partsOf(value) : [value];
     const types =
       resultType?.type === 'parameter_list' ? partsOf(resultType).map((one) => fieldOf(one, 'type')) : [resultType];
@@ -179,7 +184,7 @@ export function breaksOf(statement: Statement): Break[] {
     if (isMessageOrTuning(text(partsOf(node)[0]))) return [];
     if (value && isPlaceholder(node, value)) return [];
     // The code itself may need no more of a local value than its length.
-    if (isDynamic) return otherValue(value, source.tree.children.includes(whole));
+    if (isDynamic) return otherValue(value, source.tree.children.includes(whole) ? 'shape' : 'nothing');
     const flipped = new Map([
       ['true', 'false'],
       ['false', 'true'],

@@ -20,17 +20,21 @@ function __ralphAlike(value, depth) {
   if (!isList) return isPlain ? Object.fromEntries(others) : new Map(others);
   return value instanceof Set ? new Set(others.map(([, one]) => one)) : others.map(([, one]) => one);
 }
-function __ralphOther(file, keepsShape, value) {
-  if (value instanceof Promise) return value.then((result) => __ralphOther(file, keepsShape, result));
+function __ralphOther(file, keeps, value) {
+  if (value instanceof Promise) return value.then((result) => __ralphOther(file, keeps, result));
   if (value === undefined || value === null || (typeof value !== 'function' && value.length === 0)) return value;
   if (value.size === 0 || (value.constructor === Object && Object.keys(value).length === 0)) return value;
   __ralphRan(file);
   if (typeof value === 'function') return function () {};
-  if (!keepsShape && typeof value === 'string') return 'ralph';
-  if (!keepsShape && Array.isArray(value)) return [];
+  if (keeps === 'nothing' && typeof value === 'string') return 'ralph';
+  if (keeps === 'nothing' && Array.isArray(value)) return [];
   const alike = __ralphAlike(value, 0);
   if (!Object.is(alike, value)) return alike;
-  return Array.isArray(value) ? value.map(() => undefined) : value.constructor === Object ? {} : undefined;
+  if (Array.isArray(value)) return value.map(() => undefined);
+  if (value.constructor === Object) return {};
+  if (keeps !== 'class' || typeof value !== 'object') return undefined;
+  const get = (hollow, key) => (key === 'constructor' ? hollow[key] : undefined);
+  return new Proxy(Object.create(Object.getPrototypeOf(value)), { get });
 }
 `;
 
@@ -45,11 +49,21 @@ const PYTHON_ALIKE = `lambda f, v, d: v if d > 3 else {${[
   '**{}.fromkeys(("list", "tuple", "set"), lambda: v.__class__([f(f, o, d + 1) for o in v]))',
 ].join(', ')}}.get(v.__class__.__name__, lambda: None)()`;
 
+/** It passes `isinstance`, and has nothing inside. A match is often only asked whether it is there. */
+const PYTHON_HOLLOW = `None if v.__class__.__name__ == "Match" else "".__class__.__class__("Other", (), {"__class__": v.__class__})()`;
+
+/** What the wrong value has in common with the right one. With `class`, an object also stays an instance of its class. */
+export type Likeness = 'nothing' | 'shape' | 'class';
+
 /** What goes before and after a JavaScript or Python expression. */
-export function aroundOtherValue({ path }: Parsed, probe: string, file: string, keepsShape: boolean): [string, string] {
-  if (!path.endsWith('.py')) return [`__ralphOther(${JSON.stringify(file)}, ${keepsShape}, (`, '))'];
+export function aroundOtherValue({ path }: Parsed, probe: string, file: string, keeps: Likeness): [string, string] {
+  if (!path.endsWith('.py')) return [`__ralphOther(${JSON.stringify(file)}, '${keeps}', (`, '))'];
   const hasLength = 'v.__class__.__name__ in ("str", "list", "dict", "set", "tuple", "bytes")';
-  const other = keepsShape ? 'f(f, v, 0)' : `v.__class__() if ${hasLength} else f(f, v, 0)`;
+  const other = {
+    nothing: `v.__class__() if ${hasLength} else f(f, v, 0)`,
+    shape: 'f(f, v, 0)',
+    class: `(lambda o: o if o is not None else (${PYTHON_HOLLOW}))(f(f, v, 0))`,
+  }[keeps];
   return [
     `(lambda v, f=(${PYTHON_ALIKE}): v if v is None or (${hasLength} and not v) else (${probe}, ${other})[1])((`,
     '))',
@@ -59,6 +73,26 @@ export function aroundOtherValue({ path }: Parsed, probe: string, file: string, 
 function isEmpty(source: Parsed, value: Syntax): boolean {
   const [callee, [inside]] = [calleeOf(source, value), partsOf(fieldOf(value, 'arguments') ?? value.children.at(-1))];
   return ['nil', 'None', '""'].includes(textOf(source, value)) || (/^vec!$|::new$/.test(callee) && !inside);
+}
+
+/** In a literal, so that it is more than its type's zero. */
+const hasVariable = (node: Syntax): boolean =>
+  node.type === 'identifier'
+    ? node.field !== 'function'
+    : (node.type === 'keyed_element' ? partsOf(node).slice(1) : node.children).some(hasVariable);
+
+/** A Go struct with nothing in it, which a test for `nil` lets pass. */
+function emptyStruct(source: Parsed, type: Syntax, value: Syntax): string | undefined {
+  const isAddress = fieldOf(value, 'operator')?.type === '&';
+  const literal = (isAddress && fieldOf(value, 'operand')) || value;
+  const pointerTo = (name: string) => `func(*${name}) *${name} { return new(${name}) }(#)`;
+  if (literal.type !== 'composite_literal')
+    return type.type === 'pointer_type' && value.type === 'identifier'
+      ? pointerTo(textOf(source, partsOf(type)[0]))
+      : undefined;
+  const name = textOf(source, fieldOf(literal, 'type'));
+  if (!hasVariable(literal)) return undefined;
+  return isAddress ? pointerTo(name) : `func(${name}) (zero ${name}) { return }(#)`;
 }
 
 /** For Go and Rust, where the type is known before it runs. `#` stands for the expression. */
@@ -72,10 +106,17 @@ export function otherOfType(source: Parsed, typeNode: Syntax, value: Syntax): st
     const inner = textOf(source, fieldOf(typeNode, 'type'));
     if (type === 'String') return '{ let v: String = #; "r".repeat(v.len().max(1)) }';
     if (typeNode.type === 'reference_type' && inner === 'str') return '{ let _ = #; "ralph" }';
+    const [heldType] = partsOf(fieldOf(typeNode, 'type_arguments'));
+    const [held] = /^(?:Some|Ok)$/.test(calleeOf(source, value)) ? partsOf(fieldOf(value, 'arguments')) : [];
+    // `is_some()` and `is_ok()` say nothing about what is inside.
+    const otherHeld = held && heldType && otherOfType(source, heldType, held);
+    if (otherHeld) return `({ let v: ${type} = #; v.map(|v| ${otherHeld.replace('#', 'v')}) })`;
     const hasDefault = typeNode.type === 'generic_type' && (inner === 'Option' || inner === 'Vec');
     return hasDefault ? `{ let _: ${type} = #; Default::default() }` : undefined;
   }
   if (type === 'string') return 'func(string) string { return "ralph" }(#)';
+  const empty = type === 'error' ? undefined : emptyStruct(source, typeNode, value);
+  if (empty) return empty;
   const name = textOf(source, fieldOf(value, 'field') ?? value);
   const isError =
     /^(?:errors\.New|fmt\.Errorf)$/.test(calleeOf(source, value)) ||
