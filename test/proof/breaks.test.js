@@ -104,6 +104,28 @@ test.each([
     'try:\n    pass\nexcept E:  # pragma: no cover\n    go()\n',
     [],
   ],
+  ['a type variable is left', 'a.py', '', 'T = TypeVar("T")\n', []],
+  [
+    'a check that no case is missing is left',
+    'a.ts',
+    '',
+    js('switch (a) { default: throw new Error(a satisfies never); }'),
+    [],
+  ],
+  [
+    'a test of the version is not negated',
+    'a.py',
+    '',
+    'if sys.version_info[:2] < (3, 9):\n    go()\n',
+    ['without this statement'],
+  ],
+  [
+    'a test of more than the system is broken',
+    'a.py',
+    '',
+    'if sys.platform in wanted:\n    pass\n',
+    ['with `sys.platform in wanted` negated'],
+  ],
   ['a script entry is left', 'a.py', '', 'if __name__ == "__main__":\n    main()\n', []],
   [
     'a line that coverage leaves out is left',

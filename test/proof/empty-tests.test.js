@@ -116,3 +116,18 @@ test('a test that only sees that an addition has some effect is not shown', asyn
   const source = 'export function price(total) {\n  return total - 10;\n}\n';
   expect((await prove(WEAK, { source })).gaps).toEqual([weakGap('src/price.js', 2)]);
 });
+
+test('a branch for another system is no gap, but what is untested in the branch for this one is', async () => {
+  const source = `${NODE_SHOP['src/price.js']}export function discount(total) {
+  if (process.platform === 'win32') {
+    return 1;
+  } else {
+    if (total < 0) {
+      return 2;
+    }
+    return total >= 100 ? 10 : 0;
+  }
+}
+`;
+  expect((await prove(it(CHECKS), { source })).gaps).toEqual(['src/price.js:9 no test runs it']);
+});

@@ -5,7 +5,7 @@ import { aroundOtherValue, type Likeness, otherOfType } from './other-values.ts'
 import { familyOf, probeAt } from './probes.ts';
 import type { Edit, Statement } from './statements.ts';
 import { calleeOf, coreOf, fieldOf, logicalParts, partsOf, replace, type Splice, textOf, wrap } from './syntax.ts';
-import { checksError, fails, isGuard, isHousekeeping, isMessageOrTuning } from './unbroken.ts';
+import { checksError, checksRuntime, fails, isGuard, isHousekeeping, isMessageOrTuning } from './unbroken.ts';
 
 export interface Break {
   statement: Statement;
@@ -27,6 +27,7 @@ const SWAPS: Record<string, string> = {
 const BOUNDARIES: Record<string, string> = { '<': '<=', '<=': '<', '>': '>=', '>=': '>' };
 const NO_VALUE =
   /^(?:null|undefined|none|nil|arrow_function|function_expression|lambda|class|yield|regex|jsx_\w+|ellipsis|assignment)$/;
+const ONLY_DECLARES = /^(?:require|(?:typing\.)?(?:TypeVar|ParamSpec))$/;
 const TEXT_OR_COLLECTION = /string|array|object|list|dictionary/;
 
 const quote = (text: string) => `\`${clip(oneLine(text), 50)}\``;
@@ -88,7 +89,8 @@ export function breaksOf(statement: Statement): Break[] {
   }
 
   function otherValue(value: Syntax | undefined, keeps: Likeness): Break[] {
-    if (!value || NO_VALUE.test(value.type) || fails(source, value) || calleeOf(source, value) === 'require') return [];
+    if (!value || NO_VALUE.test(value.type) || fails(source, value) || ONLY_DECLARES.test(calleeOf(source, value)))
+      return [];
     const splices = (probe: string, file: string) => wrap(value, ...aroundOtherValue(source, probe, file, keeps));
     const change = `no test fails when ${quote(text(value))} gives another value`;
     return [{ statement, node: value, change, splices, harmless: reworded(value) }];
@@ -195,8 +197,9 @@ export function breaksOf(statement: Statement): Break[] {
   if (statement.isQuiet) return [];
   if (form === 'declared') return putBack();
   if (fails(source, whole) && !(returning && family === 'go')) return dropped();
-  const choices = checksError(source, whole)
-    ? []
-    : [withoutOperand, negated, swapped].flatMap((kind) => own.flatMap(kind));
+  const choices =
+    checksError(source, whole) || checksRuntime(source, whole)
+      ? []
+      : [withoutOperand, negated, swapped].flatMap((kind) => own.flatMap(kind));
   return [...putBack(), ...dropped(), ...otherResult(), ...choices, ...own.flatMap(otherNamedValue)];
 }

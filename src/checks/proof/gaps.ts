@@ -89,14 +89,22 @@ export async function findGaps(search: Search): Promise<Found> {
     return wider?.ran.has(statement) ? wider : undefined;
   }
 
+  const isAnyRun = sources.some(({ statements }) => statements.some((one) => run.ran.has(one)));
   const gaps: Gap[] = [];
   const runs = new Map<Statement, Run>();
   for (const source of sources) {
     // One gap stands for a stretch of statements, and for all that is inside them.
     const unrun = new Set<Statement | undefined>();
     let previous: Statement | undefined;
+    let otherRuntimeEnd = 0;
     for (const statement of telling(source)) {
+      if (statement.node.start < otherRuntimeEnd) continue;
       const older = run.ran.has(statement) ? undefined : await olderRun(statement);
+      // No test on this machine could run it. That excuses it only beside work that has run.
+      if (statement.opens && !run.ran.has(statement) && !older && isAnyRun) {
+        otherRuntimeEnd = statement.opens.end;
+        continue;
+      }
       const by = run.ran.has(statement) ? run : isWiring(statement) ? undefined : older;
       const near =
         previous && unrun.has(previous) && source.lineOf(statement.node.start) - source.lineOf(previous.node.end) <= 2;

@@ -2,7 +2,7 @@
 import type { Syntax } from '../syntax/parse.ts';
 import { type Family, familyOf, type Spot } from './probes.ts';
 import { coreOf, fieldOf, isComment, type Parsed, partsOf, textOf } from './syntax.ts';
-import { forwardsError, givesUp, isLeftOutInRust, isNotForTests, logs } from './unbroken.ts';
+import { forwardsError, givesUp, isForSomeRuntimes, isLeftOutInRust, isNotForTests, logs } from './unbroken.ts';
 
 export interface Edit {
   node: Syntax;
@@ -25,6 +25,8 @@ export interface Statement extends Spot {
   resultType?: Syntax;
   /** Where the work has changed only one small thing in it. */
   edit?: Edit;
+  /** The branch that it is the first of, where that may be for another runtime. */
+  opens?: Syntax;
 }
 
 const STATEMENTS: Record<Family, RegExp> = {
@@ -94,7 +96,7 @@ export function statementsIn(source: Parsed): Statement[] {
         found.push({ source, node, form: 'declared', own: nodesOf(node), isQuiet: false });
       if (isComment(node) || (family === 'rust' && isLeftOutInRust(node, attributes))) continue;
       const form = attributes.length > 0 ? undefined : formOf(family, node, parent);
-      const isBranch = /^(?:(?:elif|else|except|case)_clause|function_definition)$/.test(node.type);
+      const isBranch = /^(?:(?:elif|else|except|case)_clause|function_definition|switch_default)$/.test(node.type);
       if ((form || isBranch) && isNotForTests(source, node, parent.children[index + 1])) continue;
       if (node.field === 'consequence' && (forwardsError(source, parent) || givesUp(source, parent))) continue;
 
@@ -109,7 +111,10 @@ export function statementsIn(source: Parsed): Statement[] {
       const statement: Statement | undefined = form && { source, node, form, outer, own: [], isQuiet, resultType };
       if (statement) found.push(statement);
       (statement ?? outer)?.own.push(node);
+      const next = found.length;
       visit(node, statement ?? outer, inner);
+      const first = statement ?? found[next];
+      if (first && isForSomeRuntimes(source, node, parent)) first.opens = node;
     }
   }
   visit(source.tree, undefined, { isTail: false });

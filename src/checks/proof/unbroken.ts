@@ -9,6 +9,7 @@ const HOUSEKEEPERS = /^super\b|\.(?:R?(?:Lock|Unlock)|[cC]lose|unref|reserve|Gro
 const MESSAGE_NAME =
   /(?:message|msg|description|help|usage|label|title|doc|hint|warning|reason|error|__all__|version_*)['"]?$/i;
 const TUNING_NAME = /timeout|delay|interval|capacity|cache|logg?(?:er)?$|ttl/i;
+const RUNTIME = /^(?:sys\.(?:version_info|platform)|os\.name|process\.(?:platform|versions?)|runtime\.GOOS)$/;
 const NOTHING = /^(?:null|undefined|nil|none)$/;
 const LEFT_OUT_IN_RUST = /^#\[(?:cfg\((?!not\(test|not\(windows).*\b(?:test|windows|wasm\w*|macos|doc)\b|[\w:]*test\b)/;
 
@@ -77,6 +78,37 @@ export function forwardsError(source: Parsed, node: Syntax): boolean {
   return /^(?:panic$|log\.Fatal)/.test(calleeOf(source, only));
 }
 
+/** An `if` that asks only for the system or the version of the runtime, so one machine takes one branch. */
+export function checksRuntime(source: Parsed, node: Syntax): boolean {
+  const names = (one: Syntax): boolean => RUNTIME.test(textOf(source, one)) || one.children.some(names);
+  const asks = (one: Syntax): boolean => {
+    const sides = logicalParts(coreOf(one));
+    return sides ? asks(sides.left) && asks(sides.right) : names(one) && !hasOtherName(one);
+  };
+  const hasOtherName = (one: Syntax): boolean =>
+    !RUNTIME.test(textOf(source, one)) &&
+    one.field !== 'attribute' &&
+    (one.type === 'identifier' || one.children.some(hasOtherName));
+  const condition = node.type === 'if_statement' ? fieldOf(node, 'condition') : undefined;
+  return condition !== undefined && asks(condition);
+}
+
+/** Whether `node` is a branch of `parent` that may be for another runtime, or for one without some module. */
+export function isForSomeRuntimes(source: Parsed, node: Syntax, parent: Syntax): boolean {
+  if (node.type === 'except_clause') return /^(?:Import|ModuleNotFound)Error$/.test(textOf(source, partsOf(node)[0]));
+  const isElse = node.field === 'alternative' && !parent.children.some(({ type }) => type === 'elif_clause');
+  return (node.field === 'consequence' || isElse) && checksRuntime(source, parent);
+}
+
+/** TypeScript's `default` that only has the compiler check that no case is missing. */
+function isExhaustive(source: Parsed, node: Syntax): boolean {
+  const saysNever = (one: Syntax): boolean =>
+    (/^(?:type_annotation|satisfies_expression)$/.test(one.type) && textOf(source, one.children.at(-1)) === 'never') ||
+    calleeOf(source, one) === 'assertNever' ||
+    one.children.some(saysNever);
+  return node.type === 'switch_default' && saysNever(node);
+}
+
 /** A statement or a branch that is not meant to run in tests. */
 export function isNotForTests(source: Parsed, node: Syntax, next: Syntax | undefined): boolean {
   const condition = node.type === 'if_statement' ? fieldOf(node, 'condition') : undefined;
@@ -87,7 +119,8 @@ export function isNotForTests(source: Parsed, node: Syntax, next: Syntax | undef
     textOf(source, one).includes('pragma: no cover') &&
     !source.text.slice(node.start, one.start).includes('\n');
   return (
-    /^(?:unreachable|unimplemented)!$/.test(calleeOf(source, node)) ||
+    /^(?:unreachable!|unimplemented!|(?:typing\.)?assert_never)$/.test(calleeOf(source, node)) ||
+    isExhaustive(source, node) ||
     textOf(source, fieldOf(raised, 'function') ?? raised) === 'NotImplementedError' ||
     textOf(source, fieldOf(condition, 'attribute') ?? condition) === 'TYPE_CHECKING' ||
     textOf(source, partsOf(condition)[0]) === '__name__' ||
