@@ -156,6 +156,21 @@ test('a line that only gains a sign to lead on is unchanged', async () => {
   expect(await linesOf('f(\na &&\nb\n)', 'f(\na ||\nb\n)')).toEqual([2]);
 });
 
+test.each([
+  ['a.test.js', "test('a', () => {});", true],
+  ['a.test.js', "test('a', () => { const n = 1; expect(n).toBe(1); });", true],
+  ['a.test.js', "test('a', () => { const n = price(); expect(n).toBe(1); });", false],
+  ['a.test.js', "test('a', async () => { await import('./a.js'); });", false],
+  ['a.test.js', "test('a', shared);", false],
+  ['test_a.py', 'def test_a(self):\n    self.assertTrue(True)\n', true],
+  ['test_a.py', 'def test_a(self):\n    self.assertTrue(self.cart)\n', false],
+  ['a_test.go', 'package a\nfunc TestA(t *T) { t.Log("ok") }\n', true],
+  ['a.rs', '#[test]\nfn a() { assert!(true); }', true],
+  ['a.rs', '#[test]\nfn a() { assert!(price(1)); }', false],
+])('in %s, whether %j is an empty test: %j', async (file, text, isEmpty) => {
+  expect((await changesOf(file, '', text)).testFiles[0].tests).toMatchObject([{ isEmpty }]);
+});
+
 test('in Go, a changed helper is no test, and makes the tests of its file the evidence', async () => {
   const file = (n) => `package p\nfunc testIt(t *T) { is(t, ${n}) }\nfunc TestIt(t *T) { testIt(t) }\n`;
   const [{ changed }] = (await changesOf('p_test.go', file(1), file(2))).testFiles;

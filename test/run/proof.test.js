@@ -144,3 +144,12 @@ test('a kill during the send-back loses nothing', async () => {
   await p.exits(0, ...ONCE);
   expect([level(p), p.changes()]).toEqual(['shown', []]);
 });
+
+test('an empty test that is cited beside a real one shows no criterion', async () => {
+  const work = { ...WORK, ...TEST, 'test/negative.test.js': suite('refuses', 'assert.ok(true);') };
+  const p = shop([{ ...work, say: cite(1) + cite(2, 'refuses') }], {
+    criteria: ['10 off from 100', 'No negative sum'],
+  });
+  await p.exits(0, ...ONCE);
+  expect((await landed(p)).shown.criteria.map(({ state }) => state)).toEqual(['shown', 'not-shown']);
+});

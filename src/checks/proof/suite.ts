@@ -107,7 +107,8 @@ export class Suite {
   /** Returns whether a test of a name has passed. Older tests are run where one of `cited` needs that. */
   async passedAmong(cited: readonly string[], deadline: number): Promise<(name: string) => boolean> {
     const named = (name: string) => this.#related.flatMap(({ tests }) => tests.filter((test) => isNamed(test, name)));
-    const isIn = (run: Run | undefined, name: string) => named(name).some((test) => run && hasPassed(test, run));
+    const isIn = (run: Run | undefined, name: string) =>
+      named(name).some((test) => run && !test.isEmpty && hasPassed(test, run));
     const isOpen = cited.some((name) => named(name).length > 0 && !isIn(this.own, name));
     const older = await (isOpen ? this.withOlder(deadline) : this.#older);
     return (name) => isIn(this.own, name) || isIn(older, name);

@@ -14,12 +14,29 @@ export interface Test {
   start?: Spot;
   /** It is skipped or expected to fail, so a green run says nothing about it. */
   isOff: boolean;
+  /** It uses nothing from outside itself, as with `assert.ok(true)`, so it passes whatever the product does. */
+  isEmpty: boolean;
   /** Keeps it from running, where no runner's option does. */
   switchOff: Splice[];
 }
 
 const OFF = /\b(?:skip|todo|failing|fails|fixme|xfail|expectedFailure|ignore)\b(?!\s*:\s*false)/;
 const SKIPS_ITSELF = /^\w+\.(?:[sS]kip\w*|todo|xfail)$/;
+const ASSERTS = /^(?:self\.)?(?:assert\w*|expect|t)$/;
+const DECLARES = /^(?:variable_declarator|assignment|short_var_declaration|let_declaration)$/;
+
+function reachesOut(source: Parsed, body: Syntax): boolean {
+  const locals = new Set<string>();
+  function reaches(node: Syntax): boolean {
+    const isName = /^(?:identifier|type_identifier|shorthand_property_identifier|this|import)$/.test(node.type);
+    if ((isName || node.type === 'attribute') && ASSERTS.test(textOf(source, node))) return false;
+    if (isName) return !locals.has(textOf(source, node));
+    const name = DECLARES.test(node.type) ? partsOf(node)[0] : undefined;
+    if (name) locals.add(textOf(source, name));
+    return node.children.some(reaches);
+  }
+  return reaches(body);
+}
 
 function firstIn(body: Syntax | undefined): Spot | undefined {
   if (body && !/block$/.test(body.type)) return { node: body, form: 'value' };
@@ -42,7 +59,8 @@ export function testsIn(source: Parsed): Test[] {
   ) {
     const start = firstIn(body);
     const isOff = OFF.test(marks) || (start !== undefined && SKIPS_ITSELF.test(calleeOf(source, start.node)));
-    found.push({ source, node, name, suites, start, isOff, switchOff });
+    const isEmpty = body !== undefined && !reachesOut(source, body);
+    found.push({ source, node, name, suites, start, isOff, isEmpty, switchOff });
   }
 
   /** Returns the name that it gives to what is inside it. */
