@@ -6,7 +6,7 @@ import type { Story } from '../../core/plan.ts';
 import type { StoryRecord } from '../../core/state.ts';
 import { oneLine } from '../../core/text.ts';
 import { isSameName, issueAt } from '../../forges/address.ts';
-import type { Forge, Issue } from '../../forges/forge.ts';
+import type { Comment, Forge, Issue } from '../../forges/forge.ts';
 import { doubtsAbout, keysOf, post, quoted, trusted } from '../forge/posts.ts';
 import { steer } from '../steering/steer.ts';
 import { overview } from '../views/overview.ts';
@@ -20,7 +20,9 @@ async function newsOf(forge: Forge, issue: Issue, record: StoryRecord, story: St
   const all = await forge.comments(issue.number);
   const said = await trusted(forge, all);
   const told = oneLine([story?.description, ...(record.messages ?? []).map(({ text }) => text)].join(' '));
-  const news = said.filter((one) => !keysOf(one) && !told.includes(sourceOf(one))).map(wordsOf);
+  // By its words too, since an edit may add the answer.
+  const isTold = (one: Comment) => told.includes(sourceOf(one)) && told.includes(oneLine(visible(one.body)));
+  const news = said.filter((one) => !keysOf(one) && !isTold(one)).map(wordsOf);
   const body = visible(issue.body);
   if (!told.includes(oneLine(body)) && (await forge.isMaintainer(issue.author)))
     news.unshift(`The issue has been edited, and now reads:\n${body}`);

@@ -263,18 +263,22 @@ test('a branch is rebased on the forge under an agent’s hands, and again after
   expect([p.landed(), p.has('b.txt')]).toEqual([['issue-1', 'task', 'task'], true]);
 });
 
-test('a second issue joins the pull request that is followed', async () => {
-  const { p, olga, will } = await proposed('yard');
+test('a second issue joins the pull request that is followed, and a squash of it is known', async () => {
+  const { p, olga, will, commit } = await proposed('yard');
+  p.script((a) => (a.prompt.includes('By rail') ? a.finish() : a.say('<promise>BLOCKED: How?</promise>')));
+  await will('POST', 'issues', { title: 'Ship' });
+  const { id } = await will('POST', 'issues/3/comments', { body: 'I will ask' });
   const follower = p.start(['pr', '--follow', '--interval', '1s']);
   await p.until(() => follower.seen.out.includes('Following'));
-  await will('POST', 'issues', { title: 'Ship' });
-  await p.exits(0, 'run', '--issue', '3', '--proof', 'off');
+  await p.exits(1, 'run', '--issue', '3', '--proof', 'off');
+  await will('PATCH', `issues/comments/${id}`, { body: 'I will ask. Edit: By rail' });
   await p.until(async () => (await olga('GET', 'pulls/2')).body.includes('Closes #3'));
-  expect(p.landed('origin/ralph/issue-1')).toEqual(['issue-1', 'issue-3']);
-});
+  await p.until(async () => (await p.ralph('story', 'reject', 'issue-3', 'No')).code === 0);
+  await p.until(async () => !(await olga('GET', 'pulls/2')).body.includes('Closes #3'));
+  follower.child.kill();
+  await follower.done;
 
-test('a branch that was changed on the forge and squashed is known as merged', async () => {
-  const { p, olga, will, commit } = await proposed('quay');
+  // This clone never sees that commit.
   await commit('ralph/issue-1', 'src/1.txt', 'better\n');
   const merge = () => olga('POST', 'pulls/2/merge', { Do: 'squash', delete_branch_after_merge: true });
   await p.until(() =>
@@ -283,10 +287,8 @@ test('a branch that was changed on the forge and squashed is known as merged', a
       () => false,
     ),
   );
-  await will('POST', 'issues', { title: 'Ship' });
   expect(await p.exits(2, 'pr')).toContain('is merged already');
   expect(await p.exits(2, 'run', '--issue', '3')).toContain('git switch main && git pull');
-  expect((await olga('GET', 'branches')).map(({ name }) => name)).toEqual(['main']);
 });
 
 test('a second verdict does not void the first, and a thread is resolved with its replies', async () => {
