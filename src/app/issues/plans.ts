@@ -62,9 +62,12 @@ async function refuseSquashed(git: Git, branch: string): Promise<void> {
   const { bases } = await placeOfBranch(git, branch);
   for (const { commit } of bases) if (await git.isAncestor('HEAD', commit)) return;
   const base = shellQuote(bases[0]?.name ?? 'main');
+  // A story that has not landed leaves its plan uncommitted, and git would refuse to switch.
+  const left = await git.fields(['diff', '--name-only', '-z', 'HEAD', '--', `:(top,glob)**/${ISSUES_FOLDER}/**`]);
+  const stash = left.length > 0 ? `git stash push ${left.map((file) => shellQuote(`:/${file}`)).join(' ')} && ` : '';
   throw usageError(
     `${branch} has been merged as other commits, so new work should not start from it.`,
-    `Run \`git switch ${base} && git pull\`, and try again.`,
+    `Run \`${stash}git switch ${base} && git pull\`, and try again.`,
   );
 }
 

@@ -288,7 +288,10 @@ test('a second issue joins the pull request that is followed, and a squash of it
     ),
   );
   expect(await p.exits(2, 'pr')).toContain('is merged already');
-  expect(await p.exits(2, 'run', '--issue', '3')).toContain('git switch main && git pull');
+  p.sh('echo >> .ralph/issues/1/prd.json');
+  const [, advice] = /`(.*) && git pull`/.exec(await p.exits(2, 'run', '--issue', '3'));
+  p.sh(advice);
+  expect(p.git('branch', '--show-current')).toBe('main');
 });
 
 test('a second verdict does not void the first, and a thread is resolved with its replies', async () => {
