@@ -4,7 +4,7 @@ import path from 'node:path';
 import { parseEnv } from 'node:util';
 import { gitOf, type Project } from '../config/project.ts';
 import type { Config } from '../core/config.ts';
-import { isEnvExample, isEnvFile, secretsOf } from '../core/secret-values.ts';
+import { isEnvExample, isEnvFile, isSecretsFile, secretsInFile, secretsOf } from '../core/secret-values.ts';
 import type { Git } from '../git/git.ts';
 import { heldIn } from '../git/new-content.ts';
 import { quietly } from '../sys/files.ts';
@@ -32,12 +32,17 @@ function examplesBeside(file: string): string {
   return names.map(({ name }) => decodeText(contentOf(path.join(file, '..', name)))).join('\n');
 }
 
-async function learnFrom(top: string, files: readonly string[], git?: Git, afterAgent = false): Promise<void> {
+async function learnFrom(
+  top: string,
+  files: readonly string[],
+  git?: Git,
+  { afterAgent = false, areIgnored = true } = {},
+): Promise<void> {
   const fresh = new Map<string, string>();
   for (const file of files.filter((one) => isEnvFile(one) && !isEnvExample(one))) {
     const content = contentOf(path.join(top, file));
     const variables = Object.entries(parseEnv(decodeText(content)) as Record<string, string>);
-    if (variables.length > 0) envFiles.set(content.toString('latin1').trim(), file);
+    if (areIgnored && variables.length > 0) envFiles.set(content.toString('latin1').trim(), file);
     // An agent that sets a project up writes the same made-up values into both.
     const examples = afterAgent ? examplesBeside(path.join(top, file)) : '';
     for (const [key, value] of variables) {
@@ -49,6 +54,12 @@ async function learnFrom(top: string, files: readonly string[], git?: Git, after
       }
     }
   }
+  for (const file of files.filter(isSecretsFile))
+    for (const [name, secret] of secretsInFile(file, decodeText(contentOf(path.join(top, file))))) {
+      // What an agent has written there may be made up.
+      if (!seen.has(`${top}\0${secret}`) && !afterAgent) fresh.set(secret, name);
+      seen.add(`${top}\0${secret}`);
+    }
   const tracked =
     git &&
     (await heldIn(
@@ -61,7 +72,14 @@ async function learnFrom(top: string, files: readonly string[], git?: Git, after
 
 /** Reads the `.env` files that these checkouts ignore, as they are now. */
 export async function learnEnvFiles(checkouts: readonly Git[], { afterAgent = false } = {}): Promise<void> {
-  for (const git of checkouts) await learnFrom(git.dir, (await listIgnored(git)).files, git, afterAgent);
+  for (const git of checkouts) await learnFrom(git.dir, (await listIgnored(git)).files, git, { afterAgent });
+}
+
+/** A `.env` that git sees may hold values that no commit has. Only at the start are those surely the user's. */
+async function learnUnignored(git: Git): Promise<void> {
+  const files = await git.fields(['ls-files', '-z', '--cached', '--others', '--exclude-standard']);
+  const real = files.filter((file) => isEnvFile(file) && !/test|fixture|\b(?:ci|e2e)\b/i.test(file));
+  await learnFrom(git.dir, real, git, { areIgnored: false });
 }
 
 export async function learnSecrets(project: Project, config?: Pick<Config, 'engines' | 'notify'>): Promise<void> {
@@ -74,4 +92,5 @@ export async function learnSecrets(project: Project, config?: Pick<Config, 'engi
   const git = gitOf(project);
   const names = () => entriesOf(project.root).map(({ name }) => name);
   await Promise.all([loadKeyShapes(), git ? learnEnvFiles([git]) : learnFrom(project.root, names())]);
+  if (git) await learnUnignored(git);
 }

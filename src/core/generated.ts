@@ -111,6 +111,12 @@ export const isObjectFile = (path: string): boolean => /\.(?:l?[oa]|so(?:\.\d+)*
 
 export const isLogOrCache = (path: string): boolean => PASSING.test(path) && !SOURCE.test(path);
 
+/** It is named like a log or a cache, yet stands among source or tests, or is an empty folder for logs. */
+export const mayBeNeeded = (path: string): boolean =>
+  /(?:^|\/)(?:src|tests?|spec|_*fixtures?_*|testdata)\/(?:[^/]+\/)*?(?:cache\/|logs?\/|[^/]+\.log$)|(?:^|\/)logs?\/$/.test(
+    path,
+  );
+
 const MANIFEST =
   /^(?:(?:package|composer|deno)\.json|(?:pyproject|Cargo)\.toml|setup\.py|go\.mod|pom\.xml|build\.gradle.*|CMakeLists\.txt|Makefile|Gemfile|mix\.exs|pubspec\.yaml|.*\.[cf]sproj)$/;
 

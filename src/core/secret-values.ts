@@ -17,7 +17,7 @@ const PUBLIC =
   /PUBLIC|PUBLISHABLE|(?:^|_)(?:ANON_KEY|ID|SHA|COMMIT|VERSION|ADDRESS|ARN|BUCKET|HOST|FILE|PATH|DIR|SOCK)$/i;
 
 const PLACEHOLDER =
-  /change[-_ ]?(?:me|this|it)|your[-_ ]|placeholder|dummy|insecure|not[-_ ]?(?:a[-_ ])?(?:real|secret)|xxx|^<.*>$/i;
+  /change[-_ ]?(?:me|this|it)|your[-_ ]|replace[-_ ]?(?:me|this|with)|[-_ ]here$|do[-_ ]not[-_ ]use|placeholder|dummy|insecure|not[-_ ]?(?:a[-_ ])?(?:real|secret)|xxx|^<.*>$/i;
 const COMMON_WORDS =
   /postgres(?:ql)?|mysql|mongo|redis|minio|passw[o0]rd|pass|secret|token|admin|root|user|guest|test(?:ing)?|dev(?:elopment)?|local|super|default|session|jwt|api|app|key|my|db|[^a-z]/gi;
 const PATH = /^(?:[.~]*\/[\w.@ /-]*|[\w./-]+\.(?:json|pem|key|txt|ya?ml))$/;
@@ -76,3 +76,21 @@ export const isEnvFile = (path: string): boolean =>
 
 export const isEnvExample = (path: string): boolean =>
   isEnvFile(path) && /example|sample|template|dist|defaults/i.test(nameOf(path));
+
+/** Where tools other than dotenv keep secrets. */
+export const isSecretsFile = (path: string): boolean =>
+  /\.(?:key|tfvars)$|^\.(?:npmrc|pypirc)$|^(?:secrets?|credentials|local\.settings)\.(?:json|ya?ml|toml|properties)$/.test(
+    nameOf(path),
+  );
+
+/** Of such a file, in any of those formats. One that holds a single word is a key itself. */
+export function secretsInFile(path: string, text: string): [name: string, secret: string][] {
+  const pairs = Array.from(text.matchAll(/([\w-]{1,60})["']?[ \t]*[:=][ \t]*["']?([^\s"',]+)/g), ([, name, value]) => [
+    name,
+    value,
+  ]);
+  const whole = path.endsWith('.key') && /^\S+$/.test(text.trim()) ? [[nameOf(path), text.trim()]] : [];
+  return [...whole, ...pairs].flatMap(([name = '', value = '']) =>
+    secretsOf(name, value).map((secret): [string, string] => [name, secret]),
+  );
+}

@@ -2,7 +2,7 @@
 import type { CheckInput, Snapshot } from '../core/check.ts';
 import type { Finding } from '../core/finding.ts';
 import { type GateResult, gatesBeyond, isTestGate } from '../core/gate.ts';
-import { isLogOrCache, isObjectFile } from '../core/generated.ts';
+import { isLogOrCache, isObjectFile, mayBeNeeded } from '../core/generated.ts';
 import type { QueueJob, StoryJob } from '../core/job.ts';
 import { failureOf, stillFlaky } from '../core/judge.ts';
 import type { LeftOut } from '../core/left-out.ts';
@@ -117,7 +117,9 @@ export async function verify(context: StoryContext, claim: Claim, rounds = MOST_
   });
   const findings = [...guarded, ...checked];
   const unseen = [...local.uncommitted, ...local.ignored, ...input.leftOut.map(({ path }) => path)];
-  const couldMatter = gates.length > 0 && unseen.some((path) => !isLogOrCache(path) && !path.startsWith('.ralph/'));
+  const couldMatter =
+    gates.length > 0 &&
+    unseen.some((path) => (!isLogOrCache(path) || mayBeNeeded(path)) && !path.startsWith('.ralph/'));
   const { dirty, paths } = input;
   return {
     evidence: {

@@ -66,6 +66,8 @@ test.each([
 
 test.each([
   ['an empty folder', 'mkdir -p files/new', '[ -d files/new ]'],
+  ['an empty folder for logs', 'mkdir logs', '[ -d logs ]'],
+  ['an ignored log as test data', 'mkdir test; echo a > test/a.log; echo *.log > .gitignore', '[ -e test/a.log ]'],
   ['line endings that git takes out', 'printf "a\\r\\n" > a.csv', '[ $(wc -c < a.csv) = 3 ]'],
   ['line endings that git puts in', 'echo a > a.dat', '[ $(wc -c < a.dat) = 2 ]'],
   ['a mode that git does not record', 'echo a > a.txt; chmod +x a.txt', '[ -x a.txt ]'],

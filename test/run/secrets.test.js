@@ -197,3 +197,25 @@ test('a value is masked where an agent prints it in pieces', async () => {
   expect(p.read('progress.txt')).toContain('[secret: PAY_SECRET]');
   expect(written(p, KEY.slice(0, 8))).toEqual([]);
 });
+
+test('a secret counts in a .env that git sees, and in the ignored files of other tools', async () => {
+  const p = project({ ...ONE, '.gitignore': '*.key\n*.tfvars\n', 'api/.env': 'MAIL_TOKEN=\n' });
+  p.writeAll({
+    '.env': `PAY_SECRET=${KEY}\n`,
+    'api/.env': `MAIL_TOKEN=${OTHER}\n`,
+    'master.key': random('master'),
+    'prod.tfvars': `db_password = "${random('db')}"\n`,
+  });
+  p.script((a) => {
+    a.sh('echo A=1 | tee -a .env api/.env; cp master.key key.bak; cp prod.tfvars vars.txt');
+    a.finish();
+  });
+  await p.exits(1, 'run', '--max-attempts', '2');
+  for (const [file, name] of [
+    ['.env', 'PAY_SECRET'],
+    ['api/.env', 'MAIL_TOKEN'],
+    ['key.bak', 'master.key'],
+    ['vars.txt', 'db_password'],
+  ])
+    expect(p.calls()[1].prompt).toContain(`${file} holds a secret, ${name}`);
+});

@@ -17,6 +17,8 @@ test.each([
   ['DB_PASSWORD', 'password123'],
   ['JWT_SECRET', 'change-me-in-production'],
   ['SESSION_SECRET', 'super-secret-dev-key'],
+  ['STRIPE_SECRET_KEY', 'sk_test_replace_me'],
+  ['OPENAI_API_KEY', 'sk-put-key-here'],
   ['API_TOKEN', 'your-token-goes-here'],
   ['DATABASE_URL', 'postgres://postgres:postgres@localhost:5432/shop_development?sslmode=disable'],
   ['AUTH_URL', 'http://localhost:3000/api/auth/callback'],
