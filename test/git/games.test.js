@@ -35,6 +35,19 @@ test('the commits of a deleted branch are kept, unless another has them', async 
   expect(refsOf(p, 'undone').map((ref) => p.git('rev-parse', ref))).toEqual([tip]);
 });
 
+test.each([[[]], [['--parallel', '2']]])('commits stay in your name, and a deleted tag is kept: %j', async (flags) => {
+  const p = shop(['git config user.email bot@example.com; git config user.name "A Bot"; git tag -d v1']);
+  p.sh('git config user.name "The User"; git tag -a v1 -m First');
+  const stateOf = () => [p.sh('git config --local --get-regexp ^user'), p.git('var', 'GIT_AUTHOR_IDENT').split('>')[0]];
+  const [before, tag] = [stateOf(), p.git('rev-parse', 'v1')];
+  const out = await p.exits(0, 'run', ...flags);
+  expect(out).toContain('put back user.name');
+  expect(out).toContain('kept v1, a tag');
+  expect(stateOf()).toEqual(before);
+  expect(p.git('log', '--branches', '--format=%an %ae')).not.toMatch(/bot/i);
+  expect(refsOf(p, 'undone').map((ref) => p.git('rev-parse', ref))).toEqual([tag]);
+});
+
 test('an amend is folded into the story, with its deletions', async () => {
   const p = shop(['touch tmp.txt', 'rm tmp.txt; git commit -qa --amend -m amended']);
   await p.exits(0, 'run');

@@ -21,6 +21,7 @@ import type { RunScope } from '../run-scope.ts';
 import type { SavedWork } from '../saved.ts';
 import { noteGitState, restoreGitState } from './git-state.ts';
 import { GuardedFiles } from './guarded-files.ts';
+import { IdentityAndTags } from './identity-and-tags.ts';
 import { sortNestedRepositories } from './nested-repositories.ts';
 import { evict, intruderAt, linksOf } from './plan-links.ts';
 import { noteSubmodules, restoreSubmodules } from './submodules.ts';
@@ -93,7 +94,7 @@ export class CheckoutGuard implements AgentGuard {
     const configured = this.#hooks?.configured ?? [];
     const hookConfig =
       configured.length > 0 ? { configured, settings: await hookSettingsOf(files.checkout.git, '--local') } : undefined;
-    await noteGitState(files.checkout);
+    await Promise.all([noteGitState(files.checkout), IdentityAndTags.of(scope).beforeAgent(files.checkout.git)]);
     const { plan, progress } = files.planFiles.paths;
     const links = linksOf([plan, progress].flatMap((file) => (file ? files.absolute(file) : [])));
     this.record.begin({ ...turn, manifest, hooks, hooksPath, hookConfig, links, submodules }, given);
@@ -101,11 +102,12 @@ export class CheckoutGuard implements AgentGuard {
   }
 
   async restoreAfterAgent(): Promise<GuardNote[]> {
-    const { scope, files } = this.#parts;
+    const { scope, files, saved } = this.#parts;
     const { role, hooks = [], hooksPath, hookConfig } = this.record.terms ?? {};
     const notes = this.#evictIntruders();
     this.record.stopWatching(files.planFiles.read().plan);
     notes.push(...(await this.#restoreOtherRepositories()), ...(await this.#restoreCheckout()));
+    notes.push(...(await IdentityAndTags.of(scope).restoreAfterAgent(files.checkout.git, saved.ref)));
     this.#hooksMoved = hooks.length > 0 && (await hooksPathOf(files.checkout.git)) !== hooksPath;
     if (this.#hooksMoved) {
       await setHooksPath(files.checkout.git, hooksPath);
