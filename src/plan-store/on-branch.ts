@@ -25,6 +25,8 @@ interface Stored {
 /** What has been noted since the branch's last commit. It counts until Ralph next commits there. */
 interface Draft extends Stored {
   tip: string;
+  /** Where the branch has been moved since, to catch up with a merge or a remote. */
+  movedTo?: string;
   /** The plan's file. */
   file?: string;
   /** The checkout's files as the branch last took them in. They need not be committed. */
@@ -91,9 +93,17 @@ async function mergedTip(git: Git, draft: Draft | undefined): Promise<string | u
 
 /** A commit of Ralph's has all that was noted before it. The user's own have none of it. */
 async function isStillDue(git: Git, draft: Draft, tip: string): Promise<boolean> {
-  if (draft.tip === tip) return true;
-  if (!draft.tip || !(await git.resolve(draft.tip)) || !(await git.isAncestor(draft.tip, tip))) return false;
-  return (await ralphCommits(git, [`${draft.tip}..${tip}`])).length === 0;
+  const since = draft.movedTo ?? draft.tip;
+  if (draft.tip === tip || since === tip) return true;
+  if (!since || !(await git.resolve(since)) || !(await git.isAncestor(since, tip))) return false;
+  return (await ralphCommits(git, [`${since}..${tip}`])).length === 0;
+}
+
+/** The commits that a branch catches up with were made elsewhere, so they have nothing of what was noted here. */
+export async function moveDraft(project: Project, branch: string, from: string | undefined, to: string): Promise<void> {
+  const [git, file] = [gitOf(project), draftFile(project, branch)];
+  const draft = readJson<Draft>(file);
+  if (git && draft && (!from || (await isStillDue(git, draft, from)))) writeState(file, { ...draft, movedTo: to });
 }
 
 const whereaboutsFile = ({ stateDir }: Project) => path.join(stateDir, 'plans/branches.json');

@@ -220,3 +220,22 @@ test('a fix that is asked for on main after a squash merge is made', async () =>
   await p.exits(0, 'run', '--proof', 'off');
   expect([p.landed('main..ralph/shop'), p.read('src/S1.txt')]).toEqual([['S1'], 'better\n']);
 });
+
+test.each([
+  ['pulled', 'true'],
+  ['not pulled', 'git reset -q --hard HEAD~'],
+])('a split and a new story survive a squash merge that is %s', async (_, then) => {
+  const { p, steer } = setUp({ 'prd.json': plan(1) });
+  p.sh('git clone -q --bare . ../origin.git && git remote add origin ../origin.git && git fetch -q');
+  p.script((a) => {
+    if (a.n === 1) a.editPlan((all) => all.push({ id: 'S2', title: 'Found', passes: false }));
+    a.finish();
+  });
+  await p.exits(1, 'run', '--max-iterations', '1', ...QUICK);
+  p.sh(`git push -qu origin ralph/shop && git switch -q main && git merge --squash ralph/shop
+    git commit -qm Squashed && git push -q origin main && ${then}`);
+  await steer({ kind: 'split', story: 'S2', parts: partsOf('Left', 'Right') });
+  await steer({ kind: 'add', story: { title: 'More' } });
+  await p.exits(0, 'run', ...QUICK);
+  expect(p.landed('origin/main..ralph/shop').sort()).toEqual(['S2a', 'S2b', 'S3']);
+});

@@ -59,7 +59,7 @@ export async function push(connection: Connection, branch: string): Promise<void
   if (!/^!\t.*\t\[rejected\]/m.test(result.stdout.toString('utf8')))
     throw faultOf(`push ${branch} to ${remote}`, result);
   throw new Overtaken('git', `${remote} has commits on ${branch} that are not here. Nothing was pushed.`, {
-    next: `On ${branch}, fetch them with \`git pull --rebase ${shellQuote(remote)} ${shellQuote(branch)}\`, then run \`ralph pr\` again.`,
+    next: `On ${branch}, fetch them with \`git pull --rebase ${shellQuote(remote)} ${shellQuote(branch)}\`, then run \`ralph pr\` again. If they have been merged already, delete the old branch on ${remote} instead.`,
   });
 }
 

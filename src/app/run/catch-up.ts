@@ -5,6 +5,7 @@ import { shellQuote } from '../../core/text.ts';
 import { isDefaultBranch, moveBranch, requireFree, requireSettled } from '../../git/branch.ts';
 import { catchUpOf, fetchBases, remoteBranch } from '../../git/catch-up.ts';
 import { keep, keptRef } from '../../git/refs.ts';
+import { moveDraft } from '../../plan-store/on-branch.ts';
 import type { Prepared } from './prepare.ts';
 import { planPathsOf } from './scope.ts';
 
@@ -29,6 +30,7 @@ export async function catchUpBranch(
   await requireSettled(git, project.repo.gitDir);
   if (target) await requireFree(git, target);
   if (from && !(await git.isAncestor(from, to.commit))) await keep(git, keptRef('saved', start.run, 'branch'), from);
+  await moveDraft(project, branch, from, to.commit);
   await moveBranch(git, refs, branch, to.commit);
   if (why === 'remote') return `${branch} goes on from ${to.name}.`;
   const remote = await remoteBranch(git, branch);
