@@ -54,6 +54,22 @@ test.each(['##', '####'])('a story under %s, among neighbours under ###, hides n
   expect(textOf(plan.mark('US-001', 'done'))).toBe(marked(sample));
 });
 
+test('a story in bold among headings is named, unless it has a heading too', async () => {
+  const text = lines(
+    '### US-001: A',
+    '- [ ] a',
+    '',
+    '**US-002: B**',
+    '',
+    '### US-002: B',
+    '- [ ] b',
+    '',
+    '**US-003: C**',
+    '- [ ] c',
+  );
+  expect((await parse('plan.md', text)).warnings).toEqual([expect.stringContaining('US-002 has US-003 in bold')]);
+});
+
 test('a tick from a phone or a Chinese keyboard is one', async () => {
   expect(statesOf(await parse('plan.md', lines('- [✔\ufe0f] A', '- [√] B', '- [ ] C')))).toBe('1 done, 2 done, 3 open');
 });

@@ -108,13 +108,28 @@ export function findSections(source: Source, lines: Line[], all: Line[]): { task
   const isSummary = heads.size === 1 && [...heads].every(({ content }) => parseLabel(content).id === undefined);
   if (!certain && boxes.length > 0 && (arePhases || isSummary || !holdsTheBoxes)) return { tasks: [], certain };
 
+  const ids = new Set(Array.from(heads, ({ content }) => parseLabel(content).id));
   const tasks = [...heads]
     .sort((a, b) => a.index - b.index)
     .map((head) => {
       const under = linesUnder(head, lines, heads);
-      return { head, label: parseLabel(head.content), body: readBody(under), end: (under.at(-1) ?? head).end };
+      const warnings = under.flatMap((line) => boldStoryWarning(line, ids) ?? []);
+      return {
+        head,
+        label: parseLabel(head.content),
+        body: readBody(under),
+        end: (under.at(-1) ?? head).end,
+        warnings,
+      };
     });
   return { tasks, certain };
+}
+
+/** A line such as `**US-003: Three**` may be a story without its `###`, or only speak of one. */
+function boldStoryWarning({ kind, content }: Line, ids: ReadonlySet<string | undefined>): string | undefined {
+  const id = kind === 'text' && /^\*\*US\W{0,3}\d.*\*\*$/.test(content.trim()) ? parseLabel(content).id : undefined;
+  if (id === undefined || ids.has(id)) return undefined;
+  return `has ${id} in bold in its text, which is not read as a story. If it is one, make that line a heading.`;
 }
 
 /** `empty` is the heading under which the first story of an empty plan goes. */
@@ -149,7 +164,9 @@ export function sectionsOutline(source: Source, tasks: Task[], empty?: Line): St
         return boxes.length > 0 ? setBoxes(source, boxes, state) : addLine(markerLine(state));
       return [...setMarkers(body, state, markers), ...(head.box ? setBoxes(source, [head.box], state) : [])];
     }
-    return Object.assign(common, judgeMarkers([...bySign, ...(body.markers.length > 0 ? body.markers : byBoxes)]), {
+    const judged = judgeMarkers([...bySign, ...(body.markers.length > 0 ? body.markers : byBoxes)]);
+    return Object.assign(common, judged, {
+      warnings: [...judged.warnings, ...(task.warnings ?? [])],
       mark: (state: 'done' | 'open') => [...(state === 'open' ? signs : []), ...setState(state)],
     });
   }

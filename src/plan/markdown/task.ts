@@ -16,6 +16,7 @@ export interface Task {
   body: Body;
   /** The end of its last line. */
   end: number;
+  warnings?: string[];
 }
 
 export const insertAt = (offset: number, text: string): Splice[] => [{ start: offset, end: offset, text }];
