@@ -59,9 +59,6 @@ export async function amend(project: Project, view: Overview, change: Change): P
     const parts = handOn(project, view, story, changed);
     return told(`Split ${nameOf(story)} into ${parts.length} stories.`, warnings);
   }
-  // A branch that turns out to be merged starts again from its base, without what was noted for it.
-  if (change.kind === 'reopen' && !isInFile && story.state === 'done')
-    post(project.stateDir, letterAbout(view, change));
   if (change.kind === 'reopen' && story.skipped)
     post(project.stateDir, letterAbout(view, { kind: 'retry', story: story.id }));
   else if (story.refusal) post(project.stateDir, letterAbout(view, { kind: 'amended', story: story.id }));
