@@ -1,3 +1,4 @@
+// The user's files that no commit and no ref holds, and how many of them there is room to copy.
 import path from 'node:path';
 import { statIn } from '../../git/disk.ts';
 import { Git } from '../../git/git.ts';
